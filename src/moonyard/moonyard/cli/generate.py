@@ -30,9 +30,9 @@ def generate(
 
     source = Scenario.load(scenario).overridden(options.overrides(sets), "--set")
     if "task" in source.document.tree:
-        from moonyard.tasks import Navigate
+        from moonyard.tasks.catalogue import check_task_keys
 
-        source.document.check(Navigate.Settings, "task")
+        check_task_keys(source.document)
     folders = {one: out / str(one) if count else out for one in options.seeds(seed, count or 1)}
     written = generate_all(source, folders, Executor(ray, workers))
     with redirect_stdout(sys.stderr):  # Ray reports a lost node on standard output

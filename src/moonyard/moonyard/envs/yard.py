@@ -14,7 +14,7 @@ from moonyard.envs.schedule import REDRAWS, Schedule
 from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
 from moonyard.robots import Robot, load_robot
 from moonyard.state import CONTROL_PERIOD
-from moonyard.tasks import check_fit, find_task
+from moonyard.tasks import check_fit, chosen_task, find_task
 from moonyard.world import Scenario
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_PERIOD)}
@@ -64,7 +64,7 @@ class Yard:
             )
         self.render_mode, self.action_repeat = render_mode, action_repeat
         self.names = robot_names(robots)
-        self.task, usual_robot, usual_scenario = find_task(task)
+        base, usual_robot, usual_scenario = find_task(task)
         self.robot = robot if isinstance(robot, Robot) else load_robot(robot or usual_robot)
         self.engine = make_engine(engine or default_engine(), **engine_options)
         self.engine.announce(task=task, robot=self.robot, robots=robots)
@@ -72,7 +72,7 @@ class Yard:
             scenario = scenario or self.engine.own_scenario() or usual_scenario
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
             self.scenario = chosen.overridden({} if overrides is None else overrides)
-            self.scenario.document.check(self.task.Settings, "task")
+            self.task = chosen_task(base, self.scenario.document)
             check_fit(self.task, self.robot, self.scenario.resolve(0)[0], robots)
             film = Film.of(self.robot, observations, cameras, image_size)
             self.observe = Observer(self.task, self.robot, sensors or (), film)
@@ -107,7 +107,8 @@ class Yard:
         self._episode, lesson, scenario = None, self._schedule.advance(), self.scenario
         if values := lesson.parameters | asked:
             scenario = scenario.pinned(values, "options")
-            scenario.document.check(self.task.Settings, "task")
+            if chosen_task(self.task, scenario.document) is not self.task:
+                raise MoonyardError("options: task.type cannot change. Make a new environment.")
         world = self.engine.draw(scenario, lesson.seed)
         self._episode = Episode(self.engine, world, self.robot, self.task, self.names)
 

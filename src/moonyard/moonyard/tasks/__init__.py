@@ -1,9 +1,6 @@
 """What robots are asked to do: functions of a world and its states."""
 
-from typing import NamedTuple
-
-from moonyard.errors import MoonyardError, suggest
-from moonyard.robots import Robot, Rover
+from moonyard.tasks.catalogue import TASKS, check_fit, chosen_task, find_task
 from moonyard.tasks.debris_capture import DebrisCapture
 from moonyard.tasks.fly import Fly
 from moonyard.tasks.landing import Landing
@@ -12,48 +9,21 @@ from moonyard.tasks.peg_in_hole import PegInHole
 from moonyard.tasks.push import Push
 from moonyard.tasks.rendezvous import Rendezvous
 from moonyard.tasks.sample_collection import SampleCollection
-from moonyard.tasks.task import Task
-from moonyard.world.settings import Settings
+from moonyard.tasks.task import Reading, Task
 
-__all__ = ["TASKS", "Navigate", "Task", "check_fit", "find_task"]
-
-
-class Entry(NamedTuple):
-    """A task, with the robot and the scenario that it gets if none is named."""
-
-    kind: type[Task]
-    robot: str
-    scenario: str
-
-
-TASKS = {
-    "navigate": Entry(Navigate, "rover", "moon_crater_field"),
-    "fly": Entry(Fly, "helicopter", "mars_plains"),
-    "sample_collection": Entry(SampleCollection, "arm", "moon_mare"),
-    "peg_in_hole": Entry(PegInHole, "arm", "moon_mare"),
-    "debris_capture": Entry(DebrisCapture, "station_arm", "orbit"),
-    "landing": Entry(Landing, "lander", "moon_crater_field"),
-    "rendezvous": Entry(Rendezvous, "free_flyer", "orbit"),
-    "push": Entry(Push, "rover", "moon_depot"),
-}
-
-
-def find_task(name: str) -> Entry:
-    if name not in TASKS:
-        raise MoonyardError(f"task: there is no '{name}'. {suggest(name, TASKS)}")
-    return TASKS[name]
-
-
-def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 1) -> None:
-    """Refuse a robot or a world that a task cannot be done with, and say why."""
-    for need in task.needs:
-        if reason := need(robot, settings):
-            raise MoonyardError(
-                f"{task.__name__} needs {reason}. Choose another robot or scenario."
-            )
-    if settings.fault.kind != "none" and not isinstance(robot, Rover):
-        raise MoonyardError(
-            f"fault.kind: is of a wheel, and {robot.source} has none. Set it to none."
-        )
-    if robots > 1 and not task.shared:
-        raise MoonyardError(f"robots: {task.__name__} is for one robot in a world, not {robots}.")
+__all__ = [
+    "TASKS",
+    "DebrisCapture",
+    "Fly",
+    "Landing",
+    "Navigate",
+    "PegInHole",
+    "Push",
+    "Reading",
+    "Rendezvous",
+    "SampleCollection",
+    "Task",
+    "check_fit",
+    "chosen_task",
+    "find_task",
+]

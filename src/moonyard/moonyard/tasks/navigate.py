@@ -19,7 +19,7 @@ from moonyard.tasks.hazards import HazardMap, obstacles
 from moonyard.tasks.outlines import outlines
 from moonyard.tasks.scan import SCAN, height_scan
 from moonyard.tasks.surface import put_down, survey_outline, touch
-from moonyard.tasks.task import Reading, Rewards, Seconds, Task, TaskSettings
+from moonyard.tasks.task import Reading, Rewards, Seconds, Task, TaskSettings, bounded
 
 ATTEMPTS = 30
 START_CLEARANCE = 0.25
@@ -129,10 +129,7 @@ class Navigate(Task):
         return READINGS
 
     def measure(self, now: Moment) -> list[np.ndarray]:
-        return [self.observe(now)]
-
-    def observe(self, now: Moment, error: np.ndarray | None = None) -> np.ndarray:
-        return observation(self.goal, now.body, height_scan(self.world, self.robot, now), error)
+        return [_bearings(self.goal, now.body), height_scan(self.world, self.robot, now)]
 
     def judge(self, history: Sequence[Moment]) -> str | None:
         _, body, _, others, props = history[-1]
@@ -173,35 +170,29 @@ class Navigate(Task):
         return abs(speed) * len(driven) * CONTROL_PERIOD > STUCK_TRAVEL
 
 
-def observation(
-    goal: np.ndarray, body: BodyState, scan: np.ndarray, error: np.ndarray | None = None
-) -> np.ndarray:
-    """Navigate's, from what a robot can know."""
+def observation(goal: np.ndarray, body: BodyState, scan: np.ndarray) -> np.ndarray:
+    """Navigate's, for a robot that measures for itself."""
+    return bounded(np.concatenate([_bearings(goal, body), scan]), None, OBSERVATION_LIMIT)
+
+
+def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
+    """Every reading but the scan."""
     pose = body.pose
     x, y = goal[0] - pose.position[0], goal[1] - pose.position[1]
     motion = pose.rotation, body.linear_velocity, body.angular_velocity
-    return _observation(x, y, pose.heading, *motion, scan, error)
+    return _compiled_bearings(x, y, pose.heading, *motion)
 
 
 @numba.njit(cache=True)
-def _observation(
-    x: float,
-    y: float,
-    heading: float,
-    rotation: np.ndarray,
-    linear: np.ndarray,
-    angular: np.ndarray,
-    scan: np.ndarray,
-    error: np.ndarray | None,
+def _compiled_bearings(
+    x: float, y: float, heading: float, axes: np.ndarray, linear: np.ndarray, angular: np.ndarray
 ) -> np.ndarray:
-    """Compiled, since in NumPy this would cost a tenth of a MuJoCo step."""
-    values, bearing = np.zeros(11 + len(scan)), math.atan2(y, x) - heading
+    """In NumPy this would cost a tenth of a MuJoCo step."""
+    values, bearing = np.zeros(11), math.atan2(y, x) - heading
     values[:3] = math.cos(bearing), math.sin(bearing), math.hypot(x, y) / DISTANCE_UNIT
     for axis in range(3):
         for k in range(3):
-            values[3 + axis] += linear[k] * rotation[k, axis]
-            values[6 + axis] += angular[k] * rotation[k, axis]
-    values[9:11], values[11:] = rotation[2, :2], scan
-    if error is not None:
-        values += error
-    return np.minimum(np.maximum(values, -OBSERVATION_LIMIT), OBSERVATION_LIMIT).astype(np.float32)
+            values[3 + axis] += linear[k] * axes[k, axis]
+            values[6 + axis] += angular[k] * axes[k, axis]
+    values[9:] = axes[2, :2]
+    return values

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple
 
+import numba
 import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
@@ -45,6 +46,8 @@ class Rewards(Config):
 
 
 class TaskSettings(Config):
+    type: str | None = None
+    """Your own subclass of the task, as package.module:Class."""
     time_limit: Seconds
     """Simulated."""
     rewards: Rewards
@@ -103,7 +106,7 @@ class Task(ABC):
 
     @abstractmethod
     def shaping(self, before: Moment, now: Moment) -> Mapping[str, float]:
-        """The amounts of its own reward terms in one step, before their weights."""
+        """The amounts of its own reward terms in one step. One with no weight counts as it is."""
 
     @property
     def time_limit(self) -> float:
@@ -126,8 +129,7 @@ class Task(ABC):
 
     def observe(self, now: Moment, error: np.ndarray | None = None) -> np.ndarray:
         """With `error` added, and within the observation space."""
-        values = np.hstack(self.measure(now)) + (0 if error is None else error)
-        return values.clip(-self.bound, self.bound).astype(np.float32)
+        return bounded(np.concatenate(self.measure(now), axis=None, dtype=float), error, self.bound)
 
     def outcome(self, history: Sequence[Moment]) -> str | None:
         """How the episode has ended, if it has. "timeout" truncates; all else terminates."""
@@ -138,11 +140,19 @@ class Task(ABC):
         """The last step's reward, term by term."""
         weights, amounts = self.settings.rewards, self.shaping(history[-2], history[-1])
         return {
-            **{term: getattr(weights, term) * float(amount) for term, amount in amounts.items()},
+            **{term: getattr(weights, term, 1) * float(amount) for term, amount in amounts.items()},
             "time": weights.time * CONTROL_PERIOD,
             "success": weights.success if outcome == "success" else 0.0,
             "failure": 0.0 if outcome in (None, "success", "timeout") else weights.failure,
         }
+
+
+@numba.njit(cache=True)
+def bounded(values: np.ndarray, error: np.ndarray | None, bound: float) -> np.ndarray:
+    """An observation. Compiled, since it is made at every step."""
+    if error is not None:
+        values = values + error
+    return np.minimum(np.maximum(values, -bound), bound).astype(np.float32)
 
 
 MOTION = (

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard import tasks
 from moonyard.agents.agent import Agent
 from moonyard.agents.experts.debris_capture import Catcher
 from moonyard.agents.experts.fly import Pilot
@@ -13,17 +14,16 @@ from moonyard.agents.experts.peg_in_hole import Assembler
 from moonyard.agents.experts.push import Pusher
 from moonyard.agents.experts.rendezvous import Chaser
 from moonyard.agents.experts.sample_collection import Collector
-from moonyard.tasks import TASKS
 
-EXPERTS: dict[str, type[Agent]] = {
-    "navigate": Driver,
-    "fly": Pilot,
-    "sample_collection": Collector,
-    "peg_in_hole": Assembler,
-    "debris_capture": Catcher,
-    "landing": Lander,
-    "rendezvous": Chaser,
-    "push": Pusher,
+EXPERTS: dict[type[tasks.Task], type[Agent]] = {
+    tasks.Navigate: Driver,
+    tasks.Fly: Pilot,
+    tasks.SampleCollection: Collector,
+    tasks.PegInHole: Assembler,
+    tasks.DebrisCapture: Catcher,
+    tasks.Landing: Lander,
+    tasks.Rendezvous: Chaser,
+    tasks.Push: Pusher,
 }
 
 
@@ -34,6 +34,6 @@ class Expert(Agent):
 
     def __call__(self, observation: Any) -> np.ndarray:
         if (task := self._trial().task) is not self._task:
-            (name,) = (name for name, entry in TASKS.items() if entry.kind is type(task))
-            self._task, self._script = task, EXPERTS[name](self._trial)
+            script = next(script for kind, script in EXPERTS.items() if isinstance(task, kind))
+            self._task, self._script = task, script(self._trial)
         return self._script(observation)

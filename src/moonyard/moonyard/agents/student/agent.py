@@ -34,7 +34,7 @@ class Student(Agent):
         self.reset()
 
     def check(self, task: type[Task], robot: Robot) -> None:
-        if task is not Push:
+        if not issubclass(task, Push):
             raise MoonyardError(f"agent: was trained for Push, not {task.__name__}.")
         if robot.settings.sensors.surround_camera != self.header.camera:
             raise MoonyardError(

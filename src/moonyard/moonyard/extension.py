@@ -1,0 +1,43 @@
+"""The one way in for users' code: a name of the form package.module:Name.
+
+It runs that code, so only a name from the user's own scenario or arguments may come here.
+"""
+
+import os
+import sys
+import traceback
+from importlib import import_module
+from typing import Any
+
+from moonyard.errors import MoonyardError
+
+
+def is_import(name: str) -> bool:
+    module, _, attribute = name.partition(":")
+    return all(word.isidentifier() for word in (*module.split("."), attribute))
+
+
+def imported(name: object) -> Any:
+    """What a name stands for. A module that is not installed may lie in the working directory."""
+    if not (isinstance(name, str) and is_import(name)):
+        raise MoonyardError(f"write package.module:Name, not {name!r:.60}.")
+    module, _, attribute = name.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())  # last, so that it hides nothing; workers inherit it
+    try:
+        found = import_module(module)
+    except ModuleNotFoundError as error:
+        raise MoonyardError(
+            f"cannot import {module} ({error}). Install it, or run from its folder."
+        ) from None
+    except Exception as error:
+        raise MoonyardError(f"importing {module} failed {described(error)}") from error
+    if not hasattr(found, attribute):
+        raise MoonyardError(f"{module} has no '{attribute}'. Check the name.")
+    return getattr(found, attribute)
+
+
+def described(error: Exception) -> str:
+    """Where users' code failed, and how."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"at {place.filename}:{place.lineno} with {type(error).__name__}: {error}"

@@ -1,0 +1,85 @@
+"""A scenario's `task.type`: the user's subclass of an environment's task."""
+
+import gymnasium
+import numpy as np
+import pytest
+
+import moonyard
+from moonyard import MoonyardError
+from moonyard.envs.rollout import play
+from moonyard.tasks import TASKS
+from moonyard.tasks.catalogue import check_task_keys
+from moonyard.world import Scenario
+from processes import ROOT
+
+BATTERY = "examples/battery.yaml"
+
+
+@pytest.fixture(autouse=True)
+def _in_the_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def make(name="Navigate", scenario=BATTERY, **overrides):
+    keys = {f"task.{key}": value for key, value in overrides.items()}
+    return gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", scenario=scenario, overrides=keys)
+
+
+def test_it_adds_a_reading_and_a_reward_to_the_same_episode():
+    plain, own = make(scenario="moon_crater_field"), make(capacity=100)
+    (_, _), (first, _) = plain.reset(seed=3), own.reset(seed=3)
+    (before, reward, *_), (after, more, *_, info) = plain.step([1, 0]), own.step([1, 0])
+    assert own.observation_space.shape == (len(before) + 1,)
+    assert 0.65 < first[-1] < 1.05
+    np.testing.assert_allclose(after[:-1], before, atol=0.1)  # each has its own noise
+    turned = 0.1 * abs(own.unwrapped.trial.now.body.joint_velocities).sum()
+    assert info["reward_terms"]["energy"] == pytest.approx(-5 * turned / 100)
+    assert more == pytest.approx(reward + info["reward_terms"]["energy"])
+
+
+@pytest.mark.parametrize(("capacity", "outcome"), [(20, "flat"), (5000, "success")])
+def test_its_keys_and_its_judgement_count_and_the_expert_still_drives(capacity, outcome):
+    env = make(capacity=capacity)
+    assert play(env, moonyard.make_agent("expert", env), 2).outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"capacity": -1}, "task.capacity: should be greater than 0"),
+        ({"capacty": 1}, "Did you mean 'capacity'"),
+        ({"name": "Push"}, "battery.yaml:5: task.type: should name a subclass of .*Push"),
+        ({"type": "os:getcwd"}, "should name a subclass"),
+        ({"type": "examples.battery:Batery"}, "has no 'Batery'"),
+        ({"type": "nowhere:Task"}, "cannot import nowhere"),
+        ({"type": {"choice": ["examples.battery:Battery"]}}, "write package.module:Name"),
+    ],
+)
+def test_mistakes_name_the_key(arguments, message):
+    with pytest.raises(MoonyardError, match=message):
+        make(**arguments)
+
+
+def test_the_class_cannot_change_between_episodes():
+    with pytest.raises(MoonyardError, match=r"task\.type cannot change"):
+        make(scenario="flat").reset(
+            options={"parameters": {"task.type": "examples.battery:Battery"}}
+        )
+
+
+def test_text_from_elsewhere_cannot_name_one():
+    with pytest.raises(MoonyardError, match="was not named at start-up"):
+        Scenario.from_text((ROOT / BATTERY).read_text(), "request")
+
+
+def test_where_no_task_is_named_any_tasks_keys_will_do():
+    def check(**keys):
+        check_task_keys(Scenario.load("flat", {"task": keys}).document)
+
+    for entry in TASKS.values():
+        check(**entry.kind.Settings().model_dump())
+    check(type="examples.battery:Battery", capacity=5)
+    with pytest.raises(MoonyardError, match=r"task\.tumble: should be less than"):
+        check(tumble=1000, angle_tolerance=3)
+    with pytest.raises(MoonyardError, match="Did you mean 'landmarks'"):
+        check(crate_mass=3, landmark=3)
