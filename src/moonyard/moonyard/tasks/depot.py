@@ -7,7 +7,6 @@ import numpy as np
 
 from moonyard.errors import DrawError
 from moonyard.tasks.landmarks import REACH
-from moonyard.tasks.outlines import outlines
 from moonyard.tasks.sites import Footing
 from moonyard.world import World
 
@@ -86,9 +85,7 @@ def _clear(
     world: World, places: np.ndarray, radius: float, slope: float, bump: float = BUMP
 ) -> np.ndarray:
     """Whether each disc about `places` (..., 2) is level, and free of rocks and props."""
-    things, flat = np.concatenate([world.rocks, outlines(world)]), places.reshape(-1, 2)
-    things = things[things["exposed"] > bump]
-    apart = np.hypot(flat[:, :1] - things["x"], flat[:, 1:] - things["y"])
-    free = (apart > radius + things["diameter"] / 2).all(axis=1)
-    grades = Footing(radius / 2, slope, bump).grades(world, flat)
-    return (free & (np.hypot(*grades.T) < math.tan(math.radians(slope)))).reshape(places.shape[:-1])
+    flat = places.reshape(-1, 2)
+    rocky = Footing(radius, slope, bump).rocky(world, flat)
+    steep = Footing(radius / 2, slope, bump).steep(world, flat)
+    return ~(rocky | steep).reshape(places.shape[:-1])

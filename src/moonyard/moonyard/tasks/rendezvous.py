@@ -143,7 +143,7 @@ class Rendezvous(Task):
         sun = self.world.settings.sun.direction
         aside = sun - outward * (sun @ outward)
         direction = 0.5 * outward + aside / max(math.hypot(*aside), 0.05)
-        radius = 0.4 * math.dist(place, centre) + 0.5 * self.keep_out
+        radius = 0.55 * math.dist(place, centre) + 0.5 * self.keep_out
         return onlooker(Pose(), (centre + place) / 2, radius, direction)
 
     def _errors(self, now: Moment) -> np.ndarray:

@@ -32,15 +32,22 @@ class Footing(NamedTuple):
 
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
         """At each of `places` (k, 2): "edge", "rock", "crater", "slope", or "" where it is safe."""
-        rocks = np.concatenate([world.rocks, outlines(world)])
         craters = world.craters[world.craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
-            "rock": self._meets(places, rocks[rocks["exposed"] > self.bump]),
+            "rock": self.rocky(world, places),
             "crater": self._meets(places, craters[craters["depth"] > self.bump]),
-            "slope": np.hypot(*self.grades(world, places).T) > math.tan(math.radians(self.slope)),
+            "slope": self.steep(world, places),
         }
         return np.select(list(found.values()), list(found), "")
+
+    def rocky(self, world: World, places: np.ndarray) -> np.ndarray:
+        """Props count as rocks."""
+        rocks = np.concatenate([world.rocks, outlines(world)])
+        return self._meets(places, rocks[rocks["exposed"] > self.bump])
+
+    def steep(self, world: World, places: np.ndarray) -> np.ndarray:
+        return np.hypot(*self.grades(world, places).T) > math.tan(math.radians(self.slope))
 
     def grades(self, world: World, places: np.ndarray) -> np.ndarray:
         """The rise along x and along y, for each metre."""
