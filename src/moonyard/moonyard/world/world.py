@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from moonyard.seed import Seed
 from moonyard.state import PropStates
 from moonyard.terrain import Ground
+from moonyard.terrain.dem import Site
 from moonyard.world.placing import place_props
 from moonyard.world.props import Prop
 from moonyard.world.scenario import Scenario
@@ -78,6 +79,11 @@ class World:
     def rocks(self) -> np.ndarray:
         """Rocks and outpost modules, in columns "x", "y", "diameter", "height" and more."""
         return self.ground.rocks
+
+    @property
+    def site(self) -> Site | None:
+        """Where it lies in the elevation model that it was cut from, if any."""
+        return self.ground.site
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """The height of the ground that robots touch, rocks aside, for scalars or arrays."""
