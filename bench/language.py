@@ -11,6 +11,7 @@ import typer
 
 from moonyard.evaluation.summary import describe
 
+CONTROL = "--set", "task.misleading=true"
 EXAMS = (
     ("test", "mujoco"),
     ("test-wordings", "mujoco"),
@@ -41,7 +42,7 @@ def main(student: str = "student", episodes: int = 200, out: Path = Path("out/la
     print("| Agent | Suite | Engine | Episodes | Success | Failures |\n|---|---|---|---:|---|---|")
     for suite, engine in EXAMS:
         count = episodes if engine == "mujoco" else episodes // 2
-        runs = {"student": (student, count), "control": (student, count // 2, "--control")}
+        runs = {"student": (student, count), "control": (student, count // 2, *CONTROL)}
         runs |= {"expert": ("expert", count)} if suite == "test" else {}
         for name, (agent, *rest) in runs.items():
             cells = score(out, agent, suite, engine, *rest)

@@ -26,6 +26,7 @@ app = typer.Typer(
     help="Endless, reproducible planetary worlds for robots.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
 app.command()(generate)

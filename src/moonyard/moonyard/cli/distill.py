@@ -1,19 +1,15 @@
 import shlex
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-LOG_PERIOD = 30.0
 
 
 def distill(
@@ -40,7 +36,7 @@ def distill(
 
     asked = {"steps": steps, "rounds": rounds, "episodes": episodes, "encoder": encoder}
     plan = Document("distill").validate(Plan, {**asked, "seed": seed})
-    with redirect_stdout(sys.stderr), _progress() as report:
+    with redirect_stdout(sys.stderr), progress.meter() as meter:
         course = Course(
             recording, plan, ray is not None, engine=engine, scenario=scenario, robot=robot
         )
@@ -51,7 +47,7 @@ def distill(
         executor = Executor(ray, workers)
         load_encoder(encoder)  # or a mistyped name would be written into the folder
         with closing(course.open_folder(out)) as folder:
-            training = Training(course, folder.path, executor, report)
+            training = Training(course, folder.path, executor, partial(_report, meter))
             try:
                 training.run()
             except KeyboardInterrupt:
@@ -66,18 +62,5 @@ def distill(
     print("\nScore it:\n ", shlex.join(words + (["--robot", robot] if robot else [])))
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar on a terminal, and elsewhere a line now and then."""
-    console, logged = Console(stderr=True), time.monotonic()
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Reading", total=None)
-
-        def report(label: str, done: int, total: int) -> None:
-            nonlocal logged
-            bar.update(task, completed=done, total=total, description=label)
-            if not console.is_terminal and time.monotonic() > logged + LOG_PERIOD:
-                print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
-                logged = time.monotonic()
-
-        yield report
+def _report(meter: progress.Meter, label: str, done: int, total: int) -> None:
+    meter(f"{label}: {done:,} of {total:,}", done / max(total, 1))

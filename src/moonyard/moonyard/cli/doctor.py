@@ -1,13 +1,13 @@
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 
 
 def doctor(as_json: options.Json = False) -> None:
     """Try each engine, rendering and ROS, and say how to mend what fails."""
     from moonyard.doctor import CHECKS, examine
 
-    findings = list(options.progress(examine(), "Trying", len(CHECKS)))
+    findings = list(progress.track(examine(), "Trying", len(CHECKS)))
     if as_json:
         options.print_json({"checks": findings})
     else:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 from moonyard.errors import MoonyardError
 
 
@@ -23,9 +23,6 @@ def evaluate(
     min_success: Annotated[
         float | None, typer.Option(min=0, max=1, help="Fail if the success rate is lower.")
     ] = None,
-    control: Annotated[
-        bool, typer.Option("--control", help="Give it another landmark's instruction (Push).")
-    ] = False,
     robot: options.Robot = None,
     scenario: Annotated[str | None, typer.Option(help="Use this with the suite's seeds.")] = None,
     workers: options.Workers = None,
@@ -41,23 +38,10 @@ def evaluate(
     from moonyard.reports.junit import junit
     from moonyard.reports.scorecard import scorecard
 
-    if control and not env.endswith("Push-v0"):
-        raise MoonyardError("--control: needs a task with instructions, such as Push-v0.")
-    overrides = options.overrides(sets) | ({"task.misleading": True} if control else {})
+    overrides = options.overrides(sets)
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # for Ray, and an agent that prints
-        exam = Exam(
-            env,
-            agent,
-            suite,
-            episodes,
-            engine,
-            robot,
-            scenario,
-            overrides,
-            ray,
-            workers,
-        )
+        exam = Exam(env, agent, suite, episodes, engine, robot, scenario, overrides, ray, workers)
         ledger = stack.enter_context(closing(Ledger(out, exam.fingerprint()))) if out else None
         if ledger and exam.imported and (finished := ledger.path / "score.json").exists():
             ledger.clear()  # its weights may have changed since, so only a cut run is resumed
@@ -67,7 +51,7 @@ def evaluate(
         seeds = [seed for seed in exam.seeds if seed not in earlier]
         if records:
             print(f"Resuming: {len(records)} of {episodes} episodes are done.")
-        for record in options.progress(exam.play(seeds), "Scoring", len(seeds)):
+        for record in progress.track(exam.play(seeds), "Scoring", len(seeds)):
             records.append(record)
             if ledger:
                 ledger.add(record)

@@ -21,14 +21,13 @@ def gallery(
     """Picture scenarios side by side."""
     from moonyard.folders import check_new, replace_file
     from moonyard.reports.gallery import gallery as draw
-    from moonyard.world import Scenario, World, presets
+    from moonyard.world import World, presets
 
     if out.suffix.lower() not in KINDS:
         raise MoonyardError(f"{out}: should end in .png or .jpg.")
     check_new([out], force)
     worlds = {
-        name: World.draw(Scenario.load(name).overridden(options.overrides(sets), "--set"), seed)
-        for name in scenarios or presets()
+        name: World.draw(options.scenario(name, sets), seed) for name in scenarios or presets()
     }
     replace_file(out, draw(worlds, KINDS[out.suffix.lower()]))
     print(out)

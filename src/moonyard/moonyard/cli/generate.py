@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 
 
 def generate(
@@ -25,10 +25,9 @@ def generate(
 ) -> None:
     """Write a world as a bundle that Gazebo opens."""
     from moonyard.workers.executor import Executor
-    from moonyard.world import Scenario
     from moonyard.world.batch import generate_all
 
-    source = Scenario.load(scenario).overridden(options.overrides(sets), "--set")
+    source = options.scenario(scenario, sets)
     if "task" in source.document.tree:
         from moonyard.tasks.catalogue import check_task_keys
 
@@ -36,7 +35,7 @@ def generate(
     folders = {one: out / str(one) if count else out for one in options.seeds(seed, count or 1)}
     written = generate_all(source, folders, Executor(ray, workers))
     with redirect_stdout(sys.stderr):  # Ray reports a lost node on standard output
-        rows = list(options.progress(written, "Generating", len(folders)))
+        rows = list(progress.track(written, "Generating", len(folders)))
     rows.sort(key=lambda row: row["seed"])
     if as_json:
         options.print_json({"worlds": rows})

@@ -1,7 +1,6 @@
 """Options and progress of the commands that fill a folder seed by seed."""
 
 import sys
-import time
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import progress
 
 if TYPE_CHECKING:
     from moonyard.datasets.harvest import Harvest, Source
@@ -18,21 +17,17 @@ if TYPE_CHECKING:
 Out = Annotated[Path, typer.Option(help="A folder. Repeat the command to resume, or to add more.")]
 FirstSeed = Annotated[int, typer.Option(help="The first; the rest count up.")]
 Share = Annotated[float, typer.Option(help="The share of worlds for this split.")]
-LOG_PERIOD = 10.0
-"""Seconds between lines of progress, where there is no terminal for a bar."""
 
 
 def gather(harvest: "Harvest", source: "Source", noun: str, quiet: bool = False) -> None:
     """`quiet` leaves the terminal to the source."""
-    total, logged = harvest.count, time.monotonic()
+    total = harvest.count
     if harvest.missing < total:
         print(f"Resuming: {total - harvest.missing} of {total} {noun} are done.", file=sys.stderr)
     try:
         with closing(harvest.run(source)) as kept:
-            for _ in kept if quiet else options.progress(kept, noun.title(), harvest.missing):
-                if not sys.stderr.isatty() and time.monotonic() > logged + LOG_PERIOD:
-                    print(f"{total - harvest.missing} of {total} {noun}", file=sys.stderr)
-                    logged = time.monotonic()
+            for _ in kept if quiet else progress.track(kept, noun.title(), harvest.missing):
+                pass
     except KeyboardInterrupt:
         done = total - harvest.missing
         finish = f", or add --{noun} {done} to finish the set as it is" if done else ""

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Console
-from rich.progress import track
 from rich.table import Table
 from rich.text import Text
 
@@ -14,7 +13,8 @@ from moonyard.config import yamltext
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 
-Item = TypeVar("Item")
+if TYPE_CHECKING:
+    from moonyard import world
 
 Env = Annotated[str, typer.Argument(help="An environment, such as Navigate-v0.")]
 Agent = Annotated[
@@ -44,15 +44,14 @@ def overrides(assignments: list[str] | None) -> dict[str, Any]:
     return values
 
 
+def scenario(source: str, assignments: list[str] | None) -> "world.Scenario":
+    from moonyard.world import Scenario
+
+    return Scenario.load(source).overridden(overrides(assignments), "--set")
+
+
 def seeds(first: int, count: int) -> range:
     return range(Seed(first).root, Seed(first + count - 1).root + 1)
-
-
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
-    console = Console(stderr=True)
-    return track(
-        items, label, total, console=console, transient=True, disable=not console.is_terminal
-    )
 
 
 def print_json(document: Any) -> None:

@@ -45,13 +45,12 @@ def perceive(
     from moonyard.datasets.perception.survey import Survey
     from moonyard.datasets.perception.viewpoints import Tripod
     from moonyard.datasets.splits import Shares
-    from moonyard.world import Scenario
     from moonyard.world.camera import Lens
 
     tripod = Tripod(Lens(width, height, fov), altitude, pitch)
     craters, shares = CraterRule(max_crater, min_crater_depth), Shares(validation, test)
     shoot = Shoot(views, tripod, craters, shares, min_area)
-    survey = Survey(Scenario.load(scenario, options.overrides(sets)), seed, shoot, ray, workers)
+    survey = Survey(options.scenario(scenario, sets), seed, shoot, ray, workers)
     with redirect_stdout(sys.stderr), closing(Journal(out, survey.manifest())) as journal:
         harvest = Harvest(journal, seed, worlds)
         harvesting.gather(harvest, survey.take, "worlds")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import harvesting, options
+from moonyard.cli import harvesting, options, progress
 
 
 def record(
@@ -66,8 +66,8 @@ def record(
             harvesting.gather(harvest, recording.play, "episodes", agent in teleop.OPERATORS)
             dataset, exports = open_dataset(journal.path), {}
             for name in names:
-                progress = partial(options.progress, label=f"Writing {name}", total=len(dataset))
-                exports[name] = str(export(name, dataset, recording, progress))
+                watch = partial(progress.track, label=f"Writing {name}", total=len(dataset))
+                exports[name] = str(export(name, dataset, recording, watch))
     summary: dict[str, Any] = {
         "path": str(dataset.path),
         "episodes": len(dataset),

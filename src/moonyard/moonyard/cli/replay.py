@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 from moonyard.errors import MoonyardError
 
 
@@ -43,7 +43,7 @@ def replay(
         env: Any = dataset.make_env(**changes, overrides=options.overrides(sets), render_mode=mode)
         env = stack.enter_context(env.unwrapped)
         watch = stack.enter_context(filming(env, video)) if video else lambda: None
-        verdicts = [check(env, one, watch) for one in options.progress(dataset, "Replaying")]
+        verdicts = [check(env, one, watch) for one in progress.track(dataset, "Replaying")]
     exact = sum(not verdict.difference for verdict in verdicts)
     if as_json:
         results = [verdict._asdict() for verdict in verdicts]

@@ -6,7 +6,7 @@ from typing import Annotated
 import gymnasium
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 from moonyard.errors import MoonyardError
 
 
@@ -48,9 +48,7 @@ def run(
         stack.enter_context(environment)
         driver = candidate.seated(environment)
         watch = stack.enter_context(filming(environment, video)) if video else lambda: None
-        played = [
-            play(environment, driver, one, watch) for one in options.progress(seeds, "Playing")
-        ]
+        played = [play(environment, driver, one, watch) for one in progress.track(seeds, "Playing")]
     rows = [
         {
             "seed": rollout.seed,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 from moonyard.errors import MoonyardError
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exi
 
 
 def worlds(source: str, seed: int | None, count: int, sets: list[str] | None) -> Iterator["World"]:
-    from moonyard.world import Scenario, World, load_world, presets
+    from moonyard.world import World, load_world, presets
 
     folder = Path(os.path.expanduser(source))
     is_bundle = os.path.isfile(folder / "manifest.json")
@@ -32,6 +32,6 @@ def worlds(source: str, seed: int | None, count: int, sets: list[str] | None) ->
             )
         yield load_world(folder)
         return
-    scenario = Scenario.load(source).overridden(options.overrides(sets), "--set")
-    for number in options.progress(options.seeds(seed or 0, count), "Generating"):
+    scenario = options.scenario(source, sets)
+    for number in progress.track(options.seeds(seed or 0, count), "Generating"):
         yield World.draw(scenario, number)

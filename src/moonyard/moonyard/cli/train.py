@@ -1,15 +1,13 @@
 import shlex
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import Progress
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 
 
 def train(
@@ -58,7 +56,8 @@ def train(
     from moonyard.learn import training
 
     budget = training.Budget(steps, 60 * (minutes or float("inf")))
-    with redirect_stdout(sys.stderr), _progress() as report:
+    with redirect_stdout(sys.stderr), progress.meter(patience=0) as meter:
+        report = partial(_report, meter)
         status = training.train(recipe, budget, out, report, workers=workers, ray=ray)
     policy = str(out / "policy.npz")
     if as_json:
@@ -73,21 +72,8 @@ def train(
         raise typer.Exit(130)
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[Any], None]]:
-    """A bar on a terminal, and elsewhere a line for every twentieth of the run."""
-    console, shown = Console(stderr=True), -1
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Starting", total=1)
-
-        def report(status: Any) -> None:
-            nonlocal shown
-            text = f"{status.steps:,} steps"
-            if status.success_rate is not None:
-                text += f", success {status.success_rate:.0%}, return {status.mean_return:.1f}"
-            bar.update(task, completed=status.done, description=text)
-            if not console.is_terminal and (part := int(20 * status.done)) > shown:
-                shown = part
-                print(f"{status.done:4.0%}  {status.seconds:5.0f} s  {text}", file=sys.stderr)
-
-        yield report
+def _report(meter: progress.Meter, status: Any) -> None:
+    text = f"{status.steps:,} steps"
+    if status.success_rate is not None:
+        text += f", success {status.success_rate:.0%}, return {status.mean_return:.1f}"
+    meter(text, status.done)

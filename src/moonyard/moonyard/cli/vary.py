@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import options
+from moonyard.cli import options, progress
 
 
 def vary(
@@ -40,7 +40,7 @@ def vary(
     hits = []
 
     def watch(written: Iterator[Any]) -> Iterator[Any]:
-        for one in options.progress(written, "Varying", count):
+        for one in progress.track(written, "Varying", count):
             hits.append(one.cached)
             yield one
 

@@ -1,0 +1,47 @@
+"""How far a command has come: a bar on a terminal, and elsewhere a line now and then."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich.console import Console
+from rich.markup import escape
+from rich.progress import Progress
+
+Item = TypeVar("Item")
+Meter = Callable[[str, float], None]
+"""Takes what is being done, and the share of it that is."""
+
+LINES = 20
+
+
+@contextmanager
+def meter(patience: float = 10.0) -> Iterator[Meter]:
+    """A line is due with each twentieth of the work, unless the last is under `patience` s old."""
+    console = Console(stderr=True)
+    start = logged = time.monotonic()
+    shown = -1
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=1)
+
+        def report(text: str, share: float) -> None:
+            nonlocal logged, shown
+            bar.update(task, completed=share, description=escape(text))
+            now, part = time.monotonic(), int(LINES * share)
+            if not console.is_terminal and part != shown and now >= logged + patience:
+                print(f"{share:4.0%}  {now - start:5.0f} s  {text}", file=sys.stderr)
+                logged, shown = now, part
+
+        yield report
+
+
+def track(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+    """`total` is for items that have no length."""
+    count = total or (len(items) if isinstance(items, Sized) else 0)
+    with meter() as report:
+        report(label, 0)
+        for done, item in enumerate(items, 1):
+            yield item
+            report(f"{label}: {done:,} of {count:,}", done / max(count, 1))
