@@ -32,7 +32,7 @@ def test_no_process_or_file_outlives_the_parent(engine, count, ending, tmp_path)
         os.killpg(program.pid, ending)
     assert len(started) == count
     assert not survivors(started)
-    assert [path.name for path in tmp_path.iterdir() if "claims" not in path.name] == []
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize("engine", ["gazebo", "ros"])

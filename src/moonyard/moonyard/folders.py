@@ -1,21 +1,20 @@
 """Writing folders and files so that nothing is lost."""
 
+import ctypes
 import fcntl
 import hashlib
 import json
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from moonyard.errors import MoonyardError
+from moonyard.scratch import NAME, Scratch, sweep, writing
 
 DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
-STAGING = ".moonyard-"
-"""Begins the name of a folder of unfinished work, which only a kill leaves behind."""
+AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -27,23 +26,36 @@ def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
     """A place to write, which becomes `folder` if the block ends well."""
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=STAGING, dir=folder.parent))
-        new, old = staging / "new", staging / "old"
-        try:
-            yield new
-            if folder.exists():
-                os.rename(folder, old)
+    with writing(folder, "Choose another folder."), _beside(folder) as staging:
+        yield (new := staging / "new")
+        if not folder.exists():
             os.rename(new, folder)
-        finally:
-            if old.exists() and not folder.exists():
-                os.rename(old, folder)
-            shutil.rmtree(staging, ignore_errors=True)
-    except OSError as error:
-        raise MoonyardError(
-            f"{folder}: cannot be written ({error.strerror}). Choose another folder."
-        ) from None
+        elif not _exchange(new, folder):
+            try:
+                os.rename(folder, staging / "old")
+                os.rename(new, folder)
+            finally:
+                if not folder.exists():
+                    os.rename(staging / "old", folder)
+
+
+@contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """A name to write to, with the suffix of `path`, which it replaces if the block ends well."""
+    with writing(path, "Choose another file."), _beside(path) as staging:
+        yield (new := staging / f"new{path.suffix}")
+        os.replace(new, path)
+
+
+def _beside(path: Path) -> Scratch:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return Scratch(path.parent)
+
+
+def _exchange(one: Path, other: Path) -> bool:
+    """Swap two names in one step, which no kill can cut in half. Not every file system can."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", lambda *_: -1)
+    return rename(AT_FDCWD, bytes(one), AT_FDCWD, bytes(other), RENAME_EXCHANGE) == 0
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -103,15 +115,8 @@ def check_new(paths: Iterable[Path], replace: bool) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     """Make `path` hold `content`. After a failure it is as it was."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=STAGING, dir=path.parent) as staging:
-            (draft := Path(staging, "new")).write_bytes(content)
-            os.replace(draft, path)
-    except OSError as error:
-        raise MoonyardError(
-            f"{path}: cannot be written ({error.strerror}). Choose another file."
-        ) from None
+    with new_file(path) as new:
+        new.write_bytes(content)
 
 
 class WorkFolder:
@@ -122,7 +127,7 @@ class WorkFolder:
         self.path = path = path.expanduser()
         if not os.path.exists(path / marker):
             if os.path.exists(path) and (
-                not path.is_dir() or any(not name.startswith(STAGING) for name in os.listdir(path))
+                not (path.is_dir() and all(map(NAME.fullmatch, os.listdir(path))))
             ):
                 raise MoonyardError(f"{path}: holds other files. Choose a new or empty folder.")
             replace_file(path / marker, content)
@@ -130,7 +135,9 @@ class WorkFolder:
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
+            self.close()
             raise MoonyardError(f"{path}: is in use by another run. Wait for it to end.") from None
+        sweep(path)
 
     def close(self) -> None:
         self._lock.close()

@@ -1,11 +1,15 @@
 """Making child processes end with their parent, however the parent ends."""
 
 import os
+import signal
+import subprocess
 import threading
 import time
 import weakref
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+
+import psutil
 
 
 def when_orphaned(parent: int, leave: Callable[[], object]) -> None:
@@ -21,6 +25,28 @@ def when_orphaned(parent: int, leave: Callable[[], object]) -> None:
         leave()
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def kill_family(process: "subprocess.Popen[bytes]") -> None:
+    """Kill a child that leads a session, and all that it started. Safe from any thread.
+
+    Its own children would notice that it has gone, unless they hang too.
+    """
+    if process.returncode is not None:  # once it has been reaped its number may be another's
+        return
+    with suppress(psutil.Error, ProcessLookupError):
+        descendants = psutil.Process(process.pid).children(recursive=True)
+        os.killpg(process.pid, signal.SIGKILL)
+        for descendant in descendants:
+            with suppress(psutil.Error):
+                descendant.kill()
+            tidy_after(descendant.pid)
+
+
+def tidy_after(pid: int) -> None:
+    """LLVM's OpenMP, which NumPy and torch may load, removes this file only in an orderly exit."""
+    with suppress(OSError):
+        os.unlink(f"/dev/shm/__KMP_REGISTERED_LIB_{pid}_{os.getuid()}")
 
 
 def owned(holder: object) -> tuple[ExitStack, "weakref.finalize[..., object]"]:

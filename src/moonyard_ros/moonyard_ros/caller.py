@@ -11,6 +11,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from moonyard.errors import EngineError, MoonyardError
+from moonyard_ros.segments import adopt_segments
 
 POLL = 0.1
 PROBE_PERIOD = 1.0
@@ -39,6 +40,7 @@ class Caller:
             start_parameter_services=False,
             enable_rosout=False,
         )
+        adopt_segments()
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self._node)
         self._namespace, self._watch = namespace, watch

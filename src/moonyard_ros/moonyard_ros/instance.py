@@ -14,9 +14,11 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from moonyard.errors import EngineError, MoonyardError
-from moonyard.lifetime import owned
+from moonyard.lifetime import kill_family, owned, tidy_after
+from moonyard.scratch import ELSEWHERE, sweep, writing
 from moonyard.workers.process import ONE_THREAD
 from moonyard_ros.claims import claim, is_running
+from moonyard_ros.segments import sweep_segments
 
 PACKAGE = "moonyard_ros"
 DISCOVERY = "ROS_AUTOMATIC_DISCOVERY_RANGE"
@@ -79,10 +81,11 @@ class Instance:
         self.namespace = _reserve(namespace, resources)
         self._logs: dict[str, IO[bytes]] = {}
         self.nodes: dict[str, subprocess.Popen[bytes]] = {}
-        resources.callback(_stop, self.nodes)
+        resources.callback(stop_nodes, self.nodes)
         for node in processes(self.namespace, **parameters):
-            self._logs[node.name] = resources.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
-            self.nodes[node.name] = _start(node, self._logs[node.name])
+            with writing("the temporary folder", ELSEWHERE):
+                self._logs[node.name] = resources.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+            self.nodes[node.name] = start_node(node, self._logs[node.name])
 
     def check(self) -> None:
         """Raise, with its last words, if a node has ended."""
@@ -94,12 +97,21 @@ class Instance:
                 raise EngineError("\n  ".join([ending, *lines[-8:]]))
 
 
-def _start(node: NodeProcess, log: IO[bytes]) -> subprocess.Popen[bytes]:
-    arguments = ["--ros-args", "--disable-external-lib-logs", "-r", f"__ns:={node.namespace}"]
+def start_node(
+    node: NodeProcess, log: IO[bytes] | None = None, discovery: str = "LOCALHOST"
+) -> subprocess.Popen[bytes]:
+    """Without a `log`, it writes to this process's terminal."""
+    arguments = [
+        *node.arguments,
+        "--ros-args",
+        "--disable-external-lib-logs",
+        "-r",
+        f"__ns:={node.namespace}",
+    ]
     for name, value in node.parameters.items():
         arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML
     path = os.pathsep.join(map(os.path.abspath, sys.path))
-    environment = {**os.environ, **node_environment("LOCALHOST"), "PYTHONPATH": path}
+    environment = {**os.environ, **node_environment(discovery), "PYTHONPATH": path}
     return subprocess.Popen(
         [sys.executable, "-P", "-m", f"{PACKAGE}.{node.name}", *arguments],
         stdin=subprocess.DEVNULL,
@@ -121,7 +133,7 @@ def _reserve(wanted: str | None, resources: ExitStack) -> str:
     raise EngineError(f"{taken} is taken. End an instance, or set another ROS_DOMAIN_ID.")
 
 
-def _stop(nodes: dict[str, subprocess.Popen[bytes]]) -> None:
+def stop_nodes(nodes: dict[str, subprocess.Popen[bytes]]) -> None:
     for process in nodes.values():
         process.send_signal(signal.SIGTERM)
     deadline = time.monotonic() + GRACE
@@ -129,5 +141,8 @@ def _stop(nodes: dict[str, subprocess.Popen[bytes]]) -> None:
         try:
             process.wait(max(deadline - time.monotonic(), 0))
         except subprocess.TimeoutExpired:
-            process.kill()
+            kill_family(process)
             process.wait()
+        tidy_after(process.pid)
+    sweep()  # after any that was killed
+    sweep_segments()

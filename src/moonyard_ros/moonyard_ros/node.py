@@ -12,22 +12,33 @@ from typing import Any
 
 import rclpy
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
 
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.lifetime import when_orphaned
 from moonyard.tasks import find_task
 from moonyard.world import Scenario
 from moonyard_ros.instance import DISCOVERY, PARENT
+from moonyard_ros.segments import adopt_segments
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 class InstanceNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        adopt_segments()
+
+    def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:
+        """On the steady clock. With `use_sim_time` the node's own would wait for a /clock to come."""
+        return super().create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
     def declare(self, name: str, default: Any, description: str, **descriptor: Any) -> Any:
         """Declare a parameter, fixed at start-up unless `read_only=False`, and return its value."""
         details = ParameterDescriptor(description=description, **{"read_only": True, **descriptor})

@@ -1,9 +1,7 @@
 """The node that runs the episodes: in lockstep by service, or by itself."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 from builtin_interfaces.msg import Time
 from moonyard_interfaces import msg, srv
@@ -15,6 +13,7 @@ from moonyard.envs.actions import to_command
 from moonyard.envs.episode import robot_names
 from moonyard.errors import MoonyardError
 from moonyard.robots import load_robot
+from moonyard.scratch import Scratch
 from moonyard.seed import Seed
 from moonyard.state import CONTROL_PERIOD, Command, Pose
 from moonyard.tasks import check_fit, find_task
@@ -68,7 +67,7 @@ class Simulator(InstanceNode):
         self._agents: dict[str, Agent] = {}
         self._seeds_used = self._failures = 0
         self._failure = ""
-        self._furnished = tempfile.TemporaryDirectory(prefix="moonyard-scene-")
+        self._furnished = Scratch()
         self._engine = make_engine("gazebo")
         self._caller = Caller(self.context, self.get_namespace())
         self._darkroom = Darkroom(partial(self.get_logger().error, throttle_duration_sec=30))
@@ -95,7 +94,7 @@ class Simulator(InstanceNode):
         self._darkroom.close()
         self._engine.close()
         self._caller.close()
-        self._furnished.cleanup()
+        self._furnished.close()
         super().destroy_node()
 
     def _on_reset(self, request: srv.Reset.Request, response: srv.Reset.Response) -> None:
@@ -169,7 +168,7 @@ class Simulator(InstanceNode):
         world = load_world(bundle)
         self._episode = Episode(self._engine, world, self._robot, self.task, self._names, starts)
         if self._episode.world is not world:  # the task has added props
-            bundle = str(self._episode.world.save(Path(self._furnished.name, "world")))
+            bundle = str(self._episode.world.save(self._furnished.path / "world"))
 
         self._darkroom.begin(self._episode)
         self._agents, self._failure = {}, ""

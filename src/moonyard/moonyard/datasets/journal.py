@@ -3,16 +3,16 @@
 import hashlib
 import json
 import os
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from moonyard.errors import MoonyardError
-from moonyard.folders import STAGING, WorkFolder, write_files
+from moonyard.folders import WorkFolder, write_files
+from moonyard.scratch import Scratch, writing
 
 MANIFEST, INDEX = "manifest.json", "index.jsonl"
+REMEDY = "Mend that, and repeat the command to resume."
 
 
 class Take(NamedTuple):
@@ -36,6 +36,7 @@ class Journal(WorkFolder):
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         text = json.dumps(manifest, indent=2)
         super().__init__(folder, MANIFEST, text.encode())
+        self._scratch: Scratch | None = None
         try:
             for link in filter(Path.is_symlink, self.path.rglob("*")):
                 raise MoonyardError(
@@ -53,7 +54,6 @@ class Journal(WorkFolder):
             raise
         self.lines = {line["seed"]: line for line in lines if is_whole(self.path, line)}
         """By seed. One whose files have gone is left out, and so is made again."""
-        self._sweep()
 
     @property
     def kept(self) -> list[dict[str, Any]]:
@@ -61,13 +61,13 @@ class Journal(WorkFolder):
 
     def stage(self, take: Take) -> dict[str, Any]:
         """Put its files aside, and return the line that would commit them."""
-        with self._writing():
+        with writing(self.path, REMEDY):
             write_files(self._staging(take.seed), take.files)
         digests = {name: hashlib.sha256(data).hexdigest() for name, data in take.files.items()}
         return {"seed": take.seed, **take.notes, "files": digests}
 
     def commit(self, line: dict[str, Any]) -> None:
-        with self._writing():
+        with writing(self.path, REMEDY):
             for name in line["files"]:
                 os.renames(self._staging(line["seed"]) / name, self.path / name)
             with open(self.path / INDEX, "ab") as index:
@@ -77,26 +77,13 @@ class Journal(WorkFolder):
         self.lines[line["seed"]] = line
 
     def close(self) -> None:
-        if hasattr(self, "lines"):
-            self._sweep()
+        if self._scratch:
+            self._scratch.close()
         super().close()
 
     def _staging(self, seed: int) -> Path:
-        return self.path / f"{STAGING}{seed}"
-
-    def _sweep(self) -> None:
-        for folder in self.path.glob(f"{STAGING}*"):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise MoonyardError(
-                f"{self.path}: cannot be written ({error.strerror}). Mend that, and repeat the "
-                "command to resume."
-            ) from None
+        self._scratch = self._scratch or Scratch(self.path)
+        return self._scratch.path / str(seed)
 
 
 def is_whole(folder: Path, line: Mapping[str, Any]) -> bool:

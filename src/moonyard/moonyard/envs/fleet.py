@@ -102,9 +102,12 @@ class Fleet:
                 return
 
     def render(self) -> list[Any]:
+        self._unsettle()
         for seat in self._seats:
             seat.submit("render")
-        return [frame for seat in self._seats for frame in seat.result(self._timeout)]
+        frames = [frame for seat in self._seats for frame in seat.result(self._timeout)]
+        self._unsettled = False
+        return frames
 
     def close(self) -> None:
         """Environments are closed first, so that their own processes have ended by the return."""
@@ -124,15 +127,19 @@ class Fleet:
         lesson = self.schedules[index].advance()
         return Start(lesson.seed, {"parameters": lesson.parameters | self._pins[index]})
 
-    def _run(self, orders: Mapping[int, Order]) -> dict[int, Result | Setback]:
-        if self._unsettled:  # by an interruption or an error: answers may still be on their way
+    def _unsettle(self) -> None:
+        """Begin an exchange. If the last was cut short, its answers may still be on their way."""
+        if self._unsettled:
             self.close()
+        self._unsettled = True
+
+    def _run(self, orders: Mapping[int, Order]) -> dict[int, Result | Setback]:
         busy = [
             pair
             for pair in zip(self._seats, self._shares, strict=True)
             if not orders.keys().isdisjoint(pair[1])
         ]
-        self._unsettled = True
+        self._unsettle()
         for seat, share in busy:
             seat.submit("run", [orders.get(index) for index in share])
         results: dict[int, Result | Setback] = {}

@@ -116,7 +116,9 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
 
 
 def _column(length: int, rows: list[int], values: Sequence[Any], boxed: bool = False) -> np.ndarray:
-    if boxed or not all(isinstance(value, int | float | np.ndarray) for value in values):
+    if boxed or not all(
+        isinstance(value, int | float | np.number | np.bool_ | np.ndarray) for value in values
+    ):
         column = np.full(length, None, object)
         for row, value in zip(rows, values, strict=True):
             column[row] = value

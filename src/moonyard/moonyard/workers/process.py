@@ -2,23 +2,23 @@
 
 import os
 import select
-import shutil
-import signal
 import socket
+import struct
 import subprocess
 import sys
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
-from moonyard.lifetime import owned
+from moonyard.lifetime import kill_family, owned, tidy_after
+from moonyard.scratch import ELSEWHERE, Scratch, writing
 from moonyard.workers.worker import Answer, Worker, WorkerLost
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+STALL = 60
+"""Seconds for which a long message may stand half sent, in either direction."""
 
 
 class ProcessWorker(Worker):
@@ -27,17 +27,22 @@ class ProcessWorker(Worker):
     def __init__(self, name: str = "a worker", environment: Mapping[str, str] = {}) -> None:
         """In `environment`, {folder} stands for the path of its own folder, and {name} for its name."""
         self._name = name
-        self.folder = Path(tempfile.mkdtemp(prefix="moonyard-worker-"))
-        """Holds its log, and is removed when it ends."""
+        scratch = Scratch()  # first, so that at the program's end it goes last
         resources, self._release = owned(self)
-        resources.callback(shutil.rmtree, self.folder, ignore_errors=True)
+        self.folder = resources.enter_context(scratch)
+        """Holds its log and its temporary files, and is removed when it ends."""
+        with writing(self.folder, ELSEWHERE):
+            (self.folder / "log").touch()
         ours, theirs = socket.socketpair()
+        for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
+            ours.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", STALL, 0))
         variables = {
             **os.environ,
             **ONE_THREAD,
             "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+            "TMPDIR": str(self.folder),
         }
-        own = {"folder": self.folder, "name": self.folder.name}
+        own = {"folder": self.folder, "name": self.folder.name.lstrip(".")}
         variables |= {key: value.format(**own) for key, value in environment.items()}
         arguments = [str(theirs.fileno()), str(os.getpid()), str(self.folder)]
         with theirs, open(self.folder / "log", "ab") as log:
@@ -53,8 +58,9 @@ class ProcessWorker(Worker):
         self._pipe = resources.enter_context(Connection(ours.detach()))
         self._poll = select.poll()
         self._poll.register(self._pipe, select.POLLIN)
-        self.kill = partial(_kill, self.process)
+        self.kill = partial(kill_family, self.process)
         """Safe to call from another thread; a call that is under way then fails."""
+        resources.callback(tidy_after, self.process.pid)
         resources.callback(self.process.wait)
         resources.callback(self.kill)
 
@@ -63,8 +69,10 @@ class ProcessWorker(Worker):
         return self._release.alive and self.process.poll() is None
 
     def submit(self, method: str, *arguments: Any) -> None:
-        with suppress(OSError):
+        try:
             self._pipe.send((method, arguments))
+        except OSError:
+            self.kill()  # if it only hangs, it must not wake to half a message
 
     def answered(self) -> bool:
         return self._pipe.closed or bool(self._poll.poll(0))
@@ -86,10 +94,3 @@ class ProcessWorker(Worker):
             lines = (self.folder / "log").read_text(errors="replace").strip().splitlines()
             return "".join(f"\n  {line}" for line in lines[-8:])
         return ""
-
-
-def _kill(process: subprocess.Popen[bytes]) -> None:
-    """With whatever it started. Once it has been reaped its number may be another's."""
-    if process.returncode is None:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)

@@ -8,20 +8,21 @@ import tempfile
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from moonyard.lifetime import when_orphaned
+from moonyard.lifetime import tidy_after, when_orphaned
 from moonyard.workers.worker import Host
 
 
 def main(descriptor: int, parent: int, folder: str) -> None:
     def leave() -> None:
         shutil.rmtree(folder, ignore_errors=True)
+        tidy_after(os.getpid())
         os.killpg(os.getpid(), signal.SIGKILL)  # with any GUI; Gazebo's destructors can hang
 
     when_orphaned(parent, leave)
     with suppress(OSError):
         # Or, once woken, it would take its parent's core before the next worker has its orders.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    tempfile.tempdir = folder  # so that its temporary files go with it, even if it is killed
+    tempfile.tempdir = folder  # or on a full disk it would pass over TMPDIR, for one that stays
     pipe, host = Connection(descriptor), Host()
     with suppress(EOFError, OSError):
         while True:

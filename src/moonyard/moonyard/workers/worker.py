@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from moonyard.errors import EngineError, MoonyardError
+from moonyard.scratch import full_disk
 
 Answer = tuple[MoonyardError | None, Any]
 
@@ -52,8 +53,10 @@ class Host:
             return None, getattr(self if method == "build" else self._held, method)(*arguments)
         except MoonyardError as error:
             return error, None
-        except Exception:
-            return EngineError(f"a worker failed:\n{traceback.format_exc()}"), None
+        except Exception as error:
+            return full_disk(error) or EngineError(
+                f"a worker failed:\n{traceback.format_exc()}"
+            ), None
 
     def build(self, target: str, *arguments: Any) -> None:
         module, _, name = target.partition(":")

@@ -9,6 +9,7 @@ import psutil
 
 from moonyard.errors import EngineError
 from moonyard.folders import write_files
+from moonyard.scratch import ELSEWHERE, writing
 from moonyard.workers.process import ProcessWorker
 
 TIMEOUT = 180.0
@@ -32,13 +33,9 @@ class Child(ProcessWorker):
     def load(self, files: Mapping[str, bytes], *arguments: Any) -> Any:
         """Have it load `world.sdf` among `files`, in place of its last world."""
         shutil.rmtree(self.scene, ignore_errors=True)
-        try:
+        with writing(self.scene, ELSEWHERE):
             os.truncate(self.folder / "log", 0)
             write_files(self.scene, files)
-        except OSError as error:
-            raise EngineError(
-                f"{self.scene}: cannot be written ({error.strerror}). Set TMPDIR."
-            ) from None
         return self.call("load", str(self.scene / "world.sdf"), *arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
