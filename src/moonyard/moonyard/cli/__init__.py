@@ -1,8 +1,5 @@
 """The `moonyard` command: one module for each subcommand."""
 
-import sys
-import warnings
-
 import typer
 
 from moonyard.cli.cache import cache
@@ -20,7 +17,7 @@ from moonyard.cli.replay import replay
 from moonyard.cli.run import run
 from moonyard.cli.train import train
 from moonyard.cli.vary import vary
-from moonyard.errors import MoonyardError
+from moonyard.interrupts import command
 
 app = typer.Typer(
     help="Endless, reproducible planetary worlds for robots.",
@@ -47,8 +44,5 @@ app.command()(doctor)
 
 
 def main() -> None:
-    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    try:
+    with command():
         app(prog_name="moonyard")
-    except MoonyardError as error:
-        sys.exit(f"error: {error}")

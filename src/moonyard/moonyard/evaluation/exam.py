@@ -1,6 +1,5 @@
 """An agent, an environment and the episodes to score it on."""
 
-import hashlib
 import json
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,7 +9,7 @@ from typing import Any
 
 import gymnasium
 
-from moonyard import __version__
+from moonyard import stored
 from moonyard.agents import resolve_agent
 from moonyard.envs.blueprint import Blueprint
 from moonyard.envs.registry import env_id
@@ -76,11 +75,8 @@ class Exam:
 
     def fingerprint(self) -> str:
         """Equal for two exams whose episodes would be equal."""
-        parts = (
-            *(__version__, self.env, self.engine, self.suite, self._candidate.identity),
-            *(self.yard.scenario.digest(), self.yard.robot.digest()),
-        )
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        setting = self.env, self.engine, self.suite, self._candidate.identity
+        return stored.digest([*setting, self.yard.scenario.digest(), self.yard.robot.digest()])
 
     def replay_command(self, seed: int) -> str:
         words = ["moonyard", "run", self.env, "--agent", self.agent, "--engine", str(self.engine)]
