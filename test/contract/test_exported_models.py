@@ -1,5 +1,6 @@
 """What is written to disk, opened by Gazebo as a user's own world would open it."""
 
+import subprocess
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -73,3 +74,12 @@ def test_a_bundles_props_are_in_its_world_sdf(gazebo, tmp_path):
         gazebo, files | {"world.sdf": serialize(root)}, ["prop_ground_0", "prop_ground_1"], [100]
     )
     assert states[:, :3] == pytest.approx(world.prop_starts.array[:, :3], abs=0.02)
+
+
+def test_gazebos_checker_accepts_a_bundle_and_a_model(tmp_path):
+    group = {"base": "cubesat", "count": 1, "vary": {"texture": {"size": 32}}}
+    moonyard.generate("moon_mare", 1, {"terrain.size": 6, "props.a": group}).save(tmp_path / "w")
+    write_variants(Variants("debris", SMALL), 1, tmp_path / "v")
+    for file in tmp_path / "w/world.sdf", tmp_path / "v/debris_0000/model.sdf":
+        check = subprocess.run(["gz", "sdf", "--check", file], capture_output=True, text=True)
+        assert (check.returncode, check.stderr) == (0, "")

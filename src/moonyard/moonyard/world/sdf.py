@@ -27,6 +27,10 @@ def prop_model(name: str) -> str:
     return f"prop_{name}"
 
 
+def add_pose(parent: ET.Element, pose: Pose) -> None:
+    add(parent, "pose", (*pose.position, *pose.orientation), rotation_format="quat_xyzw")
+
+
 class Scene:
     """An SDF tree, and by relative path the files it needs. Callers may add to both."""
 
@@ -84,12 +88,7 @@ class Scene:
         """Without collisions it would fall, so it then stays where it is put."""
         solid, static = prop.solid, prop.fixed or not collisions
         model = add(self.element, "model", {"static": static}, name=prop_model(prop.name))
-        add(
-            model,
-            "pose",
-            (*prop.pose.position, *prop.pose.orientation),
-            rotation_format="quat_xyzw",
-        )
+        add_pose(model, prop.pose)
         link = add(model, "link", name=PROP_LINK)
         parts.add_inertial(link, solid)
         for piece in solid.hulls if collisions else ():
@@ -140,4 +139,5 @@ class Scene:
             material = {"diffuse": (*colour, 1), "specular": (0, 0, 0, 1), "pbr": {"metal": finish}}
             visual = {"geometry": {"mesh": {"uri": uri}}, "material": material}
             link = self._ground if name == "ground" or self._rocks is None else self._rocks
-            add(link, "visual", visual, name=name)
+            # SDF refuses a visual that has the name of a collision in its link.
+            add(link, "visual", visual, name=f"{name}_visual")

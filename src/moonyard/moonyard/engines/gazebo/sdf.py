@@ -10,9 +10,8 @@ from moonyard.engines.gazebo.parts import Parts, shove
 from moonyard.mechanisms import Bulk, Differential
 from moonyard.robots.model import Body, Joint, Link, Shape
 from moonyard.robots.urdf import INERTIA, shape_sizes
-from moonyard.state import Pose
 from moonyard.world.props import Prop
-from moonyard.world.sdf import PROP_LINK, Scene, prop_model
+from moonyard.world.sdf import PROP_LINK, Scene, add_pose, prop_model
 from moonyard.world.settings import Physics
 from moonyard.xmltree import add
 
@@ -126,10 +125,6 @@ def add_figure(scene: Scene, name: str, link: Link) -> None:
                 "material",
                 {"ambient": colour, "diffuse": colour, "specular": (0.2, 0.2, 0.2, 1)},
             )
-
-
-def add_pose(parent: ET.Element, pose: Pose) -> None:
-    add(parent, "pose", (*pose.position, *pose.orientation), rotation_format="quat_xyzw")
 
 
 def _add_inertial(element: ET.Element, link: Link, scale: float) -> None:
