@@ -1,11 +1,14 @@
 """Each drawn parameter changes what happens, by as much as theory says."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from moonyard import MoonyardError
+from moonyard import EngineError, MoonyardError
+from moonyard.engines import make_engine
+from moonyard.robots import Model
 from moonyard.state import Command
 from scenes import ROVER, ROVER_MASS, ball, flat, hold, rover
 
@@ -77,3 +80,18 @@ def test_a_bad_command_is_refused_and_the_episode_goes_on(engine, commands, mess
     with pytest.raises(MoonyardError, match=message):
         engine.step(commands)
     assert engine.step({}).time == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("calm_steps", [0, 2])
+def test_a_divergence_that_mujoco_hides_by_starting_over_is_raised(
+    calm_steps, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)  # where MuJoCo logs its warning
+    body = ball("robot", (0, 0, 5))
+    speck = replace(body, model=Model((replace(body.model.links[0], mass=1e-6),)))
+    with make_engine("mujoco") as engine:
+        engine.reset(flat(), [speck])
+        for _ in range(calm_steps):
+            engine.step({})
+        with pytest.raises(EngineError, match="diverged"):
+            engine.step({"robot": Command(wrench=(9e5, 0, 0, 0, 0, 0))})

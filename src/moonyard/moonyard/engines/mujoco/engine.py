@@ -19,6 +19,16 @@ from moonyard.sensors.raytracer import RayTracer
 from moonyard.state import CONTROL_PERIOD, State
 from moonyard.world import World
 
+DIVERGED = "MuJoCo's physics diverged. Lower physics.step."
+CROWDED = "MuJoCo has no room for so many contacts. Use fewer props, or simpler colliders."
+TROUBLES = {
+    int(mujoco.mjtWarning.mjWARN_BADQPOS): DIVERGED,
+    int(mujoco.mjtWarning.mjWARN_BADQVEL): DIVERGED,
+    int(mujoco.mjtWarning.mjWARN_BADQACC): DIVERGED,
+    int(mujoco.mjtWarning.mjWARN_CONTACTFULL): CROWDED,
+    int(mujoco.mjtWarning.mjWARN_CNSTRFULL): CROWDED,
+}
+
 
 class MujocoEngine(Engine):
     model: Any
@@ -49,21 +59,14 @@ class MujocoEngine(Engine):
             if self._rocks.too_small:
                 before = self.data
                 self._compile()
-                self.data.qpos, self.data.qvel, self.data.time = (
-                    before.qpos,
-                    before.qvel,
-                    before.time,
-                )
+                self.data.qpos, self.data.qvel = before.qpos, before.qvel
+                self.data.time = before.time
             self._rocks.place(self.model, self.data)
         data = self.data
         for handle, order in zip(self._handles, orders, strict=True):
             handle.apply(np.array(order.values))
         self._latches.apply(self.model, data, orders)
-        mujoco.mj_step(self.model, data, self._updates)
-        self._steps += 1
-        # MuJoCo answers a divergence by silently starting over, which shows in its clock.
-        if abs(data.time - self._steps * CONTROL_PERIOD) > 1e-5:
-            raise EngineError("MuJoCo's physics diverged. Lower physics.step.")
+        self._integrate()
         states = [handle.read() for handle in self._handles]
         self._motions = [(s.pose.position.tolist(), s.linear_velocity.tolist()) for s in states]
         props = self._props.read(data)
@@ -72,6 +75,18 @@ class MujocoEngine(Engine):
         return State(
             self._steps * CONTROL_PERIOD, dict(zip(self._bodies, states, strict=True)), props
         )
+
+    def _integrate(self) -> None:
+        """MuJoCo only warns when it starts over after a divergence, or leaves contacts out."""
+        try:
+            mujoco.mj_step(self.model, self.data, self._updates)
+        except mujoco.FatalError as error:
+            raise EngineError(f"MuJoCo failed: {error}") from None
+        self._steps += 1
+        counts = self._warnings.tolist()
+        for warning, trouble in TROUBLES.items():
+            if counts[warning]:
+                raise EngineError(trouble)
 
     def _compile(self) -> None:
         physics, spec = self._world.settings.physics, mujoco.MjSpec()
@@ -104,4 +119,5 @@ class MujocoEngine(Engine):
             if body.dexterous:
                 stiffen(self.model, name, body)
         self.data = mujoco.MjData(self.model)
+        self._warnings = self.data.warning.number
         self._handles = [Handle(self.model, self.data, name, body) for name, body in bodies.items()]
