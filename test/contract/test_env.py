@@ -1,5 +1,8 @@
 """Navigate as a Gymnasium user meets it."""
 
+import copy
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -202,3 +205,24 @@ def test_replay_over_rocks_does_not_depend_on_where_gazebo_put_its_models():
                 + env.unwrapped.trial.body.angular_velocity.tobytes()
             )
     assert len(ends) == 1
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_copy_is_a_new_environment_that_plays_the_same_and_films_at_its_pace(several):
+    arguments = {"engine": "mujoco", "scenario": "flat", "action_repeat": 4}
+    env = moonyard.parallel_env(**arguments) if several else make(**arguments)
+    ahead = np.float32([1, 0])
+
+    def end(env):
+        env.reset(seed=1)
+        *_, info = env.step({"robot0": ahead} if several else ahead)
+        return info.get("robot0", info)["position"].tolist()
+
+    expected = end(env)
+    for twin in copy.deepcopy(env), pickle.loads(pickle.dumps(env)):
+        with pytest.raises(moonyard.MoonyardError, match="Call reset"):
+            twin.step({} if several else ahead)  # a copy of MuJoCo's state would stand still
+        assert end(twin) == expected
+        assert twin.metadata["render_fps"] == 2.5
+        twin.close()
+        twin.close()

@@ -5,8 +5,10 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 
 from moonyard.envs.actions import action_space, to_command
+from moonyard.envs.env import metadata
 from moonyard.envs.episode import Trial
 from moonyard.envs.registry import env_id
 from moonyard.envs.yard import METADATA, OPTIONS, Yard
@@ -20,16 +22,19 @@ def parallel_env(
     name: str = "moonyard/Navigate-v0", robots: int = 2, **arguments: Any
 ) -> "ParallelEnv":
     """Takes the arguments of `gymnasium.make`, and the number of robots."""
-    return ParallelEnv(Yard(robots=robots, **gymnasium.spec(env_id(name)).kwargs, **arguments))
+    return ParallelEnv(robots=robots, **gymnasium.spec(env_id(name)).kwargs, **arguments)
 
 
-class ParallelEnv(Base):
+class ParallelEnv(Base, EzPickle):
     """Each robot has its own start and goal. One that has finished brakes, and stays in the way."""
 
     metadata = {**METADATA, "name": "moonyard"}  # noqa: RUF012
 
-    def __init__(self, yard: Yard) -> None:
-        self.yard, self.render_mode, self.curriculum = yard, yard.render_mode, yard.curriculum
+    def __init__(self, **arguments: Any) -> None:
+        EzPickle.__init__(self, **arguments)
+        self.yard = yard = Yard(**arguments)
+        self.metadata = self.metadata | metadata(yard)
+        self.render_mode, self.curriculum = yard.render_mode, yard.curriculum
         self.possible_agents = list(yard.names)
         self.agents: list[str] = []
         self.action_spaces = {name: action_space(yard.robot) for name in yard.names}
