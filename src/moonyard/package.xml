@@ -7,6 +7,7 @@
   <license>Apache-2.0</license>
 
   <!-- pyproject.toml lists the libraries that come from pip. -->
+  <exec_depend>gz_common_vendor</exec_depend>
   <exec_depend>gz_math_vendor</exec_depend>
   <exec_depend>gz_msgs_vendor</exec_depend>
   <exec_depend>gz_sim_vendor</exec_depend>

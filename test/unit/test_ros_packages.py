@@ -1,0 +1,23 @@
+"""What rosdep installs is what the nodes import."""
+
+import re
+import sys
+import xml.etree.ElementTree as ET
+
+from processes import ROOT
+
+KEYS = {"PIL": "python3-pil", "yaml": "python3-yaml"}
+"""rosdep's, where they are not the module's name."""
+
+
+def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
+    package = ROOT / "src/moonyard_ros"
+    declared = {one.text for one in ET.parse(package / "package.xml").iter("exec_depend")}
+    declared |= set(re.findall(r"^\w+", (ROOT / "requirements-jazzy.txt").read_text(), re.M))
+    code = "".join(path.read_text() for path in package.glob("moonyard_ros/*.py"))
+    imported = set(
+        re.findall(r"^ *(?:from|import) (\w+)(?:[\w.]*$|[\w.]* import | as )", code, re.M)
+    )
+    outside = imported - sys.stdlib_module_names - {"moonyard_ros"}
+    assert "rclpy" in outside
+    assert {KEYS.get(name, name) for name in outside} <= declared
