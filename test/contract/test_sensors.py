@@ -6,14 +6,17 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import moonyard
+from moonyard.engines import make_engine
 from moonyard.envs import Episode
+from moonyard.robots import load_robot
+from moonyard.seed import Seed
 from moonyard.sensors.odometry import Odometer
 from moonyard.sensors.raycast import cast
-from moonyard.sensors.rig import lens
-from moonyard.state import Pose
+from moonyard.sensors.rig import Rig, lens
+from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.navigate import Navigate
 from moonyard.world.camera import Camera
-from scenes import ROVER, flat, make, rover
+from scenes import ROVER, flat, hold, make, rover
 
 
 @pytest.mark.rendering
@@ -83,3 +86,30 @@ def test_odometry_follows_the_wheels_and_so_misses_their_slip(engine, friction, 
         episode.advance({"robot": ROVER.command(0.4, 0.2)})
         odometer.update(trial.body)
     assert least < math.dist(odometer.pose.position[:2], trial.body.pose.position[:2]) < most
+
+
+def test_an_imu_on_a_wheel_feels_its_joint(tmp_path):
+    (tmp_path / "robot.yaml").write_text(
+        "extends: rover\nsensors:\n  imu: {link: front_left_wheel, position: [0.1, 0, 0], "
+        "gyroscope_noise: 0, accelerometer_noise: 0}"
+    )
+    robot, rate = load_robot(tmp_path / "robot.yaml"), 2.0
+    rates = rate * np.array([joint.child == "front_left_wheel" for joint in robot.model.movable])
+    states = (BodyState(Pose(), np.zeros(3), np.zeros(3), t * rates, rates) for t in (-0.1, 0))
+    history = [Moment(0.1 * step, body) for step, body in enumerate(states)]
+    reading = Rig(flat(), robot, Seed(0)).imu(history)
+    assert reading.angular_velocity == pytest.approx([0, rate, 0], abs=1e-6)
+    assert reading.specific_force == pytest.approx([-0.1 * rate**2, 0, 1.62], abs=0.05)
+
+
+@pytest.mark.filterwarnings("ignore:cart.urdf")
+def test_odometrys_twist_is_that_of_a_base_link_which_lies_behind_the_axle(cart):
+    world, robot = flat(), load_robot(cart("cart.urdf", "a &amp; b", "base_link"))
+    odometer = Odometer(robot, Seed(0))
+    with make_engine("mujoco") as engine:
+        engine.reset(world, [rover(world, robot=robot)])
+        for _ in range(20):
+            odometer.update(body := hold(engine, 0.1, robot.command(0.2, 0.5)))
+    true = body.linear_velocity @ body.pose.rotation
+    assert true[1] < -0.08
+    assert odometer.twist[0] == pytest.approx(true, abs=0.02)

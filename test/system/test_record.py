@@ -155,7 +155,9 @@ def test_rclpy_reads_a_bag_whose_depth_lands_on_the_ground(folder, played):
     times = {topic: [time for time, _ in pairs] for topic, pairs in topics.items()}
     said = {topic: [message for _, message in pairs] for topic, pairs in topics.items()}
     assert (
-        times["/action"] == times["/observation/state"][:-1] == times["/body/color/image_raw"][:-1]
+        times["/action"]
+        == times["/observation/state"][:-1]
+        == times["/camera/color/image_raw"][:-1]
     )
     assert times["/reward"] == times["/observation/state"][1:]
     assert_array_equal([one.data for one in said["/observation/state"]], rows["state"])
@@ -167,13 +169,14 @@ def test_rclpy_reads_a_bag_whose_depth_lands_on_the_ground(folder, played):
     assert [one.pose.pose.position.x for one in said["/ground_truth"]] == [
         x for x, *_ in rows["position"]
     ]
-    assert bytes(said["/body/color/image_raw"][3].data) == rows["body_rgb"][3].tobytes()
+    assert bytes(said["/camera/color/image_raw"][3].data) == rows["body_rgb"][3].tobytes()
 
-    image, info = said["/body/depth/image_raw"][3], said["/body/depth/camera_info"][3]
+    image, info = said["/camera/depth/image_raw"][3], said["/camera/depth/camera_info"][3]
     (frame,) = (
         t.transform for t in said["/tf"][3].transforms if t.child_frame_id == image.header.frame_id
     )
     depth = np.frombuffer(image.data, np.float32).reshape(image.height, image.width)
+    assert np.isposinf(depth[0]).any() and 30 not in depth  # the sky is no wall at the range's end
     v, u = np.nonzero(depth < 4)
     seen = np.linalg.solve(np.reshape(info.k, (3, 3)), [u, v, np.ones(len(u))]) * depth[v, u]
     turn = Rotation.from_quat([getattr(frame.rotation, axis) for axis in "xyzw"])

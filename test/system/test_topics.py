@@ -20,9 +20,11 @@ from tf2_msgs.msg import TFMessage
 
 import moonyard
 from client import seconds
+from moonyard.datasets.formats import export
 from moonyard_ros.instance import Instance
 from moonyard_ros.launch_plan import arguments, plan
 from processes import ROOT
+from recordings import NEAR, read_bag, record
 from scenes import make
 
 ROBOT = "/env0/robot"
@@ -159,7 +161,8 @@ def test_a_command_sent_before_a_reset_does_not_drive_the_next_episode(client):
 def test_the_imu_reads_plus_g_at_rest(client):
     client.reset("/env0")
     imu = client.listen(Imu, f"{ROBOT}/imu")
-    client.reset("/env0", scenario="{physics: {gravity: 3.72}, terrain: {slope: {angle: 10}}}")
+    slope = "{physics: {gravity: 3.72}, terrain: {slope: {angle: 10}}, sensing: {noise: 2}}"
+    client.reset("/env0", scenario=slope)
     client.step("/env0", 50)
     client.until(lambda: len(imu) == 51)
     force = np.array(
@@ -211,7 +214,46 @@ def test_topics_and_gymnasium_give_the_same_readings(client):
     client.reset("/env0", seed=4)
     client.until(lambda: scans)
     with make(sensors=["scan"]) as env:
-        assert np.array_equal(env.reset(seed=4)[0]["scan"], np.clip(scans[0].ranges, 0, 30))
+        ranges = np.nan_to_num(scans[0].ranges, nan=30).clip(0, 30)
+        assert np.array_equal(env.reset(seed=4)[0]["scan"], ranges)
+
+
+def test_a_lost_beam_is_nan_and_one_that_meets_nothing_is_infinite(client):
+    client.reset("/env0")
+    scans = client.listen(LaserScan, f"{ROBOT}/scan")
+    client.reset("/env0", scenario="{extends: flat, sensing: {dropout: 0.3}}")
+    client.until(lambda: scans)
+    ranges = np.array(scans[0].ranges)
+    assert np.isnan(ranges).mean() == pytest.approx(0.3, abs=0.1)
+    assert np.isposinf(ranges[~np.isnan(ranges)]).all()
+
+
+def test_a_recorded_bag_says_what_a_live_instance_does(client, tmp_path):
+    senses = {"observations": "visual", "cameras": ["body"], "image_size": 160}
+    brief = NEAR | {"task.time_limit": 0.1}
+    dataset, recording = record(tmp_path, 1, agent="zero", overrides=brief, senses=senses)
+    (folder,) = export("mcap", dataset, recording, iter).glob("*/000000")
+    bag = {topic: pairs[0][1] for topic, pairs in read_bag(folder).items()}
+    own = {"/observation/state", "/truth", "/action", "/episode", "/instruction"}
+    client.reset("/env0")
+    offered = dict(client.node.get_topic_names_and_types())
+    for topic in bag.keys() - own:
+        kind = offered[ROBOT + topic][0].removesuffix("Stamped")  # as this instance's cmd_vel is
+        assert kind.endswith(f"/{type(bag[topic]).__name__}")
+
+    frames = listen_to_frames(client)
+    shared = ("/ground_truth", "/joint_states", "/camera/depth/camera_info")
+    heard = [client.listen(type(bag[topic]), ROBOT + topic) for topic in shared]
+    client.reset("/env0", seed=0, scenario=dataset.manifest.scenario)
+    client.until(lambda: all(heard))
+    for link in bag["/tf"].transforms:
+        pose = matrix(link.transform.translation, link.transform.rotation)
+        assert frames()[link.child_frame_id][1] == pytest.approx(pose, abs=1e-9)
+    square = bag[shared[2]]
+    square.height, square.k[5], square.p[6] = 120, 59.5, 59.5
+    for topic, (live, *_) in zip(shared, heard, strict=True):
+        live.header.stamp = bag[topic].header.stamp
+        assert live == bag[topic]
 
 
 def test_a_late_subscriber_gets_the_goal_and_a_hazard_map_that_shows_rocks_and_craters(client):

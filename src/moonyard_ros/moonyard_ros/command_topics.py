@@ -10,6 +10,7 @@ from std_msgs.msg import Bool
 
 from moonyard.errors import MoonyardError
 from moonyard.robots import Arm, Robot, Spacecraft
+from moonyard.sensors.topics import GRIPPER, command_topic
 from moonyard.state import BRAKE, CONTROL_PERIOD, Command
 from moonyard_ros.messages import to_command
 
@@ -20,16 +21,16 @@ class CommandTopics:
     def __init__(self, node: Node, name: str, robot: Robot, stamped: bool, timeout: float) -> None:
         self._node, self._robot, self._lifetime = node, robot, round(timeout / CONTROL_PERIOD)
         self._asked, self._steps_left, self._grip = RobotCommand(), 0, 0.0
+        self._topic = command_topic(robot)
         if isinstance(robot, Spacecraft):
-            self._topic, field, kind = "cmd_wrench", "thrust", WrenchStamped if stamped else Wrench
+            field, kind = "thrust", WrenchStamped if stamped else Wrench
         else:
-            self._topic = "ee_twist" if isinstance(robot, Arm) else "cmd_vel"
             field, kind = "twist", TwistStamped if stamped else Twist
         receive = partial(self._receive, field)
         self._subscriptions = [node.create_subscription(kind, f"{name}/{self._topic}", receive, 1)]
         if isinstance(robot, Arm):
             self._subscriptions.append(
-                node.create_subscription(Bool, f"{name}/gripper", self._on_gripper, 1)
+                node.create_subscription(Bool, f"{name}/{GRIPPER}", self._on_gripper, 1)
             )
 
     def forget(self) -> None:

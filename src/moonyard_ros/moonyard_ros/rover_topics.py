@@ -36,8 +36,7 @@ class RoverTopics:
 
         def reckoned() -> Odometry:
             header = Header(stamp=stamp, frame_id="odom")
-            velocities = (odometer.speed, 0, 0), (0, 0, odometer.turn_rate)
-            return odometry(header, self._base, odometer.pose, *velocities, ODOMETRY_DEVIATIONS)
+            return odometry(header, self._base, odometer.pose, *odometer.twist, ODOMETRY_DEVIATIONS)
 
         def heights() -> PointCloud2:
             scan = trial.task.observe(trial.now, trial.flaws.error(trial.now))[-len(SCAN) :]

@@ -41,13 +41,13 @@ def odometry(
     return message
 
 
-def imu(header: Header, sensor: sensors.Imu, reading: ImuReading) -> Imu:
+def imu(header: Header, reading: ImuReading) -> Imu:
     message = Imu(header=header)
     fill(message.orientation, reading.orientation)
     fill(message.angular_velocity, reading.angular_velocity)
     fill(message.linear_acceleration, reading.specific_force)
-    message.angular_velocity_covariance[::4] = sensor.gyroscope_noise**2
-    message.linear_acceleration_covariance[::4] = sensor.accelerometer_noise**2
+    message.angular_velocity_covariance[::4] = reading.gyroscope_noise**2
+    message.linear_acceleration_covariance[::4] = reading.accelerometer_noise**2
     return message
 
 
@@ -114,18 +114,15 @@ def image(header: Header, pixels: np.ndarray) -> Image:
 
 
 def camera_info(header: Header, lens: Lens) -> CameraInfo:
-    # ROS puts whole numbers at pixels' centres, so the middle of an image is half a pixel short.
-    focal, x, y = lens.focal_length, (lens.width - 1) / 2, (lens.height - 1) / 2
-    projection = np.array([[focal, 0, x, 0], [0, focal, y, 0], [0, 0, 1, 0]])
     return CameraInfo(
         header=header,
         height=lens.height,
         width=lens.width,
         distortion_model="plumb_bob",
         d=[0.0] * 5,
-        k=projection[:, :3].ravel(),
+        k=lens.intrinsics().ravel(),
         r=np.eye(3).ravel(),
-        p=projection.ravel(),
+        p=(lens.intrinsics() @ np.eye(3, 4)).ravel(),
     )
 
 

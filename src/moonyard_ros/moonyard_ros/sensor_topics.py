@@ -1,6 +1,6 @@
 """What one robot senses. A sensor that is off has no topic, and one that is unheard costs nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,22 +15,28 @@ from moonyard.envs.episode import Trial
 from moonyard.robots import Robot
 from moonyard.robots.sensors import RgbdCamera, frame
 from moonyard.sensors.rig import beams, lens
+from moonyard.sensors.topics import image_topics, optical_frame
 from moonyard.world.camera import Camera
 from moonyard_ros import sensor_messages
 from moonyard_ros.darkroom import Order
 from moonyard_ros.outlet import Outlet
 
 
-def _imu(header: Header, sensor: Any, trial: Trial) -> Imu:
-    return sensor_messages.imu(header, sensor, trial.rig.imu(trial.history))
+def _ranges(name: str, trial: Trial) -> np.ndarray:
+    """A lost beam is NaN, as in REP 117. A costmap would clear all the way along one of ∞."""
+    return trial.rig.ranges(name, trial.now, lost=np.nan)
+
+
+def _imu(header: Header, _: Any, trial: Trial) -> Imu:
+    return sensor_messages.imu(header, trial.rig.imu(trial.history))
 
 
 def _scan(header: Header, sensor: Any, trial: Trial) -> LaserScan:
-    return sensor_messages.scan(header, sensor, trial.rig.ranges("scan", trial.now))
+    return sensor_messages.scan(header, sensor, _ranges("scan", trial))
 
 
 def _points(header: Header, sensor: Any, trial: Trial) -> PointCloud2:
-    ranges = trial.rig.ranges("points", trial.now)
+    ranges = _ranges("points", trial)
     hit = np.isfinite(ranges)
     return sensor_messages.cloud(
         header, (beams(sensor)[hit] * ranges[hit, None]).astype(np.float32)
@@ -38,7 +44,7 @@ def _points(header: Header, sensor: Any, trial: Trial) -> PointCloud2:
 
 
 def _depth(name: str, header: Header, _: Any, trial: Trial) -> Image:
-    return sensor_messages.image(header, trial.rig.ranges(name, trial.now))
+    return sensor_messages.image(header, _ranges(name, trial))
 
 
 def _camera_info(header: Header, sensor: Any, _: Trial) -> CameraInfo:
@@ -53,19 +59,18 @@ class Stream:
     """None for RGB, which Gazebo renders."""
 
 
+def _camera_streams(name: str) -> Iterator[Stream]:
+    for depth in False, True:
+        image, calibration = image_topics(name, depth)
+        yield Stream(image, Image, partial(_depth, name) if depth else None)
+        yield Stream(calibration, CameraInfo, _camera_info)
+
+
 STREAMS = {
     "imu": [Stream("imu", Imu, _imu)],
     "scan": [Stream("scan", LaserScan, _scan)],
     "points": [Stream("points", PointCloud2, _points)],
-    **{
-        name: [
-            Stream(f"{name}/color/image_raw", Image, None),
-            Stream(f"{name}/color/camera_info", CameraInfo, _camera_info),
-            Stream(f"{name}/depth/image_raw", Image, partial(_depth, name)),
-            Stream(f"{name}/depth/camera_info", CameraInfo, _camera_info),
-        ]
-        for name in ("camera", "wrist_camera")
-    },
+    **{name: list(_camera_streams(name)) for name in ("camera", "wrist_camera")},
 }
 
 
@@ -85,7 +90,7 @@ class SensorTopics:
                 continue
             header = Header(
                 stamp=stamp,
-                frame_id=frame(f"{kind}_optical" if isinstance(sensor, RgbdCamera) else kind),
+                frame_id=optical_frame(kind) if isinstance(sensor, RgbdCamera) else frame(kind),
             )
             if stream.make:
                 outlet.publish(stream.make(header, sensor, trial))

@@ -6,7 +6,7 @@ import numpy as np
 
 from moonyard.robots import Rover
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Pose
+from moonyard.state import CONTROL_PERIOD, BodyState, Pose, Vector
 
 
 class Odometer:
@@ -27,6 +27,12 @@ class Odometer:
         """Of the base frame."""
         pivot = Pose.from_angles((self._x, self._y, 0), yaw=self._heading)
         return pivot @ Pose((*-self._drive.pivot[:2], 0))
+
+    @property
+    def twist(self) -> tuple[Vector, Vector]:
+        """The base frame's velocities along its own axes. Off the pivot, it swings in a turn."""
+        (x, y, _), turn_rate = self._drive.pivot, self.turn_rate
+        return (self.speed + turn_rate * y, -turn_rate * x, 0), (0, 0, turn_rate)
 
     def update(self, body: BodyState) -> None:
         """Call after every step."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,6 +16,9 @@ from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
 from moonyard.world import World
 from moonyard.world.camera import Lens
 
+INSTANT = 1e-6
+"""Seconds over which joints are moved on, to find how fast they carry a sensor."""
+
 
 class ImuReading(NamedTuple):
     """In the sensor's frame, but for the orientation."""
@@ -23,6 +26,9 @@ class ImuReading(NamedTuple):
     orientation: np.ndarray
     angular_velocity: np.ndarray
     specific_force: np.ndarray
+    gyroscope_noise: float
+    """The standard deviation that this reading has, with the scenario's noise."""
+    accelerometer_noise: float
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,11 @@ class Rig:
     def pose(self, sensor: str, body: BodyState) -> Pose:
         return self.robot.model.link_pose(frame(sensor), body.pose, body.joint_positions)
 
-    def ranges(self, name: str, now: Moment) -> np.ndarray:
-        """Metres along each beam, or a camera's depth. As in REP 117, too far is ∞, too near -∞."""
+    def ranges(self, name: str, now: Moment, lost: float = np.inf) -> np.ndarray:
+        """Metres along each beam, or a camera's depth.
+
+        As in REP 117, too far is ∞ and too near -∞. A beam that drops out reads `lost`.
+        """
         sensor: Ranging = getattr(self.robot.settings.sensors, name)
         others = [(self.robot.model, other) for other in now.others]
         ranges = cast(
@@ -51,7 +60,7 @@ class Rig:
         rng = self.seed.child(name, now.step).rng()
         ranges += self._errors(name, rng, sensor.noise, ranges.shape)
         if dropout := self.world.settings.sensing.dropout:
-            ranges[rng.random(ranges.shape) < dropout] = np.inf
+            ranges[rng.random(ranges.shape) < dropout] = lost
         ranges[ranges > sensor.max_range], ranges[ranges < sensor.min_range] = np.inf, -np.inf
         return ranges.astype(np.float32)
 
@@ -59,18 +68,30 @@ class Rig:
         """The acceleration is the mean over the last control step. At rest it reads +g."""
         sensor, now, before = self.robot.settings.sensors.imu, history[-1], history[-2:][0]
         assert sensor is not None
-
-        def velocity(body: BodyState) -> np.ndarray:
-            arm = np.subtract(self.pose("imu", body).position, body.pose.position)
-            return body.linear_velocity + np.cross(body.angular_velocity, arm)
-
-        force = (velocity(now.body) - velocity(before.body)) / CONTROL_PERIOD
+        (velocity, spin), (earlier, _) = self._motion(now.body), self._motion(before.body)
+        force = (velocity - earlier) / CONTROL_PERIOD
         force[2] += self.world.settings.physics.gravity
         pose, rng = self.pose("imu", now.body), self.seed.child("imu", now.step).rng()
         deviations = np.repeat([[sensor.gyroscope_noise], [sensor.accelerometer_noise]], 3, axis=1)
-        readings = np.array([now.body.angular_velocity, force]) @ pose.rotation
+        readings = np.array([spin, force]) @ pose.rotation
         readings += self._errors("imu", rng, deviations, readings.shape)
-        return ImuReading(np.array(pose.orientation), *readings)
+        noises = (self._loudness * deviations[:, 0]).tolist()
+        return ImuReading(np.array(pose.orientation), *readings, *noises)
+
+    def _motion(self, body: BodyState) -> tuple[np.ndarray, np.ndarray]:
+        """The IMU's linear and angular velocity, with what the joints that carry it add."""
+        pose = self.pose("imu", body)
+        joints = body.joint_positions + INSTANT * body.joint_velocities
+        moved = self.pose("imu", replace(body, joint_positions=joints))
+        return (
+            body.velocity_at(pose.position) + (moved.position - pose.position) / INSTANT,
+            body.angular_velocity + pose.turn_to(moved) / INSTANT,
+        )
+
+    @property
+    def _loudness(self) -> float:
+        """A sensor's own noise and the scenario's together, over the first."""
+        return math.hypot(1, self.world.settings.sensing.noise)
 
     def _errors(
         self, sensor: str, rng: np.random.Generator, deviation: Any, shape: tuple[int, ...]
@@ -78,7 +99,7 @@ class Rig:
         """The sensor's own noise and the scenario's, about a bias for each of `deviation`."""
         sensing = self.world.settings.sensing
         bias = self.seed.child(sensor, "bias").rng().normal(0, sensing.bias * deviation)
-        return rng.normal(bias, math.hypot(1, sensing.noise) * deviation, shape)
+        return rng.normal(bias, self._loudness * deviation, shape)
 
 
 def lens(camera: RgbdCamera) -> Lens:

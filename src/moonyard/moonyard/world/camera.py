@@ -21,6 +21,11 @@ class Lens:
         """In pixels."""
         return self.width / 2 / math.tan(math.radians(self.fov) / 2)
 
+    def intrinsics(self) -> np.ndarray:
+        """The 3×3 matrix of OpenCV and ROS, which put whole numbers at pixels' centres."""
+        focal, x, y = self.focal_length, (self.width - 1) / 2, (self.height - 1) / 2
+        return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
+
     def rays(self) -> np.ndarray:
         """Through each pixel's centre, as [row, column, xyz] with x = 1."""
         row, column = np.indices((self.height, self.width)) + 0.5

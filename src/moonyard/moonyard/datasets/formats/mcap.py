@@ -1,4 +1,7 @@
-"""A ROS 2 bag for each episode, in MCAP storage and of standard messages alone. It needs no ROS."""
+"""A ROS 2 bag for each episode, in MCAP storage and of standard messages alone. It needs no ROS.
+
+Where a live instance has the same topic or frame, it has the same name and meaning.
+"""
 
 import json
 from collections.abc import Iterator
@@ -21,11 +24,12 @@ from moonyard.datasets.episode import Episode
 from moonyard.datasets.formats import Progress
 from moonyard.datasets.formats import ros_messages as ros
 from moonyard.datasets.recording import Recording
-from moonyard.envs.film import ONBOARD, SCENE
-from moonyard.robots import Arm, Robot, Spacecraft
+from moonyard.envs.film import ONBOARD, Film
+from moonyard.robots import Robot, Spacecraft
 from moonyard.robots.sensors import OPTICAL
+from moonyard.sensors.panorama import Panorama
+from moonyard.sensors.topics import GRIPPER, command_topic, image_topics, optical_frame
 from moonyard.state import BodyState, Pose
-from moonyard.world.camera import Lens
 
 BAG_VERSION: Final = 8
 """The older of the two that rosbags writes, for the sake of older releases of ROS."""
@@ -47,13 +51,14 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
 
 
 def _fill(bag: Writer, episode: Episode, recording: Recording) -> None:
-    robot, connections = recording.yard.robot, {}
+    robot, film, connections = recording.yard.robot, recording.yard.observe.film, {}
     for step, time in enumerate(episode.times):
         stamp = round((START + time) * 1000) * 10**6
         messages = (
             *_progress(episode, step, recording.env),
             *_state(episode, step, robot, stamp),
-            *_observation(episode, step, robot, stamp),
+            *_observation(episode, step),
+            *(_pictures(episode, step, film, stamp) if film else ()),
             *(_action(episode.actions[step], robot) if step < len(episode) else ()),
         )
         for topic, message in messages:
@@ -83,45 +88,52 @@ def _progress(episode: Episode, step: int, env: str) -> Messages:
 
 def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
     body, header = BodyState.from_array(episode.body[step]), ros.header(stamp, "map")
-    frames = {"base_link": body.pose} | {
-        f"{name}_optical": Pose(poses[step, :3], poses[step, 3:]) @ OPTICAL
+    base = robot.model.links[0].name
+    frames = {base: body.pose} | {
+        optical_frame(_sensor(name)): Pose(poses[step, :3], poses[step, 3:]) @ OPTICAL
         for name, poses in episode.cameras.items()
     }
     transforms = [ros.transform(header, child, pose) for child, pose in frames.items()]
     yield "/tf", ros.make("tf2_msgs/TFMessage", transforms)
-    yield "/ground_truth", ros.odometry(header, "base_link", body)
+    yield "/ground_truth", ros.odometry(header, base, body)
     yield "/truth", ros.array(episode.truth[step])
     if names := [joint.name for joint in robot.model.movable]:
         joints = names, body.joint_positions, body.joint_velocities, np.zeros(0)
         yield "/joint_states", ros.make("sensor_msgs/JointState", ros.header(stamp, ""), *joints)
 
 
-def _observation(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
-    """A panorama gets no camera_info, since it is no pinhole's picture."""
-    pinholes = {name: getattr(robot.settings.sensors, key) for name, key in ONBOARD.items()}
+def _observation(episode: Episode, step: int) -> Messages:
+    """Its numbers, but for the pictures."""
     for name, rows in episode.channels.items():
-        camera, _, kind = name.rpartition("_")
-        if camera in episode.cameras:
-            header, (height, width) = ros.header(stamp, f"{camera}_optical"), rows.shape[1:3]
-            topic = f"/{camera}/{'color' if kind == 'rgb' else kind}"
-            yield f"{topic}/image_raw", ros.image(header, rows[step])
-            if sensor := SCENE if camera == "scene" else pinholes.get(camera):
-                lens = Lens(width, height, sensor.fov)
-                yield f"{topic}/camera_info", ros.camera_info(header, lens)
-        elif rows.dtype.kind != "U":
+        if name.rpartition("_")[0] not in episode.cameras and rows.dtype.kind != "U":
             yield f"/observation/{name}", ros.array(rows[step])
+
+
+def _pictures(episode: Episode, step: int, film: Film, stamp: int) -> Messages:
+    for name, camera in film.cameras.items():
+        header, lens = ros.header(stamp, optical_frame(_sensor(name))), film.lens(name)
+        rgb, depth = (episode.channels[f"{name}_{kind}"][step] for kind in ("rgb", "depth"))
+        # An observation stops at the camera's range, which ROS would take for a wall (REP 117).
+        depth = np.where(depth < np.float32(camera.max_range), depth, np.float32(np.inf))
+        for pixels in rgb, depth:
+            image, calibration = image_topics(_sensor(name), pixels is depth)
+            yield f"/{image}", ros.image(header, pixels)
+            if not isinstance(lens, Panorama):  # which is no pinhole's picture
+                yield f"/{calibration}", ros.camera_info(header, lens)
+
+
+def _sensor(camera: str) -> str:
+    """What a robot's file calls the camera of an observation."""
+    return ONBOARD.get(camera, f"{camera}_camera")
 
 
 def _action(action: np.ndarray, robot: Robot) -> Messages:
     """Also in SI units, as the command that a live instance takes."""
     yield "/action", ros.array(action)
     controls = dict(zip(robot.controls, robot.scaled(action.tolist()), strict=True))
-    parts = ("force", "torque") if isinstance(robot, Spacecraft) else ("linear", "angular")
+    thrust = isinstance(robot, Spacecraft)
+    kind, *parts = ("Wrench", "force", "torque") if thrust else ("Twist", "linear", "angular")
     vectors = [ros.vector([controls.get(f"{part}.{axis}", 0) for axis in "xyz"]) for part in parts]
-    if isinstance(robot, Spacecraft):
-        yield "/cmd_wrench", ros.make("geometry_msgs/Wrench", *vectors)
-    else:
-        topic = "/ee_twist" if isinstance(robot, Arm) else "/cmd_vel"
-        yield topic, ros.make("geometry_msgs/Twist", *vectors)
+    yield f"/{command_topic(robot)}", ros.make(f"geometry_msgs/{kind}", *vectors)
     if controls.get("grip"):
-        yield "/gripper", ros.make("std_msgs/Bool", bool(controls["grip"] > 0))
+        yield f"/{GRIPPER}", ros.make("std_msgs/Bool", bool(controls["grip"] > 0))

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from rosbags.typesys import Stores, get_typestore
 
-from moonyard.datasets.calibration import intrinsics
 from moonyard.state import BodyState, Pose, Vector
 from moonyard.world.camera import Lens
 
@@ -65,7 +64,7 @@ def image(header: Any, pixels: np.ndarray) -> Any:
 
 
 def camera_info(header: Any, lens: Lens) -> Any:
-    k, whole = intrinsics(lens), make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
+    k, whole = lens.intrinsics(), make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
     matrices = (matrix.ravel() for matrix in (k, np.eye(3), k @ np.eye(3, 4)))
     size = lens.height, lens.width
     return make(

@@ -9,7 +9,6 @@ import numpy as np
 from PIL import Image
 
 from moonyard.assets.images import png
-from moonyard.datasets.calibration import camera_to_world, intrinsics
 from moonyard.datasets.journal import Take
 from moonyard.datasets.perception import coco
 from moonyard.datasets.perception.labels import CraterRule, Labeller
@@ -17,9 +16,10 @@ from moonyard.datasets.perception.sheet import class_colours
 from moonyard.datasets.perception.viewpoints import Tripod
 from moonyard.datasets.splits import Shares
 from moonyard.errors import DrawError, MoonyardError
+from moonyard.robots.sensors import OPTICAL
 from moonyard.seed import Seed
 from moonyard.sensors.raytracer import photograph
-from moonyard.state import NO_PROPS
+from moonyard.state import NO_PROPS, Pose
 from moonyard.world import World
 from moonyard.world.luggage import Luggage
 
@@ -79,8 +79,8 @@ class Photographer:
             "height": camera.lens.height,
             "seed": world.seed,
             "view": view,
-            "intrinsics": intrinsics(camera.lens).tolist(),
-            "camera_to_world": camera_to_world(camera).tolist(),
+            "intrinsics": camera.lens.intrinsics().tolist(),
+            "camera_to_world": _matrix(camera.pose @ OPTICAL),
             "sun": sun.model_dump(),
         }
         things = coco.annotations(labels, self._shoot.min_area)
@@ -91,3 +91,7 @@ class Photographer:
             image["instance_file"]: png(labels.instance.astype(np.uint16)),
             f"frames/{stem}.json": json.dumps({"image": image, "annotations": things}).encode(),
         }
+
+
+def _matrix(pose: Pose) -> list[list[float]]:
+    return [*np.column_stack([pose.rotation, pose.position]).tolist(), [0.0, 0.0, 0.0, 1.0]]
