@@ -8,6 +8,7 @@ another model that `AutoModelForImageTextToText` loads, or rewrite `Judge` to ca
 """
 
 import os
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,7 @@ from PIL import Image
 from scipy import ndimage
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-from moonyard.agents.experts.push import pushing
-from moonyard.robots import load_robot
-from moonyard.sensors.panorama import Panorama
+from moonyard.agents.experts.push import pushing  # private: copy it into your own agent
 
 MODEL = os.environ.get("VLM", "HuggingFaceTB/SmolVLM-256M-Instruct")
 QUESTION = (
@@ -27,8 +26,8 @@ QUESTION = (
 ROWS = 96
 PERIOD = 0.5
 """Seconds between decisions."""
-CAMERA = load_robot("rover").settings.sensors.surround_camera
-RAYS = Panorama.of(CAMERA, ROWS).rays()
+EYE, HIGHEST, LOWEST = (0.25, 0, 0.7), 22, -76
+"""The rover's surround camera, as docs/push.md describes it."""
 ORBIT = 0.95
 """Metres from the crate at which the rover drives round it."""
 
@@ -70,7 +69,7 @@ class Agent:
 
     def __call__(self, observation: dict[str, Any]) -> Any:
         rgb, depth = observation["surround_rgb"], observation["surround_depth"]
-        x, y, z = np.moveaxis(CAMERA.position + RAYS * depth[..., None], -1, 0)
+        x, y, z = np.moveaxis(EYE + rays(*depth.shape) * depth[..., None], -1, 0)
         heading = complex(*observation["state"][9:11])
         places = (x + 1j * y) * heading
 
@@ -93,6 +92,17 @@ class Agent:
         if self.crate is None or self.target is None:
             return [0.0, 0.5]
         return np.clip(pushing(self.crate / heading, self.target / heading, ORBIT), -1, 1)
+
+
+@cache
+def rays(rows: int, columns: int) -> np.ndarray:
+    """A unit vector through each pixel, in the rover's frame."""
+    row, column = np.indices((rows, columns)) + 0.5
+    around = np.pi * (1 - 2 * column / columns)
+    up = np.radians(
+        20 * np.sinh(np.interp(row, (0, rows), np.arcsinh([HIGHEST / 20, LOWEST / 20])))
+    )
+    return np.dstack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
 
 
 def tall_things(tall: np.ndarray) -> list[np.ndarray]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from moonyard.errors import EngineError, MoonyardError
+from moonyard.errors import DrawError, EngineError, MoonyardError
 
 if TYPE_CHECKING:
     from moonyard.agents import load_policy, make_agent
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from moonyard.world import World, generate, load_world
 
 __all__ = [
+    "DrawError",
     "EngineError",
     "MoonyardError",
     "World",
@@ -36,6 +37,7 @@ _HOMES = {
     "parallel_env": "envs.parallel",
 }
 
+# As in tasks/catalogue.py, which takes a second to import.
 _TASKS = (
     "navigate",
     "fly",

@@ -26,7 +26,9 @@ def vary(
     ] = None,
     units: Annotated[str | None, typer.Option(help="The file's: m, cm, mm, in or ft.")] = None,
     up: Annotated[str | None, typer.Option(help="The file's up axis: y or z.")] = None,
-    cache: Annotated[bool, typer.Option(help="Reuse and keep finished variants.")] = True,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Neither reuse nor keep finished variants.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Write variants of a mesh, each as a GLB and a Gazebo model."""
@@ -36,7 +38,7 @@ def vary(
     document = read_ranges(settings).overridden(options.overrides(sets), "--set")
     for key, value in {"units": units, "up": up}.items():
         document = document.overridden({key: value.lower()}, f"--{key}") if value else document
-    variants = Variants(mesh, document, seed, Cache.default() if cache else None)
+    variants = Variants(mesh, document, seed, None if no_cache else Cache.default())
     hits = []
 
     def watch(written: Iterator[Any]) -> Iterator[Any]:

@@ -66,6 +66,8 @@ class Task(ABC):
     bound: ClassVar[float] = 100.0
     """Of every number of an observation."""
 
+    world: World
+    settings: Any
     start: Pose
     velocity: tuple[float, ...] = (0.0,) * 6
     """The robot's at the start: linear, then angular."""
@@ -81,7 +83,7 @@ class Task(ABC):
     def __init__(self, world: World, robot: Any, seed: Seed, others: Sequence["Task"] = ()) -> None:
         """`others` are the jobs of the robots that were placed in this world before."""
         self.world, self.robot = world, robot
-        self.settings: Any = self.Settings.model_validate(world.settings.task)
+        self.settings = self.Settings.model_validate(world.settings.task)
         self.set_up(seed, others)
 
     @abstractmethod

@@ -1,0 +1,258 @@
+"""Prints the public surface as the code has it, one promise to a line. docs/api.md describes it.
+
+After adding to it: ./run python test/surface.py > test/surface.txt
+"""
+
+import inspect
+import json
+import re
+import threading
+import typing
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+
+import gymnasium
+import rclpy
+import typer
+from pydantic import BaseModel
+from rclpy.executors import SingleThreadedExecutor
+
+from moonyard import cli
+from moonyard.agents import AGENTS
+from moonyard.assets import BASES, MATERIALS
+from moonyard.assets.settings import Variation
+from moonyard.curricula import CURRICULA
+from moonyard.datasets.formats import LIBRARIES, OWN
+from moonyard.engines import ENGINES
+from moonyard.envs.registry import env_ids
+from moonyard.evaluation.suites import SUITES, find_suite
+from moonyard.robots import load_robot, robots
+from moonyard.tasks import TASKS
+from moonyard.world import presets
+from moonyard.world.settings import Settings
+from moonyard_ros import launch_plan
+from moonyard_ros.policy import PolicyNode
+from moonyard_ros.randomizer import Randomizer
+from moonyard_ros.simulator import Simulator
+from moonyard_ros.world_generator import WorldGenerator
+
+ROOT = Path(__file__).resolve().parent.parent
+
+IMPORTABLE = {
+    "moonyard": "generate load_world make_agent load_policy make_sb3_env parallel_env World "
+    "MoonyardError DrawError EngineError __version__",
+    "moonyard.assets": "Variants Variant write_variants Cache",
+    "moonyard.datasets": "open_dataset Dataset Episode",
+    "moonyard.seed": "Seed",
+    "moonyard.state": "Moment BodyState Pose",
+    "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
+    "Push Task Reading",
+    "moonyard.terrain": "Layer Grid",
+}
+MEMBERS = {
+    "world.World": "heights size height_at craters rocks props seed settings parameters site save",
+    "world.props.Prop": "name group pose fixed solid record",
+    "assets.solid.Solid": "mass centre inertia friction restitution",
+    "terrain.dem.Site": "crs transform datum",
+    "envs.MoonyardEnv": "world now",
+    "curricula.Curriculum": "state restore",
+    "curricula.plr.LevelReplay": "rate",
+    "agents.Agent": "reset __call__",
+    "agents.policy.Policy": "__call__ action_repeat",
+    "assets.Variants": "__init__ __getitem__",
+    "assets.Variant": "name solid record glb",
+    "assets.Cache": "default",
+    "datasets.Dataset": "path env_id arguments make_env split __len__ __getitem__",
+    "datasets.Episode": "seed split outcome instruction parameters observations actions rewards "
+    "terminations truncations truth times body cameras __len__",
+    "seed.Seed": "child rng",
+    "state.Moment": "time step body others props",
+    "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
+    "fuel collective holding from_array",
+    "state.Pose": "position orientation rotation heading tilt transform inverse",
+    "tasks.Task": "Settings world settings start goal set_up readings measure track judge shaping",
+    "tasks.Reading": "__new__",
+    "terrain.Layer": "apply at_difficulty but",
+    "terrain.Grid": "size samples spacing axis site_axes",
+}
+UNLISTED = ("self", "_cls", "watch")
+ARGUMENTS = {
+    "make": "envs.yard.Yard",
+    "make_vec": "envs.fleet.Fleet envs.vector.MoonyardVectorEnv",
+}
+
+
+def find(name):
+    module, _, attribute = name.rpartition(".")
+    return getattr(import_module(module), attribute)
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    plain = (one.replace(annotation=one.empty) for one in parameters if one.name not in UNLISTED)
+    return f"({', '.join(map(str, plain))})"
+
+
+def python():
+    for module, names in IMPORTABLE.items():
+        for name in names.split():
+            thing = find(f"{module}.{name}")
+            yield f"python {module}.{name}{signature(thing) if inspect.isfunction(thing) else ''}"
+    for path, names in MEMBERS.items():
+        kind = find(f"moonyard.{path}")
+        for name in names.split():
+            is_field = any(name in inspect.get_annotations(one) for one in kind.__mro__)
+            member = None if is_field else getattr(kind, name)
+            shape = signature(member) if inspect.isroutine(member) and callable(member) else ""
+            yield f"python {kind.__name__}.{name}{shape}"
+    takers = {
+        call: [f"moonyard.{one}" for one in names.split()] for call, names in ARGUMENTS.items()
+    }
+    for call, names in {**takers, "make(engine=ros)": ["moonyard_ros.engine.RosEngine"]}.items():
+        for name in names:
+            for one in inspect.signature(find(name)).parameters.values():
+                if one.default is not one.empty:
+                    yield f"argument {call} {one.name} = {one.default!r}"
+
+
+def names():
+    kinds = {"scenario": presets(), "robot": robots(), "agent": AGENTS, "engine": ENGINES}
+    kinds |= {
+        "base": BASES,
+        "material": MATERIALS,
+        "format": [OWN, *LIBRARIES],
+        "curriculum": CURRICULA,
+    }
+    yield from (f"name {kind} {name}" for kind, known in kinds.items() for name in known)
+    for task, suites in SUITES.items():
+        yield from (f"suite {task} {s} = {find_suite(task, s).seeds[0]}" for s in suites)
+    sources = (path.read_text() for path in ROOT.glob("src/moonyard/**/*.py"))
+    for name in sorted({*re.findall(r'"(MOONYARD_\w+)"', "".join(sources))}):
+        yield f"variable {name}"
+
+
+def environments():
+    for name in env_ids():
+        env = gymnasium.make(name, engine="mujoco", observations="visual").unwrapped
+        robot, usual = env.yard.robot, TASKS[gymnasium.spec(name).kwargs["task"]]
+        layout = " ".join(f"{one.name}:{one.size}" for one in env.yard.task.readings(robot))
+        yield f"env {name} = {usual.robot} in {usual.scenario}"
+        yield f"env {name} = acts by {' '.join(robot.controls)}"
+        yield f"env {name} = reads {layout}"
+        yield f"env {name} = sees {' '.join(env.observation_space)}"
+
+
+def keys(model, prefix="", given=None):
+    """Every dotted key of a settings class, with its default and any words that it can be."""
+    for name, field in model.model_fields.items():
+        default = field.get_default(call_default_factory=True)
+        default = getattr(given, name) if given else default
+        parts = list(unwrapped(field.annotation))
+        groups = [one for one in parts if inspect.isclass(one) and issubclass(one, BaseModel)]
+        for group in groups:
+            each = ".NAME" * (typing.get_origin(field.annotation) is dict)
+            own = default if isinstance(default, group) else None
+            yield from keys(group, f"{prefix}{name}{each}.", own)
+        if not groups:
+            required = field.is_required() and not given
+            yield f"{prefix}{name}" + ("" if required else f" = {json.dumps(default)}")
+            yield from (f"{prefix}{name} may be {one}" for one in parts if isinstance(one, str))
+
+
+def unwrapped(annotation):
+    yield annotation
+    for part in typing.get_args(annotation):
+        yield from unwrapped(part)
+
+
+def files():
+    yield from (f"scenario {key}" for key in keys(Settings))
+    for name, entry in TASKS.items():
+        yield from (f"scenario({name}) {key}" for key in keys(entry.kind.Settings, "task."))
+    kinds = {robot.section: robot.Settings for robot in map(load_robot, robots())}
+    each = {section: list(keys(model)) for section, model in kinds.items()}
+    for section, own in each.items():
+        for key in own:
+            shared = all(key in others for others in each.values())
+            yield f"robot {key}" if shared else f"robot({section}) {key}"
+    yield from (f"vary {key}" for key in keys(Variation))
+    for name, kind in CURRICULA.items():
+        yield from (f"curriculum({name}) {key}" for key in keys(kind.Settings))
+
+
+def commands(command=None, words="moonyard"):
+    command = command or typer.main.get_command(cli.app)
+    yield f"command {words}"
+    for one in command.params:
+        default = "" if one.default is None else f" = {one.default!r}"
+        yield from (f"command {words} {flag}{default}" for flag in (*one.opts, *one.secondary_opts))
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from commands(inner, f"{words} {name}")
+
+
+def interfaces():
+    for path in sorted(ROOT.glob("src/moonyard_interfaces/*/*.[ms][sr][gv]")):
+        lines = (" ".join(line.partition("#")[0].split()) for line in path.read_text().splitlines())
+        # One line for each, since any change to a field gives a type that old programs cannot match.
+        yield f"interface {path.stem} = {'; '.join(filter(None, lines))}"
+    programs = re.search(
+        r"PROGRAMS = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
+    )
+    yield from (f"executable {name}" for name in re.findall(r"\w+", programs[1]))
+    yield from (f"launch {path.name}" for path in sorted(ROOT.glob("launch/*.launch.py")))
+    for name, argument in launch_plan.arguments(Path("config")).items():
+        yield f"launch-argument {name} = {argument.default!r}"
+
+
+@contextmanager
+def running(task):
+    """Real nodes, with those that the simulator calls answering in a thread."""
+    rclpy.init(args=f"--ros-args -r __ns:=/{task} -p task:={task} -p autostart:=false".split())
+    executor, nodes = SingleThreadedExecutor(), [WorldGenerator(), Randomizer()]
+    for node in nodes:
+        executor.add_node(node)
+    thread = threading.Thread(target=executor.spin)
+    thread.start()
+    try:
+        yield nodes
+    finally:
+        executor.shutdown()
+        thread.join()
+        for node in nodes:
+            node.destroy_node()
+        rclpy.shutdown()
+
+
+def graph(node):
+    def kind(message):
+        return f"{message.__module__.partition('.')[0]}/{message.__name__}"
+
+    for verb, ends in {"publishes": node.publishers, "takes": node.subscriptions}.items():
+        for end in ends:
+            if end.topic_name != "/parameter_events":
+                latched = " latched" * (end.qos_profile.durability.name == "TRANSIENT_LOCAL")
+                yield f"{verb} {end.topic_name} = {kind(end.msg_type)}{latched}"
+    for service in node.services:
+        if kind(service.srv_type).startswith("moonyard"):
+            yield f"serves {service.srv_name} = {kind(service.srv_type)}"
+    for name in node.get_parameters_by_prefix(""):
+        if name not in ("use_sim_time", "start_type_description_service"):
+            yield f"parameter {name}"
+
+
+def nodes():
+    for task in ("navigate", "fly", "peg_in_hole", "landing"):
+        with running(task) as started:
+            started.append(simulator := Simulator())
+            if task == "navigate":
+                simulator.start()
+                started.append(PolicyNode())
+            for node in started:
+                for line in graph(node):
+                    yield f"node {node.get_name()} {line.replace(f' /{task}/', ' ')}"
+
+
+if __name__ == "__main__":
+    parts = python(), names(), environments(), files(), commands(), interfaces(), nodes()
+    print(*dict.fromkeys(line for part in parts for line in part), sep="\n")
