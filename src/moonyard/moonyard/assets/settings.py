@@ -158,6 +158,7 @@ class Variation(Config):
     """One variant's settings, with every distribution drawn."""
 
     version: Literal[1] = 1
+    """Of the format of these settings."""
     units: Literal["m", "cm", "mm", "in", "ft"] | None = None
     """Of a mesh file. Left out, those that it declares, or metres."""
     up: Literal["y", "z"] | None = None

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
+from moonyard.config.values import slip
+
 KINDS = ("uniform", "log_uniform", "normal", "choice")
 DEVIATIONS = 3
 """A normal distribution is cut off here, so that it has ends that can be checked."""
@@ -51,7 +53,7 @@ def parse(node: Mapping[str, Any]) -> Distribution:
         return Distribution(kind, tuple(values))
     form = f"write {{{kind}: [{'mean, deviation' if kind == 'normal' else 'low, high'}]}}"
     if not isinstance(values, list) or len(values) != 2 or not all(map(_is_number, values)):
-        raise ValueError(f"{form} with two finite numbers, not {values!r:.60}.")
+        raise ValueError(f"{form} with two finite numbers, not {values!r:.60}.{slip(values, 2)}")
     first, second = map(float, values)
     if kind == "normal" and second < 0:
         raise ValueError(f"the deviation is negative: {form}.")

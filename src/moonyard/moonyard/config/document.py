@@ -2,19 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from pydantic import ValidationError
 
 from moonyard.config import distributions, yamltext
 from moonyard.config.distributions import Distribution, is_distribution
 from moonyard.config.model import TRUSTED, Config, explain
+from moonyard.config.values import Allowance, Keys, plain
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 
 Model = TypeVar("Model", bound=Config)
+Pick = Callable[[Keys, Distribution], Any]
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,13 @@ class Document:
     """Where each dotted key was last set."""
 
     @classmethod
-    def parse(cls, text: str | bytes, source: str) -> "Document":
-        tree, places = yamltext.parse(text, source)
+    def parse(cls, text: str | bytes, source: str, verbatim: bool = False) -> "Document":
+        """`verbatim` keeps each value as text, for its model to read. It suits no distributions."""
+        tree, places = yamltext.parse(text, source, verbatim)
         if not isinstance(tree, dict):
             found = "is empty" if tree is None else "is not a set of keys"
             raise MoonyardError(f"{source}: {found}. Write `key: value` lines.")
-        return cls(source, tree, places)
+        return cls(source, tree if verbatim else plain(tree, (), source, Allowance()), places)
 
     def overlaid(self, newer: "Document") -> "Document":
         """This document with another's keys on top."""
@@ -45,11 +46,12 @@ class Document:
             raise MoonyardError(
                 f"{place}: should map dotted keys to values, not {overrides!r:.60}."
             )
-        tree, places = self.tree, dict(self.places)
+        tree, places, allowance = self.tree, dict(self.places), Allowance()
         for key, value in overrides.items():
-            branch = _plain(value)
+            keys = tuple(str(key).split("."))
+            branch = plain(value, keys, place, allowance)
             places |= dict.fromkeys(_keys(branch, str(key)), place)
-            for name in reversed(str(key).split(".")):
+            for name in reversed(keys):
                 branch = {name: branch}
             tree = _merge(tree, branch)
         return Document(self.source, tree, places)
@@ -73,51 +75,61 @@ class Document:
 
     def check(self, model: type[Config], section: str = "") -> None:
         """Refuse now what any draw could be refused for, by trying each distribution's extremes."""
-        branch = self.tree.get(section, {}) if section else self.tree
-
-        def filled(node: Any, pinned: Mapping[str, Any]) -> Any:
-            return self._fill(node, section, lambda key, d: pinned.get(key, d.quantile(0.5)))
-
-        usual = self.validate(model, filled(branch, {}), section)
-        # Groups that have been read need not be filled in and read again for each extreme.
-        groups = {name: group for name, group in usual if isinstance(group, Config)}
-        for varied, distribution in self.distributions(section).items():
+        found: dict[Keys, Distribution] = {}
+        middle = self._fill_section(section, lambda at, d: found.setdefault(at, d).quantile(0.5))
+        usual = self.validate(model, middle, section)
+        read = {name: value for name, value in usual if name in middle}
+        for keys, distribution in found.items():
             note = f" Its {distribution.kind} distribution can draw that: narrow it."
-            own = varied.removeprefix(section).lstrip(".").partition(".")[0]
-            others = {name: group for name, group in groups.items() if own not in ("", name)}
             for extreme in distribution.extremes():
-                self.validate(model, filled({**branch, **others}, {varied: extreme}), section, note)
+                trial = _replaced(middle, read, keys[bool(section) :], extreme)
+                self.validate(model, trial, section, note)
 
     def distributions(self, section: str = "") -> dict[str, Distribution]:
         """By dotted key."""
         found: dict[str, Distribution] = {}
-        self._fill(self.tree.get(section, {}) if section else self.tree, section, found.setdefault)
+        self._fill_section(section, lambda keys, one: found.setdefault(".".join(keys), one))
         return found
 
     def draw(self, seed: Seed) -> tuple[dict[str, Any], dict[str, Any]]:
         """The tree with a draw in place of each distribution, and the draws by dotted key."""
         drawn = {}
 
-        def pick(key: str, distribution: Distribution) -> Any:
+        def pick(keys: Keys, distribution: Distribution) -> Any:
+            key = ".".join(keys)
             drawn[key] = distribution.quantile(seed.child("parameters", key).rng().random())
             return drawn[key]
 
-        return self._fill(self.tree, "", pick), drawn
+        return self._fill(self.tree, (), pick), drawn
 
-    def _fill(self, node: Any, key: str, pick: Callable[[str, Distribution], Any]) -> Any:
-        if key.endswith(".vary") and key.startswith("props."):
-            return node  # drawn later, once for each prop
-        if key and is_distribution(node):
-            try:
-                return pick(key, distributions.parse(node))
-            except ValueError as error:
-                raise self.error(key, str(error)) from None
-        prefix = f"{key}." if key else ""
-        if isinstance(node, Mapping):
-            return {name: self._fill(item, f"{prefix}{name}", pick) for name, item in node.items()}
+    def _fill_section(self, section: str, pick: Pick) -> Any:
+        if not section:
+            return self._fill(self.tree, (), pick)
+        return self._fill(self.tree.get(section, {}), (section,), pick)
+
+    def _fill(self, node: Any, keys: Keys, pick: Pick) -> Any:
         if isinstance(node, list):
-            return [self._fill(item, f"{prefix}{index}", pick) for index, item in enumerate(node)]
-        return node
+            return [self._fill(item, (*keys, str(k)), pick) for k, item in enumerate(node)]
+        if not isinstance(node, Mapping) or (len(keys) == 3 and keys[::2] == ("props", "vary")):
+            return node  # `vary` is drawn later, once for each prop
+        if not (keys and is_distribution(node)):
+            return {name: self._fill(item, (*keys, name), pick) for name, item in node.items()}
+        try:
+            return pick(keys, distributions.parse(node))
+        except ValueError as error:
+            raise self.error(".".join(keys), str(error)) from None
+
+
+def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
+    """A tree with one value changed. Branches beside it come from `read`, to be read only once."""
+    if not keys:
+        return value
+    name, rest = keys[0], keys[1:]
+    if isinstance(node, list):
+        k = int(name)
+        return [*node[:k], _replaced(node[k], None, rest, value), *node[k + 1 :]]
+    others = read if isinstance(read, dict) else node
+    return {**others, name: _replaced(node[name], others.get(name), rest, value)}
 
 
 def _merge(older: Any, newer: Any) -> Any:
@@ -131,14 +143,3 @@ def _keys(node: Any, key: str) -> Iterator[str]:
     yield key
     for name, value in node.items() if isinstance(node, Mapping) else ():
         yield from _keys(value, f"{key}.{name}")
-
-
-def _plain(value: Any) -> Any:
-    """A copy made of what YAML can hold."""
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    if isinstance(value, Mapping):
-        return {name: _plain(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return str(value) if isinstance(value, Path) else value

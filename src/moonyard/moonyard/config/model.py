@@ -1,12 +1,12 @@
 """The base of every group of settings, and its complaints in plain words."""
 
-import re
 from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import PydanticCustomError
 
+from moonyard.config.values import slip, typed
 from moonyard.errors import suggest
 
 Length = Annotated[float, Field(gt=0, le=1e7)]
@@ -18,21 +18,37 @@ TRUSTED = {"trusted": True}
 class Config(BaseModel):
     """Frozen settings in which every distribution has become a number."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
 
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, values: Any) -> Any:
-        for key, value in values.items() if isinstance(values, Mapping) else ():
+        if not isinstance(values, Mapping):
+            return values
+        if newest := cls.model_fields.get("version"):  # first, since a newer file has newer keys
+            found = typed(str(values.get("version")))
+            if type(found) is int and isinstance(newest.default, int) and found > newest.default:
+                raise refusal("version", f"is {found}, which is too new to read. Upgrade moonyard.")
+        for key, value in values.items():
             field = cls.model_fields.get(key)
             if field is None and cls.model_config["extra"] == "forbid":
-                raise refusal(key, f"unknown key. {suggest(key, cls.model_fields)}")
-            # pydantic would read `gravity: no` as 0.
-            if field and isinstance(value, bool) and field.annotation is not bool:
-                raise refusal(
-                    key, f"cannot be {str(value).lower()}. Give a value, or null for none."
-                )
+                raise refusal(key, f"unknown key. {_key_remedy(str(key), cls.model_fields)}")
+            # pydantic would read `gravity: false` as 0.
+            for item in value if isinstance(value, list) else [value]:
+                if field and isinstance(item, bool) and field.annotation is not bool:
+                    reason = f"cannot be {str(item).lower()}. Give a value, or null for none."
+                    raise refusal(key, reason)
         return values
+
+
+def _key_remedy(key: str, known: Mapping[str, Any]) -> str:
+    if key.partition(".")[0] in known:
+        return "Dotted keys are for overrides. In a file, put each key inside its group."
+    if key.partition(":")[0] in known:
+        return "Put a space after the colon."
+    return suggest(key, known)
 
 
 def refusal(key: str, reason: str) -> PydanticCustomError:
@@ -50,12 +66,21 @@ def explain(error: ValidationError) -> tuple[str, str]:
         reason = "is missing. Add it."
     elif first["type"] == "value_error":
         reason = str(first["ctx"]["error"])
-    elif first["type"] == "model_type":
+    elif first["type"] in ("model_type", "dict_type"):
         reason = f"should be a group of `key: value` lines, not {value!r:.60}."
+    elif first["type"] == "tuple_type":
+        reason = f"should be a list, as in [first, second], not {value!r:.60}."
+    elif first["type"] in ("too_long", "too_short"):
+        least, most = (first["ctx"].get(end) for end in ("min_length", "max_length"))
+        count = f"at most {most}" if least is None else f"at least {least}"
+        reason = f"should hold {count} values, not {value!r:.60}.{slip(value, most or 1)}"
+    elif first["type"] == "float_type" and isinstance(value, Mapping | list):
+        reason = (
+            f"should be a number, not {value!r:.60}. In a scenario, a range is written "
+            "{uniform: [low, high]}, or with normal, log_uniform or choice."
+        )
     else:
-        reason = f"{reason.removeprefix('Input ')}, not {value!r:.60}."
-        if isinstance(value, str) and re.fullmatch(r"-?\d+,\d+", value):
-            reason += " Write decimals with a point."
-        elif isinstance(value, Mapping | list) and first["type"] == "float_type":
-            reason += " For a range write {uniform: [low, high]}, or normal, log_uniform or choice."
+        wanted = reason.removeprefix("Input ").partition(", unable")[0]
+        value = typed(value) if isinstance(value, str) else value
+        reason = f"{wanted}, not {value!r:.60}.{slip(value)}"
     return ".".join(map(str, path)), reason

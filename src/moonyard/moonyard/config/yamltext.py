@@ -1,15 +1,25 @@
-"""Reading YAML strictly and within bounds, remembering the line of each key."""
+"""Reading YAML as people save it, within bounds, remembering the line of each key."""
 
+import json
+import re
+from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from moonyard.config import values
+from moonyard.config.values import DECIMAL_COMMA, MAX_BYTES, MAX_DEPTH, MAX_VALUES, Keys
 from moonyard.errors import MoonyardError
 
-MAX_BYTES = 1_000_000
-MAX_VALUES = 20_000
-MAX_DEPTH = 20
+NULLS = ("", "~", "null", "Null", "NULL")
+TAGS = {
+    f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")
+}
+SPACING = re.compile(r"(?:^|(?<=[-:,\[{]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=[#\]}\r]|$)", re.M)
+"""Where text that was copied from a web page has no-break spaces for spaces."""
+CURLY = re.compile("[\u2018-\u201e«].*[\u2018-\u201e»]")
 
 
 def read(path: Path) -> bytes:
@@ -20,52 +30,150 @@ def read(path: Path) -> bytes:
         raise MoonyardError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
 
 
-def parse(text: str | bytes, source: str) -> tuple[Any, dict[str, str]]:
-    """The values, and for each dotted key its place as `source:line`."""
+def parse(text: str | bytes, source: str, verbatim: bool = False) -> tuple[Any, dict[str, str]]:
+    """The values, and for each dotted key its place as `source:line`.
+
+    `verbatim` leaves every value but null as the text that was written.
+    """
     if len(text) > MAX_BYTES:
         raise MoonyardError(f"{source}: is over {MAX_BYTES:,} bytes. Is it the right file?")
+    text = SPACING.sub(lambda spaces: " " * len(spaces[0]), _decoded(text, source))
     try:
-        loader = yaml.SafeLoader(text)
-        root = loader.get_single_node()
-        if root is None:
-            return None, {}
-        places = _survey(root, source)
-        return loader.construct_document(root), places
+        reader = _Reader(text, source, verbatim)
+        root = reader.get_single_node()
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Indent with spaces, not tabs." if "'\\t'" in str(error.problem) else ""
-        raise MoonyardError(f"{source}{line}: is not valid YAML: {error.problem}.{hint}") from None
-    except yaml.reader.ReaderError:
-        raise MoonyardError(f"{source}: is not text. Save it as UTF-8.") from None
-    except ValueError as error:
+        reason = ", ".join(filter(None, (error.context, error.problem)))
+        if error.context_mark and line != f":{error.context_mark.line + 1}":
+            reason += f" (it began on line {error.context_mark.line + 1})"
+        hint = " Use spaces, not tabs." if "'\\t'" in reason else ""
+        raise MoonyardError(f"{source}{line}: is not valid YAML: {reason}.{hint}") from None
+    except yaml.reader.ReaderError as error:
+        raise _not_text(source, text[: error.position]) from None
+    except (ValueError, OverflowError) as error:  # an escape that names no character
         raise MoonyardError(f"{source}: is not valid YAML: {error}.") from None
-    except RecursionError:
-        raise _too_big(source) from None
+    return root and reader.value(root, ()), reader.places
 
 
-def _survey(root: yaml.Node, source: str) -> dict[str, str]:
-    places: dict[str, str] = {}
-    pending: list[tuple[yaml.Node, tuple[str, ...]]] = [(root, ())]
-    for node, path in pending:
-        if len(pending) > MAX_VALUES or len(path) > MAX_DEPTH:
-            raise _too_big(source)
+def dump(tree: Mapping[str, Any]) -> str:
+    """Text that `parse` reads back as the same tree."""
+    return str(yaml.dump(dict(tree), Dumper=_Writer, sort_keys=False))
+
+
+def _decoded(text: str | bytes, source: str) -> str:
+    try:
+        return text if isinstance(text, str) else text.decode(json.detect_encoding(text))
+    except UnicodeDecodeError as error:
+        raise _not_text(source, error.object[: error.start].decode("latin-1")) from None
+
+
+def _not_text(source: str, before: str) -> MoonyardError:
+    line = before.count("\n") + 1
+    return MoonyardError(f"{source}:{line}: is not text in UTF-8 or UTF-16. Save it as UTF-8.")
+
+
+class _Writer(yaml.SafeDumper):
+    """Also quotes the text that only `parse` would take for a number."""
+
+
+_Writer.add_implicit_resolver("tag:yaml.org,2002:float", values.NUMBER, None)
+
+
+class _Reader(yaml.BaseLoader):
+    """PyYAML finds the structure. Its guesses at types are left out, since they are YAML 1.1's."""
+
+    def __init__(self, text: str, source: str, verbatim: bool) -> None:
+        super().__init__(text)
+        self.places: dict[str, str] = {}
+        self._source, self._verbatim, self._allowance = source, verbatim, values.Allowance()
+        self._nodes = self._depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        """Stops early: the nodes of a whole megabyte take seconds, and hundreds of MB."""
+        self._nodes += 1
+        self._depth += 1
+        if self._nodes > 2 * MAX_VALUES or self._depth > MAX_DEPTH + 1:
+            raise values.too_big(self._place(self.peek_event()))
+        node = super().compose_node(parent, index)
+        self._depth -= 1
+        return node
+
+    def value(self, node: yaml.Node, keys: Keys) -> Any:
+        self._allowance.spend(self._place(node), keys, node.value)
+        if node.tag not in TAGS:
+            raise self._error(node, keys, f"is not valid YAML here: remove the tag {node.tag}.")
+        if isinstance(node, yaml.MappingNode):
+            return self._group(node, keys)
         if isinstance(node, yaml.SequenceNode):
-            pending += [(item, (*path, str(index))) for index, item in enumerate(node.value)]
-        elif isinstance(node, yaml.MappingNode):
-            for name, value in node.value:
-                place = f"{source}:{name.start_mark.line + 1}"
-                if not isinstance(name, yaml.ScalarNode):
-                    raise MoonyardError(f"{place}: a key must be a plain word.")
-                key = ".".join((*path, name.value))
-                if key in places:
-                    raise MoonyardError(f"{place}: {key}: is also set at {places[key]}. Keep one.")
-                places[key] = place
-                pending.append((value, (*path, name.value)))
-    return places
+            return self._list(node, keys)
+        if not _is_bare(node):
+            return node.value
+        if CURLY.fullmatch(node.value) and keys != ("description",):
+            raise self._error(node, keys, 'is in curly quotes. Use straight ones ("), or none.')
+        if node.value in NULLS:
+            return None
+        return node.value if self._verbatim else values.typed(node.value)
+
+    def _list(self, node: yaml.Node, keys: Keys) -> list[Any]:
+        # [1,5] is two numbers. Only beside a comma with a space does it look like one.
+        pairs = list(pairwise(node.value))
+        if any(
+            a.end_mark.line == b.start_mark.line and a.end_mark.column + 1 < b.start_mark.column
+            for a, b in pairs
+        ):
+            for first, second in pairs:
+                self._check_comma(first, second, keys)
+        return [self.value(item, (*keys, str(index))) for index, item in enumerate(node.value)]
+
+    def _group(self, node: yaml.Node, keys: Keys, merges: int = 0) -> dict[str, Any]:
+        for (name, value), (following, _) in pairwise(node.value):
+            self._check_comma(value, following, (*keys, str(name.value)[:60]))
+        merged: dict[str, Any] = {}
+        for name, value in node.value:
+            if _is_bare(name) and name.value == "<<":
+                for other in reversed(self._merged(value, keys, merges)):
+                    merged |= self._group(other, keys, merges + 1)
+        own: dict[str, str] = {}
+        for name, value in node.value:
+            if not isinstance(name, yaml.ScalarNode):
+                raise self._error(name, keys, "a key must be a plain word.")
+            inner = (*keys, name.value)
+            if name.value in own:
+                raise self._error(name, inner, f"is also set at {own[name.value]}. Keep one.")
+            own[name.value] = self._place(name)
+            if not (_is_bare(name) and name.value == "<<"):
+                merged[name.value] = self.value(value, inner)
+                self.places[".".join(inner)] = own[name.value]
+        return merged
+
+    def _merged(self, node: yaml.Node, keys: Keys, merges: int) -> list[yaml.Node]:
+        """The groups that a `<<` key names."""
+        groups = node.value if isinstance(node, yaml.SequenceNode) else [node]
+        if merges >= MAX_DEPTH:
+            raise values.too_big(self._place(node))
+        for group in groups:
+            self._allowance.spend(self._place(node), keys, None)
+            if not isinstance(group, yaml.MappingNode):
+                raise self._error(node, keys, "`<<` should name a group, or a list of groups.")
+        return list(groups)
+
+    def _check_comma(self, first: yaml.Node, second: yaml.Node, keys: Keys) -> None:
+        """Within brackets, YAML silently takes a decimal comma for a separator."""
+        if first.end_mark.index + 1 != second.start_mark.index:
+            return
+        if _is_bare(first) and _is_bare(second) and "." not in first.value:
+            written = f"{first.value},{second.value}"
+            if DECIMAL_COMMA.fullmatch(written):
+                remedy = "Write decimals with a point, and a space after each comma."
+                raise self._error(first, keys, f"{written:.60} may be one number or two. {remedy}")
+
+    def _place(self, part: Any) -> str:
+        return f"{self._source}:{part.start_mark.line + 1}"
+
+    def _error(self, node: yaml.Node, keys: Keys, reason: str) -> MoonyardError:
+        return MoonyardError(": ".join(filter(None, (self._place(node), ".".join(keys), reason))))
 
 
-def _too_big(source: str) -> MoonyardError:
-    return MoonyardError(
-        f"{source}: holds over {MAX_VALUES:,} values or {MAX_DEPTH} levels, aliases expanded. "
-        "Simplify it."
-    )
+def _is_bare(node: yaml.Node) -> bool:
+    """Whether it is a word with no quotes."""
+    return isinstance(node, yaml.ScalarNode) and node.style is None

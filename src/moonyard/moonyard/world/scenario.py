@@ -1,6 +1,5 @@
 """Scenarios: presets and files, their `extends` chains, and one draw from them."""
 
-import hashlib
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import InitVar, dataclass, replace
@@ -8,10 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
+from moonyard import stored
 from moonyard.config import Document, yamltext
-from moonyard.config.references import anchored, references
+from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError, suggest
 from moonyard.folders import file_digest
 from moonyard.seed import Seed
@@ -90,13 +88,15 @@ class Scenario:
 
     def to_text(self) -> str:
         """YAML that stands alone."""
-        return yaml.safe_dump(dict(self.document.tree), sort_keys=False)
+        return yamltext.dump(self.document.tree)
 
     def digest(self) -> str:
-        """Changes with the scenario, and with the files that it names."""
-        files = filter(os.path.isfile, sorted(self.references()))
-        digests = [self.to_text(), *(file_digest(Path(name)) for name in files)]
-        return hashlib.sha256(repr(digests).encode()).hexdigest()
+        """Changes with its worlds and its files' content, and not with how it is written."""
+        settings, _ = self.resolve(0)
+        drawn = settings.model_dump(exclude={"description"}, exclude_defaults=True)
+        ranges = {key: {one.kind: one.values} for key, one in self.document.distributions().items()}
+        by_content = map_paths([drawn, ranges], lambda name: file_digest(Path(name)))
+        return stored.digest([by_content, list(settings.terrain.layers), list(settings.props)])
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Scenario":
         return Scenario(_anchored(self.document.overridden(overrides, place), Path()))

@@ -79,7 +79,8 @@ class Settings(Config):
     fault: Fault = Fault()
     sun: Sun = Sun()
     appearance: Appearance = Appearance()
-    props: dict[Name, PropGroup | None] = Field(default_factory=dict)
+    props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
+    """Objects that lie in the world, in groups by name."""
     task: dict[str, Any] = Field(default_factory=dict)
     """Left for the task to check and read."""
 

@@ -1,0 +1,104 @@
+"""What a tree of settings may hold, how much of it, and how its numbers may be spelt."""
+
+import os
+import re
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from moonyard.errors import MoonyardError
+
+MAX_BYTES = 1_000_000
+MAX_VALUES = 20_000
+MAX_DEPTH = 20
+MAX_KEY = 1_000
+"""Characters of a dotted key."""
+
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+NUMBER = re.compile(
+    rf"[-+]?(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?|\.(?i:inf|nan))\Z"
+)
+"""Always decimal. YAML 1.1 would read 010 as 8 and 1:30 as 90, and leave 1e-2 as text."""
+DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
+_TRUTHS = {"true": True, "false": False}
+_TEXT = re.compile(r"description|extends|terrain\.layers\..*")
+"""The keys at which quotes keep a number as text. A user's layer has types of its own."""
+
+Keys = tuple[str, ...]
+"""The way from a tree's root to one of its values."""
+
+
+def typed(text: str) -> bool | int | float | str:
+    """The number or the truth value that a word spells, or else the word."""
+    if not NUMBER.match(word := text.strip()):
+        return _TRUTHS.get(word.lower(), text)
+    try:
+        return int(word)
+    except ValueError:
+        return float(word.replace(".", "") if word[-1].isalpha() else word)
+
+
+def slip(value: Any, length: int = 1) -> str:
+    """The remedy, after a space, if what should be `length` numbers shows a slip of typing."""
+    words = value if isinstance(value, list | tuple) else [value]
+    text = " ".join(word for word in words if isinstance(word, str))
+    is_split = len(words) > length > 1 and all(isinstance(typed(str(w)), int) for w in words)
+    if is_split or DECIMAL_COMMA.search(text):
+        return " Write decimals with a point, and thousands with no mark."
+    if re.search("[\u2010-\u2015\u2212][0-9.]", text):
+        return " Write the minus sign as a plain hyphen."
+    if re.search(r"[0-9]\s*;|\[", text):
+        return " Write a list as [first, second], with decimal points and no quotes around it."
+    if re.match(r"[-+]?[0-9.]+\s*([^\W\d]|[°%])", text):
+        return " Give the number alone, in SI units or degrees."
+    return ""
+
+
+class Allowance:
+    """Counts a tree as it is built, so that aliases and shared lists count each time."""
+
+    def __init__(self) -> None:
+        self._values = self._characters = 0
+
+    def spend(self, place: str, keys: Keys, value: Any) -> None:
+        text = "".join(keys[-1:]) + (value if isinstance(value, str) else "")
+        self._values += 1
+        self._characters += len(text)
+        if self._values > MAX_VALUES or len(keys) > MAX_DEPTH or self._characters > MAX_BYTES:
+            raise too_big(place)
+        if sum(map(len, keys)) + len(keys) > MAX_KEY:
+            raise MoonyardError(f"{place}: a key is over {MAX_KEY:,} characters. Shorten it.")
+        if found := re.search("[\0\ud800-\udfff]", text):
+            raise MoonyardError(f"{place}: holds {found[0]!r}, which is no character. Remove it.")
+
+
+def too_big(place: str) -> MoonyardError:
+    return MoonyardError(
+        f"{place}: holds over {MAX_VALUES:,} values, {MAX_DEPTH} levels or {MAX_BYTES:,} "
+        "characters, aliases expanded. Simplify it."
+    )
+
+
+def plain(value: Any, keys: Keys, place: str, allowance: Allowance) -> Any:
+    """A copy made of what YAML can hold, in which a quoted number is a number."""
+    allowance.spend(place, keys, value)
+    if isinstance(value, np.generic | np.ndarray):
+        value = list(value[:MAX_VALUES]) if value.ndim else value.item()
+    if isinstance(value, Mapping):
+        items = ((str(name), item) for name, item in value.items())
+        return {name: plain(item, (*keys, name), place, allowance) for name, item in items}
+    if isinstance(value, list | tuple):
+        return [plain(item, (*keys, str(k)), place, allowance) for k, item in enumerate(value)]
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, str):
+        return value if _TEXT.fullmatch(".".join(keys)) else typed(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else float(value)
+    raise MoonyardError(
+        f"{place}: {'.'.join(keys)}: should be a number, text, a list or a dict, not {value!r:.60}."
+    )
