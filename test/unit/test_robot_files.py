@@ -88,7 +88,7 @@ def test_the_published_description_reads_back_as_the_same_robot(cart, name):
         ("", "", DRIVE + "sensors: {lidar: {}}", "sensors.lidar: unknown key"),
         ("", "", "", "drive: is missing"),
         ("<mu1>0<", "<mu1>1<", DRIVE, "sphere of 'caster' reaches the ground.*`casters`"),
-        ('radius="0.05"', 'radius="inf"', DRIVE, "finite size"),
+        ('radius="0.05"', 'radius="inf"', DRIVE, "link 'caster': 'inf' should be a finite"),
         ("", "", DRIVE + "locked: [left_joint]", "also in drive.left"),
         ("", "", DRIVE + "sensors: {scan: {min_range: 40}}", "under max_range"),
         ('"caster"', '"odom"', DRIVE, "like a frame outside"),

@@ -7,7 +7,11 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageOps
 
+from moonyard.assets.meshfile import TooLarge
 from moonyard.errors import MoonyardError
+
+MAX_PIXELS = 8192**2
+TOO_LARGE = f"an image is over the limit of {MAX_PIXELS:,} pixels. Scale it down."
 
 
 def png(image: Image.Image | np.ndarray, compression: int = 3) -> bytes:
@@ -20,7 +24,9 @@ def read_image(path: str) -> Image.Image:
     """A user's image, as RGBA."""
     try:
         return _read_image(path, stamp(path))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (TooLarge, Image.DecompressionBombError):
+        raise MoonyardError(f"{path}: {TOO_LARGE}") from None
+    except (OSError, ValueError, SyntaxError) as error:
         reason = getattr(error, "strerror", None) or type(error).__name__
         raise MoonyardError(
             f"{path}: is no image that can be read ({reason}). Use PNG or JPEG."
@@ -34,6 +40,7 @@ def stamp(path: str) -> tuple[int, int]:
 
 
 def to_rgba(image: Image.Image) -> Image.Image:
+    _check_size(image)
     if image.mode.startswith("I"):  # Pillow would clip 16 bits to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     return image.convert("RGBA")
@@ -47,4 +54,11 @@ def resized(image: np.ndarray, rows: int, columns: int) -> np.ndarray:
 @lru_cache(8)
 def _read_image(path: str, _: tuple[int, int]) -> Image.Image:
     with Image.open(path) as image:
+        _check_size(image)
         return to_rgba(ImageOps.exif_transpose(image))
+
+
+def _check_size(image: Image.Image) -> None:
+    """From its header, before any pixel is decoded."""
+    if image.width * image.height > MAX_PIXELS:
+        raise TooLarge(TOO_LARGE)

@@ -1,7 +1,6 @@
 """A user's mesh file as a base."""
 
 import hashlib
-import io
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,6 +17,7 @@ from moonyard.assets.formats import FORMATS, Companions, Header
 from moonyard.assets.images import stamp
 from moonyard.assets.materials import Surface
 from moonyard.assets.mesh import Mesh, Part, assemble, weld
+from moonyard.assets.meshfile import TooLarge, load_scene, read_mesh_file
 from moonyard.assets.settings import METRES
 from moonyard.assets.solid import inside_out
 from moonyard.assets.surfaces import PLAIN, to_surface
@@ -59,7 +59,7 @@ def read_base(
 
 @lru_cache(16)
 def _read(file: Path, units: str | None, up: str | None) -> tuple[Base, list[tuple[int, int]]]:
-    content, companions = file.read_bytes(), Companions(file.parent)
+    content, companions = read_mesh_file(file), Companions(file.parent)
     mesh, findings = parse(content, file.suffix[1:].lower(), companions, units, up)
     digest = hashlib.sha256()
     for piece in (content, *companions.values()):
@@ -79,18 +79,15 @@ def parse(
     up: str | None = None,
 ) -> tuple[Mesh, tuple[Finding, ...]]:
     """Raises ValueError, with the remedy, for what is no solid."""
-    import trimesh
-
     header = formats.inspect(content, kind)
     if kind == "dae":
         require("collada", "meshes", "a DAE file")
-    if kind == "obj":  # trimesh skips lines with tabs, and cannot guess an encoding by itself
-        content = content.decode("utf-8-sig", "replace").replace("\t", " ").encode()
     try:
-        options: dict[str, Any] = {"resolver": companions, "process": False, "split_objects": True}
-        scene = trimesh.load(io.BytesIO(content), kind, force="scene", **options)
+        scene = load_scene(content, kind, resolver=companions, split_objects=True)
         frame = TO_Z_UP[up or header.up] * (METRES[units] if units else header.metres or 1.0)
         parts, surfaces, corners = _flatten(scene, frame, header, kind)
+    except TooLarge:
+        raise
     except Exception as error:  # a parser's failure on a damaged file may be of any kind
         if companions.missing and kind == "gltf":
             raise ValueError(f"needs {companions.missing[0]}. Put it beside the mesh.") from None

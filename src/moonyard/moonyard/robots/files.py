@@ -6,15 +6,14 @@ import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from importlib import import_module
 from pathlib import Path
 from urllib.parse import unquote
 
 import numpy as np
 
-from moonyard.extras import require
+from moonyard.assets.images import stamp
+from moonyard.assets.meshfile import TooLarge, load_scene, read_mesh_file
 
-MAX_BYTES = 10_000_000
 SEARCH_PATHS = {
     "AMENT_PREFIX_PATH": "share",
     "ROS_PACKAGE_PATH": "",
@@ -32,10 +31,11 @@ class Finder:
     def resolve(self, uri: str) -> Path | None:
         """The file that a path or a package://, model:// or file:// URI names, if it exists."""
         if named := re.fullmatch(r"(?:package|model)://([^/]+)/(.*)", uri):
-            candidates = [folder / named[2] for folder in self.folders(named[1])]
+            folders, inner = list(self.folders(named[1])), named[2].lstrip("/")
         else:
-            path = unquote(uri.removeprefix("file://")) if uri.startswith("file://") else uri
-            candidates = [self.description.parent / path]
+            folders, inner = [self.description.parent], uri.removeprefix("file://")
+        spellings = inner, unquote(inner), inner.replace("\\", "/"), os.path.expanduser(inner)
+        candidates = (folder / name for folder in folders for name in spellings)
         return next((path.resolve() for path in candidates if os.path.isfile(path)), None)
 
     def folders(self, package: str) -> Iterator[Path]:
@@ -52,39 +52,6 @@ class Finder:
                 if os.path.isdir(folder := Path(root, inner, package)):
                     yield folder
 
-    def read(self, arguments: Mapping[str, str]) -> ET.Element:
-        """The description's XML, expanded if it is xacro."""
-        try:
-            if self.description.stat().st_size > MAX_BYTES:
-                raise ValueError(f"is over {MAX_BYTES:,} bytes. Is it the right file?")
-            content = self.description.read_bytes()
-            if b"xmlns:xacro" in content:
-                return ET.fromstring(self._expand(arguments))
-            # Gazebo accepts prefixes such as gz: undeclared, so many models leave them so.
-            return ET.fromstring(re.sub(rb"(</?|\s)(gz|ignition):(?=\w)", rb"\1\2_", content))
-        except OSError as error:
-            raise ValueError(f"cannot be read ({error.strerror}). Check the path.") from None
-        except ET.ParseError as error:
-            raise ValueError(f"is not valid XML: {error}.") from None
-
-    def _expand(self, arguments: Mapping[str, str]) -> str:
-        from unittest.mock import patch
-
-        xacro = require("xacro", "robots", str(self.description))
-        substitution_args = import_module("xacro.substitution_args")
-
-        def find(package: str) -> str:
-            for folder in self.folders(package):
-                return str(folder)
-            raise ValueError(f"package '{package}' was not found. Name its folder under `packages`")
-
-        # xacro has no hook for $(find), and by itself sees only installed packages.
-        with patch.object(substitution_args, "_eval_find", find):
-            try:
-                return xacro.process_file(str(self.description), mappings=dict(arguments)).toxml()
-            except Exception as error:
-                raise ValueError(f"xacro failed: {error}.") from None
-
 
 def _names(folder: Path) -> set[str]:
     names = {folder.name}
@@ -96,16 +63,34 @@ def _names(folder: Path) -> set[str]:
     return names
 
 
-@lru_cache(64)
+def check_mesh(path: str) -> None:
+    """For a mesh that only a renderer opens. Raises ValueError if it is past a limit."""
+    try:
+        read_mesh_file(Path(path))
+    except TooLarge as error:
+        raise ValueError(f"{path} {error}") from None
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read ({error.strerror}).") from None
+
+
 def mesh_vertices(path: str) -> np.ndarray:
     """In metres. Raises ValueError if the file holds no mesh."""
+    return _mesh_vertices(Path(path), stamp(path))
+
+
+@lru_cache(64)
+def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
     import trimesh
 
     try:
-        scene = trimesh.load(path, force="scene")
-        assert isinstance(scene, trimesh.Scene)
-        vertices = np.concatenate([part.vertices for part in scene.dump()])  # type: ignore[attr-defined]
+        beside = trimesh.resolvers.FilePathResolver(str(path))
+        scene = load_scene(read_mesh_file(path), path.suffix[1:].lower(), resolver=beside)
+        vertices = np.concatenate([part.vertices for part in scene.dump()])
+    except TooLarge as error:
+        raise ValueError(f"{path} {error}") from None
     except Exception as error:
         raise ValueError(f"{path} cannot be read as a mesh ({error})") from None
+    if not np.isfinite(vertices).all():
+        raise ValueError(f"{path} has vertices that are not finite. Remove them in a mesh editor.")
     unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")
     return vertices * (unit or 1.0)

@@ -10,12 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from moonyard.errors import suggest
-from moonyard.robots.files import Finder
+from moonyard.robots.files import Finder, check_mesh
 from moonyard.robots.model import Joint, Link, Model, Shape
 from moonyard.state import Pose
 
 KINDS = ("fixed", "continuous", "revolute", "prismatic", "ball")
 MAX_LINKS = 300
+MAX_SHAPES = 3000
 OUTER_FRAMES = {"world", "map", "odom"}
 BASES = {"base_link", "base_footprint"}
 
@@ -25,6 +26,8 @@ def checked(model: Model) -> Model:
     names = [link.name for link in model.links]
     if not 0 < len(names) <= MAX_LINKS:
         raise ValueError(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
+    if (shapes := sum(len(link.collisions + link.visuals) for link in model.links)) > MAX_SHAPES:
+        raise ValueError(f"has {shapes:,} colliders and visuals; the limit is {MAX_SHAPES:,}.")
     for what, values in (
         ("links are named", names),
         ("joints are named", [joint.name for joint in model.joints]),
@@ -38,6 +41,10 @@ def checked(model: Model) -> Model:
             raise ValueError(f"joint '{joint.name}' is {joint.kind}. {suggest(joint.kind, KINDS)}")
         if joint.kind != "fixed" and not any(joint.axis):
             raise ValueError(f"joint '{joint.name}' has an axis of 0 0 0. Give it a direction.")
+        if joint.kind in ("revolute", "prismatic") and joint.limits[0] > joint.limits[1]:
+            raise ValueError(f"joint '{joint.name}' has a reversed range. Swap lower and upper.")
+        if joint.damping < 0:
+            raise ValueError(f"joint '{joint.name}' has a damping below 0. Correct it.")
         for end in {joint.parent, joint.child} - set(names):
             raise ValueError(f"joint '{joint.name}' names no link '{end}'. {suggest(end, names)}")
     children = {joint.child for joint in model.joints}
@@ -96,11 +103,17 @@ def with_files(model: Model, finder: Finder, notes: list[str]) -> Model:
         links.append(replace(link, collisions=collisions, visuals=visuals))
     if missing:
         notes.append(f"visual meshes are missing, so colliders are drawn: {', '.join(missing)}")
-    return replace(model, links=tuple(links))
+    model = replace(model, links=tuple(links))
+    for path in sorted(model.files):
+        check_mesh(path)
+    return model
 
 
 def with_fixed_parts(model: Model, casters: Collection[str], locked: Collection[str]) -> Model:
-    """Fix `locked` joints and ball joints. Balls and `casters` then slide where they would roll."""
+    """Fix `locked` joints and ball joints. Balls and `casters` then slide where they would roll.
+
+    A joint whose range has no width is fixed too: Gazebo would hold it, and MuJoCo let it spin.
+    """
     balls = [joint for joint in model.joints if joint.kind == "ball"]
     fixed = {*locked, *(joint.name for joint in balls)}
     sliding = {*casters, *(joint.child for joint in balls)}
@@ -110,10 +123,13 @@ def with_fixed_parts(model: Model, casters: Collection[str], locked: Collection[
         else link
         for link in model.links
     )
-    joints = (
-        replace(joint, kind="fixed") if joint.name in fixed else joint for joint in model.joints
-    )
-    return Model(tuple(links), tuple(joints))
+
+    def held(joint: Joint) -> Joint:
+        if joint.is_seized:
+            return replace(joint, kind="fixed", origin=joint.pose(joint.limits[0]))
+        return replace(joint, kind="fixed") if joint.name in fixed else joint
+
+    return Model(tuple(links), tuple(map(held, model.joints)))
 
 
 def without_anchors(model: Model) -> Model:

@@ -5,11 +5,11 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from moonyard import xmltree
 from moonyard.config import Document, yamltext
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import fitting
 from moonyard.robots.arm import Arm
+from moonyard.robots.description import read_description
 from moonyard.robots.files import Finder
 from moonyard.robots.model import Model
 from moonyard.robots.robot import Fitter, Robot
@@ -31,7 +31,7 @@ def robots() -> list[str]:
 def load_robot(source: str | os.PathLike[str]) -> Robot:
     """Warns, once, of whatever had to be changed or left out."""
     name = str(source)
-    path = BUILT_IN / name / "robot.yaml" if name in robots() else Path(name).expanduser().resolve()
+    path = BUILT_IN / name / "robot.yaml" if name in robots() else _absolute(name)
     if not os.path.isfile(path):
         raise MoonyardError(
             f"robot: '{name}' is neither built in nor a file. {suggest(name, robots())}"
@@ -47,7 +47,7 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
         key: path.parent / os.path.expanduser(value) for key, value in settings.packages.items()
     }
     finder = Finder(path, packages)
-    description = finder.resolve(os.path.expanduser(settings.model))
+    description = finder.resolve(settings.model)
     if description is None:
         raise document.error(
             "model", f"'{settings.model}' was not found. Give its path from this file."
@@ -70,14 +70,21 @@ def load_rover(source: str | os.PathLike[str]) -> Rover:
     return robot
 
 
+def _absolute(name: str) -> Path:
+    path = os.path.expanduser(name)
+    return Path(os.path.realpath(path) if os.path.isfile(path) else path)
+
+
 def _read(path: Path) -> Document:
     """A robot's file, over that of the built-in robot that it `extends`."""
-    document = Document.parse(yamltext.read(path), str(path))
+    # Verbatim, so that a joint called 01 and an argument of 1.10 stay as they are written.
+    document = Document.parse(yamltext.read(path), str(path), verbatim=True)
     tree = dict(document.tree)
     if "extends" not in tree:
         return document
     if (name := tree.pop("extends")) not in robots():
-        raise document.error("extends", f"should be a built-in robot. {suggest(name, robots())}")
+        reason = f"should be a built-in robot, not {name!r:.60}. {suggest(name, robots())}"
+        raise document.error("extends", reason)
     parent = _read(BUILT_IN / name / "robot.yaml")
     parent = parent.overridden({"model": BUILT_IN / name / parent.tree["model"]})
     return parent.overlaid(replace(document, tree=tree))
@@ -93,7 +100,7 @@ def _kind(document: Document) -> type[Robot]:
 
 def _read_model(finder: Finder, fitter: Fitter) -> Model:
     settings = fitter.settings
-    root = finder.read({name: xmltree.text(value) for name, value in settings.xacro.items()})
+    root = read_description(finder, settings.xacro)
     if root.tag not in READERS:
         raise ValueError(f"starts with <{root.tag}>, where URDF has <robot> and SDF has <sdf>.")
     model = fitting.without_anchors(fitting.checked(READERS[root.tag](root)))

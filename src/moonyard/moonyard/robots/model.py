@@ -79,6 +79,11 @@ class Joint:
     effort: float = math.inf
     damping: float = 0.0
 
+    @property
+    def is_seized(self) -> bool:
+        """Whether its limits leave it no room to move."""
+        return self.kind in ("revolute", "prismatic") and self.limits[0] == self.limits[1]
+
     def pose(self, position: float) -> Pose:
         """The child link's frame in the parent's."""
         if not position:

@@ -1,22 +1,24 @@
 """What every robot has: a model, sensors, and controls with their limits."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field
 from scipy.spatial import ConvexHull
 
+from moonyard import stored
 from moonyard.config import Config, Document
+from moonyard.config.values import DECIMAL_COMMA, typed
 from moonyard.errors import suggest
+from moonyard.folders import file_digest
 from moonyard.robots import fitting
 from moonyard.robots.model import Body, Model
 from moonyard.robots.sensors import Sensors
-from moonyard.robots.urdf import write_urdf
 from moonyard.state import Command, Pose
 
 FOOTPRINT_STEP = 0.03
@@ -26,14 +28,22 @@ Rate = Annotated[float, Field(gt=0, le=20)]
 Strength = Annotated[float, Field(gt=0, le=1e5)]
 
 
+def _check_argument(text: str) -> str:
+    if DECIMAL_COMMA.fullmatch(text):
+        raise ValueError(f"is {text:.60}. Write decimals with a point, or a list with spaces.")
+    return text
+
+
 class RobotSettings(Config):
-    version: Literal[1] = 1
+    version: Annotated[Literal[1], BeforeValidator(lambda text: typed(str(text)))] = 1
+    """Of the format of robots' files."""
     description: str = ""
+    """One line about the robot."""
     model: str
     """A URDF, xacro or SDF file: a path from this file, or a package:// or model:// URI."""
     packages: dict[str, str] = Field(default_factory=dict)
     """The folders of packages and models that are neither near the description nor installed."""
-    xacro: dict[str, str | int | float | bool] = Field(default_factory=dict)
+    xacro: dict[str, Annotated[str, AfterValidator(_check_argument)]] = Field(default_factory=dict)
     """Arguments for xacro."""
     locked: tuple[str, ...] = ()
     """Joints to hold still. Others that are not driven move freely."""
@@ -56,6 +66,9 @@ class Fitter:
         self.require(key, names, [joint.name for joint in model.joints])
         for name in set(names) & set(self.settings.locked):
             raise self.document.error("locked", f"'{name}' is also in {key}. Keep one.")
+        for joint in (joint for joint in model.joints if joint.name in names and joint.is_seized):
+            reason = f"'{joint.name}' has equal limits, and cannot move. Widen them in the model."
+            raise self.document.error(key, reason)
 
     def with_sensors(self, model: Model) -> Model:
         links = [link.name for link in model.links]
@@ -123,9 +136,10 @@ class Robot(ABC):
         return Body(name, self.model, pose)
 
     def digest(self) -> str:
-        """Changes with its file or its description."""
-        parts = self.settings, write_urdf(self.model, "robot")
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        """Changes with the robot, and not with where or how it is written."""
+        written = {"description", "model", "packages", "xacro"}
+        settings = self.settings.model_dump(exclude=written, exclude_defaults=True)
+        return stored.digest([settings, self.model.relocated(lambda name: file_digest(Path(name)))])
 
     @cached_property
     def hull(self) -> np.ndarray:

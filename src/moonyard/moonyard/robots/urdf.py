@@ -2,13 +2,14 @@
 
 import math
 import xml.etree.ElementTree as ET
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from moonyard import xmltree
-from moonyard.robots.model import Joint, Link, Model, Shape
+from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
 from moonyard.state import Pose
 from moonyard.xmltree import add
 
@@ -18,6 +19,8 @@ UNLIMITED = 1e6
 """Limits beyond this many radians are a way of writing "none"."""
 SLIPPERY = 0.1
 """A collider given less friction than this is taken for a caster."""
+
+Part = TypeVar("Part")
 
 
 def read_urdf(root: ET.Element) -> Model:
@@ -29,21 +32,39 @@ def read_urdf(root: ET.Element) -> Model:
         extension.get("reference")
         for extension in root.findall("gazebo")
         for friction in extension.findall("mu1")
-        if float(friction.get("value") or friction.text or 1) < SLIPPERY
+        if numbers(friction.get("value") or friction.text, 1)[0] < SLIPPERY
     }
-    links = (_link(link, colours, link.get("name") in slippery) for link in root.findall("link"))
-    return Model(tuple(links), tuple(map(_joint, root.findall("joint"))))
+    links = each(root.findall("link"), lambda one: _link(one, colours, one.get("name") in slippery))
+    return Model(links, each(root.findall("joint"), _joint))
 
 
-def numbers(text: str | None, *default: float) -> tuple[float, ...]:
-    """As many numbers as there are defaults."""
+def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> tuple[Part, ...]:
+    """Read links or joints, and name the one that has a mistake."""
+    parts = []
+    for element in elements:
+        try:
+            parts.append(read(element))
+        except ValueError as error:
+            raise ValueError(f"{element.tag} '{element.get('name')}': {error}") from None
+    return tuple(parts)
+
+
+def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[float, ...]:
+    """As many numbers as there are defaults, which stand for a blank. A limit may be `endless`."""
     try:
-        values = tuple(map(float, default if text is None else text.split()))
+        values = tuple(map(float, (text or "").split() or default))
     except ValueError:
         values = ()
-    if len(values) != len(default) or any(map(math.isnan, values)):
-        raise ValueError(f"{text!r} should be {len(default)} number(s), with decimal points.")
+    wrong = (math.isnan(value) or (abs(value) > 1e30 and not endless) for value in values)
+    if len(values) != len(default) or any(wrong):
+        count = "a finite number" if len(default) == 1 else f"{len(default)} finite numbers"
+        raise ValueError(f"{text!r:.100} should be {count}, with decimal points.")
     return values
+
+
+def quaternion(values: tuple[float, ...]) -> tuple[float, ...]:
+    """x, y, z and w, of length 1."""
+    return unit(values) if np.linalg.norm(values) else IDENTITY.orientation
 
 
 def unit(axis: tuple[float, ...] | np.ndarray) -> tuple[float, ...]:
@@ -66,8 +87,10 @@ def _shape(element: ET.Element, colours: dict[str, tuple[float, ...]], slippery:
     if geometry is None:
         raise ValueError(f"a <{element.tag}> has no geometry. Add one.")
     kind: Any = geometry.tag
-    if kind in ("mesh", "box"):
-        size = _numbers(geometry, "scale" if kind == "mesh" else "size", 1, 1, 1)
+    if kind == "mesh":
+        size = _numbers(geometry, "scale", 1, 1, 1)
+    elif kind == "box":
+        size = _numbers(geometry, "size", 0, 0, 0)
     else:
         size = tuple(_numbers(geometry, name, 0)[0] for name in SIZES.get(kind, ()))
     colour = None
@@ -81,7 +104,12 @@ def _shape(element: ET.Element, colours: dict[str, tuple[float, ...]], slippery:
 def _joint(element: ET.Element) -> Joint:
     kind: Any = element.get("type")
     limit = element.find("limit")
-    lower, upper = *_numbers(limit, "lower", 0), *_numbers(limit, "upper", 0)
+    if limit is None and kind in ("revolute", "prismatic"):
+        raise ValueError(f"is {kind} and has no <limit>. Add one, or make it continuous or fixed.")
+    lower, upper, effort = (
+        numbers(None if limit is None else limit.get(name), 0, endless=True)[0]
+        for name in ("lower", "upper", "effort")
+    )
     if kind == "revolute" and min(-lower, upper) > UNLIMITED:
         kind = "continuous"
     parent, child = (
@@ -95,13 +123,18 @@ def _joint(element: ET.Element) -> Joint:
         origin=_origin(element.find("origin")),
         axis=unit(_numbers(element.find("axis"), "xyz", 1, 0, 0)),
         limits=Joint.limits if kind == "continuous" else (lower, upper),
-        effort=_numbers(limit, "effort", 0)[0] or math.inf,  # CAD exporters write 0 for "unknown"
+        effort=effort if effort > 0 else math.inf,  # CAD exporters write 0 for "unknown"
         damping=_numbers(element.find("dynamics"), "damping", 0)[0],
     )
 
 
 def _origin(element: ET.Element | None) -> Pose:
-    return Pose.from_angles(_numbers(element, "xyz", 0, 0, 0), *_numbers(element, "rpy", 0, 0, 0))
+    position = _numbers(element, "xyz", 0, 0, 0)
+    if element is None or "quat_xyzw" not in element.attrib:  # which URDF 1.1 added
+        return Pose.from_angles(position, *_numbers(element, "rpy", 0, 0, 0))
+    if "rpy" in element.attrib:
+        raise ValueError("an <origin> has both rpy and quat_xyzw. Keep one.")
+    return Pose(position, quaternion(_numbers(element, "quat_xyzw", 0, 0, 0, 1)))
 
 
 def _numbers(element: ET.Element | None, name: str, *default: float) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from moonyard.assets import Variant
 from moonyard.assets.solid import Solid
 from moonyard.config import Document
 from moonyard.errors import DrawError, MoonyardError
@@ -18,6 +19,8 @@ GAP = 0.001
 """A prop starts this far above the ground, in m."""
 PEBBLE = 0.1
 """A prop may lie on rocks that are lower than this share of its radius."""
+MAX_LOAD = {"faces": 5_000_000, "texels": 4096**2 * 16}
+"""Of all the props of a world together."""
 
 
 def place_props(
@@ -30,6 +33,7 @@ def place_props(
     """Groups are placed in the order written, so adding one at the end moves no other."""
     props: list[Prop] = []
     taken = np.zeros((0, 5))  # each prop's centre of mass, its radius and its spacing
+    load = dict.fromkeys(MAX_LOAD, 0)
     for name, group in groups.items():
         if group is None:
             continue
@@ -37,6 +41,7 @@ def place_props(
         for index in range(round(group.count)):
             try:
                 draft = variants.draft(index)
+                _add_load(load, draft)
                 rng = seed.child(name, "place", index).rng()
                 pose = _find_place(draft.solid, group, ground, surface, taken, rng)
             except MoonyardError as error:
@@ -46,6 +51,16 @@ def place_props(
             taken = np.vstack([taken, [*pose.transform(solid.centre), solid.radius, group.spacing]])
             props.append(Prop.of(draft, f"{name}_{index}", pose, group.fixed))
     return tuple(props)
+
+
+def _add_load(load: dict[str, int], draft: Variant) -> None:
+    load["faces"] += len(draft.mesh.faces)
+    load["texels"] += draft.settings.texture.size**2
+    for what, key in (("faces", "geometry.max_faces"), ("texels", "texture.size")):
+        if load[what] > MAX_LOAD[what]:
+            raise MoonyardError(
+                f"the props have over {MAX_LOAD[what]:,} {what} in all. Lower count or vary.{key}."
+            )
 
 
 def _find_place(
