@@ -129,9 +129,9 @@ def test_the_example_layer_cuts_benches_under_the_rocks(terraces):
     [
         ("thicknes", 1, "benches.thicknes: unknown key. Did you mean 'thickness'"),
         ("thickness", {"uniform": [-1, 2]}, "benches.thickness: should be greater than 0"),
-        ("type", "terraces.Terraces", "benches.type: write package.module:Class"),
-        ("type", "terrace:Terraces", "cannot import terrace .*PYTHONPATH"),
-        ("type", "pathlib:Path", "has no layer 'Path'"),
+        ("type", "terraces.Terraces", "benches.type: write package.module:Name"),
+        ("type", "terrace:Terraces", "cannot import terrace .*its folder"),
+        ("type", "pathlib:Path", "pathlib:Path is no layer"),
     ],
 )
 def test_a_mistake_in_a_custom_layer_is_named(terraces, key, value, message):
@@ -157,7 +157,7 @@ def test_a_layer_that_returns_its_heights_is_refused(terraces, monkeypatch):
     ],
 )
 def test_text_from_elsewhere_imports_and_opens_nothing(terraces, terrain):
-    with pytest.raises(MoonyardError, match=r"not named at start-up|should be a valid string"):
+    with pytest.raises(MoonyardError, match=r"not named at start-up|remove the tag"):
         Scenario.from_text(f"terrain: {terrain}", "request")
     assert "terraces" not in sys.modules
 

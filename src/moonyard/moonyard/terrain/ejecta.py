@@ -4,6 +4,7 @@ They are moved there, not added, so that their number still follows its law.
 """
 
 import math
+from typing import Any
 
 import numba
 import numpy as np
@@ -28,18 +29,20 @@ def fresh(craters: np.ndarray) -> np.ndarray:
     return craters[young & (craters["diameter"] >= SMALLEST)]
 
 
-def farthest_move(craters: np.ndarray) -> float:
-    """In m: from the middle of the largest crater to its rim."""
-    return INNER * float(craters["diameter"].max(initial=0)) / 2
+def farthest_move(craters: np.ndarray, rock: Any) -> Any:
+    """In m: from the middle to the rim of the largest crater that gathers rocks of a diameter."""
+    return INNER / 2 * np.minimum(craters["diameter"].max(initial=0), RATIOS[1] * rock)
 
 
-def sources(field: CraterField, touching: np.ndarray, grid: Grid, seed: Seed) -> np.ndarray:
+def sources(
+    field: CraterField, touching: np.ndarray, grid: Grid, seed: Seed, largest_rock: float
+) -> np.ndarray:
     """The fresh craters with a claim on any rock that those `touching` the grid can move to it."""
     near = fresh(touching)
     large = field.coarser_than(SMALLEST)
     if not len(near) or large is None:
         return near
-    return fresh(large.draw(grid.padded(farthest_move(near)), seed))
+    return fresh(large.draw(grid.padded(farthest_move(near, largest_rock)), seed))
 
 
 def gather(rocks: np.ndarray, loose: np.ndarray, craters: np.ndarray) -> None:

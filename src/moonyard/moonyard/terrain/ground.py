@@ -27,6 +27,7 @@ MAX_SAMPLES = 8193
 MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
 MAX_CHANNEL_WIDTHS = 512
 """Across a world."""
+MAX_LAYERS = 32
 NATURAL = ("slope", "relief", "channels", "craters", "dunes", "ripples")
 """The layers that give way to an elevation model, in the order in which they are laid."""
 SITES = 30
@@ -74,7 +75,7 @@ class Terrain(Config):
     craters: CraterField | None = None
     dunes: Dunes | None = None
     ripples: Ripples | None = None
-    layers: dict[str, CustomLayer | None] = Field(default_factory=dict)
+    layers: dict[str, CustomLayer | None] = Field(default_factory=dict, max_length=MAX_LAYERS)
     """The user's own, by name, laid in the order written."""
     outpost: Outpost | None = None
     rocks: RockField | None = None
@@ -152,7 +153,13 @@ class Terrain(Config):
         if terrain.rocks:
             blankets = craters
             if terrain.craters:
-                blankets = ejecta.sources(terrain.craters, craters, grid, seed.child("craters"))
+                blankets = ejecta.sources(
+                    terrain.craters,
+                    craters,
+                    grid,
+                    seed.child("craters"),
+                    terrain.rocks.max_diameter,
+                )
             rocks = terrain.rocks.draw(grid, seed.child("rocks"), blankets)
         if outpost := terrain.outpost:
             layout = outpost.layout(seed.child("outpost"))

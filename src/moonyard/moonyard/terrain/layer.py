@@ -1,6 +1,5 @@
 """What every layer of terrain can do, and the way in for a user's own."""
 
-from importlib import import_module
 from typing import Annotated, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ from pydantic import ConfigDict, Field, ValidationError, ValidationInfo, model_v
 from moonyard.config import Config
 from moonyard.config.model import TRUSTED, explain, refusal
 from moonyard.errors import MoonyardError
+from moonyard.extension import imported
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
 
@@ -63,17 +63,9 @@ class CustomLayer(Config):
         return self
 
     def load(self) -> Layer:
-        module, _, name = self.type.partition(":")
-        if not all(word.isidentifier() for word in (*module.split("."), name)):
-            raise MoonyardError(f"write package.module:Class, not {self.type!r:.60}.")
-        try:
-            found = getattr(import_module(module), name, None)
-        except ImportError as error:
-            raise MoonyardError(
-                f"cannot import {module} ({error}). Install it, or add its folder to PYTHONPATH."
-            ) from None
+        found = imported(self.type)
         if not (isinstance(found, type) and issubclass(found, Layer)) or found.apply is Layer.apply:
             raise MoonyardError(
-                f"{module} has no layer '{name}'. Subclass moonyard.terrain.Layer and define apply."
+                f"{self.type} is no layer. Subclass moonyard.terrain.Layer and define apply."
             )
         return found.model_validate(self.model_extra)

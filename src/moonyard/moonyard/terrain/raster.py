@@ -15,6 +15,7 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.errors import MoonyardError
 from moonyard.extras import require
+from moonyard.terrain.pds import Label
 
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".lbl": "PDS", ".img": "PDS", ".png": "PNG"}
 """Naming the driver keeps GDAL from formats that can point at other files and at servers."""
@@ -27,6 +28,8 @@ UNITS = {
     "mm": 0.001,
 }
 USUAL_GAPS = (-9999, -32767, -32768, -99999)
+MAX_BLOCK = 100_000_000
+"""Pixels of a strip or a tile, which is decoded whole."""
 TRUE_ENOUGH = 0.02
 """A map's own metres are kept where they are within this share of the ground's."""
 
@@ -70,7 +73,7 @@ class ElevationFile(Config):
                     yield ArrayRaster(self)
                 else:
                     with rasterio.open(path.resolve(), driver=DRIVERS[suffix]) as dataset:
-                        yield GdalRaster(self, dataset)
+                        yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
         except (OSError, rasterio.errors.RasterioError) as error:
             hint = (
                 "Keep the label and its image together"
@@ -121,8 +124,10 @@ class Raster:
             return np.array([self.file.pixel_size, self.file.pixel_size_y or self.file.pixel_size])
         t = self.transform
         nominal = np.array([math.hypot(t.a, t.d), math.hypot(t.b, t.e)])
-        if self.crs is None or not (self.crs.is_projected or self.crs.is_geographic):
+        if self.crs is None:
             return nominal
+        if not (self.crs.is_projected or self.crs.is_geographic):  # a site's own grid
+            return nominal * self.crs.units_factor[1]
         across, down = self._ground_steps(column, row)
         true = np.linalg.norm([across, down], axis=1)
         if abs(across @ down) > 0.1 * true.prod():
@@ -197,6 +202,7 @@ class GdalRaster(Raster):
     def __init__(self, file: ElevationFile, dataset: Any) -> None:
         self.file, self._dataset, self.shape = file, dataset, (dataset.width, dataset.height)
         self._band = self._choose_band()
+        self._check_layout()
         self.tagged = dataset.nodata is not None
         if dataset.transform.is_identity:
             self.transform = self._centred(northward=False)
@@ -208,9 +214,13 @@ class GdalRaster(Raster):
                 raise file.error("pixel_size", reason)
 
         index = self._band - 1
-        scale, unit = dataset.scales[index], self._unit()
+        scale, unit = dataset.scales[index] or 1.0, self._unit().lower().removesuffix("s")
         picture = dataset.driver == "PNG" or (dataset.dtypes[index] == "uint8" and scale == 1)
-        if file.height_scale or picture or unit not in UNITS:
+        # A map in feet that names no unit for its heights has them in either feet or metres.
+        is_unsure = (
+            not unit and self.crs and self.crs.is_projected and self.crs.units_factor[1] != 1
+        )
+        if file.height_scale or picture or is_unsure or unit not in UNITS:
             self.scale = self._stated_scale()
         else:
             self.scale = scale * UNITS[unit]
@@ -233,10 +243,41 @@ class GdalRaster(Raster):
             raise self.file.error("band", reason)
         return band or 1
 
+    def _check_layout(self) -> None:
+        dataset, index = self._dataset, self._band - 1
+        if dataset.dtypes[index].startswith("complex"):
+            raise self.file.error("path", "holds complex numbers. Give a file of heights.")
+        if not abs(dataset.transform.determinant) > 0:
+            raise self.file.error("path", "its pixels have no area. Correct its georeferencing.")
+        if (block := math.prod(dataset.block_shapes[index])) > MAX_BLOCK:
+            reason = f"is stored in blocks of {block:,} pixels; the limit is {MAX_BLOCK:,}."
+            raise self.file.error("path", f"{reason} Tile it: gdal_translate -co TILED=YES")
+
     def _unit(self) -> str:
-        unit = self._dataset.units[self._band - 1] or ""
-        if self._dataset.driver == "PDS":  # GDAL does not pass on the label's unit
-            with open(self._dataset.name, encoding="latin-1") as label:
-                found = re.search(r'^\s*UNIT\s*=\s*"?(\w+)', label.read(100_000), re.MULTILINE)
-            unit = found[1] if found else ""
-        return unit.lower().removesuffix("s")
+        return self._dataset.units[self._band - 1] or ""
+
+
+class PdsRaster(GdalRaster):
+    def __init__(self, file: ElevationFile, dataset: Any) -> None:
+        self._label = Label.read(Path(dataset.name))
+        super().__init__(file, dataset)
+        try:
+            self._samples = self._label.samples(dataset.files, *self.shape)
+        except (ValueError, TypeError):
+            reason = "the image is not as long as its label says. Download it again."
+            raise file.error("path", reason) from None
+        if self._samples is not None:
+            self.tagged = bool(self._label.gaps)
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        if self._samples is None:
+            return super().stored(columns, rows)
+        samples = self._samples[rows, columns]
+        with np.errstate(over="ignore"):
+            gaps = np.array(self._label.gaps, samples.dtype if samples.dtype.kind == "f" else float)
+        if samples.dtype.str[1:] == "i2":  # by custom its least value is a gap, said or not
+            gaps = np.append(gaps, -32768)
+        return np.where(np.isin(samples, gaps), np.nan, samples.astype(float))
+
+    def _unit(self) -> str:
+        return self._label.unit

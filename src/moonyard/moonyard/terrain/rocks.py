@@ -51,9 +51,7 @@ class RockField(Population):
     def draw(self, grid: Grid, seed: Seed, blankets: np.ndarray) -> np.ndarray:
         """The rocks on and around the grid, in the site frame, gathered around `blankets`."""
         # Rocks from beyond the edge can land inside it.
-        farthest = ejecta.farthest_move(blankets)
-        reach = ejecta.INNER * ejecta.RATIOS[1] / 2
-        found = self.scatter(grid, seed, lambda diameter: np.minimum(reach * diameter, farthest))
+        found = self.scatter(grid, seed, lambda diameter: ejecta.farthest_move(blankets, diameter))
         rocks = np.zeros(len(found.keys), ROCK)
         rocks["x"], rocks["y"], rocks["diameter"] = found.x, found.y, found.diameter
         rocks["width"] = found.diameter * (0.52 + 0.38 * found.uniform("width"))

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
 from moonyard.terrain.hashing import lattice, offspring, uniform
@@ -23,6 +24,8 @@ STEPS = 16
 """A law is tabulated this many times an octave."""
 SPARSE = 1 / 16
 """Below this density the cells grow, since nearly all would be empty."""
+MAX_DRAWN = 5_000_000
+"""Whole octaves are drawn, over a margin too, so that many more may be drawn than are kept."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,11 @@ def scatter(
     above, within = counts[STEPS::STEPS], -np.diff(counts[::STEPS])
     sides = np.sqrt(PER_CELL / np.maximum(min(density / SPARSE, 1) * within, 1e-30))
     origin, halves = grid.origin, grid.size / 2 + margin(2.0 ** (octaves + 1))
+    if (drawn := density * within @ (2 * halves) ** 2) > MAX_DRAWN:
+        raise MoonyardError(
+            f"terrain: about {drawn:,.0f} craters or rocks would be drawn in and around this world; "
+            f"the limit is {MAX_DRAWN:,}. Raise their min_diameter, or lower density or max_diameter."
+        )
     parts = [
         _cells(seed.child(int(octave)), origin / side, half / side)
         for octave, side, half in zip(octaves, sides, halves, strict=True)
