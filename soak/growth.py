@@ -1,0 +1,47 @@
+"""Whether long-lived processes hold more memory or files late in a run than early."""
+
+from collections.abc import Sequence
+
+import psutil
+
+from moonyard.engines.gazebo.child import GROWTH
+from tally import Problem, Tally
+
+SLACK = 1.05
+"""Worlds differ in size, and so do the peaks of two windows."""
+
+Sample = dict[str, tuple[int, int]]
+"""Resident bytes and open file descriptors, summed over each kind of process."""
+
+
+def sample() -> Sample:
+    """Of this process and its descendants."""
+    this, found = psutil.Process(), {}
+    for process in (this, *this.children(recursive=True)):
+        kind = "main" if process == this else _kind(process.cmdline())
+        memory, files = found.get(kind, (0, 0))
+        found[kind] = memory + process.memory_info().rss, files + process.num_fds()
+    return found
+
+
+def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
+    """Compare the peaks of the last quarter with those of the second, once caches have filled."""
+    quarter, figures = max(len(samples) // 4, 1), []
+    windows = samples[quarter : 2 * quarter], samples[-quarter:]
+    for kind in samples[-1] if windows[0] else ():
+        (memory, files), (late_memory, late_files) = (
+            map(max, zip(*(one[kind] for one in window), strict=True)) for window in windows
+        )
+        figures.append(f"{kind} {memory / 1e6:.0f} → {late_memory / 1e6:.0f} MB")
+        # Gazebo does leak, and is replaced.
+        if late_memory > memory * (GROWTH if kind == "Gazebo" else SLACK):
+            tally.note(Problem.GROWTH, figures[-1])
+        if late_files > files:
+            tally.note(Problem.GROWTH, f"{kind} {files} → {late_files} file descriptors")
+    return ", ".join(figures)
+
+
+def _kind(words: list[str]) -> str:
+    if "moonyard.workers.serve" in words:
+        return "Gazebo" if words[-1] == "Gazebo" else "workers"
+    return words[words.index("-m") + 1].rpartition(".")[2]

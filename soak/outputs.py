@@ -1,0 +1,117 @@
+"""Opening whatever a command has written so far. Each reader raises if any of it is not whole.
+
+It returns what must be the same after any faults as without them.
+"""
+
+import hashlib
+import json
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import imageio_ffmpeg
+from PIL import Image
+
+import moonyard
+from moonyard.assets.reading import read_base
+from moonyard.datasets import open_dataset
+from moonyard.datasets.journal import read_index
+from moonyard.folders import file_digest
+
+
+def bundles(out: Path) -> Any:
+    for folder in out.glob("[0-9]*"):
+        moonyard.load_world(folder)
+        _verify(folder)
+    return _digests(out)
+
+
+def variants(out: Path) -> Any:
+    if out.exists():
+        for variant in _verify(out)["variants"]:
+            read_base(out / variant["file"])
+    return _digests(out)
+
+
+def video(out: Path) -> Any:
+    return imageio_ffmpeg.count_frames_and_secs(out) if out.exists() else None
+
+
+def scene(out: Path) -> Any:
+    if not out.exists():
+        return None
+    read_base(out)
+    return file_digest(out)
+
+
+def scores(out: Path) -> Any:
+    """The episodes come in any order."""
+    _open_each(out)
+    ledger, score = out / "episodes.jsonl", out / "score.json"
+    *lines, _ = ledger.read_bytes().split(b"\n") if ledger.exists() else [b""]
+    records = sorted(json.dumps(json.loads(line)) for line in lines)
+    return records, score.exists() and score.read_text(), sorted(_digests(out))
+
+
+def recording(out: Path) -> Any:
+    if (out / "manifest.json").exists():
+        list(open_dataset(out))
+    for manifest in out.glob("[!.]*/manifest.json"):
+        _verify(manifest.parent)
+    return _digests(out)
+
+
+def perception_set(out: Path) -> Any:
+    _open_each(out)
+    for line in read_index(out)[0]:
+        _verify(out, line)
+    return _digests(out)
+
+
+def training_run(out: Path) -> Any:
+    """A resumed run meets new worlds, so only its files' names are the same."""
+    import torch
+
+    _open_each(out)
+    if (out / "policy.npz").exists():
+        moonyard.load_policy(out)
+    if (out / "checkpoint.pt").exists():
+        torch.load(out / "checkpoint.pt", weights_only=True)
+    return sorted(path.name for path in out.glob("[!.]*"))
+
+
+def pictures(out: Path) -> Any:
+    _open_each(out)
+    return sorted(_digests(out))
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    """Less unfinished work, which is for `leftovers` to judge."""
+    return (path for path in folder.rglob("*") if path.is_file() and "/.moonyard-" not in str(path))
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    return {str(path.relative_to(folder)): file_digest(path) for path in _files(folder)}
+
+
+def _verify(folder: Path, listing: Any = None) -> Any:
+    """Check the files of a manifest, or of a line of an index, against their checksums."""
+    listing = listing or json.loads((folder / "manifest.json").read_bytes())
+    for name, digest in listing["files"].items():
+        if hashlib.sha256((folder / name).read_bytes()).hexdigest() != digest:
+            raise ValueError(f"{name} does not match its checksum")
+    return listing
+
+
+def _open_each(folder: Path) -> None:
+    for path in _files(folder):
+        match path.suffix:
+            case ".json":
+                json.loads(path.read_bytes())
+            case ".xml":
+                ET.parse(path)
+            case ".png":
+                Image.open(path).load()
+            case ".html" if not path.read_bytes().rstrip().endswith(b"</html>"):
+                raise ValueError(f"{path.name} is cut short")

@@ -1,0 +1,68 @@
+"""Make faults on purpose, and print one table. Exits with 1 if moonyard mishandles any."""
+
+import argparse
+import os
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from random import Random
+
+import disk
+import episodes
+import trials
+from commands import COMMANDS
+from plans import PLANS
+from program import adopt_orphans
+from tally import Tally, table
+
+LANES = 2
+JOBS = [
+    *((plan.section, plan.title, partial(episodes.soak, plan)) for plan in PLANS),
+    *((command.name, command.title, partial(trials.soak, command)) for command in COMMANDS),
+]
+SECTIONS = list(dict.fromkeys(section for section, *_ in JOBS))
+
+
+def work(index: int, seed: int, scale: float) -> Tally:
+    """One job. It has this process to itself, so any process that is left over is its own."""
+    section, title, soak = JOBS[index]
+    tally, started = Tally(section, title), time.monotonic()
+    with tempfile.TemporaryDirectory(prefix="soak-") as folder:
+        soak(Path(folder), Random(f"{seed} {section} {title}"), scale, tally)
+    print(f"{section}, {title}: {time.monotonic() - started:.0f} s", file=sys.stderr)
+    for kind, detail in tally.problems:
+        print(f"  {kind}: {detail}", file=sys.stderr)
+    return tally
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser("./run soak", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    parser.add_argument("--scale", type=float, default=1.0, help="of episodes and of faults")
+    parser.add_argument("--seed", type=int, default=0, help="of the victims and the moments")
+    asked = parser.parse_args()
+    for name in set(asked.sections) - set(SECTIONS):
+        parser.error(f"there is no section '{name}'. Choose from: {', '.join(SECTIONS)}.")
+    if not 0 < asked.scale <= 1000:
+        parser.error("--scale: should be above 0, and at most 1000.")
+    os.environ.setdefault("ROS_DOMAIN_ID", str(30 + os.getpid() % 70))  # away from the user's
+
+    chosen = [index for index, job in enumerate(JOBS) if job[0] in (asked.sections or SECTIONS)]
+    started = time.monotonic()
+    with ProcessPoolExecutor(LANES, get_context("spawn"), adopt_orphans) as pool:
+        tallies = list(pool.map(partial(work, seed=asked.seed, scale=asked.scale), chosen))
+    minutes, cpu = (time.monotonic() - started) / 60, sum(os.times()[:4]) / 60
+    setting = f"Seed {asked.seed}, scale {asked.scale:g}; full disks by {disk.method()}"
+    print(table(tallies, setting, f"{minutes:.0f} min, {cpu:.0f} core-minutes"))
+    return not any(tally.problems for tally in tallies)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(not main())
+    except KeyboardInterrupt:
+        sys.exit(130)
