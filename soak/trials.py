@@ -147,9 +147,7 @@ class Trial:
             return (writing or not in_writing) and ready(program)
         return False
 
-    def _judge(
-        self, program: Program, case: str, statuses: set[int]
-    ) -> int | None:
+    def _judge(self, program: Program, case: str, statuses: set[int]) -> int | None:
         """If it finished its work, the next run begins afresh."""
         status = program.finish(self._tally, case)
         if status not in {None, *statuses} or (status == 1 and "error: " not in program.output):

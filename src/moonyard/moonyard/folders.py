@@ -3,13 +3,13 @@
 import ctypes
 import fcntl
 import hashlib
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from moonyard import stored
 from moonyard.errors import MoonyardError
 from moonyard.scratch import NAME, Scratch, sweep, writing
 
@@ -86,19 +86,15 @@ def check_replaceable(
         raise MoonyardError(f"{folder}: holds the working directory. Choose a folder inside it.")
     if folder.is_dir() and not any(folder.iterdir()):
         return
-    try:
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        ours = (manifest["format"], manifest["version"]) == (kind, version)
+    with stored.refusing(folder, remedy, f"exists and is not {description}"):
+        manifest = stored.parse_json(stored.read_file(folder, "manifest.json"))
+        stored.check_version(manifest, kind, version, folder)
         digests = dict(manifest["files"])
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        ours = False
-    if not ours:
-        raise MoonyardError(f"{folder}: exists and is not {description}. {remedy}")
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
         if path.is_dir() or name == "manifest.json" or path.name in DESKTOP_LITTER:
             continue
-        if name not in digests or digests[name] != file_digest(path):
+        if name not in digests or not path.is_file() or digests[name] != file_digest(path):
             raise MoonyardError(
                 f"{folder}: {name} was added or edited, and would be lost. {remedy}"
             )
@@ -125,6 +121,7 @@ class WorkFolder:
     def __init__(self, path: Path, marker: str, content: bytes) -> None:
         """It is new, empty, or has the file `marker`, which is otherwise made from `content`."""
         self.path = path = path.expanduser()
+        stored.check_no_links(path)
         if not os.path.exists(path / marker):
             if os.path.exists(path) and (
                 not (path.is_dir() and all(map(NAME.fullmatch, os.listdir(path))))
@@ -147,15 +144,11 @@ class RunFolder(WorkFolder):
     """That of a training run, which is resumed only with the settings that it began with."""
 
     def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
-        super().__init__(path, "run.json", json.dumps(settings, indent=2).encode())
+        super().__init__(path, "run.json", stored.to_json(settings))
         try:
-            found = dict(json.loads((self.path / "run.json").read_bytes()))
-        except (TypeError, ValueError):
-            found = {}
-        for key, value in settings.items():
-            if found.get(key) != value:
-                self.close()
-                raise MoonyardError(
-                    f"{path}: holds a run whose {key} is {found.get(key)!r:.200}, not {value!r}. "
-                    "Repeat its options to resume it, or choose another folder."
-                )
+            kind, version = settings["format"], settings["version"]
+            found = stored.read_manifest(self.path, kind, version, "run.json")
+            stored.check_resumable(path, found, settings)
+        except MoonyardError:
+            self.close()
+            raise

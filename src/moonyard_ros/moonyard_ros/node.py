@@ -25,6 +25,7 @@ from moonyard.lifetime import when_orphaned
 from moonyard.tasks import find_task
 from moonyard.world import Scenario
 from moonyard_ros.instance import DISCOVERY, PARENT
+from moonyard_ros.requests import check_request
 from moonyard_ros.segments import adopt_segments
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -68,6 +69,7 @@ class InstanceNode(Node):
 
         def answer(request: Any, response: Any) -> Any:
             try:
+                check_request(request)
                 handle(request, response)
             except MoonyardError as error:
                 refusal = kind.Response(message=str(error))

@@ -98,6 +98,7 @@ class Simulator(InstanceNode):
         super().destroy_node()
 
     def _on_reset(self, request: srv.Reset.Request, response: srv.Reset.Response) -> None:
+        self._scenario(request.scenario)  # one that is refused should use up no seed
         seed = None if request.seed == -1 else request.seed
         starts = [messages.to_pose(start) for start in request.starts]
         response.physics = self._begin(seed, request.scenario, starts)
@@ -121,6 +122,8 @@ class Simulator(InstanceNode):
         }
         if len(commands) < len(request.commands):
             raise MoonyardError("two commands name the same robot. Give each robot one.")
+        self._running()
+        self._engine.check(commands)  # before anything has changed
         self._advance(commands)
         response.time, response.robots = self._running().state.time, self._states()
         response.props = messages.prop_messages(self._running().state.props)

@@ -7,9 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from moonyard import stored
 from moonyard.errors import MoonyardError
 from moonyard.folders import WorkFolder, write_files
 from moonyard.scratch import Scratch, writing
+from moonyard.seed import Seed
+from moonyard.stored import read_manifest
 
 MANIFEST, INDEX = "manifest.json", "index.jsonl"
 REMEDY = "Mend that, and repeat the command to resume."
@@ -34,20 +37,11 @@ class Journal(WorkFolder):
     """A seed counts once its line is whole, and its files are in place before that is begun."""
 
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
-        text = json.dumps(manifest, indent=2)
-        super().__init__(folder, MANIFEST, text.encode())
+        super().__init__(folder, MANIFEST, stored.to_json(manifest))
         self._scratch: Scratch | None = None
         try:
-            for link in filter(Path.is_symlink, self.path.rglob("*")):
-                raise MoonyardError(
-                    f"{link}: is a link, which could lead out of the set. Copy it in."
-                )
             found = read_manifest(self.path, manifest["format"], manifest["version"])
-            if keys := [key for key, value in json.loads(text).items() if found.get(key) != value]:
-                raise MoonyardError(
-                    f"{folder}: was begun with another {keys[0]}. Repeat that command to resume "
-                    "it, or choose another folder."
-                )
+            stored.check_resumable(folder, found, manifest)
             lines, self._length = read_index(self.path)
         except MoonyardError:
             self.close()
@@ -91,31 +85,11 @@ def is_whole(folder: Path, line: Mapping[str, Any]) -> bool:
     return all(os.path.lexists(folder / name) for name in line["files"])
 
 
-def read_manifest(folder: Path, kind: str, version: int) -> dict[str, Any]:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        found = manifest["format"], manifest["version"]
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        found = None, None
-    if found[0] != kind:
-        raise MoonyardError(f"{folder}: has no {MANIFEST} of format '{kind}'. Check the path.")
-    if found[1] != version:
-        raise MoonyardError(
-            f"{folder}: is of version {found[1]!r:.20}, and this moonyard reads {version}. Upgrade it."
-        )
-    return dict(manifest)
-
-
 def read_index(folder: Path) -> tuple[list[dict[str, Any]], int]:
     """The latest line of each seed in their order, and the bytes that the whole lines take."""
     path = folder / INDEX
-    try:
-        content = path.read_bytes() if path.exists() else b""
-        whole = content[: content.rfind(b"\n") + 1]  # a kill may have cut the last line short
-        lines = {
-            int(line["seed"]): line | {"files": dict(line["files"])}
-            for line in map(json.loads, whole.splitlines())
-        }
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, OverflowError):
-        raise MoonyardError(f"{path}: is damaged. Restore it from a copy.") from None
-    return [lines[seed] for seed in sorted(lines)], len(whole)
+    with stored.refusing(path, "Restore it from a copy."):
+        content = stored.read_file(folder, INDEX) if os.path.lexists(path) else b""
+        found, length = stored.parse_lines(content)
+        lines = {Seed(line["seed"]).root: line | {"files": dict(line["files"])} for line in found}
+    return [lines[seed] for seed in sorted(lines)], length

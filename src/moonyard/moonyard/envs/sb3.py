@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 
 from moonyard.envs.actions import action_space
+from moonyard.envs.env import metadata
 from moonyard.envs.fleet import Fleet, stacked
 from moonyard.envs.registry import env_id
 from moonyard.errors import MoonyardError
@@ -35,6 +36,7 @@ class Sb3Env(VecEnv):
         self.fleet, self._returns, self._lengths = fleet, np.zeros(count), np.zeros(count, int)
         self.curriculum = fleet.yard.curriculum
         super().__init__(count, fleet.yard.observe.space(), action_space(fleet.yard.robot))
+        self.metadata["render_fps"] = metadata(fleet.yard)["render_fps"]
 
     def reset(self) -> Any:
         everyone = range(self.num_envs)

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from moonyard.envs.actions import action_space
+from moonyard.envs.env import metadata
 from moonyard.envs.fleet import Fleet, stacked
 from moonyard.envs.yard import METADATA
 from moonyard.errors import MoonyardError, suggest
@@ -33,7 +34,7 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
         self._fleet = Fleet(num_envs, **arguments)
         self.num_envs, self.render_mode = num_envs, self._fleet.yard.render_mode
         self.curriculum = self._fleet.yard.curriculum
-        self.metadata = {**METADATA, "autoreset_mode": self.autoreset_mode}
+        self.metadata = {**metadata(self._fleet.yard), "autoreset_mode": self.autoreset_mode}
         self.single_action_space = action_space(self._fleet.yard.robot)
         self.single_observation_space = self._fleet.yard.observe.space()
         self.action_space = batch_space(self.single_action_space, num_envs)

@@ -1,7 +1,5 @@
 """Filming an environment."""
 
-import os
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +9,10 @@ import gymnasium
 
 from moonyard.errors import MoonyardError
 from moonyard.extras import require
+from moonyard.folders import new_file
+
+PROBE = 2**20
+"""Bytes, which a disk that has just been filled does not take."""
 
 
 @contextmanager
@@ -21,14 +23,37 @@ def filming(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callable[[], N
     formats: dict[str, Any] = {".mp4": {"fps": fps}, ".gif": {"duration": 1000 / fps, "loop": 0}}
     if suffix not in formats or path.is_dir():
         raise MoonyardError(f"{path}: a video should be a file that ends in .mp4 or .gif.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        staging = tempfile.TemporaryDirectory(prefix=".moonyard-", dir=path.parent)
-    except OSError as error:
-        raise MoonyardError(f"{path}: cannot be written ({error.strerror}).") from None
-    with staging:
-        partial = Path(staging.name, f"video{suffix}")
-        writer: Any = imageio.get_writer(partial, **formats[suffix])
+    frames = 0
+
+    def add_frame() -> None:
+        nonlocal frames
+        picture, frames = env.render(), frames + 1
+        try:
+            writer.append_data(picture)
+        except OSError:
+            raise _failure(new) from None
+
+    with new_file(path) as new:
+        writer: Any = imageio.get_writer(new, **formats[suffix])
         with writer:
-            yield lambda: writer.append_data(env.render())
-        os.replace(partial, path)
+            yield add_frame
+        if suffix == ".mp4" and _length(new) != frames:  # imageio ignores how ffmpeg ended
+            raise _failure(new)
+
+
+def _length(mp4: Path) -> int | None:
+    """In frames."""
+    try:
+        return int(require("imageio_ffmpeg", "video", "a video").count_frames_and_secs(mp4)[0])
+    except RuntimeError:
+        return None
+
+
+def _failure(file: Path) -> OSError:
+    """Why ffmpeg stopped. It does not tell, so write where it did."""
+    try:
+        with open(file, "ab") as end:
+            end.write(bytes(PROBE))
+    except OSError as error:
+        return error
+    return OSError("ffmpeg stopped early")

@@ -16,6 +16,8 @@ TIMEOUT = 180.0
 """Seconds of silence after which Gazebo counts as hung. Large worlds take long to load."""
 GROWTH = 1.6
 """Gazebo leaks with every world. A process is replaced once it has grown by this factor."""
+FILES = 200
+"""Or once it has this many open. Each world leaves a socket, and 1,024 is a common limit."""
 
 
 class Child(ProcessWorker):
@@ -54,6 +56,10 @@ class Child(ProcessWorker):
         """Whether to replace this process. Ask between worlds."""
         if not self.alive:
             return True
-        memory = psutil.Process(self.process.pid).memory_info().rss
+        process = psutil.Process(self.process.pid)
+        try:
+            memory, files = process.memory_info().rss, process.num_fds()
+        except psutil.Error:  # it is dying
+            return True
         self._first_memory = self._first_memory or memory
-        return bool(memory > GROWTH * self._first_memory)
+        return bool(memory > GROWTH * self._first_memory or files > FILES)
