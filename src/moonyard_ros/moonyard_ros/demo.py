@@ -14,6 +14,8 @@ import typer
 import moonyard
 from moonyard.cli.options import print_table, seeds
 from moonyard.envs.rollout import play
+from moonyard.interrupts import command
+from moonyard.scratch import writing
 from moonyard_ros.demo_picture import Drive, save_pictures
 
 INSTANCES = 2
@@ -28,10 +30,8 @@ def demo(
 ) -> None:
     """Drive rovers over new lunar worlds in two namespaced ROS 2 instances."""
     numbers, stop = seeds(seed, INSTANCES * episodes), threading.Event()
-    try:
+    with writing(out, "Choose another folder."):
         out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise moonyard.MoonyardError(f"{out}: cannot be written ({error.strerror}).") from None
     with ExitStack() as stack:
         options: dict[str, Any] = {
             "engine": "ros",
@@ -86,10 +86,8 @@ def drive(env: gymnasium.Env[Any, Any], numbers: range, stop: threading.Event) -
 def main() -> None:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.command()(demo)
-    try:
+    with command():
         app(prog_name="./run demo")
-    except moonyard.MoonyardError as error:
-        sys.exit(f"error: {error}")
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from moonyard.envs.rollout import Rollout
+from moonyard.folders import new_file
 from moonyard.world import World
 from moonyard.world.preview import shaded_map
 
@@ -48,8 +49,10 @@ def save_pictures(rows: Sequence[Sequence[Drive]], folder: Path) -> tuple[Path, 
         for panel, drive in zip(axes[1:], row, strict=True):
             _draw_map(panel, drive)
     tracks, camera = folder.resolve() / "tracks.png", folder.resolve() / "camera.png"
-    figure.savefig(tracks, dpi=110)
-    Image.fromarray(rows[0][0].photo).save(camera)
+    with new_file(tracks) as new:
+        figure.savefig(new, dpi=110)
+    with new_file(camera) as new:
+        Image.fromarray(rows[0][0].photo).save(new)
     return tracks, camera
 
 
