@@ -4,13 +4,14 @@ import importlib.util
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 from moonyard_interfaces.msg import Episode
 from nav_msgs.msg import Odometry
 
 from moonyard import MoonyardError
-from moonyard_ros.launch_plan import arguments, plan
+from moonyard_ros.launch_plan import arguments, misspellings, plan, values_of
 from processes import ROOT, descendants, survivors
 
 CONFIG = ROOT / "config"
@@ -20,9 +21,7 @@ needs_launch = pytest.mark.skipif(
 
 
 def planned(**given):
-    return plan(
-        {name: argument.default for name, argument in arguments(CONFIG).items()} | given, CONFIG
-    )
+    return plan(values_of((f"{name}:={value}" for name, value in given.items()), CONFIG), CONFIG)
 
 
 def test_each_instance_gets_its_namespace_and_its_own_seed(monkeypatch):
@@ -52,6 +51,8 @@ def test_a_launch_files_defaults_reach_the_simulator_with_the_tasks_own_robot():
         ("seed", "-1"),
         ("gui", "yes please"),
         ("robots", "17"),
+        ("discovery", "subnet"),
+        ("senario", "flat"),
         ("params_file", "none.yaml"),
         ("params_file", str(ROOT / "worlds/flat.yaml")),
     ],
@@ -59,6 +60,21 @@ def test_a_launch_files_defaults_reach_the_simulator_with_the_tasks_own_robot():
 def test_a_bad_argument_is_named(name, value):
     with pytest.raises(MoonyardError, match=f"^{name}: "):
         planned(**{name: value})
+
+
+def test_only_a_near_miss_is_warned_of_since_an_including_file_has_names_of_its_own():
+    [warning] = misspellings(["senario", "seed", "use_sim_time", "robot_name"], CONFIG)
+    assert "'senario'" in warning and "'scenario'" in warning
+
+
+def test_run_launch_fails_when_a_node_does_and_passes_on_the_params_file(tmp_path):
+    params = tmp_path / "nodes.yaml"
+    params.write_text("/**/randomizer: {ros__parameters: {physics.gravty: 3.0}}")
+    command = [sys.executable, "-m", "moonyard_ros.launcher", f"params_file:={params}"]
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert "Did you mean 'physics.gravity'?" in result.stderr
+    assert "/env0/randomizer failed" in result.stderr
 
 
 @needs_launch

@@ -1,16 +1,19 @@
 """What the launch files start, as plain Python that needs no `launch`."""
 
+import difflib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from moonyard.config import yamltext
 from moonyard.envs.episode import MAX_ROBOTS, robot_names
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, suggest
 from moonyard.seed import SEED_LIMIT
 from moonyard.tasks import TASKS, find_task
 from moonyard_ros.instance import MAX_INSTANCES, NodeProcess, processes
+
+DISCOVERY_RANGES = ("LOCALHOST", "SUBNET", "OFF", "SYSTEM_DEFAULT")
 
 
 class Argument(NamedTuple):
@@ -48,6 +51,30 @@ def arguments(config: Path, **defaults: str) -> dict[str, Argument]:
     }
 
 
+def values_of(assignments: Iterable[str], config: Path) -> dict[str, str]:
+    """Every argument's value, from a command line's `name:=value`."""
+    values = {name: one.default for name, one in arguments(config).items()}
+    for assignment in assignments:
+        name, sign, value = assignment.partition(":=")
+        if not sign:
+            raise MoonyardError(f"{assignment}: write name:=value, as in seed:=7.")
+        if name not in values:
+            raise MoonyardError(f"{name}: is not a launch argument. {suggest(name, values)}")
+        values[name] = value
+    return values
+
+
+def misspellings(names: Iterable[str], config: Path) -> list[str]:
+    """Warnings. `launch` ignores an unknown name, which may be an including file's own."""
+    known = arguments(config)
+    return [
+        f"warning: moonyard ignores '{name}'. Did you mean '{meant}'?"
+        for name in names
+        if name not in known
+        for meant in difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+    ]
+
+
 def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
     """The nodes for the launch arguments' values."""
     seed, robots = (
@@ -55,6 +82,9 @@ def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
         _number(values, "robots", 1, MAX_ROBOTS),
     )
     _check_params_file(Path(values["params_file"]), arguments(config))
+    if (discovery := values["discovery"]) not in DISCOVERY_RANGES:
+        remedy = suggest(discovery.upper(), DISCOVERY_RANGES)
+        raise MoonyardError(f"discovery: '{discovery}' is not a range. {remedy}")
     source = _absolute(values["robot"]) or find_task(values["task"]).robot
     robot: dict[str, Any] = {"robot": source, "robots": robots}
     nodes = [

@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from ament_index_python import get_package_share_directory
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
 from moonyard_ros.instance import PACKAGE, NodeProcess, node_environment
-from moonyard_ros.launch_plan import arguments, plan
+from moonyard_ros.launch_plan import arguments, misspellings, plan
 
 
 def describe(**defaults: str) -> LaunchDescription:
@@ -20,12 +20,15 @@ def describe(**defaults: str) -> LaunchDescription:
         for name, (default, description) in arguments(config, **defaults).items()
     ]
 
-    def nodes(context: LaunchContext) -> list[Node]:
+    def nodes(context: LaunchContext) -> list[LogInfo | Node]:
         values = context.launch_configurations
         planned = plan(values, config)
         for process in planned:
             get_package_share_directory(process.package)  # fail before anything has started
-        return [_node(process, values["params_file"], values["discovery"]) for process in planned]
+        return [
+            *(LogInfo(msg=warning) for warning in misspellings(values, config)),
+            *(_node(process, values["params_file"], values["discovery"]) for process in planned),
+        ]
 
     return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
 
