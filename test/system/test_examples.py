@@ -1,0 +1,43 @@
+"""The examples that no other test runs, and a check that none is left out."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from manual import PAGES, snippets
+from processes import ROOT, TESTS, descendants, survivors
+
+EXAMPLES = ROOT / "examples"
+FILES = [path for path in EXAMPLES.rglob("*.*") if "__pycache__" not in path.parts]
+
+
+def test_a_node_of_ones_own_drives_the_buggy_to_its_goal_on_the_site(tmp_path):
+    near = tmp_path / "mon équipe" / "near.yaml"
+    near.parent.mkdir()
+    near.write_text(
+        f"extends: {EXAMPLES / 'site/site.yaml'}\ntask: {{min_distance: 3, max_distance: 4}}"
+    )
+    command = [sys.executable, "-m", "moonyard_ros.launcher", "scenario:=near.yaml"]
+    command.append(f"robot:={EXAMPLES / 'buggy/robot.yaml'}")
+    with subprocess.Popen(command, cwd=near.parent, stderr=subprocess.PIPE, text=True) as launch:
+        try:
+            subprocess.run([sys.executable, EXAMPLES / "go_to_goal.py"], check=True, timeout=200)
+        finally:
+            started = descendants(launch.pid)
+            launch.terminate()
+        log = launch.communicate()[1]
+    assert "robot: success" in log and "Traceback" not in log
+    assert launch.returncode == 128 + signal.SIGTERM
+    assert not survivors(started)
+
+
+@pytest.mark.parametrize("example", sorted(str(path.relative_to(EXAMPLES)) for path in FILES))
+def test_each_is_used_by_a_test_by_the_docs_or_by_another_example(example):
+    path = EXAMPLES / example
+    users = [test.read_text() for test in TESTS.rglob("*.py")]
+    users += [snippet.text for page in PAGES for snippet in snippets(page)]
+    users = [text for text in users if "examples" in text]
+    users += [file.read_text() for file in path.parent.glob("*.yaml") if file != path]
+    assert any(path.name in text or f"{path.stem}:" in text for text in users)
