@@ -39,6 +39,7 @@ class Geometry(Config):
     detail: Annotated[float, Field(gt=0, le=1)] = 1.0
     """The share of the triangles to keep."""
     max_faces: Annotated[int, Field(ge=12)] | None = None
+    """A mesh with more triangles is simplified."""
 
     @field_validator("scale", mode="before")
     @classmethod
@@ -101,7 +102,9 @@ class Texture(Config):
     pattern: Pattern | None = None
     """Left out, that of the material, and none over a texture."""
     contrast: Gain = 1.0
+    """Multiplies the pattern's shades."""
     relief: Gain = 1.0
+    """Multiplies the pattern's bumps."""
     dust: Share = 0.0
     dust_colour: Colour = (0.58, 0.56, 0.53)
     wear: Share = 0.0
@@ -129,6 +132,7 @@ class Substance(Config):
 
 class Collision(Config):
     shape: Literal["hull", "decomposition"] = "hull"
+    """One convex piece, or several."""
     max_vertices: Annotated[int, Field(ge=8, le=256)] = 64
     """Of each convex piece."""
     max_pieces: Count = 8
@@ -143,8 +147,10 @@ class Limits(Config):
     """Metres along the longest side."""
     max_size: Length = 10_000.0
     min_mass: Mass = 1e-6
+    """kg."""
     max_mass: Mass = 1e16
     attempts: Annotated[int, Field(ge=1, le=1000)] = 20
+    """Draws before giving up."""
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:

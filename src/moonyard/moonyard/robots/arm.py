@@ -37,6 +37,7 @@ class ArmParts(Config):
     fingers: tuple[str, str] | None = None
     """Two prismatic joints, which are closed at 0."""
     latch: LatchSettings | None = None
+    """In place of fingers."""
     anchored: bool = True
     """False: the base floats, and recoils as the arm moves."""
 
@@ -61,6 +62,7 @@ class ArmLimits(Config):
 
 class ArmSettings(RobotSettings):
     arm: ArmParts
+    """Makes it an arm."""
     limits: ArmLimits = ArmLimits()
 
 

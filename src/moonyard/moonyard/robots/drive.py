@@ -20,9 +20,11 @@ MAX_STEERING = 1.0
 
 class DriveSettings(Config):
     type: Literal["differential", "skid", "ackermann", "corner"]
+    """Ackermann and corner drives steer, and the others do not."""
     left: Joints
     """The joints of the driven wheels on the left."""
     right: Joints
+    """Those on the right."""
     steering: tuple[str, ...] = ()
     """The joints that it steers with. Those of a corner drive also let it turn on the spot."""
     wheel_radius: Length | None = None

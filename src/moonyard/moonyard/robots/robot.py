@@ -48,6 +48,7 @@ class RobotSettings(Config):
     locked: tuple[str, ...] = ()
     """Joints to hold still. Others that are not driven move freely."""
     sensors: Sensors = Sensors()
+    """One that is left out or null is off."""
 
 
 @dataclass(frozen=True)

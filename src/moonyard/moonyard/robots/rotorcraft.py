@@ -19,6 +19,7 @@ class Rotor(Config):
     """A coaxial pair counts as one disc, which lifts along the base's z axis."""
 
     radius: Length
+    """In m."""
     rpm: Annotated[float, Field(gt=0, le=1e5)]
     thrust_coefficient: Annotated[float, Field(gt=0, le=1)]
     """Lift over density × disc area × tip speed², at full collective."""

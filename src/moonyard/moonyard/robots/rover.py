@@ -33,10 +33,12 @@ class Rockers(Config):
     stiffness: Annotated[float, Field(gt=0, le=1e7)]
     """Of the differential, in N·m for each radian of the angles' sum."""
     damping: Annotated[float, Field(ge=0, le=1e6)] = 0.0
+    """In N·m for each rad/s."""
 
 
 class RoverSettings(RobotSettings):
     drive: DriveSettings
+    """Makes it a robot on wheels."""
     rockers: Rockers | None = None
     casters: tuple[str, ...] = ()
     """Links that slide without friction."""

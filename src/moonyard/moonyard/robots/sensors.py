@@ -20,6 +20,7 @@ class Mounted(Config):
     link: str | None = None
     """What it is fixed to. Left out, the base."""
     position: tuple[float, float, float] = (0, 0, 0)
+    """Metres along that link's axes."""
     roll: float = 0.0
     """Degrees, like pitch (positive looks down) and yaw."""
     pitch: float = 0.0
@@ -48,7 +49,9 @@ class Imu(Mounted):
 
 class Ranging(Mounted):
     min_range: Annotated[float, Field(ge=0)] = 0.1
+    """In m."""
     max_range: Length = 30.0
+    """In m."""
     noise: Noise = 0.005
     """Standard deviation of a range, in m."""
 
@@ -63,7 +66,9 @@ class Scanner(Ranging):
     """A planar lidar."""
 
     beams: Annotated[int, Field(ge=2, le=8192)] = 360
+    """Across the field of view."""
     fov: Annotated[float, Field(gt=0, le=360)] = 360.0
+    """Degrees."""
 
 
 class Lidar(Scanner):
@@ -71,11 +76,14 @@ class Lidar(Scanner):
 
     rings: Annotated[int, Field(ge=2, le=128)] = 16
     lowest: Elevation = -25.0
+    """The lowest ring's elevation, in degrees."""
     highest: Elevation = 5.0
+    """The highest ring's."""
 
 
 class RgbdCamera(Ranging):
     width: Annotated[int, Field(ge=8, le=2048)] = 160
+    """Pixels, like the height."""
     height: Annotated[int, Field(ge=8, le=2048)] = 120
     fov: Annotated[float, Field(ge=1, le=150)] = 80.0
     """Horizontal, in degrees."""
@@ -85,7 +93,9 @@ class SurroundCamera(Config):
     """Colour and range all round the base's z axis, for visual observations. It adds no link."""
 
     position: tuple[float, float, float] = (0, 0, 0)
+    """Metres along the base's axes."""
     lowest: Elevation = -76.0
+    """Degrees above the horizontal, like the highest."""
     highest: Elevation = 22.0
     max_range: Length = 30.0
 

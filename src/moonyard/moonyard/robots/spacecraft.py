@@ -19,6 +19,7 @@ THRIFT = 1e-3
 
 class Thruster(Config):
     position: tuple[float, float, float]
+    """Metres along the base's axes."""
     direction: tuple[float, float, float]
     """In which it pushes the craft."""
     force: Strength
@@ -46,6 +47,7 @@ class Propulsion(Config):
 
 class SpacecraftSettings(RobotSettings):
     propulsion: Propulsion
+    """Makes it a craft with thrusters."""
 
 
 @dataclass(frozen=True, eq=False)

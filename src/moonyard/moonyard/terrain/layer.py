@@ -50,6 +50,7 @@ class CustomLayer(Config):
     model_config = ConfigDict(extra="allow")
 
     type: Annotated[str, Field(strict=True)]
+    """As package.module:Class."""
 
     @model_validator(mode="after")
     def _check_class(self, info: ValidationInfo) -> Self:

@@ -17,8 +17,11 @@ Diameter = Annotated[float, Field(ge=0.001, le=1e6)]
 
 class Population(Layer):
     law: str
+    """How many there are of each size."""
     min_diameter: Diameter
+    """The smallest, in m."""
     max_diameter: Diameter
+    """The largest, in m."""
     density: Annotated[float, Field(ge=0, le=1000)] = 1.0
     """Multiplies the law's counts."""
 

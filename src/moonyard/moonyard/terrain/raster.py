@@ -46,6 +46,7 @@ class ElevationFile(Config):
     nodata: float | None = None
     """A stored value that marks gaps, besides the file's own."""
     band: Annotated[int, Field(ge=1)] | None = None
+    """Counted from 1. Required if there are several."""
 
     @model_validator(mode="after")
     def _check_pixels(self) -> Self:

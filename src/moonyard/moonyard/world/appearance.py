@@ -23,10 +23,13 @@ GREY = 214
 
 class Weave(Config):
     pattern: Pattern = "regolith"
+    """It repeats every 3 m."""
     variant: float = 0.0
     """Each number names another texture of the pattern."""
     contrast: Gain = 1.0
+    """Multiplies the pattern's shades."""
     relief: Gain = 1.0
+    """Multiplies the pattern's bumps."""
 
 
 class Skin(Weave, Shift):

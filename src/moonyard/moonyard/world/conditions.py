@@ -67,6 +67,7 @@ class Sensing(Config):
 
 class Fault(Config):
     kind: Literal["none", "weak", "stuck"] = "none"
+    """A weak wheel has less torque, and a stuck one does not turn."""
     wheel: Annotated[int, Field(ge=0, le=255)] = 0
     """Counts through `drive.left` and then `drive.right`, and round again."""
     strength: Share = 0.1

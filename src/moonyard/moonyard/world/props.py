@@ -50,6 +50,7 @@ class PropGroup(Config):
     stance: Literal["resting", "upright"] = "resting"
     """On any side that it can rest on, or with the mesh's own up upward."""
     centre: tuple[float, float] = (0.0, 0.0)
+    """[x, y], in m."""
     radius: Annotated[float, Field(ge=0)] | None = None
     """Metres from `centre` within which they lie. Left out, anywhere."""
     spacing: Length = 0.1

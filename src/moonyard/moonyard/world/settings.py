@@ -67,17 +67,22 @@ class Settings(Config):
     version: Literal[1] = 1
     """Of the scenario format."""
     description: str = ""
+    """Shown in reports, and by `moonyard list`."""
     difficulty: Share | None = None
     """Scales the terrain's hazards as it is built. 0.5, like null, leaves it as written."""
     terrain: Terrain = Terrain()
     physics: Physics = Physics()
+    """Gravity, friction, and how each robot differs from its description."""
     soil: Soil | None = None
     """Null for rigid ground."""
     air: Air = Air()
     delay: Delay = Delay()
     sensing: Sensing = Sensing()
+    """The flaws of the robots' readings."""
     fault: Fault = Fault()
+    """A wheel that has failed."""
     sun: Sun = Sun()
+    """Where the light comes from."""
     appearance: Appearance = Appearance()
     props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
     """Objects that lie in the world, in groups by name."""
