@@ -11,7 +11,7 @@ from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.world import Scenario
 
-SECTIONS = ("physics", "soil", "delay", "sensing", "fault", "difficulty")
+SECTIONS = ("physics", "soil", "air", "delay", "sensing", "fault", "difficulty")
 SIDES = {"low": -1, "high": 1}
 
 
