@@ -15,6 +15,7 @@ from moonyard.cli.perceive import perceive
 from moonyard.cli.record import record
 from moonyard.cli.replay import replay
 from moonyard.cli.run import run
+from moonyard.cli.schema import schema
 from moonyard.cli.train import train
 from moonyard.cli.vary import vary
 from moonyard.interrupts import command
@@ -40,6 +41,7 @@ app.command()(replay)
 app.command()(perceive)
 app.command()(distill)
 app.command("list")(listing)
+app.command()(schema)
 app.command()(doctor)
 
 
