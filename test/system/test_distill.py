@@ -92,7 +92,7 @@ def test_an_interrupted_run_ends_with_the_same_student(recording, taught, tmp_pa
     assert load_weights(tmp_path).digest() != load_weights(taught[0]).digest()
     result = run("distill", recording, "--out", tmp_path, *OPTIONS)
     assert load_weights(result["student"]).digest() == load_weights(taught[0]).digest()
-    with pytest.raises(MoonyardError, match="whose seed is 0, not 1"):
+    with pytest.raises(MoonyardError, match="seed is 0, not 1"):
         run("distill", recording, "--out", tmp_path, *OPTIONS, "--seed", 1)
 
 
@@ -145,7 +145,7 @@ def test_a_damaged_student_is_refused(taught, tmp_path):
     for content, message in (
         (weights.to_bytes()[:-100], "is not a student"),
         (packed(header | {"version": 2}), "Upgrade moonyard"),
-        (packed(header, code=np.array([shutil.rmtree])), "allow_pickle"),
+        (packed(header, code=np.array([shutil.rmtree])), "holds a pickle"),
         (replace(weights, arrays={"x": np.float32([np.nan])}).to_bytes(), "not finite"),
     ):
         path.write_bytes(content)

@@ -129,7 +129,7 @@ def test_a_lost_worker_is_not_the_robots_failure_and_is_tried_again(tmp_path):
     ("agent", "more", "message"),
     [
         ("drivers:broken", [], r"drivers.py:\d+ with ZeroDivisionError"),
-        ("drivers:missing", [], "has no function or class"),
+        ("drivers:missing", [], "drivers has no .missing"),
         ("nowhere/policy.npz", [], "is not a policy"),
         ("zero", ["--suite", "test-mrs"], "Did you mean 'test-mars'"),
     ],

@@ -86,10 +86,8 @@ def resolve_agent(source: str | os.PathLike[str]) -> Candidate:
         policy = load_policy(name)
         return Candidate(partial(Learned, policy=policy), policy.digest())
     if re.fullmatch(r"\w[\w.]*:\w+", name):
-        senses = senses_of(find_callable(name, folder := os.getcwd()), name)
-        return Candidate(
-            partial(Imported, name=name, folder=folder), name + source_digest(name), True, senses
-        )
+        senses = senses_of(find_callable(name), name)
+        return Candidate(partial(Imported, name=name), name + source_digest(name), True, senses)
     return Candidate(find_agent(name), name)
 
 

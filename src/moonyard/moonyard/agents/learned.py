@@ -3,9 +3,7 @@
 import hashlib
 import inspect
 import sys
-import traceback
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +12,7 @@ import numpy as np
 from moonyard.agents.agent import Agent
 from moonyard.agents.policy import Policy, load_policy
 from moonyard.errors import MoonyardError, suggest
+from moonyard.extension import described, imported
 from moonyard.robots import Robot
 from moonyard.tasks import Task, find_task
 
@@ -31,7 +30,7 @@ class Learned(Agent):
 
     def check(self, task: type[Task], robot: Robot) -> None:
         trained = find_task(self.policy.header.task).kind
-        if trained is not task:
+        if not issubclass(task, trained):
             raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
         if self.policy.sizes != (len(task.column(robot, "size")), len(robot.controls)):
             raise MoonyardError(
@@ -58,8 +57,8 @@ class Pretrained(Learned):
 class Imported(Agent):
     """A callable from observation to action, or a class of them. Its `reset`, if any, is called."""
 
-    def __init__(self, trial: Any, name: str, folder: str) -> None:
-        self._name, target = name, find_callable(name, folder)
+    def __init__(self, trial: Any, name: str) -> None:
+        self._name, target = name, find_callable(name)
         self._act = self._guarded(target) if inspect.isclass(target) else target
 
     def reset(self) -> None:
@@ -74,22 +73,17 @@ class Imported(Agent):
         try:
             return call(*arguments)
         except Exception as error:
-            raise MoonyardError(f"agent: {self._name} failed {_described(error)}") from error
+            raise MoonyardError(f"agent: {self._name} failed {described(error)}") from error
 
 
-def find_callable(name: str, folder: str) -> Callable[..., Any]:
-    """What "module:callable" names. The module is also looked for in `folder`."""
-    module, _, attribute = name.partition(":")
-    if folder not in sys.path:
-        sys.path.append(folder)
+def find_callable(name: str) -> Callable[..., Any]:
+    """What "module:callable" names."""
     try:
-        imported = import_module(module)
-    except ModuleNotFoundError as error:
-        raise MoonyardError(f"agent: {error}. Install it, or run from its folder.") from None
-    except Exception as error:
-        raise MoonyardError(f"agent: importing {module} failed {_described(error)}") from error
-    if not callable(target := getattr(imported, attribute, None)):
-        raise MoonyardError(f"agent: {module} has no function or class '{attribute}'.")
+        target = imported(name)
+    except MoonyardError as error:
+        raise MoonyardError(f"agent: {error}") from error.__cause__
+    if not callable(target):
+        raise MoonyardError(f"agent: {name} is no function or class. Check the name.")
     return target
 
 
@@ -107,8 +101,3 @@ def source_digest(name: str) -> str:
     """Of the file of an imported "module:callable"."""
     file = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
     return hashlib.sha256(Path(file).read_bytes() if file else b"").hexdigest()
-
-
-def _described(error: Exception) -> str:
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return f"at {place.filename}:{place.lineno} with {type(error).__name__}: {error}"

@@ -10,13 +10,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from moonyard.agents.archive import Archive, Arrays
+from moonyard.agents.archive import Archive, Arrays, OpenHeader
 from moonyard.agents.lanes import ACTIONS, lanes
-from moonyard.config import Config
 from moonyard.errors import MoonyardError
 from moonyard.tasks.navigate import READINGS
 
-ARCHIVE = Archive("policy", 1, "moonyard train")
+ARCHIVE = Archive("policy", 1, "Name the policy.npz that `moonyard train` wrote.")
 FILE_NAME = ARCHIVE.file_name
 PRETRAINED = Path(__file__).parent / "pretrained.npz"
 
@@ -29,7 +28,7 @@ def plain(observations: np.ndarray) -> np.ndarray:
 ENCODERS = {"lanes": lanes, "plain": plain}
 
 
-class Header(Config):
+class Header(OpenHeader):
     task: Annotated[str, Field(max_length=100)] = "navigate"
     encoder: Literal["lanes", "plain"] = "lanes"
     head: Literal["choice", "tanh", "clip"]
@@ -80,7 +79,7 @@ class Policy:
         arrays = {}
         for index, layer in enumerate(self.layers):
             arrays[f"weights{index}"], arrays[f"biases{index}"] = layer
-        return ARCHIVE.pack(self.header, arrays)
+        return ARCHIVE.pack(self.header.model_dump(), arrays)
 
 
 def load_policy(source: str | os.PathLike[str] = "pretrained") -> Policy:
@@ -89,10 +88,11 @@ def load_policy(source: str | os.PathLike[str] = "pretrained") -> Policy:
 
 
 def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
-    layers = tuple((arrays[f"weights{k}"], arrays[f"biases{k}"]) for k in range(len(arrays) // 2))
+    count = sum(name.startswith("weights") for name in arrays)
+    layers = tuple((arrays[f"weights{k}"], arrays[f"biases{k}"]) for k in range(count))
     policy = Policy(Header.model_validate(fields), layers)
-    if not layers or any(weights.ndim != 2 for weights, _ in layers):
-        raise ValueError("it has no layers of weights")
+    if not layers or any(w.ndim != 2 or biases.shape != w.shape[:1] for w, biases in layers):
+        raise ValueError("it has no layers of weights and biases")
     choosing = policy.header.head == "choice"
     if choosing and policy.header.encoder != "lanes":
         raise ValueError("it has no lanes to choose among")

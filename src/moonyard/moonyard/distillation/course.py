@@ -1,7 +1,5 @@
 """What a student is to be taught from, and for how long. Making one checks it, with no torch."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -9,6 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from moonyard import stored
 from moonyard.agents.student.weights import CAMERA
 from moonyard.config import Config, Document
 from moonyard.datasets import open_dataset
@@ -67,8 +66,9 @@ class Course:
             Document.parse(dataset.manifest.scenario, str(path)),
             yard.scenario.document,
         ):
+            task = scenario.tree.get("task")
             for key, usual in FOR_TRAINING.items():
-                if scenario.tree.get("task", {}).get(key, usual) != usual:
+                if isinstance(task, dict) and task.get(key, usual) != usual:
                     raise MoonyardError(
                         f"{path}: task.{key} is set, in the recording or for the rounds, and is for "
                         "scoring only. Leave it out."
@@ -92,29 +92,25 @@ class Course:
 
     def examples(self, split: str) -> Iterator[Example]:
         for one in self._dataset.split(split):
-            try:
+            verdict = f"seed {one.seed} cannot be learned from"
+            with stored.refusing(self._dataset.path, "Record it again.", verdict):
                 if len(one):
                     yield Example.of(
                         one.instruction, one.outcome, one.channels, one.truth, one.actions
                     )
-            except (LookupError, ValueError) as error:
-                raise MoonyardError(
-                    f"{self._dataset.path}: seed {one.seed} cannot be learned from ({error})."
-                ) from None
 
     def summary(self) -> dict[str, Any]:
         """Equal for two courses that would teach the same."""
         entries = self._dataset.split("train").entries
-        files = json.dumps([entry.files for entry in entries]).encode()
         return {
-            **self.plan.model_dump(),
+            "plan": self.plan,
             "engine": self.engine,
             "recorded_episodes": len(entries),
-            "recording_digest": hashlib.sha256(files).hexdigest(),
+            "recording_digest": stored.digest([entry.files for entry in entries]),
             "robot_digest": self.yard.robot.digest(),
             "scenario_digest": self.yard.scenario.digest(),
         }
 
     def open_folder(self, path: Path) -> RunFolder:
         """A new one, or that of an earlier sitting of this same course."""
-        return RunFolder(path, {"format": FORMAT, "version": VERSION, **self.summary()})
+        return RunFolder(path, {**stored.stamp(FORMAT, VERSION), **self.summary()})

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.agents.archive import UNREADABLE
+from moonyard import stored
 from moonyard.agents.student.weights import CAMERA
-from moonyard.errors import MoonyardError
 from moonyard.tasks.instructions import Name, referent
 from moonyard.tasks.push import SPANS, decode
 
@@ -46,7 +45,7 @@ class Example:
         state, truth = observations["state"][:count], truth[:count]
         places = np.hstack([truth[:, SPANS["crate"]], truth[:, SPANS["landmarks"]]])
         true, sensed = (rows[:, SPANS["heading"]] @ (1, 1j) for rows in (truth, state))
-        example = cls(
+        return cls(
             instruction,
             outcome,
             observations[f"{CAMERA}_rgb"][:count],
@@ -56,10 +55,7 @@ class Example:
             truth[0, SPANS["names"]],
             np.exp(1j * np.angle(true / sensed)).astype(np.complex64),
             actions,
-        )
-        if referent(instruction) not in example.names:
-            raise ValueError(f"{instruction!r:.200} names none of its landmarks")
-        return example
+        )._checked()
 
     @property
     def names(self) -> list[Name]:
@@ -76,12 +72,19 @@ class Example:
 
     @classmethod
     def load(cls, path: Path) -> "Example":
-        try:
-            with np.load(path, allow_pickle=False) as file:
-                arrays = dict(file)
-            return cls(str(arrays.pop("instruction")), str(arrays.pop("outcome")), **arrays)
-        except UNREADABLE:
-            raise MoonyardError(f"{path}: is damaged. Remove it, and repeat the command.") from None
+        with stored.refusing(path, "Remove it, and repeat the command."):
+            arrays = stored.parse_arrays(stored.read_file(path.parent, path.name))
+            words = str(arrays["instruction"]), str(arrays["outcome"])
+            example = cls(*words, *(arrays[field.name] for field in fields(cls)[len(words) :]))
+            rows = example.rgb, example.depth, example.up, example.places, example.lags
+            if {len(one) for one in rows} != {len(example.actions)} - {0}:
+                raise ValueError("its arrays differ in length")
+            return example._checked()
+
+    def _checked(self) -> "Example":
+        if referent(self.instruction) not in self.names:
+            raise ValueError(f"{self.instruction!r:.200} names none of its landmarks")
+        return self
 
 
 class Pool:

@@ -1,8 +1,6 @@
 """The stages of a course: the recording, and then each round of DAgger."""
 
-import io
 import math
-import pickle
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -11,7 +9,7 @@ from typing import Any
 
 import torch
 
-from moonyard import __version__
+from moonyard.agents import checkpoint
 from moonyard.agents.student.network import Network
 from moonyard.agents.student.sentences import load_encoder
 from moonyard.agents.student.weights import FILE_NAME, Header
@@ -46,7 +44,7 @@ class Training:
             encoder=self._plan.encoder,
             width=self._encoder.width,
             camera=camera,
-            origin={"moonyard": __version__, **course.summary()},
+            origin=course.summary(),
             **course.senses,
         )
         torch.manual_seed(self._plan.seed)
@@ -57,8 +55,9 @@ class Training:
         self._step = 0
         self.stages: list[dict[str, Any]] = []
         """The figures of each that has ended."""
-        if (folder / "checkpoint.pt").exists():
-            self._restore(folder / "checkpoint.pt")
+        self._checkpoint = folder / checkpoint.FILE_NAME
+        if self._checkpoint.exists():
+            checkpoint.read_checkpoint(self._checkpoint, self._restore)
 
     def run(self) -> None:
         if len(self.stages) > self._plan.rounds:
@@ -124,18 +123,11 @@ class Training:
 
     def _save(self) -> None:
         parts = {"network": self.network.state_dict(), "optimizer": self._optimizer.state_dict()}
-        torch.save({**parts, "step": self._step, "stages": self.stages}, file := io.BytesIO())
-        replace_file(self._folder / "checkpoint.pt", file.getvalue())
+        progress = {"step": self._step, "stages": self.stages}
+        checkpoint.write_checkpoint(self._checkpoint, parts | progress)
         replace_file(self._folder / FILE_NAME, self.network.weights().to_bytes())
 
-    def _restore(self, path: Path) -> None:
-        try:
-            state = torch.load(path, weights_only=True)
-            self.network.load_state_dict(state["network"])
-            self._optimizer.load_state_dict(state["optimizer"])
-            self._step, self.stages = int(state["step"]), list(state["stages"])
-        except (
-            *(OSError, EOFError, LookupError, RuntimeError, TypeError, ValueError),
-            pickle.UnpicklingError,
-        ):
-            raise MoonyardError(f"{path}: is damaged. Choose another folder.") from None
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.network.load_state_dict(state["network"])
+        self._optimizer.load_state_dict(state["optimizer"])
+        self._step, self.stages = int(state["step"]), list(map(dict, state["stages"]))

@@ -1,14 +1,9 @@
-"""A learner's state as tensors and plain values. SB3's own files hold pickles, which run code."""
+"""What a learner needs to go on where it stopped."""
 
-import io
-import pickle
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from moonyard.errors import MoonyardError
-from moonyard.folders import replace_file
+from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
 
 
 def save_checkpoint(path: Path, learner: Any, curriculum: Any, seconds: float) -> None:
@@ -19,27 +14,18 @@ def save_checkpoint(path: Path, learner: Any, curriculum: Any, seconds: float) -
         "seconds": seconds,
         "curriculum": curriculum.state(),
     }
-    torch.save(state, file := io.BytesIO())
-    replace_file(path, file.getvalue())
+    write_checkpoint(path, state)
 
 
 def load_checkpoint(path: Path, learner: Any, curriculum: Any) -> float:
     """Returns the seconds that it had trained for."""
-    try:
-        state = torch.load(path, weights_only=True)
-        learner.set_parameters(state["parameters"])
+
+    def restore(state: dict[str, Any]) -> float:
+        learner.set_parameters(dict(state["parameters"]))  # it would unpickle the file a text names
         if state["log_ent_coef"] is not None:
-            learner.log_ent_coef.data = state["log_ent_coef"].data
+            learner.log_ent_coef.data = state["log_ent_coef"]
         learner.num_timesteps = int(state["decisions"])
         curriculum.restore(state["curriculum"])
         return float(state["seconds"])
-    except (
-        OSError,
-        EOFError,
-        LookupError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-        pickle.UnpicklingError,
-    ):
-        raise MoonyardError(f"{path}: is damaged. Remove it to start afresh.") from None
+
+    return float(read_checkpoint(path, restore))

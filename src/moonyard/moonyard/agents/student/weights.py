@@ -9,17 +9,20 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from moonyard.agents.archive import Archive
-from moonyard.config import Config
+from moonyard import stored
+from moonyard.agents.archive import Archive, OpenHeader
+from moonyard.errors import MoonyardError
 from moonyard.robots.sensors import SurroundCamera
 
-ARCHIVE = Archive("student", 1, "moonyard distill")
+ARCHIVE = Archive("student", 1, "Name the student.npz that `moonyard distill` wrote.")
 FILE_NAME = ARCHIVE.file_name
 SHIPPED = Path(__file__).parents[1] / FILE_NAME
 CAMERA = "surround"
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+"""The only one that a file is trusted to name."""
 
 
-class Header(Config):
+class Header(OpenHeader):
     encoder: Annotated[str, Field(max_length=500)]
     """The sentence encoder: a name on the Hugging Face hub, or a folder."""
     width: Annotated[int, Field(ge=1, le=8192)]
@@ -45,15 +48,22 @@ class Weights:
 
     def digest(self) -> str:
         numbers = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
-        header = self.header.model_dump_json(exclude={"origin"})
+        header = stored.digest(self.header.model_dump(exclude={"origin"}, exclude_defaults=True))
         return hashlib.sha256(header.encode() + numbers).hexdigest()
 
     def to_bytes(self) -> bytes:
-        return ARCHIVE.pack(self.header, self.arrays)
+        return ARCHIVE.pack(self.header.model_dump(), self.arrays)
 
 
 def load_weights(source: str | os.PathLike[str] = SHIPPED) -> Weights:
     """From a file, or from the folder of a run."""
-    return ARCHIVE.load(
-        source, lambda fields, arrays: Weights(Header.model_validate(fields), arrays)
-    )
+    header, arrays = ARCHIVE.load(source, lambda f, arrays: (Header.model_validate(f), arrays))
+    if header.encoder != ENCODER:
+        own = os.environ.get("MOONYARD_ENCODER")
+        if not own or Path(own).name != Path(header.encoder).name:
+            raise MoonyardError(
+                f"{source}: needs the encoder {header.encoder!r}, and a file may not have one "
+                "downloaded or opened. Set MOONYARD_ENCODER to that name, or to your copy's folder."
+            )
+        header = header.model_copy(update={"encoder": own})
+    return Weights(header, arrays)

@@ -1,0 +1,47 @@
+"""A run's state between sittings. The files of torch and Stable-Baselines3 are pickles; this is not."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from moonyard.agents.archive import Archive, Arrays
+from moonyard.folders import replace_file
+
+ARCHIVE = Archive("checkpoint", 1, "Remove it to start afresh.")
+FILE_NAME = ARCHIVE.file_name
+
+
+def write_checkpoint(path: Path, state: Mapping[str, Any]) -> None:
+    """`state` is a tree of plain values and float32 tensors."""
+    arrays: Arrays = {}
+
+    def plain(node: Any) -> Any:
+        if isinstance(node, torch.Tensor):
+            arrays[name := str(len(arrays))] = node.numpy(force=True)
+            return {"$array": name}
+        if isinstance(node, Mapping):
+            items = {key: plain(value) for key, value in node.items()}
+            return {"$numbered": items} if any(isinstance(key, int) for key in node) else items
+        return list(map(plain, node)) if isinstance(node, list | tuple) else node
+
+    replace_file(path, ARCHIVE.pack({"state": plain(state)}, arrays))
+
+
+def read_checkpoint(path: Path, restore: Callable[[Any], Any] = dict) -> Any:
+    """What `restore` makes of the state. If that fails, the file counts as damaged."""
+    return ARCHIVE.load(path, lambda fields, arrays: restore(_revived(fields["state"], arrays)))
+
+
+def _revived(node: Any, arrays: Arrays) -> Any:
+    match node:
+        case {"$array": name}:
+            return torch.from_numpy(arrays[name])
+        case {"$numbered": items}:
+            return {int(key): _revived(value, arrays) for key, value in items.items()}
+        case dict():
+            return {key: _revived(value, arrays) for key, value in node.items()}
+        case list():
+            return [_revived(value, arrays) for value in node]
+    return node
