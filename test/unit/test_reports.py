@@ -139,7 +139,7 @@ def test_a_file_is_replaced_only_by_force(tmp_path, line, name):
     [
         ("export flat --out a.obj", "should end in .tif"),
         ("inspect flat --out a.pdf", "should end in .html"),
-        ("inspect .", "not a world bundle"),
+        ("inspect .", "no manifest.json of format .moonyard-world"),
         ("inspect . --seed 1", "one fixed world"),
         ("inspect orbit", "no ground"),
         ("export orbit --out a.glb", "no ground"),

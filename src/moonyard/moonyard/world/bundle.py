@@ -2,21 +2,21 @@
 
 import hashlib
 import io
-import json
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from moonyard import folders, xmltree
+from moonyard import __version__, folders, stored, xmltree
 from moonyard.assets.images import png
 from moonyard.config.references import map_paths, references
-from moonyard.errors import MoonyardError
+from moonyard.seed import Seed
 from moonyard.terrain import Ground
+from moonyard.terrain.craters import CRATER
 from moonyard.terrain.dem import Site
+from moonyard.terrain.rocks import ROCK
 from moonyard.world import stowage
 from moonyard.world.gui import add_gui
 from moonyard.world.preview import preview
@@ -26,6 +26,8 @@ from moonyard.world.world import World
 
 FORMAT, VERSION = "moonyard-world", 1
 ARRAYS = ("heights", "craters", "rocks", "rock_shapes")
+REACH = 1e9
+"""Metres, which no length in a world comes near."""
 
 
 def save_world(world: World, destination: str | os.PathLike[str]) -> Path:
@@ -50,65 +52,67 @@ def bundle_files(world: World) -> dict[str, bytes]:
         np.save(buffer := io.BytesIO(), getattr(world.ground, name), allow_pickle=False)
         files[f"data/{name}.npy"] = buffer.getvalue()
     manifest = {
-        "format": FORMAT,
-        "version": VERSION,
+        **stored.stamp(FORMAT, VERSION),
         "seed": world.seed,
         "parameters": map_paths(world.parameters, os.path.basename),
         "settings": map_paths(world.settings.model_dump(mode="json"), os.path.basename),
         "site": world.ground.site.model_dump(mode="json") if world.ground.site else None,
         "files": {name: hashlib.sha256(files[name]).hexdigest() for name in sorted(files)},
     }
-    return {**files, "manifest.json": f"{json.dumps(manifest, indent=2)}\n".encode()}
+    return {**files, "manifest.json": stored.to_json(manifest)}
 
 
 def load_world(bundle: str | os.PathLike[str]) -> World:
     """The world that `World.save` or `moonyard generate` wrote to a folder."""
     folder = Path(bundle).expanduser()
-    manifest = _read_manifest(folder)
-    try:
-        arrays = {name: _read_array(folder, f"data/{name}.npy", manifest) for name in ARRAYS}
+    manifest = stored.read_manifest(folder, FORMAT, VERSION)
+
+    def read(name: str) -> bytes:
+        content = stored.read_file(folder, name)
+        if hashlib.sha256(content).hexdigest() != manifest["files"][name]:
+            raise ValueError(f"{name} does not match its checksum")
+        return content
+
+    with stored.refusing(folder, _remedy(manifest)):
         settings = Settings.model_validate(manifest["settings"])
         settings._hearsay = bool(references(manifest["settings"]))
         site = Site.model_validate(manifest["site"]) if manifest.get("site") else None
-        ground = Ground(settings.terrain.grid, **arrays, site=site)
-        if ground.heights.shape != (ground.grid.samples,) * 2:
-            raise ValueError("its settings do not fit its heights")
-        stowed = stowage.FILE in manifest["files"]
-        props = tuple(stowage.unstow(partial(_read, folder, manifest=manifest)) if stowed else ())
-        return World(int(manifest["seed"]), settings, dict(manifest["parameters"]), ground, props)
-    except (OSError, AttributeError, KeyError, TypeError, ValueError) as error:
-        reason = " ".join(str(error).split())[:200]
-        raise MoonyardError(f"{folder}: is damaged ({reason}). Generate it again.") from None
+        arrays = {name: stored.parse_array(read(f"data/{name}.npy")) for name in ARRAYS}
+        _check(ground := Ground(settings.terrain.grid, **arrays, site=site))
+        props = tuple(stowage.unstow(read) if stowage.FILE in manifest["files"] else ())
+        seed, parameters = Seed(manifest["seed"]).root, dict(manifest["parameters"])
+        return World(seed, settings, parameters, ground, props)
 
 
 def check_replaceable(folder: Path) -> None:
     folders.check_replaceable(folder, FORMAT, VERSION, "a world bundle")
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    try:
-        manifest = json.loads((folder / "manifest.json").read_bytes())
-        recognized = manifest["format"] == FORMAT and isinstance(manifest["files"], dict)
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        recognized = False
-    if not recognized:
-        raise MoonyardError(
-            f"{folder}: is not a world bundle. Name a folder that `moonyard generate` wrote."
-        )
-    if manifest.get("version") != VERSION:
-        raise MoonyardError(
-            f"{folder}: is a bundle of version {manifest.get('version')}, and this moonyard reads "
-            f"version {VERSION}. Upgrade moonyard."
-        )
-    return dict(manifest)
+def _remedy(manifest: Mapping[str, Any]) -> str:
+    """A later release may know more scenario keys, with no new version of the bundle."""
+    own = manifest.get("moonyard") == __version__
+    return "Generate it again." if own else "Upgrade moonyard, or generate it again."
 
 
-def _read_array(folder: Path, name: str, manifest: dict[str, Any]) -> np.ndarray:
-    return np.load(io.BytesIO(_read(folder, name, manifest)), allow_pickle=False)
-
-
-def _read(folder: Path, name: str, manifest: dict[str, Any]) -> bytes:
-    content = (folder / name).read_bytes()
-    if hashlib.sha256(content).hexdigest() != manifest["files"][name]:
-        raise ValueError(f"{name} does not match its checksum")
-    return content
+def _check(ground: Ground) -> None:
+    """Compiled kernels index these arrays unchecked."""
+    heights, shapes = ground.heights, ground.rock_shapes
+    if heights.shape != (ground.grid.samples,) * 2:
+        raise ValueError("its settings do not fit its heights")
+    if shapes.ndim != 4 or shapes.shape[2:] != (3, 3) or not shapes.size:
+        raise ValueError("its rock shapes are not triangles")
+    if {heights.dtype, shapes.dtype} != {np.dtype(np.float32)}:
+        raise ValueError("its heights or rock shapes are not float32")
+    columns = [heights, shapes]
+    for rows, kind in ((ground.craters, CRATER), (ground.rocks, ROCK)):
+        names = kind.names or ()
+        if rows.ndim != 1 or any(rows.dtype[name] != kind[name] for name in names):
+            raise ValueError("its craters or rocks have other columns")
+        columns += [rows[name] for name in names if name != "key"]
+    if not all(-REACH < one.min(initial=0) <= one.max(initial=0) < REACH for one in columns):
+        raise ValueError("it holds a number that is too large or not finite")
+    rocks = ground.rocks
+    if not ((rocks["shape"] >= 0) & (rocks["shape"] < len(shapes))).all():
+        raise ValueError("a rock has no shape")
+    if not all((rocks[name] > 0).all() for name in ("diameter", "width", "height")):
+        raise ValueError("a rock has no size")

@@ -2,7 +2,6 @@
 
 import glob
 import os
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from moonyard.assets.reading import read_base
 from moonyard.config.references import map_paths
 from moonyard.errors import MoonyardError
 from moonyard.folders import write_files
+from moonyard.scratch import Scratch
 from moonyard.world.scenario import Scenario
 
 MAX_BYTES = 1_000_000_000
@@ -50,13 +50,12 @@ class Luggage:
         """The files last as long as this object does."""
         if not self.files:
             return self.scenario
-        self._folder = tempfile.TemporaryDirectory(prefix="moonyard-luggage-")
-        write_files(
-            Path(self._folder.name), {name.lstrip("/"): data for name, data in self.files.items()}
-        )
+        self._scratch = Scratch()
+        write_files(Path(), {self.local(name): content for name, content in self.files.items()})
         document = self.scenario.document
         return Scenario(replace(document, tree=map_paths(document.tree, self.local)))
 
     def local(self, path: str) -> str:
         """Where a file is once unpacked."""
-        return self._folder.name + os.path.normpath(path) if self.files else path
+        inside = os.path.normpath(os.sep + path).lstrip(os.sep)  # no `..` is left to climb out by
+        return str(self._scratch.path / "files" / inside) if self.files else path

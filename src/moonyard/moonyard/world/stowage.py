@@ -3,17 +3,20 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 import numpy as np
 
+from moonyard import stored
 from moonyard.assets.collision import Hull
 from moonyard.assets.solid import Solid
 from moonyard.assets.validation import possible_inertia
 from moonyard.state import Pose
-from moonyard.world.props import MAX_PROPS, NAME, Prop, StoredLooks
+from moonyard.world.props import MAX_PROPS, Prop, StoredLooks
 from moonyard.world.sdf import Scene
 
 FILE = "data/props.json"
+WORD, GLB = re.compile(r"[\w-]{1,100}"), re.compile(r"assets/[\w-]+\.glb")
 
 
 def stow(scene: Scene) -> bytes:
@@ -39,26 +42,26 @@ def stow(scene: Scene) -> bytes:
 
 
 def unstow(read: Callable[[str], bytes]) -> Iterator[Prop]:
-    """`read` gives a file of the bundle. Damage raises ValueError, KeyError or TypeError."""
-    entries = json.loads(read(FILE))
+    """`read` gives a file of the bundle. Damage raises one of `stored.DAMAGE`."""
+    entries = stored.parse_json(read(FILE))
     if len({entry["name"] for entry in entries}) < len(entries) or len(entries) > MAX_PROPS:
         raise ValueError("its props are too many, or share a name")
+    glb = cache(read)  # or every prop could hold its own copy of one large file
     for entry in entries:
-        name, file = entry["name"], entry["file"]
-        if not NAME.fullmatch(name.rpartition("_")[0]) or not re.fullmatch(
-            r"assets/[\w-]+\.glb", file
-        ):
+        name, group, file = entry["name"], entry["group"], entry["file"]
+        if not (WORD.fullmatch(name) and WORD.fullmatch(group or name) and GLB.fullmatch(file)):
             raise ValueError(f"{name!r:.60} or {file!r:.60} is no prop's name")
         solid = Solid.from_json(entry["variant"], tuple(_piece(*both) for both in entry["hulls"]))
         pose = Pose(tuple(map(float, entry["position"])), tuple(map(float, entry["orientation"])))
         velocity = np.array(entry["velocity"], float).reshape(6)
         placed = np.isfinite([*pose.transform(solid.centre), *velocity]).all()
+        placed &= len(pose.position) == 3 and abs(np.linalg.norm(pose.orientation) - 1) < 1e-3
         if not (placed and solid.hulls and solid.mass > 0 and possible_inertia(solid.inertia)):
             raise ValueError(f"{name} is no solid body")
         red, green, blue = map(float, entry["colour"])
-        looks = StoredLooks(read(file), (red, green, blue))
+        looks = StoredLooks(glb(file), (red, green, blue))
         yield Prop(
-            *(name, entry["group"], pose, bool(entry["fixed"]), solid, entry["variant"], looks),
+            *(name, group, pose, bool(entry["fixed"]), solid, entry["variant"], looks),
             velocity=tuple(velocity.tolist()),
             machined=bool(entry["machined"]),
         )
