@@ -136,7 +136,7 @@ def test_a_pickle_a_link_or_a_changed_file_is_refused(copy, original):
     second.unlink()
     second.symlink_to(original.path / "episodes" / second.name)
     third.write_bytes(third.read_bytes()[:-1])
-    for index, complaint in enumerate(["allow_pickle", "not a file of this folder", "checksum"]):
+    for index, complaint in enumerate(["holds a pickle", "not a file of this folder", "checksum"]):
         with pytest.raises(MoonyardError, match=complaint):
             open_dataset(copy)[index]
 

@@ -2,21 +2,19 @@
 
 import hashlib
 import os
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, overload
 
 import gymnasium
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
+from moonyard import stored
 from moonyard.config import Config, Document
-from moonyard.config.model import explain
 from moonyard.config.references import references
-from moonyard.datasets.episode import Episode, file_name
-from moonyard.datasets.journal import is_whole, read_index, read_manifest
+from moonyard.datasets.episode import MAX_BYTES, Episode, file_name
+from moonyard.datasets.journal import is_whole, read_index
 from moonyard.datasets.splits import SPLITS, Split
 from moonyard.envs.registry import env_id
 from moonyard.errors import MoonyardError, suggest
@@ -99,29 +97,25 @@ class Dataset(Sequence[Episode]):
         if isinstance(index, slice):
             return replace(self, entries=self.entries[index])
         entry = self.entries[index]
-        path = self.path / (name := file_name(entry.seed))
-        try:
-            if not (path.resolve().is_relative_to(self.path.resolve()) and path.is_file()):
-                raise ValueError("it is not a file of this folder")
-            if hashlib.sha256(content := path.read_bytes()).hexdigest() != entry.files.get(name):
+        name = file_name(entry.seed)
+        with stored.refusing(self.path / name, "Delete it and repeat `moonyard record`."):
+            content = stored.read_file(self.path, name, MAX_BYTES)
+            if hashlib.sha256(content).hexdigest() != entry.files.get(name):
                 raise ValueError("its checksum is wrong")
             notes = entry.model_dump(exclude={"steps", "total_reward", "files"})
             return Episode.from_bytes(content, **notes)
-        except (OSError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
-            raise MoonyardError(
-                f"{path}: cannot be read ({error}). Delete it and repeat `moonyard record`."
-            ) from None
 
     def _arguments(self, changes: dict[str, Any]) -> dict[str, Any]:
-        stored, given = self.manifest, {key: v for key, v in changes.items() if v is not None}
-        if "robot" not in given and stored.robot not in robots():
-            raise self._untrusted(stored.robot, "robot")
+        recorded, given = self.manifest, {key: v for key, v in changes.items() if v is not None}
+        if "robot" not in given and recorded.robot not in robots():
+            raise self._untrusted(recorded.robot, "robot")
         if "scenario" not in given:
             source = f"the scenario of {self.path}"
-            for name in references(Document.parse(stored.scenario, source).tree):
+            for name in references(Document.parse(recorded.scenario, source).tree):
                 raise self._untrusted(name, "scenario")
-            given["scenario"] = Scenario.from_text(stored.scenario, source)
-        return {"engine": stored.engine, "robot": stored.robot, **dict(stored.senses), **given}
+            given["scenario"] = Scenario.from_text(recorded.scenario, source)
+        machine = {"engine": recorded.engine, "robot": recorded.robot}
+        return {**machine, **dict(recorded.senses), **given}
 
     def _untrusted(self, name: str, argument: str) -> MoonyardError:
         return MoonyardError(
@@ -133,11 +127,8 @@ class Dataset(Sequence[Episode]):
 def open_dataset(path: str | os.PathLike[str]) -> Dataset:
     """A folder that `moonyard record` wrote, or is still writing, in whichever format."""
     folder = Path(path).expanduser()
-    manifest, (lines, _) = read_manifest(folder, FORMAT, VERSION), read_index(folder)
-    try:
+    manifest, (lines, _) = stored.read_manifest(folder, FORMAT, VERSION), read_index(folder)
+    with stored.refusing(folder, "Restore it from a copy."):
         kept = (line for line in lines if line["files"] and is_whole(folder, line))
         entries = tuple(map(Entry.model_validate, kept))
         return Dataset(folder, Manifest.model_validate(manifest), entries)
-    except ValidationError as error:
-        key, reason = explain(error)
-        raise MoonyardError(f"{folder}: is damaged. {key}: {reason}") from None

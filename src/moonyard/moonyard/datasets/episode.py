@@ -7,11 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from moonyard import stored
 from moonyard.datasets.splits import Split
+from moonyard.errors import MoonyardError
 
 STOPPED = "stopped"
 """The outcome of an episode that its operator ended."""
 SERIES = ("actions", "rewards", "truth", "times", "body")
+DIMENSIONS = (2, 1, 2, 1, 2)
+"""Of each of the SERIES."""
+MAX_BYTES = 4_000_000_000
+"""Of an episode's arrays, which a reader holds at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +75,29 @@ class Episode:
 
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = self.arrays()
+        if sum(rows.nbytes + 1024 for rows in arrays.values()) > MAX_BYTES:  # with their headers
+            raise MoonyardError(
+                f"seed {self.seed}: makes over {MAX_BYTES:,} bytes. Lower --image-size, or raise "
+                "--action-repeat."
+            )
         np.savez_compressed(file := io.BytesIO(), **arrays)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes, **notes: Any) -> "Episode":
-        with np.load(io.BytesIO(content), allow_pickle=False) as file:
-            arrays = dict(file)
+        arrays = stored.parse_arrays(content, MAX_BYTES)
+        for name, dimensions in zip(SERIES, DIMENSIONS, strict=True):
+            rows = arrays[name]
+            if rows.dtype.kind != "f" or rows.ndim != dimensions or not np.isfinite(rows).all():
+                raise ValueError(f"{name} is not rows of finite numbers")
         for name, rows in arrays.items():
-            if len(rows) != len(arrays["actions"]) + (name not in ("actions", "rewards")):
-                raise ValueError(f"{name} has the wrong length")
+            if name not in SERIES and not name.startswith(("observations", "cameras.")):
+                continue  # a later release's
+            count = len(arrays["actions"]) + (name not in ("actions", "rewards"))
+            if len(rows) != count or rows.dtype.kind not in "fiuU":
+                raise ValueError(f"{name} has the wrong length or type")
+        if arrays["body"].shape[1] < 13:
+            raise ValueError("body lacks a pose and its velocities")
         return cls(
             observations=arrays.get("observations", _under("observations.", arrays)),
             cameras=_under("cameras.", arrays),

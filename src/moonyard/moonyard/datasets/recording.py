@@ -7,7 +7,7 @@ from typing import Any
 
 import gymnasium
 
-from moonyard import __version__
+from moonyard import stored
 from moonyard.agents import resolve_agent
 from moonyard.datasets import teleop
 from moonyard.datasets.dataset import FORMAT, VERSION, Senses
@@ -68,20 +68,17 @@ class Recording:
     def manifest(self) -> dict[str, Any]:
         """Equal for two recordings whose episodes would be equal."""
         robot, rules = self.yard.robot, self.rules
-        surround = robot.settings.sensors.surround_camera
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "moonyard": __version__,
+            **stored.stamp(FORMAT, VERSION),
             "env": self.env,
             "agent": self.agent,
-            "agent_digest": self.candidate.identity if self.candidate else "",
+            "agent_digest": self.candidate.identity if self.candidate else self.agent,
             "engine": self.engine,
             "robot": robot.source,
             "robot_digest": robot.digest(),
-            "surround_camera": surround.model_dump() if surround else None,
+            "surround_camera": robot.settings.sensors.surround_camera,
             "controls": robot.controls,
-            "senses": self.senses,
+            "senses": Senses(**self.senses),
             "seed": self.seed,
             "split": rules.shares._asdict(),
             "filter": "successes" if rules.successes else None,

@@ -2,33 +2,31 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
+from pydantic import TypeAdapter
+
+from moonyard import stored
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.examiner import ERROR, Record
 from moonyard.folders import WorkFolder
+from moonyard.scratch import writing
 
 FORMAT, VERSION = "moonyard-evaluation", 1
 FILE_NAME = "episodes.jsonl"
+RECORD = TypeAdapter(Record)
 
 
 class Ledger(WorkFolder):
     def __init__(self, folder: Path, fingerprint: str) -> None:
-        header = {"format": FORMAT, "version": VERSION, "fingerprint": fingerprint}
+        header = {**stored.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
         super().__init__(folder, FILE_NAME, _line(header))
         self._path = self.path / FILE_NAME
-        content = self._path.read_bytes()
-        whole = content[: content.rfind(b"\n") + 1]  # a kill may have cut the last line short
         try:
-            found, *lines = map(json.loads, whole.splitlines())
-            records = [Record(**line) for line in lines]
-        except (ValueError, TypeError):
-            raise MoonyardError(f"{self._path}: is damaged. Choose another folder.") from None
-        if found != header:
-            raise MoonyardError(
-                f"{folder}: holds the scores of another agent, suite, robot or engine. "
-                "Choose another folder."
-            )
-        self._start, self._length = whole.index(b"\n") + 1, len(whole)
+            records = self._read(header)
+        except MoonyardError:
+            self.close()
+            raise
         self.records = {record.seed: record for record in records if record.outcome != ERROR}
         """By seed. Those that an error cost are left out, and so get another try."""
 
@@ -36,14 +34,35 @@ class Ledger(WorkFolder):
         self._length, self.records = self._start, {}
 
     def add(self, record: Record) -> None:
-        try:
-            with open(self._path, "r+b") as file:
-                file.seek(self._length)
-                file.write(_line(record._asdict()))
-                length = file.truncate()
-        except OSError as error:
-            raise MoonyardError(f"{self._path}: cannot be written ({error.strerror}).") from None
+        remedy = "Mend that, and repeat the command to resume."
+        with writing(self._path, remedy), open(self._path, "r+b") as file:
+            file.seek(self._length)
+            file.write(_line(record._asdict()))
+            length = file.truncate()
         self._length = length
+
+    def _read(self, header: dict[str, Any]) -> list[Record]:
+        with stored.refusing(self._path, "Choose another folder."):
+            content = stored.read_file(self.path, FILE_NAME)
+            (found, *lines), self._length = stored.parse_lines(content)
+            self._start = content.index(b"\n") + 1
+            stored.check_version(found, FORMAT, VERSION, self.path)
+            if found["fingerprint"] != header["fingerprint"]:
+                raise MoonyardError(
+                    f"{self.path}: holds the scores of another agent, suite, robot or engine. "
+                    "Choose another folder."
+                )
+            stored.check_resumable(self.path, found, header)
+            return list(map(_record, lines))
+
+
+def _record(line: dict[str, Any]) -> Record:
+    """A later release may add keys."""
+    record = RECORD.validate_python({key: line[key] for key in Record._fields if key in line})
+    places = record.goal, *record.track
+    if record.outcome != ERROR and (not record.track or any(len(xy) != 2 for xy in places)):
+        raise ValueError(f"seed {record.seed} has no track")
+    return record
 
 
 def _line(fields: dict[str, object]) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard import stored
 from moonyard.evaluation.exam import Exam
 from moonyard.evaluation.examiner import ERROR, Record
 
@@ -36,8 +37,7 @@ def summarize(exam: Exam, records: Sequence[Record], min_success: float | None) 
     efficiencies = [record.efficiency for record in scored if record.efficiency]
     score = _score(scored)
     return {
-        "format": FORMAT,
-        "version": VERSION,
+        **stored.stamp(FORMAT, VERSION),
         **{
             name: getattr(exam, name)
             for name in ("env", "agent", "suite", "modified", "engine", "robot")
