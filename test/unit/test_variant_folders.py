@@ -102,12 +102,10 @@ def test_the_cache_keeps_to_its_size_by_dropping_what_was_used_longest_ago(tmp_p
         cache.put(key, {"file": bytes(1000)})
         time.sleep(0.02)
     assert cache.get("a")
-    (draft := tmp_path / f"{'0' * 64}.{'0' * 16}.draft").write_text("of a writer that was killed")
-    os.utime(draft, (0, 0))
     cache.put("d", {"file": bytes(1000)})
     cache.put("huge", {"file": bytes(9000)})
     assert [key for key in (*"abcd", "huge") if cache.get(key)] == [*"acd"]
-    assert cache.info()["bytes"] <= 3500 and not draft.exists()
+    assert cache.info()["bytes"] <= 3500
 
 
 def test_concurrent_writers_never_show_a_reader_part_of_an_entry(tmp_path):

@@ -1,7 +1,7 @@
 """Finished work on disk, under the hash of all that it depends on.
 
-An entry is one zip file, renamed into place when it is whole. So writers need no lock, an
-interrupted one leaves only a draft, and the zip's checksums expose any later damage.
+An entry is one zip file, renamed into place when it is whole. So writers need no lock, and the
+zip's checksums expose any later damage.
 """
 
 import hashlib
@@ -9,8 +9,6 @@ import io
 import json
 import os
 import re
-import secrets
-import time
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -20,14 +18,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from moonyard import stored
 from moonyard.errors import MoonyardError
+from moonyard.folders import replace_file
 
 VERSION = 1
 DEFAULT_MEGABYTES = 2000
-OURS = re.compile(r"[0-9a-f]{64}\.(zip|[0-9a-f]{16}\.draft)")
+OURS = re.compile(r"[0-9a-f]{64}\.zip")
 """Nothing else in the folder is counted or deleted."""
-ABANDONED = 600.0
-"""Seconds after which a draft's writer is taken for dead."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,8 @@ class Cache:
         """The files kept under a key, which is anything that JSON can hold."""
         path = self._path(key)
         try:
-            with zipfile.ZipFile(path) as archive:
-                files = {name: archive.read(name) for name in archive.namelist()}
-        except Exception:  # damage can raise nearly anything, and is only a miss
+            files = dict(stored.unzip(stored.read_file(self.folder, path.name)))
+        except stored.DAMAGE:  # only a miss
             return None
         with suppress(OSError):
             os.utime(path)
@@ -65,30 +62,22 @@ class Cache:
         with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
             for name, content in files.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
-        path = self._path(key)
-        draft = path.with_suffix(f".{secrets.token_hex(8)}.draft")
         try:
             if buffer.tell() <= self.max_bytes:
-                self.folder.mkdir(parents=True, exist_ok=True)
-                draft.write_bytes(buffer.getbuffer())
-                os.replace(draft, path)
+                replace_file(self._path(key), buffer.getvalue())
             self._evict()
-        except FileNotFoundError:  # cleared meanwhile
-            pass
-        except OSError as error:
+        except (MoonyardError, OSError):
             warnings.warn(
-                f"{self.folder}: nothing is cached ({error.strerror}). Set MOONYARD_CACHE_DIR.",
+                f"{self.folder}: nothing is cached, since it cannot be written. "
+                "Set MOONYARD_CACHE_DIR.",
                 stacklevel=1,
             )
-        finally:
-            with suppress(OSError):
-                draft.unlink()
 
     def info(self) -> dict[str, Any]:
         found = self._list()
         return {
             "folder": str(self.folder),
-            "entries": sum(name.endswith(".zip") for *_, name in found),
+            "entries": len(found),
             "bytes": sum(size for _, size, _ in found),
             "max_bytes": self.max_bytes,
         }
@@ -115,12 +104,11 @@ class Cache:
         return found
 
     def _evict(self) -> None:
-        """Drop abandoned drafts, and the entries used longest ago until the rest fit."""
+        """Drop the entries used longest ago until the rest fit."""
         kept = 0
-        for used, size, name in sorted(self._list(), reverse=True):
-            if name.endswith(".zip"):
-                kept += size
-            if kept > self.max_bytes if name.endswith(".zip") else time.time() - used > ABANDONED:
+        for _, size, name in sorted(self._list(), reverse=True):
+            kept += size
+            if kept > self.max_bytes:
                 (self.folder / name).unlink(missing_ok=True)
 
 

@@ -3,11 +3,13 @@
 import hashlib
 import io
 import math
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from moonyard import stored
 from moonyard.assets.cache import Cache
 from moonyard.assets.mesh import Mesh, area_vectors
 from moonyard.assets.settings import Collision
@@ -92,7 +94,8 @@ def _decompose(mesh: Mesh, count: int, concavity: float, cache: Cache | None) ->
     shape = hashlib.sha256(mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
     key = ("decomposition", shape, count, concavity)
     if cache and (files := cache.get(key)):
-        return [np.load(io.BytesIO(content), allow_pickle=False) for content in files.values()]
+        with suppress(*stored.DAMAGE):
+            return [stored.parse_array(content).reshape(-1, 3) for content in files.values()]
     coacd = require("coacd", "meshes", "collision.shape: decomposition")
     coacd.set_log_level("off")
     found = coacd.run_coacd(

@@ -3,10 +3,12 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from moonyard import stored
 from moonyard.assets import sheet
 from moonyard.assets.sdf import model_files
 from moonyard.assets.variant import Variant
@@ -21,6 +23,7 @@ BATCH = 8
 """Variants in memory at once."""
 NOTES, THUMBNAIL = "notes.json", "thumbnail.png"
 """What a cache entry holds beside the variant's files."""
+FILE = re.compile(r"[\w-]+/[\w-]+\.\w+")
 
 
 class Written(NamedTuple):
@@ -52,8 +55,7 @@ def write_variants(
             thumbnails += [written.thumbnail] * (len(records) <= sheet.MOST)
         picture = sheet.contact_sheet(thumbnails, records)
         manifest = {
-            "format": FORMAT,
-            "version": VERSION,
+            **stored.stamp(FORMAT, VERSION),
             "mesh": os.path.basename((*variants.base.files, variants.base.name)[0]),
             "seed": variants.seed.root,
             "settings": map_paths(variants.document.tree, os.path.basename),
@@ -61,8 +63,7 @@ def write_variants(
             "variants": records,
             "files": {**digests, SHEET: hashlib.sha256(picture).hexdigest()},
         }
-        text = f"{json.dumps(manifest, indent=2)}\n"
-        write_files(staging, {SHEET: picture, "manifest.json": text.encode()})
+        write_files(staging, {SHEET: picture, "manifest.json": stored.to_json(manifest)})
         _check(folder, variants)  # again, since a long run leaves time to put something there
     return manifest
 
@@ -73,7 +74,7 @@ def write_each(variants: Variants, indices: range, folder: Path) -> Iterator[Wri
     for first in range(0, len(indices), BATCH):
         keys = {index: ["variant", variants.identity, index] for index in indices[first:][:BATCH]}
         entries = {index: cache.get(key) if cache else None for index, key in keys.items()}
-        missing = [index for index, entry in entries.items() if not entry or NOTES not in entry]
+        missing = [index for index, entry in entries.items() if not _is_sound(entry)]
         made = dict(zip(missing, variants.batch(missing), strict=True))
         for index, key in keys.items():
             entry = _entry(made[index]) if index in made else entries[index]
@@ -92,6 +93,18 @@ def _entry(variant: Variant) -> dict[str, bytes]:
     record = {"file": f"{name}/{name}.glb", "model": name, **variant.record}
     notes = json.dumps([record, digests]).encode()
     return {**files, NOTES: notes, THUMBNAIL: sheet.thumbnail(variant)}
+
+
+def _is_sound(entry: dict[str, bytes] | None) -> bool:
+    """A cache can be shared, so what it holds is not taken on trust."""
+    if entry is None:
+        return False
+    try:
+        record, digests = stored.parse_json(entry[NOTES])
+        inside = all(FILE.fullmatch(name) and name in entry for name in dict(digests))
+        return inside and THUMBNAIL in entry and isinstance(record, dict)
+    except stored.DAMAGE:
+        return False
 
 
 def _check(folder: Path, variants: Variants) -> None:
