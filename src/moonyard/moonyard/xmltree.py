@@ -1,15 +1,19 @@
 """Building XML as a tree, so that names stay text."""
 
+import re
 import xml.etree.ElementTree as ET
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+"""XML has no way to write these, and a folder's name or a description can hold them."""
+
 
 def add(parent: ET.Element, tag: str, content: Any = None, /, **attributes: str) -> ET.Element:
     """Append an element. A mapping as content becomes child elements; anything else, text."""
-    element = ET.SubElement(parent, tag, attributes)
+    element = ET.SubElement(parent, tag, {name: text(value) for name, value in attributes.items()})
     if isinstance(content, Mapping):
         for name, value in content.items():
             add(element, name, value)
@@ -23,7 +27,7 @@ def text(value: Any) -> str:
         return str(value).lower()
     if isinstance(value, list | tuple | np.ndarray):
         return " ".join(map(text, value))
-    return str(value)
+    return FORBIDDEN.sub("\ufffd", value) if isinstance(value, str) else str(value)
 
 
 def serialize(root: ET.Element) -> bytes:
