@@ -14,6 +14,7 @@ from moonyard.seed import Seed
 from moonyard.world import Scenario
 from moonyard_ros.messages import PHYSICS_KEYS, physics_message
 from moonyard_ros.node import LATCHED, InstanceNode, run
+from moonyard_ros.requests import check_request
 
 FORMS = (
     "A number, a range [low, high], or a distribution as text such as 'normal: [1.6, 0.1]'. "
@@ -63,6 +64,7 @@ class Randomizer(InstanceNode):
 
 
 def _as_setting(key: str, value: Any) -> Any:
+    check_request(value, f"parameter {key}")
     if isinstance(value, str):
         value, _ = yamltext.parse(value, f"parameter {key}")
     if not hasattr(value, "__len__") or isinstance(value, dict | str):

@@ -2,11 +2,11 @@
 
 import hashlib
 import shutil
-import tempfile
 from pathlib import Path
 
 from moonyard_interfaces.srv import GenerateWorld
 
+from moonyard.scratch import Scratch
 from moonyard.world import World
 from moonyard_ros.node import InstanceNode, run
 
@@ -22,8 +22,8 @@ class WorldGenerator(InstanceNode):
             "",
             f"Where bundles are kept. Empty: a temporary folder with the last {TEMPORARY_BUNDLES}.",
         )
-        self._temporary = None if folder else tempfile.TemporaryDirectory(prefix="moonyard-worlds-")
-        self._folder = Path(self._temporary.name if self._temporary else folder)
+        self._temporary = None if folder else Scratch()
+        self._folder = self._temporary.path / "worlds" if self._temporary else Path(folder)
         self.serve(GenerateWorld, "generate_world", self._generate)
 
     def _generate(self, request: GenerateWorld.Request, response: GenerateWorld.Response) -> None:
