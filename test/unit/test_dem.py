@@ -1,6 +1,7 @@
 import os
 import sys
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -25,15 +26,21 @@ LABEL = """PDS_VERSION_ID = PDS3
 RECORD_TYPE = FIXED_LENGTH
 RECORD_BYTES = 80
 FILE_RECORDS = 40
-^IMAGE = "site.img"
+^IMAGE = {}
+OBJECT = TABLE
+  UNIT = DEGREE
+END_OBJECT = TABLE
 OBJECT = IMAGE
+  DESCRIPTION = "Before scaling,
+  UNIT = DN"
   LINES = 40
   LINE_SAMPLES = 40
-  SAMPLE_TYPE = MSB_INTEGER
-  SAMPLE_BITS = 16
-  UNIT = KILOMETER
+  SAMPLE_TYPE = {}
+  SAMPLE_BITS = {}
+  {}
+  UNIT = 'KILOMETER'
   SCALING_FACTOR = 0.0001
-  OFFSET = 0.1
+  OFFSET = 0.08
 END_OBJECT = IMAGE
 END
 """
@@ -67,10 +74,15 @@ def npy(values=RAMP[::-1], **keys):
     return {"path": "site.npy", **keys}
 
 
-def pds(path):
-    np.round((RAMP - 100) * 10).astype(">i2").tofile("site.img")
-    with open("site.lbl", "w", newline="\r\n") as label:
-        label.write(LABEL)
+def pds(path, kind="MSB_INTEGER", dtype=">i2", more="", values=RAMP, margins=(0, 0)):
+    """Samples of a tenth of a metre above 80 m. Without a detached label, they follow it."""
+    samples = np.round((values - 80) * 10).astype(dtype)
+    image = np.pad(samples.view("u1"), ((0, 0), margins)).tobytes()
+    attached = path.endswith("attached.IMG")
+    label = LABEL.format("11" if attached else '"SITE.IMG"', kind, 8 * samples.itemsize, more)
+    label = label.replace("\n", "\r\n").encode()
+    Path(path if attached else "site.img").write_bytes(label.ljust(800) * attached + image)
+    Path("site.lbl").write_bytes(label)
     return {"path": path, "pixel_size": 2}
 
 
@@ -113,6 +125,13 @@ FORMS = {
     "oblong npy": lambda: npy(0.2 * COLUMNS + 0.25 * ROWS + 85.375, pixel_size=2, pixel_size_y=1),
     "pds label": lambda: pds("site.lbl"),
     "pds image": lambda: pds("site.img"),
+    "pds attached": lambda: pds("attached.IMG"),
+    "pds of 32 bits": lambda: pds("site.lbl", "LSB_INTEGER", "<i4"),
+    "pds unsigned": lambda: pds("site.lbl", "UNSIGNED_INTEGER", ">u2"),
+    "pds real": lambda: pds("site.lbl", "PC_REAL", "<f4"),
+    "pds margins": lambda: pds(
+        "site.lbl", more="LINE_PREFIX_BYTES = 3 LINE_SUFFIX_BYTES = 5", margins=(3, 5)
+    ),
 }
 
 
@@ -229,6 +248,13 @@ MISTAKES = {
     "site.png: terrain.dem.height_scale": lambda: png(pixel_size=2),
     "site.tif: terrain.dem.height_scale": lambda: tif(RAMP.astype("u1")),
     "height_scale: the file does not say": lambda: tif(units="furlong"),
+    "terrain.dem.height_scale: the": lambda: tif(crs=f"{POLAR} +units=ft"),
+    "complex numbers": lambda: tif(RAMP.astype("c8")),
+    "not as long as its label says": lambda: pds("site.lbl", values=RAMP[:30]),
+    "the file holds -9999, which": lambda: pds("site.lbl", values=RAMP * 0 - 919.9),
+    "The last one is 100.00% gaps": lambda: pds(
+        "site.lbl", more="NULL = 7", values=RAMP * 0 + 80.7
+    ),
     "degrees or metres": lambda: tif(transform=Affine(0.25, 0, 10, 0, -0.25, 50), crs=None),
     "nodata: the file holds -9999": lambda: tif(holed(-9999)) | {"centre": [1040, 4960]},
     "pixel_size_y: needs pixel_size": lambda: tif() | {"pixel_size_y": 2},

@@ -7,6 +7,7 @@ import pytest
 from carts import DRIVE
 from moonyard import MoonyardError
 from moonyard.robots import load_robot
+from moonyard.robots.sdf import read_sdf
 from moonyard.robots.urdf import read_urdf, write_urdf
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
@@ -98,6 +99,15 @@ def test_the_published_description_reads_back_as_the_same_robot(cart, name):
         ('type="fixed"', 'type="floating"', DRIVE, "joint 'caster' is floating"),
         ('<child link="caster"/>', '<child link="left"/>', DRIVE, "close a loop"),
         ("</robot>", '<link name="loose"/></robot>', DRIVE, "one tree"),
+        (
+            'type="fixed"',
+            'type="revolute"',
+            DRIVE,
+            "joint 'caster': is revolute and has no <limit>",
+        ),
+        ('type="fixed">', 'type="prismatic"><limit lower="1"/>', DRIVE, "reversed range"),
+        ('type="continuous">', 'type="revolute"><limit/>', DRIVE, "drive.left: .*equal limits"),
+        ('sphere radius="0.05"', "box", DRIVE, "collides as a box of size"),
         ('<axis xyz="0 0 1"/>', "", DRIVE, "about the y axis"),
         ("../meshes/hull.stl", "../package.xml", DRIVE, "cannot be read as a mesh"),
     ],
@@ -121,8 +131,11 @@ def test_a_mistake_is_named_with_its_file(cart, old, new, settings, message):
             '<link name="world"/><joint name="w" type="fixed"><origin xyz="3 0 0"/>'
             '<parent link="world"/><child link="a &amp; b"/></joint></robot>',
         ),
+        ('name="cart"', 'name="cart" xmlns="http://www.ros.org"'),
+        ("</robot>", "<gazebo><sensor:camera/></gazebo></robot>"),
+        ('rpy="1.5707963 0 0"', 'quat_xyzw="0.7071067717131209 0 0 0.7071067906599741"'),
     ],
-    ids=["limitless wheels", "slippery tyre", "capsule visual", "world link"],
+    ids=["limitless", "slippery", "capsule", "world link", "namespace", "prefix", "quaternion"],
 )
 @pytest.mark.filterwarnings("ignore:.*a visual of")
 def test_common_quirks_give_the_same_robot(cart, old, new):
@@ -131,6 +144,72 @@ def test_common_quirks_give_the_same_robot(cart, old, new):
         links = [
             (link.name, [shape.slippery for shape in link.collisions]) for link in robot.model.links
         ]
-        return links, robot.hull.tolist(), robot.drive.rolling.tolist()
+        return links, robot.hull.round(9).tolist(), robot.drive.rolling.tolist()
 
     assert summary(cart("cart.urdf", old, new)) == summary(cart("cart.urdf"))
+
+
+def test_a_joint_whose_limits_are_equal_is_held_there(cart):
+    seized = 'type="prismatic"><limit lower="0.1" upper="0.1"/>'
+    model = load_robot(cart("cart.urdf", 'type="fixed">', seized)).model
+    assert [joint.name for joint in model.movable] == ["left_joint", "right_joint"]
+    assert model.link_poses()["caster"].position[0] == pytest.approx(-0.3)
+
+
+def test_the_base_of_an_sdf_model_may_be_fixed_to_the_world(cart):
+    anchor = '<joint name="w" type="fixed"><parent>world</parent><child>body</child></joint>'
+    anchored = load_robot(cart("cart.sdf", "<gz:undeclared/>", anchor))
+    assert anchored.digest() == load_robot(cart("cart.sdf")).digest()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("<inertial>", '<inertial auto="true">', "link 'body': has an automatic inertia"),
+        ("</mesh>", "<submesh><name>a</name></submesh></mesh>", "collides as a submesh"),
+        ("<pose>0.2", '<pose relative_to="left">0.2', "placed relative to itself"),
+        ("</sdf>", '<model name="other"/></sdf>', "should hold one <model>"),
+    ],
+)
+def test_what_an_sdf_model_would_lose_is_refused(cart, old, new, message):
+    with pytest.raises(MoonyardError, match=message):
+        load_robot(cart("cart.sdf", old, new))
+
+
+POSED = """<sdf version="{version}"><model name="m">{frames}
+<link name="a"><pose>0 0 1 0 0 0</pose></link>
+<link name="b"><pose {pose}>1 2 3 0.3 0.5 0.7</pose>
+  <collision name="c"><pose>0 1 0 0 0 0</pose><geometry><sphere/></geometry></collision></link>
+<joint name="j" type="revolute"><parent>{parent}</parent><child>{child}</child>
+  <pose>0 0 0.5 0.2 0 0</pose><axis><xyz {xyz}>0 1 0</xyz>{axis}</axis></joint></model></sdf>"""
+FRAMES = """<frame name="f" attached_to="a"><pose>1 0 0 0 1 0</pose></frame>
+<frame name="g" attached_to="b"><pose>0 1 0 1 0 0</pose></frame>"""
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        {"version": "1.4"},
+        {"version": "1.6"},
+        {"version": "1.6", "axis": "<use_parent_model_frame>True</use_parent_model_frame>"},
+        {"version": "1.6", "pose": 'frame="a"'},
+        {"pose": 'degrees="True" relative_to="f"', "frames": FRAMES},
+        {"xyz": 'expressed_in="f"', "frames": FRAMES},
+        {"parent": "f", "child": "g", "frames": FRAMES},
+        {"parent": "__model__"},
+    ],
+    ids=lambda written: " ".join(written.values())[:40],
+)
+def test_an_sdf_model_is_placed_as_sdformat_places_it(written):
+    sdformat = pytest.importorskip("sdformat")
+    usual = dict.fromkeys(("frames", "pose", "xyz", "axis"), "")
+    text = POSED.format(**usual | {"version": "1.9", "parent": "a", "child": "b"} | written)
+    (root := sdformat.Root()).load_sdf_string(text)
+    axis = root.model().joint_by_index(0).axis(0).resolve_xyz("a")
+    ball = root.model().link_by_name("b").collision_by_index(0).semantic_pose().resolve("a")
+
+    model = read_sdf(ET.fromstring(text))
+    child, (joint,) = model.link_poses()["b"], model.joints
+    assert child.rotation @ joint.axis == pytest.approx([axis.x(), axis.y(), axis.z()], abs=1e-6)
+    placed = child @ model.links[1].collisions[0].pose
+    assert placed.position == pytest.approx([ball.x(), ball.y(), ball.z()], abs=1e-6)

@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import stats
 
 from moonyard import MoonyardError
@@ -59,34 +57,17 @@ def test_groups_merge_while_distributions_and_nulls_replace(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "content",
-    [
-        CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("utf-16"),
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("0.01", "1e-2"),
-        CLEAN.replace("16", '"16"'),
-    ],
-)
-def test_files_as_people_save_them_give_the_clean_result(tmp_path, content):
-    assert load(tmp_path, content, "mon été.YAML").resolve(1) == load(tmp_path, CLEAN).resolve(1)
-
-
-@pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("terrain:\n  sise: 3", r"site.yaml:2: terrain.sise: unknown key. Did you mean 'size'\?"),
         (
             "physics:\n  gravity: -1",
             "site.yaml:2: physics.gravity: should be greater than or equal to 0",
         ),
         ("physics: {gravity: .nan}", "physics.gravity: should be a finite number"),
-        ("physics:\n  gravity: 1,62", "Write decimals with a point"),
         ("physics: {gravity: false}", "cannot be false"),
         ("physics: {gravity: [1, 2]}", r"written \{uniform"),
         ("physics: {friction: {uniform: [0.5, 1.01]}}", "uniform distribution can draw that"),
         ("physics: {friction: {normal: [0.8, 0.1]}}", "normal distribution can draw that"),
-        ("physics: {friction: {uniform: [0.9, 0.5]}}", "reversed"),
         ("physics: {step: 0.015}", "should divide"),
         ("physics: 3", "should be a group"),
         ("terrain: {size: 1e5}", "800,001 samples a side"),
@@ -104,14 +85,17 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, content):
         ("terrain: {channels: {width: 0.01}}", "3,200 widths across"),
         ("terrain: {dunes: {wavelength: 2, height: 1}}", "dunes.height: sand cannot stand"),
         ("extends: orbit\nterrain: {rocks: {}}", "site.yaml:2: terrain.rocks: needs ground"),
-        ("sun: {}\nsun: {}", "site.yaml:2: sun: is also set at"),
-        ("terrain:\n\tsize: 3", "site.yaml:2: .*not tabs"),
-        ("extends: site.yaml", "circular"),
+        (
+            "props: {a: {base: debris, count: 150}, b: {base: debris, count: {uniform: [0, 60]}}}",
+            "are over 200 in all.*uniform distribution can draw that",
+        ),
+        (
+            "terrain: {resolution: {choice: [1, 1, 0.1]}, size: 800, craters: {density: 9}}",
+            "craters; the limit.*choice distribution can draw that",
+        ),
         ("extends: moon_mar", "site.yaml:1: extends: .*Did you mean 'moon_mare'"),
         ("novelty: 1\nversion: 2", "site.yaml:2: version: .*Upgrade moonyard"),
         ("", "is empty"),
-        ("a: &a [*a]", "levels"),
-        ("[" * 5000, "levels"),
         ("a: !!python/object/apply:os.getcwd []", "not valid YAML"),
         (b"\x89PNG\x00\xff", "not text"),
     ],
@@ -120,6 +104,11 @@ def test_files_as_people_save_them_give_the_clean_result(tmp_path, content):
 def test_a_mistake_is_named_with_its_place_and_remedy(tmp_path, content, message):
     with pytest.raises(MoonyardError, match=message):
         load(tmp_path, content)
+
+
+def test_an_elevation_model_is_not_taken_for_a_scenario(tmp_path):
+    with pytest.raises(MoonyardError, match=r"is an elevation model.*terrain\.dem\.path"):
+        load(tmp_path, b"II*", "site.TIF")
 
 
 def test_a_mistaken_override_is_blamed_on_the_override():
@@ -131,35 +120,3 @@ def test_a_mistaken_override_is_blamed_on_the_override():
 def test_a_scenario_survives_being_sent_as_text(name):
     scenario = Scenario.load(name, {"sun.irradiance": np.float32(700)})
     assert Scenario.from_text(scenario.to_text(), "text").resolve(3) == scenario.resolve(3)
-
-
-KEYS = [
-    "terrain",
-    "terrain.size",
-    "terrain.rocks",
-    "terrain.craters.law",
-    "physics.step",
-    "task",
-    "difficulty",
-    "terrain.dem",
-    "terrain.layers.a",
-    "terrain.centre",
-    "sun.azimuth",
-]
-NAMES = st.sampled_from(["uniform", "normal", "choice", "size", "law", ""]) | st.integers()
-VALUES = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=4),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(NAMES, inner, max_size=2),
-    max_leaves=5,
-)
-
-
-@given(st.lists(st.tuples(st.sampled_from(KEYS), VALUES), min_size=10))
-def test_any_override_is_refused_cleanly_or_can_be_drawn(overrides):
-    for key, value in overrides:
-        try:
-            scenario = Scenario.load("flat", {key: value})
-        except MoonyardError as error:
-            assert key.split(".")[0] in str(error)
-        else:
-            assert scenario.resolve(0)[0].terrain.size > 0

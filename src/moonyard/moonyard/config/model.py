@@ -1,9 +1,10 @@
 """The base of every group of settings, and its complaints in plain words."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from moonyard.config.values import slip, typed
@@ -27,8 +28,9 @@ class Config(BaseModel):
     def _check_keys(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
+        values = {key: _whole(cls.model_fields.get(key), value) for key, value in values.items()}
         if newest := cls.model_fields.get("version"):  # first, since a newer file has newer keys
-            found = typed(str(values.get("version")))
+            found = values.get("version")
             if type(found) is int and isinstance(newest.default, int) and found > newest.default:
                 raise refusal("version", f"is {found}, which is too new to read. Upgrade moonyard.")
         for key, value in values.items():
@@ -41,6 +43,14 @@ class Config(BaseModel):
                     reason = f"cannot be {str(item).lower()}. Give a value, or null for none."
                     raise refusal(key, reason)
         return values
+
+
+def _whole(field: FieldInfo | None, value: Any) -> Any:
+    """pydantic reads text as a number, but not "1e3" as a whole one, nor "1" as one of a few."""
+    if field is None or not isinstance(value, str):
+        return value
+    is_whole = field.annotation is int or int in map(type, get_args(field.annotation))
+    return typed(value) if is_whole else value
 
 
 def _key_remedy(key: str, known: Mapping[str, Any]) -> str:
@@ -66,6 +76,8 @@ def explain(error: ValidationError) -> tuple[str, str]:
         reason = "is missing. Add it."
     elif first["type"] == "value_error":
         reason = str(first["ctx"]["error"])
+    elif value is None:
+        reason = "is empty or null. Give it a value, or leave the key out."
     elif first["type"] in ("model_type", "dict_type"):
         reason = f"should be a group of `key: value` lines, not {value!r:.60}."
     elif first["type"] == "tuple_type":

@@ -13,7 +13,15 @@ def map_paths(node: Any, change: Callable[[str], str], key: str = "") -> Any:
 
 def anchored(tree: Any, folder: Path) -> Any:
     """A copy of a tree with its relative paths taken from `folder`."""
-    return map_paths(tree, lambda path: str((folder / os.path.expanduser(path)).absolute()))
+
+    def anchor(key: str, text: str) -> str:
+        is_network = key.endswith("style.model")
+        if not (is_network or _name(key) == "path"):
+            return text
+        path = (folder / os.path.expanduser(text)).absolute()
+        return text if is_network and not os.path.isdir(path) else str(path)
+
+    return _map(tree, "", anchor)
 
 
 def references(tree: Any) -> dict[str, str]:

@@ -94,7 +94,8 @@ def plain(value: Any, keys: Keys, place: str, allowance: Allowance) -> Any:
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, str):
-        return value if _TEXT.fullmatch(".".join(keys)) else typed(value)
+        is_text = _TEXT.fullmatch(".".join(keys)) or re.fullmatch("0[0-9]+", value)  # as in "007"
+        return value if is_text else typed(value)
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, Real):

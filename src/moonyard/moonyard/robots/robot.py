@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 from scipy.spatial import ConvexHull
 
 from moonyard import stored
 from moonyard.config import Config, Document
-from moonyard.config.values import DECIMAL_COMMA, typed
+from moonyard.config.values import DECIMAL_COMMA
 from moonyard.errors import suggest
 from moonyard.folders import file_digest
 from moonyard.robots import fitting
@@ -35,7 +35,7 @@ def _check_argument(text: str) -> str:
 
 
 class RobotSettings(Config):
-    version: Annotated[Literal[1], BeforeValidator(lambda text: typed(str(text)))] = 1
+    version: Literal[1] = 1
     """Of the format of robots' files."""
     description: str = ""
     """One line about the robot."""

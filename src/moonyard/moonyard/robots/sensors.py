@@ -80,6 +80,11 @@ class Lidar(Scanner):
     highest: Elevation = 5.0
     """The highest ring's."""
 
+    @model_validator(mode="after")
+    def _check_rings(self) -> Self:
+        _check_elevations(self.lowest, self.highest)
+        return self
+
 
 class RgbdCamera(Ranging):
     width: Annotated[int, Field(ge=8, le=2048)] = 160
@@ -101,9 +106,13 @@ class SurroundCamera(Config):
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
-        if self.lowest >= self.highest:
-            raise refusal("lowest", f"should be under highest ({self.highest:g}).")
+        _check_elevations(self.lowest, self.highest)
         return self
+
+
+def _check_elevations(lowest: float, highest: float) -> None:
+    if lowest >= highest:
+        raise refusal("lowest", f"should be under highest ({highest:g}).")
 
 
 class Odometry(Config):

@@ -19,6 +19,7 @@ from moonyard.terrain.pds import Label
 
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".lbl": "PDS", ".img": "PDS", ".png": "PNG"}
 """Naming the driver keeps GDAL from formats that can point at other files and at servers."""
+SUFFIXES = (*DRIVERS, ".npy")
 UNITS = {
     **dict.fromkeys(("", "m", "meter", "metre"), 1.0),
     **dict.fromkeys(("km", "kilometer", "kilometre"), 1000.0),
@@ -62,7 +63,7 @@ class ElevationFile(Config):
         rasterio = require("rasterio", "dem", "terrain.dem")
         path = Path(self.path)
         suffix = path.suffix.lower()
-        if suffix not in (*DRIVERS, ".npy"):
+        if suffix not in SUFFIXES:
             raise self.error("path", f"should end in one of {', '.join(DRIVERS)} or .npy.")
         if suffix == ".img":
             labels = (path.with_suffix(ending) for ending in (".lbl", ".LBL"))

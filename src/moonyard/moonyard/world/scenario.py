@@ -13,6 +13,7 @@ from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError, suggest
 from moonyard.folders import file_digest
 from moonyard.seed import Seed
+from moonyard.terrain import raster
 from moonyard.world.settings import Settings
 
 PRESETS = Path(__file__).parent.parent / "presets"
@@ -130,6 +131,11 @@ def _locate(source: object, folder: Path) -> Path:
     if not os.path.exists(path):
         raise MoonyardError(
             f"'{path}' is neither a preset nor a file. {suggest(source, presets())}"
+        )
+    if path.suffix.lower() in raster.SUFFIXES:
+        raise MoonyardError(
+            f"'{path}' is an elevation model, not a scenario. Name it as a scenario's "
+            "terrain.dem.path, in a file or an override (docs/terrain.md#real-sites)."
         )
     return path
 
