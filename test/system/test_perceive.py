@@ -1,5 +1,7 @@
 """`moonyard perceive`: its labels against the world's own shapes, projected by its calibration."""
 
+import shutil
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -17,13 +19,13 @@ SCENE = {
     "props.wreck.vary": {"geometry": {"size": 1.0}, "texture": {"size": 32}},
 }
 COMMAND = ["perceive", "moon_crater_field", *sets(SCENE), "--width", 200, "--height", 150]
+MORE = ["--worlds", 3, "--views", 3, "--altitude", 1.5, 4, "--test", 0.4, "--workers", 1]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("perceive")
-    more = ["--worlds", 3, "--views", 3, "--altitude", 1.5, 4, "--test", 0.4, "--workers", 1]
-    assert run(*COMMAND, *more, "--out", folder)["images"] == 9
+    assert run(*COMMAND, *MORE, "--out", folder)["images"] == 9
     return folder
 
 
@@ -143,3 +145,12 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, arguments, co
     with pytest.raises(MoonyardError, match=complaint):
         run("perceive", *arguments, "--out", tmp_path / "set")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_resumed_set_shows_no_picture_from_outside_it(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "set")
+    shutil.copy(copy / "rgb/000001_000.png", tmp_path / "private.png")
+    frame = copy / "frames/000000_000.json"
+    frame.write_text(frame.read_text().replace("rgb/000000_000", "../private"))
+    with pytest.raises(MoonyardError, match="not a file of this folder"):
+        run(*COMMAND, *MORE, "--out", copy)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from moonyard.assets.meshfile import read_mesh_file
+
 FORMATS = ("glb", "gltf", "obj", "stl", "ply", "dae")
 COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
 CUT_SHORT = "is cut short. Copy or export it again."
@@ -42,7 +44,7 @@ class Companions(dict[str, bytes]):
             path = Path(os.path.normpath(self._folder / guess))
             if os.path.isfile(path) and path.resolve().is_relative_to(_bounds(self._folder)):
                 self.paths.append(str(path))
-                return self.setdefault(name, path.read_bytes())
+                return self.setdefault(name, read_mesh_file(path))
         self.missing.append(name)
         raise FileNotFoundError(name)
 

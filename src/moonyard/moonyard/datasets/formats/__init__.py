@@ -1,14 +1,14 @@
 """A recording in other tools' formats, each in a folder of its name beside the episodes."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
+from moonyard import stored
 from moonyard.datasets.dataset import Dataset
 from moonyard.datasets.episode import Episode
-from moonyard.datasets.journal import MANIFEST, read_manifest
+from moonyard.datasets.journal import MANIFEST
 from moonyard.datasets.recording import Recording
 from moonyard.errors import MoonyardError, suggest
 from moonyard.extras import require
@@ -39,7 +39,7 @@ def export(name: str, dataset: Dataset, recording: Recording, progress: Progress
     folder = dataset.path / name
     source = hashlib.sha256(repr([entry.files for entry in dataset.entries]).encode()).hexdigest()
     if (folder / MANIFEST).exists():
-        old = read_manifest(folder, KIND, VERSION)
+        old = stored.read_manifest(folder, KIND, VERSION)
         if old.get("source") == source and all((folder / file).exists() for file in old["files"]):
             return folder
     with new_folder(folder) as new:
@@ -47,6 +47,6 @@ def export(name: str, dataset: Dataset, recording: Recording, progress: Progress
         import_module(f"{__name__}.{name}").write(new, dataset, recording, progress)
         files = sorted(path for path in new.rglob("*") if path.is_file())
         digests = {path.relative_to(new).as_posix(): file_digest(path) for path in files}
-        manifest = {"format": KIND, "version": VERSION, "source": source, "files": digests}
-        (new / MANIFEST).write_text(json.dumps(manifest, indent=2))
+        manifest = {**stored.stamp(KIND, VERSION), "source": source, "files": digests}
+        (new / MANIFEST).write_bytes(stored.to_json(manifest))
     return folder

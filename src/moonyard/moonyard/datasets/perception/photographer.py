@@ -37,6 +37,10 @@ class Shoot:
     """Pixels that a thing must cover to get an annotation."""
 
 
+def frame_name(seed: int, view: int) -> str:
+    return f"{seed:06d}_{view:03d}"
+
+
 class Photographer:
     def __init__(self, luggage: Luggage, shoot: Shoot, groups: list[str]) -> None:
         self._luggage, self._scenario = luggage, luggage.unpack()
@@ -69,7 +73,7 @@ class Photographer:
         semantic = Image.fromarray(labels.semantic)
         semantic.putpalette(class_colours(256).tobytes())
         np.save(depth := io.BytesIO(), photo.depth)
-        stem = f"{world.seed:06d}_{view:03d}"
+        stem = frame_name(world.seed, view)
         image: dict[str, Any] = {
             "file_name": f"rgb/{stem}.png",
             "depth_file": f"depth/{stem}.npy",

@@ -1,12 +1,14 @@
 """The preview of a perception set: a row for each frame, drawn from its files."""
 
 import colorsys
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from moonyard import stored
 from moonyard.assets.images import png
 from moonyard.datasets.perception.coco import Frame
 from moonyard.datasets.perception.labels import SCENERY
@@ -58,11 +60,10 @@ def preview(folder: Path, frames: Sequence[Frame], classes: Sequence[str]) -> by
 
 
 def _panels(folder: Path, frame: Frame) -> list[Image.Image]:
-    image = frame["image"]
-    rgb, semantic, instance = (
-        Image.open(folder / image[key]) for key in ("file_name", "semantic_file", "instance_file")
-    )
-    depth, numbers = np.load(folder / image["depth_file"]), np.asarray(instance)
+    keys = "depth_file", "file_name", "semantic_file", "instance_file"
+    array, *pictures = (stored.read_file(folder, frame["image"][key]) for key in keys)
+    rgb, semantic, instance = (Image.open(io.BytesIO(one), formats=["PNG"]) for one in pictures)
+    depth, numbers = stored.parse_array(array), np.asarray(instance)
     shaded, seen = np.zeros((*depth.shape, 3), np.uint8), np.isfinite(depth)
     if seen.any():
         far = np.log(depth[seen] + 1e-3)

@@ -4,15 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Generator, Iterable
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any
 
-from moonyard import __version__
+from moonyard import stored
 from moonyard.config.distributions import is_distribution
 from moonyard.datasets.harvest import TIMEOUT
 from moonyard.datasets.journal import Journal, Take
 from moonyard.datasets.perception import coco, sheet
 from moonyard.datasets.perception.labels import FIRST_THING, SCENERY
-from moonyard.datasets.perception.photographer import Photographer, Shoot
+from moonyard.datasets.perception.photographer import Photographer, Shoot, frame_name
 from moonyard.datasets.splits import SPLITS
 from moonyard.errors import MoonyardError
 from moonyard.folders import replace_file
@@ -63,9 +64,7 @@ class Survey:
     def manifest(self) -> dict[str, Any]:
         shoot = self.shoot
         return {
-            "format": FORMAT,
-            "version": VERSION,
-            "moonyard": __version__,
+            **stored.stamp(FORMAT, VERSION),
             "seed": self.seed,
             "views": shoot.views,
             "lens": {
@@ -89,27 +88,28 @@ class Survey:
 
     def finish(self, journal: Journal) -> dict[str, int]:
         """Write each split's COCO file, and the preview. Returns the annotations of each class."""
-        folder, views, counts = journal.path, self.shoot.views, Counter[int]()
-
-        def frame(line: dict[str, Any], view: int) -> coco.Frame:
-            path = folder / f"frames/{line['seed']:06d}_{view:03d}.json"
-            try:
-                return json.loads(path.read_bytes())
-            except (OSError, ValueError):
-                raise MoonyardError(
-                    f"{path}: is damaged. Delete it and repeat the command."
-                ) from None
-
-        shots = [(line, view) for line in journal.kept for view in range(views)]
-        for split in SPLITS:
-            own = (
-                (k, frame(*shot)) for k, shot in enumerate(shots, 1) if shot[0]["split"] == split
-            )
-            document = coco.document(own, self.classes)
-            counts.update(thing["category_id"] for thing in document["annotations"])
-            replace_file(
-                folder / f"annotations/instances_{split}.json", json.dumps(document).encode()
-            )
-        shown = [frame(*shot) for shot in sorted(shots, key=lambda shot: shot[1])[: sheet.ROWS]]
-        replace_file(folder / "preview.png", sheet.preview(folder, shown, self.classes))
+        folder, counts = journal.path, Counter[int]()
+        shots = [(line, view) for line in journal.kept for view in range(self.shoot.views)]
+        with stored.refusing(folder, "Restore it from a copy."):
+            files = {}
+            for split in SPLITS:
+                own = (
+                    (number, _frame(folder, line["seed"], view))
+                    for number, (line, view) in enumerate(shots, 1)
+                    if line["split"] == split
+                )
+                document = coco.document(own, self.classes)
+                counts.update(thing["category_id"] for thing in document["annotations"])
+                files[f"annotations/instances_{split}.json"] = json.dumps(document).encode()
+            first = sorted(shots, key=lambda shot: shot[1])[: sheet.ROWS]
+            shown = [_frame(folder, line["seed"], view) for line, view in first]
+            files["preview.png"] = sheet.preview(folder, shown, self.classes)
+        for name, content in files.items():
+            replace_file(folder / name, content)
         return {name: counts[k] for k, name in enumerate(self.classes) if k >= FIRST_THING}
+
+
+def _frame(folder: Path, seed: int, view: int) -> coco.Frame:
+    name = f"frames/{frame_name(seed, view)}.json"
+    with stored.refusing(folder / name, "Delete it and repeat the command."):
+        return dict(stored.parse_json(stored.read_file(folder, name)))
