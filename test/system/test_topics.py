@@ -43,7 +43,9 @@ STAMPED = {
 
 @pytest.fixture(scope="module", autouse=True)
 def instance():
-    instance = Instance("/env0", scenario="moon_crater_field", enable_stamped_cmd_vel=True)
+    """With `use_sim_time`, as a params file for all nodes sets it. The timers must still run."""
+    parameters = {"enable_stamped_cmd_vel": True, "use_sim_time": True}
+    instance = Instance("/env0", scenario="moon_crater_field", **parameters)
     yield
     instance.close()
 
