@@ -1,37 +1,25 @@
 """The ground, rocks, modules and props as one binary glTF file."""
 
-import io
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
-from PIL import Image
-
+from moonyard.assets import gltf
+from moonyard.assets.colour import to_srgb
+from moonyard.assets.materials import Surface
 from moonyard.world import World
-from moonyard.world.appearance import pictures
+from moonyard.world.appearance import maps
 from moonyard.world.meshes import visible_meshes
-
-Y_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]], float)
-"""glTF's y is the world's z, and its z the world's −y."""
 
 
 def glb(world: World) -> bytes:
-    import trimesh
-
-    scene = trimesh.Scene()
+    """Not by trimesh, which would spoil the props' vertex colours and drop their finishes."""
+    file = gltf.File()
     for name, (mesh, colour) in visible_meshes(world).items():
-        maps = {}
+        surface = Surface(name, tuple(to_srgb(colour)), roughness=1.0)
         if weave := world.settings.appearance.weave(name):
-            albedo, normals = (Image.open(io.BytesIO(image)) for image in pictures(weave))
-            maps = {"baseColorTexture": albedo, "normalTexture": normals}
-        mesh.visual.material = trimesh.visual.material.PBRMaterial(  # type: ignore[union-attr]
-            name=name, baseColorFactor=(*colour, 1.0), metallicFactor=0, roughnessFactor=1, **maps
-        )
-        scene.add_geometry(mesh, name, name, transform=Y_UP)
+            surface = replace(surface, albedo=maps(weave).albedo, normal_map=maps(weave).normals)
+        uv = mesh.visual.uv * (1, -1)  # type: ignore[union-attr]  # glTF's v runs downward
+        vertices = gltf.vertex_table(mesh.vertices, mesh.vertex_normals, uv)
+        file.add_node(name, vertices, mesh.faces, file.add_material(surface, name))
     for prop in world.props:
-        placement = np.eye(4)
-        placement[:3] = np.column_stack([prop.pose.rotation, prop.pose.position])
-        own: Any = trimesh.load(io.BytesIO(prop.looks.glb), "glb", force="scene", process=False)
-        for index, part in enumerate(own.geometry.values()):
-            name = f"{prop.name}.{index}"
-            scene.add_geometry(part, name, name, transform=Y_UP @ placement @ Y_UP.T)
-    return bytes(scene.export(file_type="glb", include_normals=True))
+        file.add_mesh(prop.looks.mesh, prop.name, prop.pose)
+    return file.packed()
