@@ -57,6 +57,19 @@ def test_flat_ground_is_at_zero(engine):
     assert hold(engine, 1).pose.position[2] == pytest.approx(0.15, abs=0.001)
 
 
+def test_dropped_balls_touch_the_rocks_own_faces(engine):
+    world = flat(terrain__rocks={"min_diameter": 1.0, "density": 30}, physics__step=0.002)
+    rocks = rock_triangles(world.rocks[:4], world.ground.rock_shapes).astype(float)
+    tops = np.array([corners[corners[..., 2].mean(axis=1).argmax()] for corners in rocks])
+    normals = np.cross(tops[:, 1] - tops[:, 0], tops[:, 2] - tops[:, 0])
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    starts = tops.mean(axis=1) + (RADIUS + 0.01) * normals
+    engine.reset(world, [ball(str(k), start, RADIUS) for k, start in enumerate(starts)])
+    engine.step({})
+    centres = np.array([body.pose.position for body in engine.step({}).bodies.values()])
+    assert ((centres - tops[:, 0]) * normals).sum(axis=1) == pytest.approx(RADIUS, abs=0.002)
+
+
 def test_a_tall_rock_stops_the_rover(engine):
     boulders = {"law": "viper", "min_diameter": 1.2, "density": 30}
     world = flat(terrain__rocks=boulders)

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
+import moonyard
 from moonyard import EngineError, MoonyardError
 from moonyard.engines import make_engine
-from moonyard.robots import Model
-from moonyard.state import Command
+from moonyard.robots import Body, Model
+from moonyard.state import Command, Pose
 from scenes import ROVER, ROVER_MASS, ball, flat, hold, rover
 
 
@@ -95,3 +97,27 @@ def test_a_divergence_that_mujoco_hides_by_starting_over_is_raised(
             engine.step({})
         with pytest.raises(EngineError, match="diverged"):
             engine.step({"robot": Command(wrench=(9e5, 0, 0, 0, 0, 0))})
+
+
+def test_a_wrench_at_the_origin_of_a_lopsided_body_follows_newton_and_euler(engine):
+    """Its inertia has products, in a frame that is turned and shifted, as URDF allows."""
+    attitude, principal = Rotation.random(2, random_state=1)
+    centre, mass = np.array([0.3, -0.2, 0.1]), 5.0
+    tensor = np.array([[2.0, 0.3, -0.2], [0.3, 3.0, 0.4], [-0.2, 0.4, 4.0]])
+    link = replace(
+        ball("robot", (0, 0, 0)).model.links[0],
+        mass=mass,
+        centre=Pose(centre, principal.as_quat()),
+        inertia=tuple(tensor[np.triu_indices(3)]),
+    )
+    body = Body("robot", Model((link,)), Pose((1, 2, 3), attitude.as_quat()))
+    force, torque = np.array([1.0, -2.0, 0.5]), np.array([0.2, 0.4, -0.3])
+    engine.reset(moonyard.generate("orbit", 0, {"physics.mass_scale": 1}), [body])
+    after = hold(engine, 0.1, Command(wrench=(*force, *torque)))
+
+    arm, axes = attitude.apply(centre), (attitude * principal).as_matrix()
+    spin = 0.1 * np.linalg.solve(axes @ tensor @ axes.T, torque - np.cross(arm, force))
+    assert after.angular_velocity == pytest.approx(spin, abs=2e-4)
+    assert after.linear_velocity == pytest.approx(
+        0.1 * force / mass - np.cross(spin, arm), abs=3e-4
+    )
