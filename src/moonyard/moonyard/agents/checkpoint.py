@@ -34,6 +34,13 @@ def read_checkpoint(path: Path, restore: Callable[[Any], Any] = dict) -> Any:
     return ARCHIVE.load(path, lambda fields, arrays: restore(_revived(fields["state"], arrays)))
 
 
+def check_optimizer(optimizer: torch.optim.Optimizer) -> None:
+    """torch restores moments of any shape, and its fused kernels do not look."""
+    for parameter, moments in optimizer.state.items():
+        if any(one.shape != (() if k == "step" else parameter.shape) for k, one in moments.items()):
+            raise ValueError("its optimizer does not fit its network")
+
+
 def _revived(node: Any, arrays: Arrays) -> Any:
     match node:
         case {"$array": name}:

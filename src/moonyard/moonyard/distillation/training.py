@@ -130,4 +130,5 @@ class Training:
     def _restore(self, state: dict[str, Any]) -> None:
         self.network.load_state_dict(state["network"])
         self._optimizer.load_state_dict(state["optimizer"])
+        checkpoint.check_optimizer(self._optimizer)
         self._step, self.stages = int(state["step"]), list(map(dict, state["stages"]))

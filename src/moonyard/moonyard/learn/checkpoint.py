@@ -1,9 +1,10 @@
 """What a learner needs to go on where it stopped."""
 
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
+from moonyard.agents.checkpoint import check_optimizer, read_checkpoint, write_checkpoint
 
 
 def save_checkpoint(path: Path, learner: Any, curriculum: Any, seconds: float) -> None:
@@ -22,6 +23,8 @@ def load_checkpoint(path: Path, learner: Any, curriculum: Any) -> float:
 
     def restore(state: dict[str, Any]) -> float:
         learner.set_parameters(dict(state["parameters"]))  # it would unpickle the file a text names
+        for name in filter(lambda name: name.endswith("optimizer"), state["parameters"]):
+            check_optimizer(attrgetter(name)(learner))
         if state["log_ent_coef"] is not None:
             learner.log_ent_coef.data = state["log_ent_coef"]
         learner.num_timesteps = int(state["decisions"])

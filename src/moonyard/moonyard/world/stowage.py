@@ -2,6 +2,7 @@
 
 import json
 import re
+import struct
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from moonyard import stored
 from moonyard.assets.collision import Hull
-from moonyard.assets.solid import Solid
+from moonyard.assets.solid import Solid, signed_volume
 from moonyard.assets.validation import possible_inertia
 from moonyard.state import Pose
 from moonyard.world.props import MAX_PROPS, Prop, StoredLooks
@@ -46,7 +47,8 @@ def unstow(read: Callable[[str], bytes]) -> Iterator[Prop]:
     entries = stored.parse_json(read(FILE))
     if len({entry["name"] for entry in entries}) < len(entries) or len(entries) > MAX_PROPS:
         raise ValueError("its props are too many, or share a name")
-    glb = cache(read)  # or every prop could hold its own copy of one large file
+    # Kept, or every prop could hold its own copy of one large file.
+    glb = cache(lambda file: _self_contained(read(file)))
     for entry in entries:
         name, group, file = entry["name"], entry["group"], entry["file"]
         if not (WORD.fullmatch(name) and WORD.fullmatch(group or name) and GLB.fullmatch(file)):
@@ -69,7 +71,17 @@ def unstow(read: Callable[[str], bytes]) -> Iterator[Prop]:
 
 def _piece(vertices: list[list[float]], faces: list[list[int]]) -> Hull:
     piece = Hull(np.array(vertices, float).reshape(-1, 3), np.array(faces, np.int64).reshape(-1, 3))
-    finite = np.isfinite(piece.vertices).all()
-    if not (finite and 0 <= piece.faces.min() <= piece.faces.max() < len(piece.vertices)):
+    indexed = 0 <= piece.faces.min() <= piece.faces.max() < len(piece.vertices)
+    if not (indexed and 0 < abs(signed_volume(piece.vertices[piece.faces])) < np.inf):
         raise ValueError("a prop's hull is broken")
     return piece
+
+
+def _self_contained(glb: bytes) -> bytes:
+    """It goes to Gazebo as it is, which would open any file that it names."""
+    if len(glb) < 20 or not glb.startswith(b"glTF\2\0\0\0"):
+        raise ValueError("a prop's mesh is not GLB")
+    tree = stored.parse_json(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])
+    if any("uri" in part for kind in ("buffers", "images") for part in tree.get(kind, ())):
+        raise ValueError("a prop's mesh names another file")
+    return glb
