@@ -64,6 +64,7 @@ def test_a_parameter_sets_the_range_from_the_next_episode(client, randomizer, va
         ([0.9, 0.5], "reversed"),
         ([0.5, 1.5], "less than or equal to 1"),
         ([0.5], "two finite"),
+        ([0.5] * 201, "the limit is 200"),
         ("icy", "number"),
         (True, "cannot be true"),
     ],

@@ -1,0 +1,63 @@
+"""Write one tiny example of each stored format into a new folder: `python make.py FOLDER`.
+
+v1/ holds what the first release wrote, and is never written again. When a format gets a new
+version, add its example from here under v2/.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
+from moonyard.agents.student.weights import load_weights
+
+WRITTEN_BY_HAND = Path(__file__).parent / "v1" / "sources"
+NAVIGATE = "Navigate-v0 --engine mujoco --scenario sources/navigate.yaml"
+COMMANDS = f"""
+generate sources/world.yaml --seed 7 --out world
+vary cubesat --settings sources/ranges.yaml --count 1 --seed 7 --no-cache --out variants
+train {NAVIGATE} --steps 12800 --envs 8 --curriculum difficulty --workers 1 --out training
+evaluate {NAVIGATE} --agent straight --episodes 2 --workers 1 --out evaluation
+record {NAVIGATE} --agent straight --episodes 1 --action-repeat 10 --workers 1 --out recording \
+    --format mcap
+record Push-v0 --engine mujoco --scenario sources/push.yaml --agent expert --episodes 1 --workers 1 \
+    --observations visual --cameras surround --image-size 8 --action-repeat 5 --out visual_recording
+distill visual_recording --steps 4 --rounds 1 --episodes 1 --workers 1 --out distillation
+perceive sources/world.yaml --seed 7 --worlds 1 --views 1 --width 24 --height 16 --min-area 1 \
+    --workers 1 --out perception
+"""
+
+
+def patterned(node):
+    """With 0, 1/1024, ..., 6/1024 over and over for each large array, so that it packs small."""
+    if isinstance(node, dict):
+        return {key: patterned(value) for key, value in node.items()}
+    if not isinstance(node, np.ndarray | torch.Tensor) or np.prod(node.shape) < 100:
+        return node
+    values = np.resize(np.arange(7, dtype=np.float32) / 1024, tuple(node.shape))
+    return values if isinstance(node, np.ndarray) else torch.from_numpy(values)
+
+
+def main(folder):
+    shutil.copytree(WRITTEN_BY_HAND, folder / "sources")
+    os.chdir(folder)
+    for line in COMMANDS.strip().splitlines():
+        program = sys.executable, "-c", "from moonyard.cli import main; main()"
+        subprocess.run([*program, *line.split()], check=True)
+    shutil.rmtree("training/tensorboard")  # its file is named after this machine
+    os.remove("world/preview.png")  # large, and read by nothing
+    for path in Path().glob("*/checkpoint.npz"):
+        write_checkpoint(path, patterned(read_checkpoint(path)))
+    weights = load_weights("distillation")
+    small = replace(weights, arrays=patterned(weights.arrays))
+    Path("distillation/student.npz").write_bytes(small.to_bytes())
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
