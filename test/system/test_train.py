@@ -9,10 +9,10 @@ from contextlib import closing
 import gymnasium
 import numpy as np
 import pytest
-import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import moonyard
+from moonyard.agents.checkpoint import read_checkpoint
 from moonyard.agents.lanes import ACTIONS, lanes
 from moonyard.learn.checkpoint import load_checkpoint, save_checkpoint
 from moonyard.learn.learners import export, make_learner
@@ -44,7 +44,7 @@ def test_return_rises_across_an_interruption(tmp_path):
         first = json.loads(run.communicate()[0])
     assert (run.returncode, survivors(workers)) == (130, [])
     assert moonyard.load_policy(tmp_path).header.origin["steps"] == first["steps"] < 30_000
-    assert torch.load(tmp_path / "checkpoint.pt", weights_only=True)["curriculum"]["rated"]
+    assert read_checkpoint(tmp_path / "checkpoint.npz")["curriculum"]["rated"]
 
     resumed = cli(*arguments)
     assert int(resumed.stderr.split()[3].replace(",", "")) > first["steps"]
@@ -65,8 +65,8 @@ def test_the_export_and_the_checkpoint_act_as_the_learner_does(tmp_path, algorit
         learner.learning_starts = 20
         learner.learn(60)
         observations = envs.reset()
-    save_checkpoint(tmp_path / "checkpoint.pt", learner, envs.curriculum, 12.0)
-    assert load_checkpoint(tmp_path / "checkpoint.pt", restored, envs.curriculum) == 12
+    save_checkpoint(tmp_path / "checkpoint.npz", learner, envs.curriculum, 12.0)
+    assert load_checkpoint(tmp_path / "checkpoint.npz", restored, envs.curriculum) == 12
     (tmp_path / "policy.npz").write_bytes(export(restored, recipe, 60).to_bytes())
     actions, _ = learner.predict(lanes(observations).reshape(2, -1), deterministic=True)
     exported = np.array(list(map(moonyard.load_policy(tmp_path), observations)))
