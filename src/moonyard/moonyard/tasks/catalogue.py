@@ -65,15 +65,17 @@ def chosen_task(base: type[Task], scenario: Document) -> type[Task]:
 def check_task_keys(scenario: Document) -> None:
     """Where no task is named: refuse `task` keys that suit none, as the likeliest one does."""
     keys, refusals = scenario.tree.get("task") or {}, []
-    bases = [Task] if keys.get("type") else [entry.kind for entry in TASKS.values()]
-    for base in bases:
+    kinds = sorted(
+        (entry.kind for entry in TASKS.values()),
+        key=lambda kind: len(keys.keys() - kind.Settings.model_fields.keys()),
+    )
+    for kind in [Task] if keys.get("type") else kinds:  # type: ignore[type-abstract]
         try:
-            chosen_task(base, scenario)
+            chosen_task(kind, scenario)
             return
         except MoonyardError as error:
-            unknown = base is not Task and len(keys.keys() - base.Settings.model_fields.keys())
-            refusals.append((unknown, error))
-    raise min(refusals, key=lambda refusal: refusal[0])[1]
+            refusals.append(error)
+    raise refusals[0]
 
 
 def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 1) -> None:
