@@ -85,7 +85,7 @@ class Episode:
 
     @classmethod
     def from_bytes(cls, content: bytes, **notes: Any) -> "Episode":
-        arrays = stored.parse_arrays(content, MAX_BYTES)
+        arrays: dict[str, Any] = stored.parse_arrays(content, MAX_BYTES)
         for name, dimensions in zip(SERIES, DIMENSIONS, strict=True):
             rows = arrays[name]
             if rows.dtype.kind != "f" or rows.ndim != dimensions or not np.isfinite(rows).all():

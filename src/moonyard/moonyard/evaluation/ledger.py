@@ -22,6 +22,7 @@ class Ledger(WorkFolder):
         header = {**stored.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
         super().__init__(folder, FILE_NAME, _line(header))
         self._path = self.path / FILE_NAME
+        self._start = self._length = 0
         try:
             records = self._read(header)
         except MoonyardError:
