@@ -53,8 +53,7 @@ class Program:
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
         self.pid, self._started, self._counted = self._process.pid, time.time(), 0.0
-        self.shared_memory: set[Path] = set()
-        """The files in /dev/shm that its processes were seen to have, or may have made."""
+        self._seen: set[Path] = set()
 
     @property
     def age(self) -> float:
@@ -63,6 +62,15 @@ class Program:
     @property
     def output(self) -> str:
         return self._log.read_text(errors="replace")
+
+    @property
+    def shared_memory(self) -> set[Path]:
+        """Its processes' files in /dev/shm. An older one is of an earlier process of that number."""
+        own = set()
+        for path in self._seen:
+            with suppress(FileNotFoundError):
+                own |= {path} if path.stat().st_mtime >= self._started else set()
+        return own
 
     def family(self) -> list[psutil.Process]:
         """It and all that it started, orphans included."""
@@ -128,11 +136,11 @@ class Program:
     def _census(self) -> None:
         self._counted = time.monotonic()
         for process in self.family():
-            self.shared_memory.add(openmp_file(process.pid))
+            self._seen.add(openmp_file(process.pid))
             with suppress(OSError):
                 for descriptor in Path(f"/proc/{process.pid}/fd").iterdir():
                     if SEGMENT.fullmatch(name := os.readlink(descriptor)):
-                        self.shared_memory |= {Path(name), Path(name.removesuffix("_el"))}
+                        self._seen |= {Path(name), Path(name.removesuffix("_el"))}
 
 
 def openmp_file(pid: int) -> Path:
