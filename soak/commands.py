@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import outputs
 
 MOONYARD = [sys.executable, "-P", "-c", "from moonyard.cli import main; main()"]
-DEMO = [sys.executable, "-P", "-m", "moonyard_ros.demo"]
+BRIEF = Path(__file__).with_name("brief.yaml")
+DEMO = [sys.executable, "-P", "-m", "moonyard_ros.demo", "--scenario", str(BRIEF)]
 SHORT = "--set task.time_limit=3"
 
 
@@ -31,7 +32,7 @@ COMMANDS = [
     Command(
         "demo",
         "two ROS instances",
-        "--episodes 1 --scenario flat --out",
+        "--episodes 1 --out",
         "demo",
         outputs.pictures,
         "reports",
@@ -39,7 +40,7 @@ COMMANDS = [
     Command(
         "train",
         "PPO, in MuJoCo",
-        "Navigate-v0 --steps 10000 --envs 8 --workers 2 --out",
+        "Navigate-v0 --steps 3000 --envs 8 --scenario flat --workers 2 --out",
         "run",
         outputs.training_run,
         "replaces",

@@ -18,7 +18,7 @@ PATIENCE = 300.0
 """Seconds of silence that make a hang. No job is silent for a fifth of that on an idle machine."""
 LINGER = 20.0
 """Seconds for the children of a killed program to notice."""
-POLL, CENSUS_PERIOD = 0.005, 0.5
+POLL, CENSUS_PERIOD = 0.01, 0.5
 PR_SET_CHILD_SUBREAPER = 36
 SEGMENT = re.compile(r"/dev/shm/fastrtps_[0-9a-f]{16}(_el)?")
 """One process's own. Fast DDS's ports are shared, and the next process takes them over."""

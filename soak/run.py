@@ -2,10 +2,10 @@
 
 import argparse
 import os
+import signal
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -15,6 +15,7 @@ import disk
 import episodes
 import trials
 from commands import COMMANDS
+from moonyard.interrupts import command
 from plans import PLANS
 from program import adopt_orphans
 from tally import Tally, table
@@ -22,9 +23,21 @@ from tally import Tally, table
 LANES = 2
 JOBS = [
     *((plan.section, plan.title, partial(episodes.soak, plan)) for plan in PLANS),
-    *((command.name, command.title, partial(trials.soak, command)) for command in COMMANDS),
+    *((one.name, one.title, partial(trials.soak, one)) for one in COMMANDS),
 ]
 SECTIONS = list(dict.fromkeys(section for section, *_ in JOBS))
+
+
+def open_lane() -> None:
+    """After Ctrl-C the pool sends SIGTERM, on which a job ends its program and removes its folder."""
+    adopt_orphans()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, _leave)
+
+
+def _leave(*_: object) -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit()
 
 
 def work(index: int, seed: int, scale: float) -> Tally:
@@ -53,8 +66,10 @@ def main() -> bool:
 
     chosen = [index for index, job in enumerate(JOBS) if job[0] in (asked.sections or SECTIONS)]
     started = time.monotonic()
-    with ProcessPoolExecutor(LANES, get_context("spawn"), adopt_orphans) as pool:
-        tallies = list(pool.map(partial(work, seed=asked.seed, scale=asked.scale), chosen))
+    with get_context("spawn").Pool(LANES, open_lane) as pool:
+        tallies = pool.map(partial(work, seed=asked.seed, scale=asked.scale), chosen, chunksize=1)
+        pool.close()
+        pool.join()
     minutes, cpu = (time.monotonic() - started) / 60, sum(os.times()[:4]) / 60
     setting = f"Seed {asked.seed}, scale {asked.scale:g}; full disks by {disk.method()}"
     print(table(tallies, setting, f"{minutes:.0f} min, {cpu:.0f} core-minutes"))
@@ -62,7 +77,5 @@ def main() -> bool:
 
 
 if __name__ == "__main__":
-    try:
+    with command():
         sys.exit(not main())
-    except KeyboardInterrupt:
-        sys.exit(130)
