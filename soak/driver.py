@@ -20,12 +20,12 @@ import gymnasium
 import numpy as np
 import psutil
 
-from growth import sample
+from leaks import sample
 from moonyard import EngineError
 from moonyard.engines.gazebo import child
 from plans import STEPS, Plan
 
-TIMEOUT = 15.0
+TIMEOUT = 25.0
 """Seconds, in place of the minutes for which moonyard would wait on a stopped process."""
 SAMPLES = 60
 REPLAYS = 2

@@ -7,7 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 from random import Random
 
-from growth import note_growth
+from leaks import note_growth
 from leftovers import note_leftovers
 from plans import Plan
 from program import Program

@@ -1,0 +1,101 @@
+"""One case of each kind of fault that `./run soak` makes by the dozen."""
+
+import os
+import signal
+import sys
+from contextlib import closing
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import psutil
+import pytest
+
+from moonyard import MoonyardError
+from moonyard.engines.gazebo import child
+from moonyard.envs.video import filming
+from moonyard.workers import process
+from moonyard.workers.worker import WorkerLost
+from moonyard_ros import segments
+from moonyard_ros.claims import claim, is_running
+from processes import descendants, python, survivors
+from scenes import make
+
+PARTICIPANT = """
+import time, rclpy
+from moonyard_ros.caller import Caller
+rclpy.init()
+caller = Caller(rclpy.get_default_context(), "/nobody")
+print(flush=True)
+time.sleep(300)
+"""
+
+
+def test_a_hung_worker_takes_no_long_message_for_ever_and_leaves_nothing(monkeypatch):
+    monkeypatch.setattr(process, "STALL", 1)
+    with closing(process.ProcessWorker()) as worker:
+        sleeper = "import os; os.setsid(); os.kill(os.getpid(), 19)"
+        worker.submit("build", "subprocess:Popen", [sys.executable, "-S", "-c", sleeper])
+        worker.result(120)
+        (grandchild,) = descendants(pid := worker.process.pid)
+        while grandchild.status() != psutil.STATUS_STOPPED:
+            os.sched_yield()
+        worker.process.send_signal(signal.SIGSTOP)
+        worker.submit("communicate", bytes(10**7))
+        with pytest.raises(WorkerLost):
+            worker.result(120)
+    assert not survivors([grandchild])
+    assert not worker.folder.exists()
+    assert not list(Path("/dev/shm").glob(f"__KMP_REGISTERED_LIB_{pid}_*"))
+
+
+def test_gazebo_is_replaced_before_it_runs_out_of_files(monkeypatch):
+    before = set(descendants())
+    with make(engine="gazebo", scenario="flat") as env:
+        env.reset(seed=0)
+        (gazebo,) = set(descendants()) - before
+        monkeypatch.setattr(child, "FILES", gazebo.num_fds() - 1)
+        env.reset(seed=0)
+        assert not survivors([gazebo], patience=0)
+
+
+@pytest.mark.parametrize("later_frames", [0, 50])
+def test_a_video_whose_encoder_dies_is_an_error_and_no_file(tmp_path, later_frames):
+    camera = SimpleNamespace(
+        metadata={"render_fps": 10}, render=lambda: np.zeros((64, 64, 3), np.uint8)
+    )
+    before = set(descendants())
+    with (
+        pytest.raises(MoonyardError, match="ffmpeg stopped"),
+        filming(camera, tmp_path / "film.mp4") as add_frame,
+    ):
+        add_frame()
+        (ffmpeg,) = set(descendants()) - before
+        ffmpeg.kill()
+        for _ in range(later_frames):
+            add_frame()
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_a_killed_participants_shared_memory_is_swept():
+    with python(PARTICIPANT) as program:
+        try:
+            assert program.stdout.readline()
+            held = [Path(file.path) for file in psutil.Process(program.pid).open_files()]
+            segments.sweep_segments()
+        finally:
+            locks = [path for path in held if path.match(segments.LOCKS) and path.exists()]
+            program.kill()
+    if not any(path.match(segments.LOCKS) for path in held):
+        pytest.skip("this middleware has no shared memory")
+    segments.sweep_segments()
+    (lock,) = locks
+    assert not list(lock.parent.glob(f"{lock.name.removesuffix('_el')}*"))
+
+
+def test_a_claim_needs_no_temporary_folder(monkeypatch):
+    with claim("/claimed", "simulator"):
+        monkeypatch.setenv("TMPDIR", "/nonexistent")
+        assert is_running("/claimed")
+        assert claim("/claimed", "simulator") is None
+    assert not is_running("/claimed")
