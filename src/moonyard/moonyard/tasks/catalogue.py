@@ -69,9 +69,9 @@ def check_task_keys(scenario: Document) -> None:
         (entry.kind for entry in TASKS.values()),
         key=lambda kind: len(keys.keys() - kind.Settings.model_fields.keys()),
     )
-    for kind in [Task] if keys.get("type") else kinds:  # type: ignore[type-abstract]
+    for kind in [Task] if keys.get("type") else kinds:
         try:
-            chosen_task(kind, scenario)
+            chosen_task(kind, scenario)  # type: ignore[type-abstract]
             return
         except MoonyardError as error:
             refusals.append(error)
