@@ -71,13 +71,12 @@ def perception_set(out: Path) -> Any:
 
 def training_run(out: Path) -> Any:
     """A resumed run meets new worlds, so only its files' names are the same."""
-    import torch
+    from moonyard.agents.checkpoint import read_checkpoint  # and with it torch
 
     _open_each(out)
     if (out / "policy.npz").exists():
         moonyard.load_policy(out)
-    if (out / "checkpoint.pt").exists():
-        torch.load(out / "checkpoint.pt", weights_only=True)
+        read_checkpoint(out / "checkpoint.npz", dict)  # which is written first
     return sorted(path.name for path in out.glob("[!.]*"))
 
 

@@ -124,8 +124,10 @@ class Program:
     def __enter__(self) -> "Program":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, interruption: object, *_: object) -> None:
         self.end()
+        for path in self.shared_memory if interruption else ():
+            path.unlink(missing_ok=True)
 
     def _survivors(self, patience: float) -> list[psutil.Process]:
         deadline = time.monotonic() + patience

@@ -50,9 +50,8 @@ def _interruptible(received: list[int]) -> Iterator[None]:
             report(unraisable)
 
     main, report = threading.get_ident(), sys.unraisablehook
+    sys.unraisablehook = repeat
     with ExitStack() as stack:
-        stack.callback(lambda: received or setattr(sys, "unraisablehook", report))
-        sys.unraisablehook = repeat
         for number in SIGNALS:
             if signal.getsignal(number) != signal.SIG_IGN:  # as in a script's background job
                 stack.callback(signal.signal, number, signal.signal(number, interrupt))

@@ -36,7 +36,7 @@ class InstanceNode(Node):
         super().__init__(name, **options)
         adopt_segments()
 
-    def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:
+    def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:  # type: ignore[override]
         """On the steady clock. With `use_sim_time` the node's own would wait for a /clock to come."""
         return super().create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
