@@ -4,6 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+SERVO_SPEED = 3.0
+"""The fastest that a servo turns, in rad/s, on every engine."""
+
 
 class Bulk(NamedTuple):
     """Links that move as one, in the base frame."""

@@ -6,10 +6,10 @@ from typing import Any
 from moonyard.engines.gazebo.latch import Hold
 from moonyard.engines.gazebo.parts import Parts
 from moonyard.engines.gazebo.server import Server, find_model, gzmath, sim
+from moonyard.mechanisms import SERVO_SPEED
 
 SERVO_GAIN = 20.0
 """rad/s for each radian of error."""
-SERVO_SPEED = 3.0
 
 
 class Handles:

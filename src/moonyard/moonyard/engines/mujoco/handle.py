@@ -5,10 +5,9 @@ from typing import Any
 import numba
 import numpy as np
 
+from moonyard.mechanisms import SERVO_SPEED
 from moonyard.robots.model import Body
 from moonyard.state import CONTROL_PERIOD, BodyState
-
-SERVO_SPEED = 3.0
 
 
 class Handle:
