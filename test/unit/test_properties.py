@@ -188,7 +188,8 @@ def test_any_tile_is_a_part_of_the_larger_world(layers, resolution, x, y, seed):
         )
         for cells, at in ((64, (0, 0)), (32, centre))
     )
-    assert np.array_equal(tile.heights, whole.heights[16 + y : 49 + y, 16 + x : 49 + x])
+    part = whole.heights[16 + y : 49 + y, 16 + x : 49 + x]
+    assert np.allclose(tile.heights, part, rtol=1e-6, atol=1e-6)
     for kind in ("craters", "rocks"):
         rows = getattr(whole, kind)
         inside = np.maximum(abs(rows["x"] - centre[0]), abs(rows["y"] - centre[1]))

@@ -133,7 +133,7 @@ class _Writer:
             items = self.value(inner[0], f"{key}.each")
             if _is_group(inner[0]):  # a list is replaced whole
                 items = {"allOf": [items, _required(inner[0])]}
-            lengths = {name: own[name] for name in ("minItems", "maxItems") if name in own}
+            lengths: Schema = {name: own[name] for name in ("minItems", "maxItems") if name in own}
             return {"type": ["array"], "items": items, **lengths}
         schema = dict(sorted(own.items())) | {"type": [own["type"]]}
         if kind in (int, float):
@@ -188,7 +188,8 @@ def _description(model: type[Config], name: str) -> str:
     own = next(filter(None, (_docstrings(owner).get(name) for owner in owners)), None)
     annotation = model.model_fields[name].annotation
     group = next(filter(_is_group, (annotation, *get_args(annotation))), None)
-    return " ".join((own or (group and group.__doc__) or "").split())
+    text = own or (group.__doc__ if group else None) or ""
+    return " ".join(text.split())
 
 
 @cache

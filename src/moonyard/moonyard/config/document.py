@@ -56,6 +56,13 @@ class Document:
             tree = _merge(tree, branch)
         return Document(self.source, tree, places)
 
+    def branch(self, key: str, tree: Mapping[str, Any]) -> "Document":
+        """What stands at `key`, as a document whose errors still name the whole key and its line."""
+        inner = (at for name, value in tree.items() for at in _keys(value, name))
+        places = {at: self.places.get(f"{key}.{at}") for at in inner}
+        named = {at: f"{place}: {key}" for at, place in places.items() if place}
+        return Document(self.source, tree, named)
+
     def error(self, key: str, reason: str) -> MoonyardError:
         """An error that names the place where `key`, or the nearest key to it, was set."""
         inside = (place for name, place in self.places.items() if name.startswith(f"{key}."))

@@ -28,15 +28,16 @@ class Config(BaseModel):
     def _check_keys(cls, values: Any) -> Any:
         if not isinstance(values, Mapping):
             return values
-        values = {key: _whole(cls.model_fields.get(key), value) for key, value in values.items()}
-        if newest := cls.model_fields.get("version"):  # first, since a newer file has newer keys
+        fields = cls.model_fields
+        values = {key: _whole(fields.get(key), value) for key, value in values.items()}
+        if newest := fields.get("version"):  # first, since a newer file has newer keys
             found = values.get("version")
             if type(found) is int and isinstance(newest.default, int) and found > newest.default:
                 raise refusal("version", f"is {found}, which is too new to read. Upgrade moonyard.")
         for key, value in values.items():
-            field = cls.model_fields.get(key)
+            field = fields.get(key)
             if field is None and cls.model_config["extra"] == "forbid":
-                raise refusal(key, f"unknown key. {_key_remedy(str(key), cls.model_fields)}")
+                raise refusal(key, f"unknown key. {_key_remedy(str(key), fields)}")
             # pydantic would read `gravity: false` as 0.
             for item in value if isinstance(value, list) else [value]:
                 if field and isinstance(item, bool) and field.annotation is not bool:

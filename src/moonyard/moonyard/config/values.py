@@ -85,7 +85,7 @@ def plain(value: Any, keys: Keys, place: str, allowance: Allowance) -> Any:
     """A copy made of what YAML can hold, in which a quoted number is a number."""
     allowance.spend(place, keys, value)
     if isinstance(value, np.generic | np.ndarray):
-        value = list(value[:MAX_VALUES]) if value.ndim else value.item()
+        value = list(np.asarray(value)[:MAX_VALUES]) if value.ndim else value.item()
     if isinstance(value, Mapping):
         items = ((str(name), item) for name, item in value.items())
         return {name: plain(item, (*keys, name), place, allowance) for name, item in items}

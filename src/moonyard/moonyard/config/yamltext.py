@@ -90,9 +90,9 @@ class _Reader(yaml.BaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         """Stops early: the nodes of a whole megabyte take seconds, and hundreds of MB."""
-        self._nodes += 1
+        self._nodes += index is not None  # a key has none
         self._depth += 1
-        if self._nodes > 2 * MAX_VALUES or self._depth > MAX_DEPTH + 1:
+        if self._nodes > MAX_VALUES or self._depth > MAX_DEPTH + 1:
             raise values.too_big(self._place(self.peek_event()))
         node = super().compose_node(parent, index)
         self._depth -= 1

@@ -18,7 +18,8 @@ from moonyard.robots.files import Finder
 MAX_BYTES = 10_000_000
 MAX_ELEMENTS = 50_000
 MAX_DEPTH = 100
-TOO_BIG = f"holds over {MAX_ELEMENTS:,} elements or {MAX_DEPTH} levels. Simplify it."
+MAX_EXPANDED = 20_000
+"""Elements and macro calls that xacro may work through. It slows as a document grows."""
 
 
 def read_description(finder: Finder, arguments: Mapping[str, str]) -> ET.Element:
@@ -49,7 +50,9 @@ def _parse(content: str | bytes) -> ET.Element:
         nonlocal depth
         depth += 1
         if next(elements) > MAX_ELEMENTS or depth > MAX_DEPTH:
-            raise ValueError(TOO_BIG)
+            raise ValueError(
+                f"holds over {MAX_ELEMENTS:,} elements or {MAX_DEPTH} levels. Simplify it."
+            )
         builder.start(tag, attributes)
 
     def end(tag: str) -> None:
@@ -89,8 +92,8 @@ def _expand(finder: Finder, arguments: Mapping[str, str]) -> str:
             raise ValueError(f"{filename}: {error}") from None
 
     def counted(*call: Any) -> Any:
-        if next(elements) > MAX_ELEMENTS:
-            raise ValueError(f"expanded, it {TOO_BIG}")
+        if next(elements) > MAX_EXPANDED:
+            raise ValueError(f"it expands to over {MAX_EXPANDED:,} elements. Simplify it.")
         return handle_element(*call)
 
     # xacro has no hooks. By itself it sees only installed packages, reads files in the locale's

@@ -57,8 +57,11 @@ class _Frames:
 
     def named(self, name: str, depth: int = 0) -> Pose:
         if name not in self._poses:
-            if name not in self._named or depth > MAX_CHAIN:
-                raise ValueError(f"frame '{name}' is missing, or placed relative to itself.")
+            if name not in self._named:
+                raise ValueError(f"there is no frame '{name}'. Check the name.")
+            if depth > MAX_CHAIN:
+                reason = f"is placed relative to itself, or through over {MAX_CHAIN} frames"
+                raise ValueError(f"frame '{name}' {reason}. Place it relative to a link.")
             self._poses[name] = self.of(self._named[name], depth=depth + 1)
         return self._poses[name]
 

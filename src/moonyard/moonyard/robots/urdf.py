@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from moonyard import xmltree
-from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
+from moonyard.robots.model import Joint, Link, Model, Shape
 from moonyard.state import Pose
 from moonyard.xmltree import add
 
@@ -52,7 +52,7 @@ def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> 
 def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[float, ...]:
     """As many numbers as there are defaults, which stand for a blank. A limit may be `endless`."""
     try:
-        values = tuple(map(float, (text or "").split() or default))
+        values = tuple(map(float, text.split() if text and text.strip() else default))
     except ValueError:
         values = ()
     wrong = (math.isnan(value) or (abs(value) > 1e30 and not endless) for value in values)
@@ -64,7 +64,7 @@ def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[f
 
 def quaternion(values: tuple[float, ...]) -> tuple[float, ...]:
     """x, y, z and w, of length 1."""
-    return unit(values) if np.linalg.norm(values) else IDENTITY.orientation
+    return unit(values if np.linalg.norm(values) else (0, 0, 0, 1))
 
 
 def unit(axis: tuple[float, ...] | np.ndarray) -> tuple[float, ...]:

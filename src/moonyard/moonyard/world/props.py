@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -27,6 +27,7 @@ DEFAULTS = Document("defaults", {"texture": {"size": 256}, "collision": {"max_ve
 """A prop is seen from metres away, and is made again for every world."""
 
 
+@lru_cache(MAX_PROPS)  # every name is checked again for each extreme of each distribution
 def _check_name(name: str) -> str:
     if not NAME.fullmatch(name):
         raise ValueError("a name should be letters, digits and _, and start with a letter.")
@@ -77,15 +78,7 @@ class PropGroup(Config):
 
     def variants(self, name: str, scenario: Document, seed: Seed) -> Variants:
         """Errors name the line of the `scenario` that this group was read from."""
-        key = f"props.{name}.vary."
-        places = {
-            at.removeprefix(key): place
-            for at, place in scenario.places.items()
-            if at.startswith(key)
-        }
-        own = Document(
-            scenario.source, self.vary, {at: f"{place}: {key[:-1]}" for at, place in places.items()}
-        )
+        own = scenario.branch(f"props.{name}.vary", self.vary)
         cache = Cache.default() if self.path else None
         return Variants(self.path or str(self.base), DEFAULTS.overlaid(own), seed, cache)
 
