@@ -1,5 +1,6 @@
-"""The examples that no other test runs, and a check that none is left out."""
+"""What a new user tries first: the README, the guide, and examples/."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -8,9 +9,15 @@ import pytest
 
 from manual import PAGES, snippets
 from processes import ROOT, TESTS, descendants, survivors
+from reader import FIRST_PAGES, read
 
 EXAMPLES = ROOT / "examples"
 FILES = [path for path in EXAMPLES.rglob("*.*") if "__pycache__" not in path.parts]
+
+
+@pytest.mark.parametrize("page", FIRST_PAGES)
+def test_a_pages_blocks_run_in_order(page, tmp_path):
+    read(page, tmp_path)
 
 
 def test_a_node_of_ones_own_drives_the_buggy_to_its_goal_on_the_site(tmp_path):
@@ -40,4 +47,5 @@ def test_each_is_used_by_a_test_by_the_docs_or_by_another_example(example):
     users += [snippet.text for page in PAGES for snippet in snippets(page)]
     users = [text for text in users if "examples" in text]
     users += [file.read_text() for file in path.parent.glob("*.yaml") if file != path]
-    assert any(path.name in text or f"{path.stem}:" in text for text in users)
+    as_class = rf"{path.stem}:[A-Z]"
+    assert any(path.name in text or re.search(as_class, text) for text in users)
