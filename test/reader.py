@@ -8,7 +8,7 @@ import shlex
 import shutil
 import sys
 import warnings
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack, chdir, redirect_stdout
 from pathlib import Path
 from unittest import mock
 
@@ -49,6 +49,7 @@ NOT_RUN = {
     r"^(source|cd|rosdep|python3 -m venv|pip install -r|python -m colcon)": "it needs Jazzy from apt",
     r"^ros2 (run|service|param|topic)": "./run has no ros2 command",
     r"^(\./run )?(gz sim|tensorboard)": "it opens a window or serves a page",
+    r"^prop = env": "it is a fragment, about an environment of the reader's",
     r"^from lerobot": "LeRobot needs an environment of its own",
     r"^\./run (test|colcon|soak|bench)": "it runs tests itself",
     r"^pip install \.": "test_pip.py runs it",
@@ -114,6 +115,9 @@ def follow(snippet, names):
         Path(saved_as[1]).write_text(snippet.text)
         importlib.invalidate_caches()
     match snippet.language, shlex.split(snippet.text) if snippet.language == "sh" else None:
+        case "sh", ["moonyard", *words, ">", file]:
+            with open(file, "w") as output, redirect_stdout(output):
+                run_command(words)
         case "sh", ["moonyard", *words]:
             run_command(words, only_parse=listed(snippet, ONLY_PARSED))
         case "sh", ["python", script]:

@@ -1,6 +1,6 @@
-"""A terrain layer of one's own. From the repository's root:
+"""A terrain layer of one's own. From this folder, where `type` finds the module:
 
-PYTHONPATH=examples/terraces:$PYTHONPATH moonyard generate examples/terraces/mesa.yaml --out out/mesa
+../../run moonyard generate mesa.yaml --out ../../out/mesa
 """
 
 from typing import Self
