@@ -251,7 +251,7 @@ def main() -> None:
         raise moonyard.MoonyardError("the train or the test split is empty. Record more episodes.")
     if dataset.env_id != "moonyard/Navigate-v0" or isinstance(dataset[0].observations, dict):
         raise moonyard.MoonyardError("record Navigate-v0, with no cameras and no sensors.")
-    if any(entry.seed >= TEST_SUITE for entry in seen.entries):
+    if seen[-1].seed >= TEST_SUITE:  # they are in the order of their seeds
         raise moonyard.MoonyardError(
             "these are the worlds that it is scored in. Use a lower --seed."
         )
