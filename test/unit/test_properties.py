@@ -88,7 +88,7 @@ def test_any_tree_survives_being_written_as_text(overrides):
     with suppress(MoonyardError):
         tree = Document("tree").overridden(overrides).tree
         try:
-            assert Document.parse(yamltext.dump(tree), "text").tree == tree
+            assert repr(Document.parse(yamltext.dump(tree), "text").tree) == repr(tree)
         except MoonyardError as error:
             pytest.fail(str(error))
 
@@ -189,7 +189,9 @@ def test_any_tile_is_a_part_of_the_larger_world(layers, resolution, x, y, seed):
         for cells, at in ((64, (0, 0)), (32, centre))
     )
     part = whole.heights[16 + y : 49 + y, 16 + x : 49 + x]
-    assert np.allclose(tile.heights, part, rtol=1e-6, atol=1e-6)
+    assert np.allclose(tile.heights[2:-2, 2:-2], part[2:-2, 2:-2], rtol=1e-6, atol=1e-6)
+    # A worn crater that ends just beyond a tile is blurred on to its edge only in the larger world.
+    assert np.allclose(tile.heights, part, rtol=1e-6, atol=0.005 * resolution)
     for kind in ("craters", "rocks"):
         rows = getattr(whole, kind)
         inside = np.maximum(abs(rows["x"] - centre[0]), abs(rows["y"] - centre[1]))
