@@ -49,7 +49,6 @@ NOT_RUN = {
     r"^(source|cd|rosdep|python3 -m venv|pip install -r|python -m colcon)": "it needs Jazzy from apt",
     r"^ros2 (run|service|param|topic)": "./run has no ros2 command",
     r"^(\./run )?(gz sim|tensorboard)": "it opens a window or serves a page",
-    r"^prop = env": "it is a fragment, about an environment of the reader's",
     r"^from lerobot": "LeRobot needs an environment of its own",
     r"^\./run (test|colcon|soak|bench)": "it runs tests itself",
     r"^pip install \.": "test_pip.py runs it",
