@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import psutil
 
-from moonyard.engines.gazebo.child import FILES, GROWTH
+from moonyard.engines.gazebo.child import GROWTH
 from tally import Problem, Tally
 
 SLACK = 1.05
@@ -33,10 +33,10 @@ def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
             map(max, zip(*(one[kind] for one in window), strict=True)) for window in windows
         )
         figures.append(f"{kind} {memory / 1e6:.0f} → {late_memory / 1e6:.0f} MB")
-        leaks = kind == "Gazebo"  # and so is replaced, one world after it has passed its limits
-        if late_memory > memory * (GROWTH if leaks else SLACK):
+        # Gazebo does leak memory, and is replaced.
+        if late_memory > memory * (GROWTH if kind == "Gazebo" else SLACK):
             tally.note(Problem.GROWTH, figures[-1])
-        if late_files > (FILES + 2 if leaks else files):
+        if late_files > files:
             tally.note(Problem.GROWTH, f"{kind} {files} → {late_files} file descriptors")
     return ", ".join(figures)
 

@@ -12,7 +12,6 @@ import psutil
 import pytest
 
 from moonyard import MoonyardError
-from moonyard.engines.gazebo import child
 from moonyard.envs.video import filming
 from moonyard.workers import process
 from moonyard.workers.worker import WorkerLost
@@ -49,14 +48,14 @@ def test_a_hung_worker_takes_no_long_message_for_ever_and_leaves_nothing(monkeyp
     assert not list(Path("/dev/shm").glob(f"__KMP_REGISTERED_LIB_{pid}_*"))
 
 
-def test_gazebo_is_replaced_before_it_runs_out_of_files(monkeypatch):
-    before = set(descendants())
-    with make(engine="gazebo", scenario="flat") as env:
-        env.reset(seed=0)
-        (gazebo,) = set(descendants()) - before
-        monkeypatch.setattr(child, "FILES", gazebo.num_fds() - 1)
-        env.reset(seed=0)
-        assert not survivors([gazebo], patience=0)
+def test_two_gazebos_open_no_sockets_to_each_other():
+    before, arguments = set(descendants()), {"engine": "gazebo", "scenario": "flat"}
+    with make(**arguments) as one, make(**arguments) as other:
+        for seed in range(3):
+            one.reset(seed=seed)
+            other.reset(seed=seed)
+        ours, theirs = (gazebo.net_connections("tcp") for gazebo in set(descendants()) - before)
+    assert not {end.raddr for end in ours} & {end.laddr for end in theirs}
 
 
 @pytest.mark.parametrize("later_frames", [0, 50])

@@ -9,11 +9,12 @@ from scenes import make
 BRIEF = {"engine": "mujoco", "overrides": {"task.time_limit": {"choice": [0.2, 0.4]}}}
 
 
-def test_it_equals_sb3s_own_over_single_environments_and_ppo_trains_on_it():
+def test_it_equals_sb3s_own_over_single_environments_and_ppo_trains_on_it(tmp_path, monkeypatch):
     from stable_baselines3 import PPO
     from stable_baselines3.common.monitor import Monitor
     from stable_baselines3.common.vec_env import DummyVecEnv
 
+    monkeypatch.setenv("SB3_LOGDIR", str(tmp_path))  # or its logger leaves a folder in /tmp
     theirs = DummyVecEnv([lambda: Monitor(make(**BRIEF))] * 3)
     with closing(moonyard.make_sb3_env(num_envs=3, workers=2, **BRIEF)) as ours, closing(theirs):
         assert ours.seed(4) == theirs.seed(4)

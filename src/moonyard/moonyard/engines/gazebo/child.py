@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,8 +17,6 @@ TIMEOUT = 180.0
 """Seconds of silence after which Gazebo counts as hung. Large worlds take long to load."""
 GROWTH = 1.6
 """Gazebo leaks with every world. A process is replaced once it has grown by this factor."""
-FILES = 200
-"""Or once it has this many open. Each world leaves a socket, and 1,024 is a common limit."""
 
 
 class Child(ProcessWorker):
@@ -27,7 +26,7 @@ class Child(ProcessWorker):
         # Without XDG_RUNTIME_DIR, Mesa makes a shared folder, and aborts if another gets there first.
         defaults = {"GZ_IP": "127.0.0.1", "XDG_RUNTIME_DIR": "{folder}"}
         unset = {name: value for name, value in defaults.items() if not os.environ.get(name)}
-        super().__init__("Gazebo", {**unset, "GZ_PARTITION": "{name}"})
+        super().__init__("Gazebo", {**unset, **_own_discovery(), "GZ_PARTITION": "{name}"})
         self.scene = self.folder / "scene"
         self._first_memory: int | None = None
         self.call("build", f"{__package__}.{role}:{role.capitalize()}")
@@ -56,10 +55,20 @@ class Child(ProcessWorker):
         """Whether to replace this process. Ask between worlds."""
         if not self.alive:
             return True
-        process = psutil.Process(self.process.pid)
-        try:
-            memory, files = process.memory_info().rss, process.num_fds()
-        except psutil.Error:  # it is dying
-            return True
+        memory = psutil.Process(self.process.pid).memory_info().rss
         self._first_memory = self._first_memory or memory
-        return bool(memory > GROWTH * self._first_memory or files > FILES)
+        return bool(memory > GROWTH * self._first_memory)
+
+
+def _own_discovery() -> dict[str, str]:
+    """Two free ports, on which it hears of no other Gazebo.
+
+    Whatever their partitions, Gazebos that hear of each other connect anew for each world that
+    either loads, and keep those sockets until they have run out of file descriptors.
+    """
+    kind = socket.SOCK_DGRAM
+    with socket.socket(type=kind) as topics, socket.socket(type=kind) as services:
+        ports = {"GZ_DISCOVERY_MSG_PORT": topics, "GZ_DISCOVERY_SRV_PORT": services}
+        for port in ports.values():
+            port.bind(("127.0.0.1", 0))
+        return {name: str(port.getsockname()[1]) for name, port in ports.items()}
