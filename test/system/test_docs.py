@@ -33,8 +33,8 @@ def test_every_link_and_anchor_resolves():
 
 
 def test_every_option_in_the_prose_is_some_commands():
-    benches = "".join(script.read_text() for script in ROOT.glob("bench/*.py"))
-    known = {"--help", *re.findall(r"--[\w-]+", benches)} | {
+    scripts = "".join(path.read_text() for path in (*ROOT.glob("bench/*.py"), ROOT / "soak/run.py"))
+    known = {"--help", *re.findall(r"--[\w-]+", scripts)} | {
         flag
         for command in CLI.commands.values()
         for option in command.params
