@@ -239,3 +239,12 @@ def test_every_task_is_recorded_replayed_and_exported(tmp_path, env):
         assert stored.observations["instruction"] == [episode.instruction] * 5
         tasks = pq.read_table(tmp_path / "lerobot/meta/tasks.parquet")["task"]
         assert tasks.to_pylist() == [episode.instruction]
+
+
+def test_lerobot_describes_ones_own_task_as_its_base_if_it_has_no_words(tmp_path, monkeypatch):
+    (tmp_path / "terse.py").write_text("from moonyard.tasks import Fly\nclass Own(Fly): ...")
+    monkeypatch.syspath_prepend(tmp_path)
+    own = {"task.type": "terse:Own", "task.time_limit": 0.1}
+    export("lerobot", *record(tmp_path / "set", 1, "Fly-v0", "zero", overrides=own), iter)
+    tasks = pq.read_table(tmp_path / "set/lerobot/meta/tasks.parquet")["task"]
+    assert tasks.to_pylist() == ["Take off, pass waypoints, and land on safe ground."]

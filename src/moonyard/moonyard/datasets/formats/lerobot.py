@@ -114,8 +114,9 @@ class DataFiles:
 
 
 def _summary(task: type) -> str:
-    """Stands in for an instruction: the first sentence that describes the task."""
-    return str(import_module(task.__module__).__doc__).partition(".")[0] + "."
+    """Stands in for an instruction: the first sentence that describes the task, or else its base."""
+    manuals = (import_module(kind.__module__).__doc__ for kind in task.__mro__)
+    return next(filter(None, manuals), "").partition(".")[0] + "."
 
 
 def _columns(episode: Episode) -> Columns:
