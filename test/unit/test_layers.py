@@ -11,6 +11,7 @@ from moonyard import MoonyardError
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.tasks.hazards import HazardMap
+from moonyard.terrain import Layer, Terrain
 from moonyard.terrain.collapse import Tile, collapse
 from moonyard.terrain.outpost import Outpost
 from moonyard.terrain.rocks import rock_triangles
@@ -137,6 +138,29 @@ def test_the_example_layer_cuts_benches_under_the_rocks(terraces):
 def test_a_mistake_in_a_custom_layer_is_named(terraces, key, value, message):
     with pytest.raises(MoonyardError, match=message):
         Scenario.load(EXAMPLE / "mesa.yaml", {f"terrain.layers.benches.{key}": value})
+
+
+class Raised(Layer):
+    on: bool | None = None
+    halves: tuple[bool, bool] = (True, True)
+    height: float | None = 1.0
+
+    def apply(self, heights, grid, seed):
+        heights += self.height * self.on * np.where(grid.axis < 0, *self.halves)
+
+
+def test_a_custom_layer_takes_true_and_false_only_where_its_types_do():
+    layer = {"type": f"{__name__}:Raised", "on": True, "halves": [False, True]}
+    assert only("layers", {"step": layer}, size=2).heights[0, [0, -1]].tolist() == [0, 1]
+    with pytest.raises(MoonyardError, match=r"step\.height: cannot be true"):
+        only("layers", {"step": layer | {"height": True}})
+
+
+def test_a_field_is_all_that_a_built_in_layer_needs():
+    class Extended(Terrain):
+        raised: Raised | None = None
+
+    assert (Extended(size=2, raised=Raised(on=True)).build(Seed(0)).heights == 1).all()
 
 
 def test_a_layer_that_returns_its_heights_is_refused(terraces, monkeypatch):

@@ -16,7 +16,7 @@ from moonyard.terrain.craters import CRATER, SAMPLES_PER_BOWL, CraterField
 from moonyard.terrain.dem import Dem, Site
 from moonyard.terrain.dunes import Dunes, Ripples
 from moonyard.terrain.grid import LANDING_ZONE, Grid
-from moonyard.terrain.layer import CustomLayer
+from moonyard.terrain.layer import CustomLayer, Layer
 from moonyard.terrain.outpost import Outpost
 from moonyard.terrain.relief import Relief, Slope
 from moonyard.terrain.rocks import ROCK, RockField, bedded
@@ -28,8 +28,6 @@ MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
 MAX_CHANNEL_WIDTHS = 512
 """Across a world."""
 MAX_LAYERS = 32
-NATURAL = ("slope", "relief", "channels", "craters", "dunes", "ripples")
-"""The layers that give way to an elevation model, in the order in which they are laid."""
 SITES = 30
 """Tried for one that meets `max_slope`."""
 
@@ -69,6 +67,8 @@ class Terrain(Config):
     max_slope: Annotated[float, Field(gt=0, lt=90)] | None = None
     """Degrees. As a mission would, pass over sites whose middle is steeper than this on average."""
     dem: Dem | None = None
+
+    # The layers, in the order in which they are laid.
     slope: Slope | None = None
     relief: Relief | None = None
     channels: Channels | None = None
@@ -98,7 +98,7 @@ class Terrain(Config):
     def _check(self) -> Self:
         if self.dem and any(self.centre):
             raise refusal("centre", "has no meaning on a real site. Set terrain.dem.centre.")
-        for name in ("dem", *NATURAL, "layers", "outpost", "rocks"):
+        for name in ("dem", *self._built_in(), "layers"):
             if getattr(self, name) and not self.surface:
                 raise refusal(name, "needs ground. Remove it, or set terrain.surface to true.")
         if excess := self.excess():
@@ -132,11 +132,9 @@ class Terrain(Config):
     def adjusted(self, difficulty: float | None, site: Site | None = None) -> Self:
         """The layers as they are laid: scaled to a difficulty, and cut to what a site lacks."""
         layers = {}
-        for name in (*NATURAL, "outpost", "rocks"):
-            layer = getattr(self, name)
-            if layer and difficulty is not None:
-                layer = layer.at_difficulty(difficulty)
-            layers[name] = layer.finer_than(site.pixel) if layer and site else layer
+        for name, layer in self._built_in().items():
+            scaled = layer if difficulty is None else layer.at_difficulty(difficulty)
+            layers[name] = scaled.finer_than(site.pixel) if site else scaled
         return self.model_copy(update=layers)
 
     def build(self, seed: Seed, difficulty: float | None = None) -> Ground:
@@ -149,18 +147,7 @@ class Terrain(Config):
             site = window.impose(heights, grid)
         terrain._lay_custom(heights, grid, seed, difficulty)
 
-        rocks = np.zeros(0, ROCK)
-        if terrain.rocks:
-            blankets = craters
-            if terrain.craters:
-                blankets = ejecta.sources(
-                    terrain.craters,
-                    craters,
-                    grid,
-                    seed.child("craters"),
-                    terrain.rocks.max_diameter,
-                )
-            rocks = terrain.rocks.draw(grid, seed.child("rocks"), blankets)
+        rocks = terrain._draw_rocks(grid, seed, craters)
         if outpost := terrain.outpost:
             layout = outpost.layout(seed.child("outpost"))
             level = 0.0 if site else terrain._origin_height(seed)
@@ -171,6 +158,11 @@ class Terrain(Config):
             rocks = np.concatenate([rocks, outpost.modules(layout)])
         rocks = bedded(rocks, grid, heights)
         return Ground(grid, heights, grid.localized(craters), rocks, rock_shapes(), site)
+
+    def _built_in(self) -> dict[str, Layer]:
+        """The layers that are present, but for the user's own."""
+        values = ((name, getattr(self, name)) for name in type(self).model_fields)
+        return {name: value for name, value in values if isinstance(value, Layer)}
 
     def _choose_site(self, seed: Seed) -> Seed:
         """The same for every tile and every difficulty."""
@@ -192,12 +184,11 @@ class Terrain(Config):
     def _lay_nature(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
         """The heights, and in the site frame the craters that touch them."""
         heights, craters = np.zeros((grid.samples,) * 2, np.float32), np.zeros(0, CRATER)
-        for name in NATURAL:
-            layer = getattr(self, name)
+        for name, layer in self._built_in().items():
             if isinstance(layer, CraterField):
                 craters = layer.draw(grid, seed.child(name))
                 stamp(heights, grid, craters)
-            elif layer:
+            elif not isinstance(layer, Outpost | RockField):  # which go on the finished ground
                 layer.apply(heights, grid, seed.child(name))
         return heights, craters
 
@@ -216,6 +207,15 @@ class Terrain(Config):
                     f"terrain.layers.{name}: {custom.type}.apply should change `heights` in place, "
                     "keep them finite and return nothing."
                 )
+
+    def _draw_rocks(self, grid: Grid, seed: Seed, craters: np.ndarray) -> np.ndarray:
+        """In the site frame, given the `craters` that touch the grid."""
+        if self.rocks is None:
+            return np.zeros(0, ROCK)
+        if self.craters:
+            largest = self.rocks.max_diameter
+            craters = ejecta.sources(self.craters, craters, grid, seed.child("craters"), largest)
+        return self.rocks.draw(grid, seed.child("rocks"), craters)
 
     def _origin_height(self, seed: Seed) -> float:
         """Of the natural ground at the site's origin, which need not lie on this tile."""
