@@ -6,11 +6,14 @@ import gymnasium
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist, Vector3, Wrench
+from moonyard_interfaces.srv import Step
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool, Float64
 
 import moonyard
+from moonyard.envs.rollout import play
 from moonyard_ros.instance import Instance
+from processes import ROOT
 
 
 def drive(name, steps, **arguments):
@@ -75,3 +78,13 @@ def test_an_arm_follows_ee_twist_and_gripper_and_grasps_for_gymnasium(client):
 
         _, body = drive("PegInHole", 40, engine="ros", namespace="/bench")
     assert body.holding == "peg_0"
+
+
+def test_a_task_of_ones_own_runs_in_the_simulator_too(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    options = {"scenario": "examples/battery.yaml", "overrides": {"task.capacity": 10}}
+    with gymnasium.make("moonyard/Navigate-v0", engine="ros", **options) as env:
+        outcome = play(env, moonyard.make_agent("expert", env), 2).outcome
+        (there,) = env.unwrapped.yard.engine.start().call(Step, "step").robots
+    assert outcome == there.outcome == "flat"
+    assert len(there.observation) == env.observation_space.shape[0]

@@ -285,12 +285,13 @@ def test_a_late_subscriber_gets_the_goal_and_a_hazard_map_that_shows_rocks_and_c
 
 def test_the_end_of_an_episode_is_published(client):
     client.reset("/env0")
-    kinds = {"reward": Float64, "terminated": Bool, "truncated": Bool}
+    kinds = {"reward": Float64, "terminated": Bool, "truncated": Bool, "outcome": String}
     heard = [client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in kinds.items()]
     client.reset("/env0", scenario="task: {time_limit: 0.2, rewards: {time: -10}}")
     client.step("/env0", 2)
     client.until(lambda: all(len(messages) == 3 for messages in heard))
-    rewards, terminated, truncated = ([message.data for message in messages] for messages in heard)
+    rewards, terminated, truncated, outcomes = ([one.data for one in topic] for topic in heard)
+    assert outcomes == ["", "", "timeout"]
     assert rewards == pytest.approx([0, -1, -1], abs=1e-3)
     assert (terminated, truncated) == ([False] * 3, [False, False, True])
 

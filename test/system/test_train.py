@@ -18,8 +18,9 @@ from moonyard.learn.checkpoint import load_checkpoint, save_checkpoint
 from moonyard.learn.learners import export, make_learner
 from moonyard.learn.recipe import Recipe
 from moonyard.learn.run import RunFolder
+from moonyard.learn.training import Budget, train
 from moonyard.world import Scenario
-from processes import cli, descendants, survivors
+from processes import ROOT, cli, descendants, survivors
 from scenes import NAVIGATE, make
 
 EASY = {"terrain.size": 8, "terrain.resolution": 1, "task.min_distance": 1.5}
@@ -121,3 +122,15 @@ def test_a_repeated_action_is_so_many_steps():
         return len(steps), steps[-1][0].tolist(), round(sum(step[1] for step in steps), 9)
 
     assert drive(4) == (3, *drive(1)[1:])
+
+
+def test_a_task_with_further_readings_is_learned_from_all_of_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    battery = "examples/battery.yaml"
+    recipe = Recipe(env=NAVIGATE, scenario=battery, envs=1)
+    train(recipe, Budget(10**6, 0.01), tmp_path, lambda _: None, workers=1)
+    env = make(engine="mujoco", scenario=battery)
+    observation, _ = env.reset(seed=0)
+    agent = moonyard.make_agent(tmp_path, env)
+    full, flat = (agent(np.r_[observation[:-1], charge]) for charge in (1, 0))
+    assert (full != flat).any()

@@ -1,5 +1,7 @@
 """A scenario's `task.type`: the user's subclass of an environment's task."""
 
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 import moonyard
 from moonyard import MoonyardError
 from moonyard.envs.rollout import play
-from moonyard.tasks import TASKS
+from moonyard.tasks import TASKS, Navigate
 from moonyard.tasks.catalogue import check_task_keys
 from moonyard.world import Scenario
 from processes import ROOT
@@ -32,7 +34,7 @@ def test_it_adds_a_reading_and_a_reward_to_the_same_episode():
     assert own.observation_space.shape == (len(before) + 1,)
     assert 0.65 < first[-1] < 1.05
     np.testing.assert_allclose(after[:-1], before, atol=0.1)  # each has its own noise
-    turned = 0.1 * abs(own.unwrapped.trial.now.body.joint_velocities).sum()
+    turned = 0.1 * abs(own.unwrapped.now.body.joint_velocities).sum()
     assert info["reward_terms"]["energy"] == pytest.approx(-5 * turned / 100)
     assert more == pytest.approx(reward + info["reward_terms"]["energy"])
 
@@ -83,3 +85,54 @@ def test_where_no_task_is_named_any_tasks_keys_will_do():
         check(tumble=1000, angle_tolerance=3)
     with pytest.raises(MoonyardError, match="Did you mean 'landmarks'"):
         check(crate_mass=3, landmark=3)
+
+
+class Errand(Navigate):
+    """There and back, with a bonus in the one step that turns it round."""
+
+    turned = None
+
+    def track(self, history):
+        now = history[-1]
+        if self.turned is None and np.hypot(*(self.goal - now.body.pose.position)[:2]) < 1:
+            self.turned, self.goal = now.step, np.array(self.start.position)
+
+    def shaping(self, before, now):
+        return super().shaping(before, now) | ({"copy": 100} if self.turned == now.step else {})
+
+
+class Clumsy(Navigate):
+    def measure(self, now):
+        return super().measure(now)[: 2 - bool(self.world.seed)]
+
+    def shaping(self, before, now):
+        return {"time": 1}
+
+
+@pytest.fixture
+def own(monkeypatch):
+    """A maker of environments for the classes above."""
+    monkeypatch.setitem(sys.modules, "mine", sys.modules[__name__])
+    near = {"task.min_distance": 3, "task.max_distance": 4}
+    options = {"engine": "mujoco", "scenario": "flat", "action_repeat": 3}
+    return lambda name: gymnasium.make(
+        "moonyard/Navigate-v0", overrides={**near, "task.type": f"mine:{name}"}, **options
+    )
+
+
+def test_the_expert_follows_a_goal_that_moves_and_a_term_may_come_and_go(own):
+    env = own("Errand")
+    for seed in range(3):
+        rollout = play(env, moonyard.make_agent("expert", env), seed)
+        assert rollout.outcome == "success"
+        assert np.hypot(*(rollout.track[-1] - rollout.track[0])[:2]) < 0.6
+        assert 100 < rollout.total_reward < 125
+
+
+def test_a_short_measure_and_a_taken_term_are_refused(own):
+    env = own("Clumsy")
+    with pytest.raises(MoonyardError, match="gives 11 numbers, and its readings name 266"):
+        env.reset(seed=1)
+    env.reset(seed=0)
+    with pytest.raises(MoonyardError, match="'time' is taken"):
+        env.step([0, 0])

@@ -38,6 +38,7 @@ class RobotTopics:
         self._reward = Outlet(node, Float64, f"{name}/reward")
         self._terminated = Outlet(node, Bool, f"{name}/terminated")
         self._truncated = Outlet(node, Bool, f"{name}/truncated")
+        self._outcome = Outlet(node, String, f"{name}/outcome")
         self._goal = node.create_publisher(PoseStamped, f"{name}/goal", LATCHED)
 
         description = String(data=write_urdf(robot.model, name))
@@ -94,6 +95,7 @@ class RobotTopics:
         self._reward.offer(lambda: Float64(data=trial.reward))
         self._terminated.offer(lambda: Bool(data=trial.terminated))
         self._truncated.offer(lambda: Bool(data=trial.truncated))
+        self._outcome.offer(lambda: String(data=trial.outcome or ""))
 
 
 def _gauges(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:

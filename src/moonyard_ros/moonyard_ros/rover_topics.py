@@ -11,8 +11,7 @@ from moonyard.envs.episode import Trial
 from moonyard.robots import Rover
 from moonyard.sensors.odometry import Odometer
 from moonyard.state import Pose
-from moonyard.tasks import Navigate
-from moonyard.tasks.scan import SCAN, cloud_of_scan
+from moonyard.tasks.scan import cloud_of_scan
 from moonyard_ros.outlet import Outlet
 from moonyard_ros.sensor_messages import cloud, odometry
 
@@ -39,11 +38,12 @@ class RoverTopics:
             return odometry(header, self._base, odometer.pose, *odometer.twist, ODOMETRY_DEVIATIONS)
 
         def heights() -> PointCloud2:
-            scan = trial.task.observe(trial.now, trial.flaws.error(trial.now))[-len(SCAN) :]
+            observation = trial.task.observe(trial.now, trial.flaws.error(trial.now))
+            scan = observation[trial.task.column(self._robot, "name") == "height_scan"]
             points = cloud_of_scan(scan, self._robot, trial.body.pose).astype(np.float32)
             return cloud(Header(stamp=stamp, frame_id="map"), points)
 
         self._odom.offer(reckoned)
-        if isinstance(trial.task, Navigate):
+        if any(one.name == "height_scan" for one in trial.task.readings(self._robot)):
             self._height_scan.offer(heights)
         return odometer.pose

@@ -1,5 +1,3 @@
-import gymnasium
-
 from moonyard.cli import options
 
 
@@ -8,7 +6,7 @@ def listing(as_json: options.Json = False) -> None:
     from moonyard.agents import AGENTS
     from moonyard.assets import BASES, MATERIALS
     from moonyard.engines import ENGINES
-    from moonyard.envs.registry import env_ids
+    from moonyard.envs.registry import env_ids, task_name
     from moonyard.evaluation.suites import NAMES
     from moonyard.robots import load_robot, robots
     from moonyard.tasks import TASKS
@@ -17,9 +15,7 @@ def listing(as_json: options.Json = False) -> None:
     sections = {
         "scenarios": {name: Scenario.load(name).resolve(0)[0].description for name in presets()},
         "environments": {
-            name: f"{entry.robot} in {entry.scenario}"
-            for name in env_ids()
-            for entry in [TASKS[gymnasium.spec(name).kwargs["task"]]]
+            name: "{0.robot} in {0.scenario}".format(TASKS[task_name(name)]) for name in env_ids()
         },
         "robots": {name: load_robot(name).settings.description for name in robots()},
         "agents": {name: (agent.__doc__ or "").rstrip(".") for name, agent in AGENTS.items()},

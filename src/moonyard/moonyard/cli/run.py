@@ -25,14 +25,14 @@ def run(
 ) -> None:
     """Let an agent play some episodes, and report how each ended."""
     from moonyard.agents import resolve_agent
-    from moonyard.envs.registry import env_id
+    from moonyard.envs.registry import env_id, task_name
     from moonyard.envs.rollout import play
     from moonyard.envs.video import filming
     from moonyard.evaluation.suites import find_suite
 
     if suite and scenario:
         raise MoonyardError("--suite: has a scenario of its own. Leave out --scenario.")
-    candidate, task = resolve_agent(agent), gymnasium.spec(env_id(env)).kwargs["task"]
+    candidate, task = resolve_agent(agent), task_name(env)
     seeds = options.seeds(seed, episodes)
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # for an agent that prints

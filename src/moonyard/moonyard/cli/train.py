@@ -67,7 +67,9 @@ def train(
     else:
         print(f"Trained for {status.steps:,} steps in {status.seconds / 60:.1f} minutes. Score it:")
         words = ["moonyard", "evaluate", env, "--agent", policy, "--engine", engine]
-        print(" ", shlex.join(words + (["--robot", robot] if robot else [])))
+        given = [("--robot", robot), ("--scenario", scenario), *(("--set", s) for s in sets or ())]
+        words += [word for option, value in given if value for word in (option, value)]
+        print(" ", shlex.join(words))
     if status.done < 1:
         raise typer.Exit(130)
 

@@ -5,8 +5,6 @@ from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import gymnasium
-
 from moonyard import stored
 from moonyard.agents import resolve_agent
 from moonyard.datasets import teleop
@@ -15,7 +13,7 @@ from moonyard.datasets.harvest import TIMEOUT
 from moonyard.datasets.journal import Take
 from moonyard.datasets.recorder import Recorder, Rules
 from moonyard.envs.blueprint import Blueprint
-from moonyard.envs.registry import env_id
+from moonyard.envs.registry import env_id, task_name
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.workers.executor import Executor
@@ -50,7 +48,7 @@ class Recording:
         senses = {**(self.candidate.senses if self.candidate else {}), **self.senses}
         self.blueprint, self.yard = Blueprint.draft(
             self.ray is not None,
-            task=gymnasium.spec(self.env).kwargs["task"],
+            task=task_name(self.env),
             engine=self.engine,
             scenario=self.scenario,
             robot=self.robot,

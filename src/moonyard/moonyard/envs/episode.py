@@ -98,7 +98,7 @@ class Trial:
             self.outcome = self.task.outcome(self.history)
             self.rewards = self.task.reward(self.history, self.outcome)
             for term, value in earlier.items():
-                self.rewards[term] += value
+                self.rewards[term] = self.rewards.get(term, 0.0) + value
 
 
 class Episode:

@@ -10,7 +10,7 @@ from gymnasium.utils import EzPickle
 from moonyard.envs.actions import action_space, to_command
 from moonyard.envs.env import metadata
 from moonyard.envs.episode import Trial
-from moonyard.envs.registry import env_id
+from moonyard.envs.registry import task_name
 from moonyard.envs.yard import METADATA, OPTIONS, Yard
 from moonyard.extras import require
 from moonyard.world import World
@@ -22,7 +22,7 @@ def parallel_env(
     name: str = "moonyard/Navigate-v0", robots: int = 2, **arguments: Any
 ) -> "ParallelEnv":
     """Takes the arguments of `gymnasium.make`, and the number of robots."""
-    return ParallelEnv(robots=robots, **gymnasium.spec(env_id(name)).kwargs, **arguments)
+    return ParallelEnv(task=task_name(name), robots=robots, **arguments)
 
 
 class ParallelEnv(Base, EzPickle):

@@ -15,3 +15,8 @@ def env_id(name: str) -> str:
     if full not in env_ids():
         raise MoonyardError(f"there is no environment '{name}'. {suggest(full, env_ids())}")
     return full
+
+
+def task_name(name: str) -> str:
+    """The key in `TASKS` of an environment's task."""
+    return str(gymnasium.spec(env_id(name)).kwargs["task"])

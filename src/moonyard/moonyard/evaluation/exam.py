@@ -7,12 +7,10 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
-import gymnasium
-
 from moonyard import stored
 from moonyard.agents import resolve_agent
 from moonyard.envs.blueprint import Blueprint
-from moonyard.envs.registry import env_id
+from moonyard.envs.registry import env_id, task_name
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.evaluation.examiner import ERROR, Examiner, Record
 from moonyard.evaluation.suites import SIZE, find_suite
@@ -41,7 +39,7 @@ class Exam:
 
     def __post_init__(self) -> None:
         self.env, self._candidate = env_id(self.env), resolve_agent(self.agent)
-        task = gymnasium.spec(self.env).kwargs["task"]
+        task = task_name(self.env)
         suite = find_suite(task, self.suite)
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")

@@ -1,11 +1,16 @@
 """What a training run is asked to do."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
-import gymnasium
 from pydantic import Field, computed_field
 
 from moonyard.config import Config
+from moonyard.envs.registry import task_name
+from moonyard.robots import load_robot
+from moonyard.tasks import chosen_task, find_task
+from moonyard.tasks.navigate import READINGS, Navigate
+from moonyard.world import Scenario
 
 
 class Recipe(Config):
@@ -24,12 +29,16 @@ class Recipe(Config):
 
     @property
     def task(self) -> str:
-        return str(gymnasium.spec(self.env).kwargs["task"])
+        return task_name(self.env)
 
-    @property
+    @cached_property
     def encoder(self) -> str:
-        """Navigate's observation is read as lanes, and any other as it is."""
-        return "lanes" if self.task == "navigate" else "plain"
+        """Navigate's observation is read as lanes. Any other, even one that adds to it, as it is."""
+        base, robot, scenario = find_task(self.task)
+        document = Scenario.load(self.scenario or scenario, self.overrides).document
+        readings = chosen_task(base, document).readings
+        is_navigates = base is Navigate and readings(load_robot(self.robot or robot)) == READINGS
+        return "lanes" if is_navigates else "plain"
 
     @computed_field  # type: ignore[prop-decorator]
     @property

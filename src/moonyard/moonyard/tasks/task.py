@@ -11,6 +11,7 @@ from gymnasium.spaces import Box
 from pydantic import Field
 
 from moonyard.config import Config
+from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
@@ -84,6 +85,7 @@ class Task(ABC):
         """`others` are the jobs of the robots that were placed in this world before."""
         self.world, self.robot = world, robot
         self.settings = self.Settings.model_validate(world.settings.task)
+        self._size = sum(reading.size for reading in self.readings(robot))
         self.set_up(seed, others)
 
     @abstractmethod
@@ -131,7 +133,13 @@ class Task(ABC):
 
     def observe(self, now: Moment, error: np.ndarray | None = None) -> np.ndarray:
         """With `error` added, and within the observation space."""
-        return bounded(np.concatenate(self.measure(now), axis=None, dtype=float), error, self.bound)
+        values = np.concatenate(self.measure(now), axis=None, dtype=float)
+        if len(values) != self._size:
+            raise MoonyardError(
+                f"{type(self).__name__}.measure gives {len(values)} numbers, and its readings "
+                f"name {self._size}. Make them agree."
+            )
+        return bounded(values, error, self.bound)
 
     def outcome(self, history: Sequence[Moment]) -> str | None:
         """How the episode has ended, if it has. "timeout" truncates; all else terminates."""
@@ -140,12 +148,20 @@ class Task(ABC):
 
     def reward(self, history: Sequence[Moment], outcome: str | None) -> dict[str, float]:
         """The last step's reward, term by term."""
-        weights, amounts = self.settings.rewards, self.shaping(history[-2], history[-1])
+        amounts = {
+            "time": CONTROL_PERIOD,
+            "success": outcome == "success",
+            "failure": outcome not in (None, "success", "timeout"),
+        }
+        own = self.shaping(history[-2], history[-1])
+        for term in own.keys() & amounts.keys():
+            raise MoonyardError(
+                f"{type(self).__name__}.shaping: '{term}' is taken. Rename the term."
+            )
+        weights = vars(self.settings.rewards)
+        # Adding 0 turns -0.0 into 0.0.
         return {
-            **{term: getattr(weights, term, 1) * float(amount) for term, amount in amounts.items()},
-            "time": weights.time * CONTROL_PERIOD,
-            "success": weights.success if outcome == "success" else 0.0,
-            "failure": 0.0 if outcome in (None, "success", "timeout") else weights.failure,
+            term: weights.get(term, 1) * float(x) + 0.0 for term, x in {**own, **amounts}.items()
         }
 
 

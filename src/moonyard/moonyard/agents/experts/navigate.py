@@ -22,15 +22,15 @@ PATIENCE = 15
 class Driver(Agent):
     """Plans a path over the hazard map, and follows it."""
 
-    _towards: np.ndarray | None = None
+    _goal: tuple[int, int] | None = None
     _backing_until = 0.0
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         trial = self._trial()
         task, pose = cast(Navigate, trial.task), trial.body.pose
         hazards = task.hazards
-        if self._towards is None:
-            self._towards = _plan(task)
+        if (goal := hazards.index(task.goal)) != self._goal:  # a user's task may move it
+            self._goal, self._towards = goal, _plan(task)
         if self._backs_off(trial.history):
             return np.array([-0.5, 0], np.float32)
         # The plan leads to the goal from every cell, so slipping off the path needs no new one.
