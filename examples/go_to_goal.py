@@ -16,13 +16,12 @@ from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from scipy.ndimage import distance_transform_edt
-from std_msgs.msg import Bool
+from std_msgs.msg import String
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SPEED = 0.5  # m/s
 MARGIN = 1.0  # m; nearer than this to a hazard costs extra
 LOOKAHEAD = 4  # cells
-ARRIVED = 0.5  # m, as Navigate's `task.goal_radius`
 
 Cell = tuple[int, int]
 
@@ -64,8 +63,7 @@ class Driver(Node):
     def __init__(self) -> None:
         super().__init__("go_to_goal", namespace="/env0")
         self.cmd_vel = self.create_publisher(Twist, "robot/cmd_vel", 1)
-        self.distance = math.inf  # to the goal, in m
-        self.ended = self.done = False
+        self.outcome = ""
 
     def new_world(self) -> None:
         client = self.create_client(Reset, "reset")
@@ -93,17 +91,14 @@ class Driver(Node):
         self.routes = Routes(self.latest(OccupancyGrid, "hazard_map"), np.array([goal.x, goal.y]))
         self.get_logger().info(f"driving to ({goal.x:.1f}, {goal.y:.1f})")
         self.create_subscription(Odometry, "robot/ground_truth", self.steer, 1)
-        self.create_subscription(Bool, "robot/terminated", self.on_end, 10)
-        self.create_subscription(Bool, "robot/truncated", self.on_end, 10)
-        while not self.done:
+        self.create_subscription(String, "robot/outcome", self.on_outcome, 10)
+        while not self.outcome:
             rclpy.spin_once(self)
         self.cmd_vel.publish(Twist())
 
     def steer(self, truth: Odometry) -> None:
         position, q = truth.pose.pose.position, truth.pose.pose.orientation
         place = np.array([position.x, position.y])
-        self.distance = math.dist(place, self.routes.goal)
-        self.done = self.ended or self.distance < ARRIVED
         x, y = self.routes.ahead_of(place) - place
         yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y**2 + q.z**2))
         bearing = math.remainder(math.atan2(y, x) - yaw, math.tau)
@@ -112,8 +107,8 @@ class Driver(Node):
         command.angular.z = 2 * bearing
         self.cmd_vel.publish(command)
 
-    def on_end(self, ended: Bool) -> None:
-        self.ended |= ended.data
+    def on_outcome(self, outcome: String) -> None:
+        self.outcome = outcome.data
 
 
 def main() -> None:
@@ -121,8 +116,8 @@ def main() -> None:
     driver = Driver()
     driver.new_world()
     driver.drive()
-    if driver.distance >= ARRIVED:
-        sys.exit(f"The episode ended {driver.distance:.1f} m from the goal.")
+    if driver.outcome != "success":
+        sys.exit(f"The episode ended in '{driver.outcome}'.")
     print("Reached the goal.")
 
 

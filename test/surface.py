@@ -200,6 +200,8 @@ def interfaces():
         r"PROGRAMS = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
     )
     yield from (f"executable {name}" for name in re.findall(r"\w+", programs[1]))
+    shortcuts = re.findall(r"^  (\./run [a-z][\w-]*)", (ROOT / "run").read_text(), re.M)
+    yield from (f"command {shortcut}" for shortcut in shortcuts)
     yield from (f"launch {path.name}" for path in sorted(ROOT.glob("launch/*.launch.py")))
     for name, argument in launch_plan.arguments(Path("config")).items():
         yield f"launch-argument {name} = {argument.default!r}"
