@@ -6,7 +6,7 @@ from typing import Any
 
 from moonyard.envs.episode import MAX_ROBOTS
 from moonyard.errors import MoonyardError
-from moonyard.robots.fitting import MAX_LINKS
+from moonyard.robots.checks import MAX_LINKS
 
 MAX_LENGTHS = {
     "scenario": 100_000,

@@ -1,13 +1,12 @@
 """Images in and out."""
 
 import io
-import os
 from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from moonyard.assets.meshfile import TooLarge
+from moonyard.assets.meshfile import TooLarge, file_state
 from moonyard.errors import MoonyardError
 
 MAX_PIXELS = 8192**2
@@ -23,7 +22,7 @@ def png(image: Image.Image | np.ndarray, compression: int = 3) -> bytes:
 def read_image(path: str) -> Image.Image:
     """A user's image, as RGBA."""
     try:
-        return _read_image(path, stamp(path))
+        return _read_image(path, file_state(path))
     except (TooLarge, Image.DecompressionBombError):
         raise MoonyardError(f"{path}: {TOO_LARGE}") from None
     except (OSError, ValueError, SyntaxError) as error:
@@ -31,12 +30,6 @@ def read_image(path: str) -> Image.Image:
         raise MoonyardError(
             f"{path}: is no image that can be read ({reason}). Use PNG or JPEG."
         ) from None
-
-
-def stamp(path: str) -> tuple[int, int]:
-    """Changes when a file does."""
-    status = os.stat(path)
-    return status.st_mtime_ns, status.st_size
 
 
 def to_rgba(image: Image.Image) -> Image.Image:

@@ -1,6 +1,7 @@
 """Opening a mesh file within limits. Mistakes are raised as ValueError, for the caller to name it."""
 
 import io
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,12 @@ MAX_FACES = 2_000_000
 
 class TooLarge(ValueError):
     """A file is past a limit, though it may be sound."""
+
+
+def file_state(path: str) -> tuple[int, int]:
+    """Changes when a file does, and so can be part of a cache's key."""
+    status = os.stat(path)
+    return status.st_mtime_ns, status.st_size
 
 
 def read_mesh_file(path: Path) -> bytes:

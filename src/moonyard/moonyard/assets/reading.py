@@ -14,10 +14,9 @@ from moonyard.assets import formats
 from moonyard.assets.bases import BASES, Base, Shape
 from moonyard.assets.colour import to_srgb
 from moonyard.assets.formats import FORMATS, Companions, Header
-from moonyard.assets.images import stamp
 from moonyard.assets.materials import Surface
 from moonyard.assets.mesh import Mesh, Part, assemble, weld
-from moonyard.assets.meshfile import TooLarge, load_scene, read_mesh_file
+from moonyard.assets.meshfile import TooLarge, file_state, load_scene, read_mesh_file
 from moonyard.assets.settings import METRES
 from moonyard.assets.solid import inside_out
 from moonyard.assets.surfaces import PLAIN, to_surface
@@ -46,8 +45,8 @@ def read_base(
     if file.suffix[1:].lower() not in FORMATS:
         raise MoonyardError(f"{path}: should end in .{', .'.join(FORMATS)}. Convert it.")
     try:
-        base, stamps = _read(file, units, up)
-        if stamps != [os.path.isfile(name) and stamp(name) for name in base.files]:
+        base, states = _read(file, units, up)
+        if states != [os.path.isfile(name) and file_state(name) for name in base.files]:
             _read.cache_clear()
             base, _ = _read(file, units, up)
         return base
@@ -68,7 +67,7 @@ def _read(file: Path, units: str | None, up: str | None) -> tuple[Base, list[tup
     base = Base(
         file.stem, lambda _: shape, "plastic", {}, None, digest.hexdigest(), files, findings
     )
-    return base, [stamp(name) for name in files]
+    return base, [file_state(name) for name in files]
 
 
 def parse(

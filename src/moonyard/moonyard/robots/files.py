@@ -1,18 +1,12 @@
-"""Finding and opening the files that a robot's description names."""
+"""Finding the files that a robot's description names."""
 
 import os
 import re
 import xml.etree.ElementTree as ET
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
-
-import numpy as np
-
-from moonyard.assets.images import stamp
-from moonyard.assets.meshfile import TooLarge, load_scene, read_mesh_file
 
 SEARCH_PATHS = {
     "AMENT_PREFIX_PATH": "share",
@@ -61,36 +55,3 @@ def _names(folder: Path) -> set[str]:
         except (OSError, ET.ParseError):
             continue
     return names
-
-
-def check_mesh(path: str) -> None:
-    """For a mesh that only a renderer opens. Raises ValueError if it is past a limit."""
-    try:
-        read_mesh_file(Path(path))
-    except TooLarge as error:
-        raise ValueError(f"{path} {error}") from None
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read ({error.strerror}).") from None
-
-
-def mesh_vertices(path: str) -> np.ndarray:
-    """In metres. Raises ValueError if the file holds no mesh."""
-    return _mesh_vertices(Path(path), stamp(path))
-
-
-@lru_cache(64)
-def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
-    import trimesh
-
-    try:
-        beside = trimesh.resolvers.FilePathResolver(str(path))
-        scene = load_scene(read_mesh_file(path), path.suffix[1:].lower(), resolver=beside)
-        vertices = np.concatenate([part.vertices for part in scene.dump()])
-    except TooLarge as error:
-        raise ValueError(f"{path} {error}") from None
-    except Exception as error:
-        raise ValueError(f"{path} cannot be read as a mesh ({error})") from None
-    if not np.isfinite(vertices).all():
-        raise ValueError(f"{path} has vertices that are not finite. Remove them in a mesh editor.")
-    unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")
-    return vertices * (unit or 1.0)

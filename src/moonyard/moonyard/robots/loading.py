@@ -9,6 +9,7 @@ from moonyard.config import Document, yamltext
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import fitting
 from moonyard.robots.arm import Arm
+from moonyard.robots.checks import checked
 from moonyard.robots.description import read_description
 from moonyard.robots.files import Finder
 from moonyard.robots.model import Model
@@ -103,6 +104,6 @@ def _read_model(finder: Finder, fitter: Fitter) -> Model:
     root = read_description(finder, settings.xacro)
     if root.tag not in READERS:
         raise ValueError(f"starts with <{root.tag}>, where URDF has <robot> and SDF has <sdf>.")
-    model = fitting.without_anchors(fitting.checked(READERS[root.tag](root)))
+    model = fitting.without_anchors(checked(READERS[root.tag](root)))
     fitter.require("locked", settings.locked, [joint.name for joint in model.joints])
     return fitting.with_files(model, finder, fitter.notes)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from moonyard.mechanisms import Bulk, Differential, Latch
-from moonyard.robots.files import mesh_vertices
+from moonyard.robots.meshes import mesh_vertices
 from moonyard.state import Pose, Vector
 
 IDENTITY = Pose()

@@ -17,6 +17,7 @@ from moonyard.config.values import DECIMAL_COMMA
 from moonyard.errors import suggest
 from moonyard.folders import file_digest
 from moonyard.robots import fitting
+from moonyard.robots.checks import checked
 from moonyard.robots.model import Body, Model
 from moonyard.robots.sensors import Sensors
 from moonyard.state import Command, Pose
@@ -75,7 +76,7 @@ class Fitter:
         links = [link.name for link in model.links]
         for name, sensor in self.settings.sensors.mounted().items():
             self.require(f"sensors.{name}.link", filter(None, [sensor.link]), links)
-        return fitting.checked(self.settings.sensors.mount(model))
+        return checked(self.settings.sensors.mount(model))
 
     def finished(self, model: Model) -> Model:
         """All that a model with no wheels needs."""

@@ -9,6 +9,7 @@ from pydantic import Field
 from moonyard.config import Config, Length
 from moonyard.mechanisms import Differential
 from moonyard.robots import fitting
+from moonyard.robots.checks import check_clearance
 from moonyard.robots.drive import Drive, DriveSettings
 from moonyard.robots.model import Body, Model
 from moonyard.robots.robot import Fitter, Rate, Robot, RobotSettings
@@ -71,7 +72,7 @@ class Rover(Robot):
         model = fitting.with_safe_colliders(model, fitter.notes, wheels, drive.wheel_radius)
         model = fitter.with_sensors(fitting.with_base_frame(model, Drive.fit(drive, model).pivot))
         fitted = Drive.fit(drive, model)
-        fitting.check_clearance(model, fitted.centres[:, 2].min() - fitted.wheel_radius)
+        check_clearance(model, fitted.centres[:, 2].min() - fitted.wheel_radius)
         return cls(source, settings, model, fitted)
 
     @property

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
-from moonyard.robots.urdf import (
+from moonyard.robots.elements import (
     INERTIA,
     SIZES,
     SLIPPERY,
@@ -17,6 +16,7 @@ from moonyard.robots.urdf import (
     quaternion,
     unit,
 )
+from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
 from moonyard.state import Pose
 
 MODEL = "__model__"

@@ -8,8 +8,8 @@ from typing import Any
 from moonyard import xmltree
 from moonyard.engines.gazebo.parts import Parts, shove
 from moonyard.mechanisms import Bulk, Differential
+from moonyard.robots.elements import INERTIA, shape_sizes
 from moonyard.robots.model import Body, Joint, Link, Shape
-from moonyard.robots.urdf import INERTIA, shape_sizes
 from moonyard.world.props import Prop
 from moonyard.world.sdf import PROP_LINK, Scene, add_pose, prop_model
 from moonyard.world.settings import Physics

@@ -1,0 +1,41 @@
+"""A description's mesh files. Mistakes are raised as ValueError, which names the mesh."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from moonyard.assets.meshfile import TooLarge, file_state, load_scene, read_mesh_file
+
+
+def check_mesh(path: str) -> None:
+    """For a mesh that only a renderer opens. Raises ValueError if it is past a limit."""
+    try:
+        read_mesh_file(Path(path))
+    except TooLarge as error:
+        raise ValueError(f"{path} {error}") from None
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read ({error.strerror}).") from None
+
+
+def mesh_vertices(path: str) -> np.ndarray:
+    """In metres. Raises ValueError if the file holds no mesh."""
+    return _mesh_vertices(Path(path), file_state(path))
+
+
+@lru_cache(64)
+def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
+    import trimesh
+
+    try:
+        beside = trimesh.resolvers.FilePathResolver(str(path))
+        scene = load_scene(read_mesh_file(path), path.suffix[1:].lower(), resolver=beside)
+        vertices = np.concatenate([part.vertices for part in scene.dump()])
+    except TooLarge as error:
+        raise ValueError(f"{path} {error}") from None
+    except Exception as error:
+        raise ValueError(f"{path} cannot be read as a mesh ({error})") from None
+    if not np.isfinite(vertices).all():
+        raise ValueError(f"{path} has vertices that are not finite. Remove them in a mesh editor.")
+    unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")
+    return vertices * (unit or 1.0)
