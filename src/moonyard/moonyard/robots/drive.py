@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Config, Length
 from moonyard.config.model import refusal
-from moonyard.robots.model import Model, Skid
+from moonyard.robots.model import Joint, Model, Skid
 from moonyard.state import Vector
 
 Joints = Annotated[tuple[str, ...], Field(min_length=1)]
@@ -44,7 +44,10 @@ class DriveSettings(Config):
 
 @dataclass(frozen=True, eq=False)
 class Drive:
-    """Arrays are over the driven wheels or over the steering joints, in the base frame."""
+    """One that does not steer, and the base of those that do.
+
+    Arrays are over the driven wheels or over the steering joints, in the base frame.
+    """
 
     motors: tuple[str, ...]
     """The wheels' joints, then the steering joints."""
@@ -59,71 +62,6 @@ class Drive:
     """The point that the body turns about."""
     min_radius: float
     """Of a turn, in m; 0 if it can turn on the spot."""
-
-    @classmethod
-    def fit(cls, settings: DriveSettings, model: Model) -> "Drive":
-        """Measure the geometry from a model whose wheels are spheres. Raises ValueError."""
-        poses, joints = model.link_poses(), {joint.name: joint for joint in model.joints}
-        links = {link.name: link for link in model.links}
-        wheels = [joints[name] for name in settings.left + settings.right]
-        steering = [joints[name] for name in settings.steering]
-        axes = {joint.name: poses[joint.child].rotation @ joint.axis for joint in wheels + steering}
-        for joint in wheels:
-            if joint.kind != "continuous" or abs(axes[joint.name][1]) < 0.9:
-                raise ValueError(
-                    f"wheel joint '{joint.name}' should be continuous, about the y axis of a base "
-                    "whose x points forward."
-                )
-        for joint in steering:
-            if joint.kind not in ("revolute", "continuous") or abs(axes[joint.name][2]) < 0.9:
-                raise ValueError(
-                    f"steering joint '{joint.name}' should turn about the base's z axis."
-                )
-
-        def centre(link: str) -> Vector:
-            return (poses[link] @ links[link].collisions[0].pose).position
-
-        centres = np.array([centre(joint.child) for joint in wheels])
-        if centres[: len(settings.left), 1].min() <= centres[len(settings.left) :, 1].max():
-            raise ValueError(
-                "the left wheels are not on the left (+y). Swap drive.left and drive.right."
-            )
-        hanging = [{below.name for below in model.descent(joint.child)} for joint in steering]
-        turned = set().union(*hanging)
-        for joint in steering if settings.type == "corner" else ():
-            if min(map(abs, joint.limits)) < math.pi / 2 - 1e-3:
-                raise ValueError(f"corner joint '{joint.name}' should turn 90° either way.")
-        # A steered drive turns about its unsteered axle, driven or not.
-        axles = [j for j in model.movable if j.kind == "continuous" and links[j.child].collisions]
-        straight = [
-            centre(j.child) for j in (axles if steering else wheels) if j.name not in turned
-        ]
-        pivot = np.array(straight or centres).mean(axis=0).round(6)
-        kingpins = np.array([poses[joint.child].position for joint in steering]).reshape(-1, 3)
-        radii = [
-            abs(y) + abs(x) / math.tan(max(min(MAX_STEERING, *map(abs, joint.limits)), 1e-3))
-            for joint, (x, y, _) in zip(steering, kingpins - pivot, strict=True)
-        ]
-        return cls(
-            motors=tuple(axes),
-            centres=centres,
-            rolling=np.array(
-                [
-                    math.copysign(links[j.child].collisions[0].size[0], axes[j.name][1])
-                    for j in wheels
-                ]
-            ),
-            kingpins=kingpins,
-            steering_signs=np.sign([axes[joint.name][2] for joint in steering]),
-            pivot=pivot,
-            min_radius=float(max(radii)) if settings.type == "ackermann" else 0.0,
-            hung_from=np.array(
-                [
-                    next((k for k, below in enumerate(hanging) if joint.name in below), -1)
-                    for joint in wheels
-                ]
-            ),
-        )
 
     @property
     def wheels(self) -> tuple[str, ...]:
@@ -148,21 +86,53 @@ class Drive:
 
     @cached_property
     def _kinematics(self) -> list[list[float]]:
-        """From speed and turn rate to the wheels' speeds, for a drive that does not steer."""
+        """From speed and turn rate to the wheels' speeds."""
         return np.column_stack(
             [1 / self.rolling, (self.pivot[1] - self.centres[:, 1]) / self.rolling]
         ).tolist()
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
         """From m/s and rad/s: rad/s for each wheel, then rad for each steering joint."""
-        if not len(self.kingpins):
-            return [forward * speed + turn * turn_rate for forward, turn in self._kinematics]
-        if not self.min_radius:
-            x, y, _ = (self.kingpins - self.pivot).T
-            ahead = speed - turn_rate * y
-            angles = np.arctan2(turn_rate * x * np.where(ahead < 0, -1, 1), abs(ahead))
-            rolled = self._rolled(angles) @ (speed, turn_rate)
-            return np.concatenate([rolled / self.rolling, angles * self.steering_signs])
+        return [forward * speed + turn * turn_rate for forward, turn in self._kinematics]
+
+    def motion(self, motors: Vector) -> tuple[float, float]:
+        """The speed and turn rate that these motor values would give without slip."""
+        speeds, _ = self._split(motors)
+        y = self.centres[:, 1] - self.centres[:, 1].mean()
+        return float(speeds.mean()), float(-(speeds @ y) / (y @ y))
+
+    def _split(self, motors: Vector) -> tuple[np.ndarray, np.ndarray]:
+        """Each wheel's m/s, and each kingpin's radians to the left."""
+        count = len(self.centres)
+        return self.rolling * motors[:count], self.steering_signs * motors[count:]
+
+
+class CornerDrive(Drive):
+    """Each steered wheel points along its own path, however tight the turn."""
+
+    def motor_targets(self, speed: float, turn_rate: float) -> Vector:
+        x, y, _ = (self.kingpins - self.pivot).T
+        ahead = speed - turn_rate * y
+        angles = np.arctan2(turn_rate * x * np.where(ahead < 0, -1, 1), abs(ahead))
+        rolled = self._rolled(angles) @ (speed, turn_rate)
+        return np.concatenate([rolled / self.rolling, angles * self.steering_signs])
+
+    def motion(self, motors: Vector) -> tuple[float, float]:
+        speeds, angles = self._split(motors)
+        speed, turn_rate = np.linalg.lstsq(self._rolled(angles), speeds, rcond=None)[0].tolist()
+        return speed, turn_rate
+
+    def _rolled(self, angles: np.ndarray) -> np.ndarray:
+        """From speed and turn rate to each wheel's m/s, with the kingpins at these angles."""
+        x, y, _ = (self.centres - self.pivot).T
+        angles = np.append(angles, 0)[self.hung_from]
+        return np.column_stack([np.cos(angles), x * np.sin(angles) - y * np.cos(angles)])
+
+
+class AckermannDrive(Drive):
+    """It turns only as it moves, and no tighter than `min_radius`."""
+
+    def motor_targets(self, speed: float, turn_rate: float) -> Vector:
         tightest = 1 / self.min_radius
         curvature = min(max(turn_rate / speed, -tightest), tightest) if speed else 0.0
         x, y, _ = (self.kingpins - self.pivot).T
@@ -170,18 +140,9 @@ class Drive:
         return np.concatenate([speed * self._paths(curvature) / self.rolling, angles])
 
     def motion(self, motors: Vector) -> tuple[float, float]:
-        """The speed and turn rate that these motor values would give without slip."""
-        count = len(self.centres)
-        speeds = self.rolling * motors[:count]
-        if len(self.kingpins) and not self.min_radius:
-            rolled = self._rolled(self.steering_signs * motors[count:])
-            speed, turn_rate = np.linalg.lstsq(rolled, speeds, rcond=None)[0].tolist()
-            return speed, turn_rate
-        if not self.min_radius:
-            y = self.centres[:, 1] - self.centres[:, 1].mean()
-            return float(speeds.mean()), float(-(speeds @ y) / (y @ y))
+        speeds, angles = self._split(motors)
         x, y, _ = (self.kingpins - self.pivot).T
-        slopes = np.tan(self.steering_signs * motors[count:])
+        slopes = np.tan(angles)
         curvature = float(np.mean(slopes / (x + slopes * y)))
         speed = float(np.mean(speeds / self._paths(curvature)))
         return speed, speed * curvature
@@ -191,8 +152,68 @@ class Drive:
         x, y, _ = (self.centres - self.pivot).T
         return np.hypot(1 - curvature * y, curvature * x * (self.hung_from >= 0))
 
-    def _rolled(self, angles: np.ndarray) -> np.ndarray:
-        """From speed and turn rate to each wheel's m/s, with the kingpins at these angles."""
-        x, y, _ = (self.centres - self.pivot).T
-        angles = np.append(angles, 0)[self.hung_from]
-        return np.column_stack([np.cos(angles), x * np.sin(angles) - y * np.cos(angles)])
+
+def fit_drive(settings: DriveSettings, model: Model) -> Drive:
+    """Measure the geometry from a model whose wheels are spheres. Raises ValueError."""
+    poses = model.link_poses()
+    wheels = [model.joint(name) for name in settings.left + settings.right]
+    steering = [model.joint(name) for name in settings.steering]
+    axes = {joint.name: poses[joint.child].rotation @ joint.axis for joint in wheels + steering}
+    _check_axes(wheels, steering, axes)
+    tyres = {
+        joint.name: colliders[0]
+        for joint in model.joints
+        if joint.kind == "continuous" and (colliders := model.link(joint.child).collisions)
+    }
+    hubs = {
+        name: (poses[model.joint(name).child] @ tyre.pose).position for name, tyre in tyres.items()
+    }
+    centres = np.array([hubs[joint.name] for joint in wheels])
+    if centres[: len(settings.left), 1].min() <= centres[len(settings.left) :, 1].max():
+        raise ValueError(
+            "the left wheels are not on the left (+y). Swap drive.left and drive.right."
+        )
+    for joint in steering if settings.type == "corner" else ():
+        if min(map(abs, joint.limits)) < math.pi / 2 - 1e-3:
+            raise ValueError(f"corner joint '{joint.name}' should turn 90° either way.")
+
+    hung_from = {
+        below.name: number
+        for number, joint in reversed(list(enumerate(steering)))
+        for below in model.descent(joint.child)
+    }
+    # A steered drive turns about its unsteered axle, driven or not.
+    straight = [hub for name, hub in hubs.items() if name not in hung_from] if steering else []
+    pivot = np.array(straight or centres).mean(axis=0).round(6)
+    kingpins = np.array([poses[joint.child].position for joint in steering]).reshape(-1, 3)
+    min_radius = _min_radius(steering, kingpins - pivot) if settings.type == "ackermann" else 0.0
+    kind = AckermannDrive if min_radius else CornerDrive if steering else Drive
+    return kind(
+        motors=tuple(axes),
+        centres=centres,
+        rolling=np.array([math.copysign(tyres[j.name].size[0], axes[j.name][1]) for j in wheels]),
+        hung_from=np.array([hung_from.get(joint.name, -1) for joint in wheels]),
+        kingpins=kingpins,
+        steering_signs=np.sign([axes[joint.name][2] for joint in steering]),
+        pivot=pivot,
+        min_radius=min_radius,
+    )
+
+
+def _check_axes(wheels: list[Joint], steering: list[Joint], axes: dict[str, np.ndarray]) -> None:
+    for joint in wheels:
+        if joint.kind != "continuous" or abs(axes[joint.name][1]) < 0.9:
+            raise ValueError(
+                f"wheel joint '{joint.name}' should be continuous, about the y axis of a base "
+                "whose x points forward."
+            )
+    for joint in steering:
+        if joint.kind not in ("revolute", "continuous") or abs(axes[joint.name][2]) < 0.9:
+            raise ValueError(f"steering joint '{joint.name}' should turn about the base's z axis.")
+
+
+def _min_radius(steering: list[Joint], kingpins: np.ndarray) -> float:
+    """Of the turn at which the first joint meets its limit. `kingpins` are from the pivot."""
+    locks = (max(min(MAX_STEERING, *map(abs, joint.limits)), 1e-3) for joint in steering)
+    pairs = zip(locks, kingpins, strict=True)
+    return float(max(abs(y) + abs(x) / math.tan(lock) for lock, (x, y, _) in pairs))

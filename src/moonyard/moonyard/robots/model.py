@@ -1,7 +1,7 @@
 """An articulated body as a tree of links and joints."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -121,6 +121,23 @@ class Model:
     def movable(self) -> tuple[Joint, ...]:
         """The joints that a state reports, in its order."""
         return tuple(joint for joint in self.joints if joint.kind != "fixed")
+
+    @cached_property
+    def bare_frames(self) -> frozenset[str]:
+        """The links that only name a place, as a sensor's does. They would just slow an engine."""
+        needed = {self.links[0].name, *(joint.parent for joint in self.joints)}
+        needed |= {joint.child for joint in self.movable}
+        return frozenset(k.name for k in self.links if not (k.mass or k.collisions)) - needed
+
+    def link(self, name: str) -> Link:
+        return {link.name: link for link in self.links}[name]
+
+    def joint(self, name: str) -> Joint:
+        return {joint.name: joint for joint in self.joints}[name]
+
+    def rows(self, joints: Iterable[str]) -> list[int]:
+        """Where a state has these joints."""
+        return list(map([joint.name for joint in self.movable].index, joints))
 
     @property
     def files(self) -> set[str]:

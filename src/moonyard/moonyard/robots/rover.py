@@ -10,7 +10,7 @@ from moonyard.config import Config, Length
 from moonyard.mechanisms import Differential
 from moonyard.robots import fitting
 from moonyard.robots.checks import check_clearance
-from moonyard.robots.drive import Drive, DriveSettings
+from moonyard.robots.drive import Drive, DriveSettings, fit_drive
 from moonyard.robots.model import Body, Model
 from moonyard.robots.robot import Fitter, Rate, Robot, RobotSettings
 from moonyard.state import Command, Pose
@@ -70,8 +70,8 @@ class Rover(Robot):
         model = fitting.with_fixed_parts(model, settings.casters, settings.locked)
         wheels = drive.left + drive.right
         model = fitting.with_safe_colliders(model, fitter.notes, wheels, drive.wheel_radius)
-        model = fitter.with_sensors(fitting.with_base_frame(model, Drive.fit(drive, model).pivot))
-        fitted = Drive.fit(drive, model)
+        model = fitter.with_sensors(fitting.with_base_frame(model, fit_drive(drive, model).pivot))
+        fitted = fit_drive(drive, model)
         check_clearance(model, fitted.centres[:, 2].min() - fitted.wheel_radius)
         return cls(source, settings, model, fitted)
 
