@@ -20,11 +20,10 @@ class Drivetrain(Chassis[Rover]):
         robot, settings = self.robot, self.world.settings
         self._stuck = stuck_wheel(robot, settings.fault)
         self._traction, self._rolling = Traction.of_robot(robot, settings), robot.drive.rolling
-        joints = [joint.name for joint in robot.model.movable]
-        self._wheels = np.array([joints.index(name) for name in robot.drive.wheels])
-        self._spin = np.ones(len(joints))
+        self._wheels = np.array(robot.model.rows(robot.drive.wheels))
+        self._spin = np.ones(len(robot.model.movable))
         """In this step, each joint's true speed over the engine's."""
-        self._angles = np.zeros((2, len(joints)))
+        self._angles = np.zeros((2, len(self._spin)))
         """The engine's, and the true ones."""
 
     def convert(self, due: Command, now: Moment) -> Command:

@@ -27,9 +27,9 @@ class Manipulator(Chassis[Arm]):
     """A grip above 0 shuts the hand, one below opens it, and 0 leaves it as it is."""
 
     def prepare(self) -> None:
-        links = {link.name: link for link in self.robot.model.links}
+        link = self.robot.model.link
         self._pads = {
-            finger.child: np.concatenate(list(map(_points, links[finger.child].collisions)))
+            finger.child: np.concatenate(list(map(_points, link(finger.child).collisions)))
             for finger in self.robot.fingers
         }
         self._loose = [prop for prop in self.world.props if not prop.fixed]

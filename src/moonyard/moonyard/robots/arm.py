@@ -107,8 +107,7 @@ class Arm(Robot):
 
     @cached_property
     def fingers(self) -> tuple[Joint, ...]:
-        joints = {joint.name: joint for joint in self.model.joints}
-        return tuple(joints[name] for name in self.settings.arm.fingers or ())
+        return tuple(map(self.model.joint, self.settings.arm.fingers or ()))
 
     @property
     def opening(self) -> float:
@@ -118,11 +117,11 @@ class Arm(Robot):
     @cached_property
     def joint_rows(self) -> list[int]:
         """Where a state has the arm's own joints."""
-        return list(map(self.model.movable.index, self.chain.joints))
+        return self.model.rows(self.settings.arm.joints)
 
     @cached_property
     def finger_rows(self) -> list[int]:
-        return list(map(self.model.movable.index, self.fingers))
+        return self.model.rows(self.settings.arm.fingers or ())
 
     @cached_property
     def rest(self) -> Pose:

@@ -14,8 +14,7 @@ class Odometer:
 
     def __init__(self, robot: Rover, seed: Seed) -> None:
         self._drive = drive = robot.drive
-        joints = [joint.name for joint in robot.model.movable]
-        self._motors = [joints.index(name) for name in drive.motors]
+        self._motors = robot.model.rows(drive.motors)
         error = robot.settings.sensors.odometry.scale_error
         self._scales = seed.child("odometry").rng().normal(1, error, len(drive.centres))
         self._angles = np.zeros(len(drive.centres))

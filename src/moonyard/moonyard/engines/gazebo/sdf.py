@@ -50,14 +50,11 @@ def add_body(scene: Scene, name: str, body: Body) -> Parts:
     model = add(scene.element, "model", name=name)
     add_pose(model, body.pose)
     poses = body.model.link_poses()
-    parents = {joint.parent for joint in body.model.joints}
     axles = {joint.child: joint.axis for joint in body.model.movable}
     links: dict[str, str] = {}
     for link in body.model.links:
-        if links and not (
-            link.mass or link.collisions or link.name in axles or link.name in parents
-        ):
-            continue  # a bare frame, which would only slow the physics
+        if link.name in body.model.bare_frames:
+            continue
         links[link.name] = f"link{len(links)}"
         element = add(model, "link", name=links[link.name])
         add_pose(element, poses[link.name])

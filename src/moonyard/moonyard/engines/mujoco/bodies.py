@@ -12,7 +12,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.robots.model import Body, Joint, Link, Shape
+from moonyard.robots.model import Body, Joint, Link, Model, Shape
 from moonyard.state import Pose
 from moonyard.world.settings import Physics
 
@@ -39,14 +39,12 @@ PAD = 0.008
 
 def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
     model, base = body.model, body.model.links[0].name
-    numbers = {link.name: f"{name}/{index}" for index, link in enumerate(model.links)}
+    numbers = link_names(name, model)
     parts = {base: spec.worldbody.add_body(name=numbers[base], **placed(body.pose))}
     parts[base].add_freejoint(name=name).armature = ANCHOR * body.anchored
     parts[base].sleep = mujoco.mjtSleepPolicy.mjSLEEP_NEVER
-    needed = {joint.parent for joint in model.joints} | {joint.child for joint in model.movable}
-    needed |= {link.name for link in model.links if link.mass or link.collisions}
     for joint in model.descent(base):
-        if joint.child in needed:
+        if joint.child not in model.bare_frames:
             part = parts[joint.parent].add_body(name=numbers[joint.child], **placed(joint.origin))
             parts[joint.child] = part
             _add_joint(part, f"{name}/{joint.name}", joint, joint.name in body.motors, physics)
@@ -61,6 +59,11 @@ def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
     solid = [numbers[link.name] for link in model.links if link.collisions]
     for first, second in itertools.combinations(solid, 2):
         spec.add_exclude(bodyname1=first, bodyname2=second)
+
+
+def link_names(name: str, model: Model) -> dict[str, str]:
+    """What MuJoCo calls each link of the body that it knows by `name`."""
+    return {link.name: f"{name}/{index}" for index, link in enumerate(model.links)}
 
 
 def stiffen(model: Any, name: str, arm: Body) -> None:

@@ -47,7 +47,8 @@ class MujocoEngine(Engine):
         ]
         self._motions += self._props.motions()
         self._rocks.choose(self._motions)
-        self._latches = Latches(bodies, len(self._loose))
+        self._named = {f"body{index}": body for index, body in enumerate(bodies)}
+        self._latches = Latches(self._named, len(self._loose))
         self._compile()
         for handle, body in zip(self._handles, bodies, strict=True):
             handle.start(body)
@@ -106,8 +107,7 @@ class MujocoEngine(Engine):
         if self._world.settings.terrain.surface:
             add_ground(spec, self._world)
         self._rocks.add_to(spec)
-        bodies = {f"body{index}": body for index, body in enumerate(self._bodies.values())}
-        for name, body in bodies.items():
+        for name, body in self._named.items():
             add_body(spec, name, body, physics)
         self._props.add_to(spec)
         self._latches.add_to(spec)
@@ -115,9 +115,9 @@ class MujocoEngine(Engine):
             self.model = spec.compile()
         except ValueError as error:
             raise EngineError(f"MuJoCo refused the model: {error}") from None
-        for name, body in bodies.items():
+        for name, body in self._named.items():
             if body.dexterous:
                 stiffen(self.model, name, body)
         self.data = mujoco.MjData(self.model)
         self._warnings = self.data.warning.number
-        self._handles = [Handle(self.model, self.data, name, body) for name, body in bodies.items()]
+        self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]

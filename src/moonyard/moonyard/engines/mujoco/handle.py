@@ -32,7 +32,7 @@ class Handle:
             self._gearing += (body.skid.loss - 1) * np.outer(body.skid.pattern, body.skid.pattern)
         self._joints = np.eye(count)[list(dofs.values())].reshape(len(joints), count)
         """From the body's degrees of freedom to its model's joints."""
-        rows = [list(dofs).index(motor) for motor in body.motors]
+        rows = body.model.rows(body.motors)
         slips = self._joints[rows]
         self._joints[rows] = np.linalg.solve(self._gearing, slips + np.roll(slips, 1, axis=1))
         self._pushed = False

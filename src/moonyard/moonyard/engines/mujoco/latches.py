@@ -1,27 +1,26 @@
 """Latches in MuJoCo: a weld from each to every loose prop, which is off until it is asked for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import mujoco
 import numpy as np
 
 from moonyard.engines.engine import Order
+from moonyard.engines.mujoco.bodies import link_names
+from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
 from moonyard.state import Pose
 
 
 class Latches:
-    def __init__(self, bodies: Sequence[Body], props: int) -> None:
+    def __init__(self, bodies: Mapping[str, Body], props: int) -> None:
+        """`bodies` are by their names in MuJoCo, and `props` counts the loose ones."""
         self._welds = [
-            (
-                index,
-                f"body{index}/{[link.name for link in body.model.links].index(body.latch.link)}",
-                k,
-            )
-            for index, body in enumerate(bodies)
+            (index, link_names(name, body.model)[body.latch.link], prop)
+            for index, (name, body) in enumerate(bodies.items())
             if body.latch
-            for k in range(props)
+            for prop in range(props)
         ]
         self._holds: dict[int, np.ndarray] = {}
         """By weld, for those that are on. They outlast a model that is compiled again."""
@@ -32,7 +31,7 @@ class Latches:
                 type=mujoco.mjtEq.mjEQ_WELD,
                 objtype=mujoco.mjtObj.mjOBJ_BODY,
                 name1=hand,
-                name2=f"loose{prop}",
+                name2=loose_name(prop),
                 active=False,
                 solref=(0.05, 1),
             )
@@ -45,7 +44,7 @@ class Latches:
                 continue
             if weld not in self._holds:
                 mujoco.mj_kinematics(model, data)  # a step leaves the poses one update behind
-                hold = _pose(data, hand).inverse() @ _pose(data, f"loose{prop}")
+                hold = _pose(data, hand).inverse() @ _pose(data, loose_name(prop))
                 self._holds[weld] = np.append(hold.position, np.roll(hold.orientation, 1))
             model.eq_data[weld, :11] = 0, 0, 0, *self._holds[weld], 1  # anchor, pose, torque scale
 

@@ -11,6 +11,11 @@ from moonyard.state import PropStates
 from moonyard.world import World
 
 
+def loose_name(number: int) -> str:
+    """What MuJoCo calls a prop, counting through those that can move."""
+    return f"loose{number}"
+
+
 class Props:
     """Free bodies, which MuJoCo lets sleep once they lie still, so that they then cost little."""
 
@@ -30,7 +35,7 @@ class Props:
             body.explicitinertial, body.mass, body.ipos = True, solid.mass, solid.centre
             body.fullinertia = solid.inertia[[0, 1, 2, 0, 0, 1], [0, 1, 2, 1, 2, 2]]
             if not prop.fixed:
-                body.name = f"loose{self._loose.searchsorted(index)}"
+                body.name = loose_name(int(self._loose.searchsorted(index)))
                 body.add_freejoint()
             contact = {
                 "priority": 1,  # its friction counts against the ground's, but not a robot's
