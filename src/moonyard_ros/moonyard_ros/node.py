@@ -22,7 +22,7 @@ from rclpy.timer import Timer
 
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.lifetime import when_orphaned
-from moonyard.tasks import find_task
+from moonyard.tasks import chosen_task, find_task
 from moonyard.world import Scenario
 from moonyard_ros.instance import DISCOVERY, PARENT
 from moonyard_ros.requests import check_request
@@ -51,7 +51,7 @@ class InstanceNode(Node):
         self.task, _, usual = find_task(self.task_name)
         source = self.declare("scenario", "", "A preset's name or a YAML file. Empty: the task's.")
         own = Scenario.load(source or usual)
-        own.document.check(self.task.Settings, "task")
+        chosen_task(self.task, own.document)
         more = self.declare("allowed", [""], "Further files and classes that a request may name.")
         allowed = own.references() | set(more)
         return lambda text: Scenario.from_text(text, "scenario", allowed) if text else own

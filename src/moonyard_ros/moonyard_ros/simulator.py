@@ -16,7 +16,7 @@ from moonyard.robots import load_robot
 from moonyard.scratch import Scratch
 from moonyard.seed import Seed
 from moonyard.state import CONTROL_PERIOD, Command, Pose
-from moonyard.tasks import check_fit, find_task
+from moonyard.tasks import check_fit, chosen_task, find_task
 from moonyard.world import load_world
 from moonyard_ros import messages
 from moonyard_ros.caller import Caller
@@ -164,12 +164,12 @@ class Simulator(InstanceNode):
         call = self._caller.call
         drawn = call(srv.DrawPhysics, "draw_physics", seed=seed, scenario=scenario_text, hold=True)
         scenario = messages.pinned(self._scenario(drawn.scenario), drawn.physics)
-        scenario.document.check(self.task.Settings, "task")
+        task = chosen_task(self.task, scenario.document)
         bundle = call(
             srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
         ).bundle
         world = load_world(bundle)
-        self._episode = Episode(self._engine, world, self._robot, self.task, self._names, starts)
+        self._episode = Episode(self._engine, world, self._robot, task, self._names, starts)
         if self._episode.world is not world:  # the task has added props
             bundle = str(self._episode.world.save(self._furnished.path / "world"))
 

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
 
 from moonyard.envs.actions import action_space
 from moonyard.envs.env import metadata
 from moonyard.envs.fleet import Fleet, stacked
-from moonyard.envs.registry import env_id
+from moonyard.envs.registry import task_name
 from moonyard.errors import MoonyardError
 from moonyard.extras import require
 from moonyard.tasks import find_task
@@ -20,7 +19,7 @@ def make_sb3_env(
     name: str = "moonyard/Navigate-v0", num_envs: int = 1, **arguments: Any
 ) -> "Sb3Env":
     """Takes the arguments of `gymnasium.make_vec`, but for `autoreset_mode`."""
-    task = gymnasium.spec(env_id(name)).kwargs["task"]
+    task = task_name(name)
     if find_task(task).kind.instruction:
         raise MoonyardError(
             f"{name}: tells its goal in words, which Stable-Baselines3 cannot read. "
