@@ -78,6 +78,7 @@ dependencies:
       # Checks
       - hypothesis==6.177.3
       - import-linter==2.18
+      - jsonschema==4.26.0
       - mcap==1.6.0
       - mypy==2.5.0
       - pytest-timeout==2.4.0
