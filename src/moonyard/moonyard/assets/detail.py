@@ -6,7 +6,7 @@ import numpy as np
 
 from moonyard.assets.mesh import Mesh, area_vectors, assemble, unit
 from moonyard.assets.settings import Geometry
-from moonyard.assets.solid import bulk
+from moonyard.assets.solid import interior
 from moonyard.assets.validation import is_flat
 from moonyard.extras import require
 
@@ -38,7 +38,7 @@ def _simplified(mesh: Mesh, count: int) -> Mesh:
             used, faces = np.unique(faces, return_inverse=True)
             simple = _dressed(mesh, points[used] * size + middle, faces.reshape(-1, 3))
             if (
-                abs(bulk(simple).volume / bulk(mesh).volume - 1) < LOSS
+                abs(interior(simple).volume / interior(mesh).volume - 1) < LOSS
                 and simple.closed >= mesh.closed
             ):
                 return simple

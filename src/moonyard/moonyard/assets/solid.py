@@ -11,8 +11,8 @@ from moonyard.assets.collision import Hull, hull
 from moonyard.assets.mesh import Mesh
 
 
-class Bulk(NamedTuple):
-    """The moments of a shape of even density."""
+class Interior(NamedTuple):
+    """The space that a mesh encloses, and its moments at an even density."""
 
     volume: float
     centre: np.ndarray
@@ -21,9 +21,9 @@ class Bulk(NamedTuple):
     source: str
     """"mesh", or "hull" where the mesh encloses nothing and its hull stands in."""
 
-    def scaled(self, scale: np.ndarray) -> "Bulk":
+    def scaled(self, scale: np.ndarray) -> "Interior":
         volume, spread = self.volume * float(scale.prod()), self.spread * np.outer(scale, scale)
-        return Bulk(volume, self.centre * scale, spread, self.source)
+        return Interior(volume, self.centre * scale, spread, self.source)
 
     def inertia(self, mass: float) -> np.ndarray:
         return mass * (np.trace(self.spread) * np.eye(3) - self.spread)
@@ -72,7 +72,7 @@ class Solid:
 
 
 @lru_cache(16)
-def bulk(mesh: Mesh) -> Bulk:
+def interior(mesh: Mesh) -> Interior:
     # A sheet with two sides is closed, and yet has no inside.
     if mesh.closed and signed_volume(mesh.triangles) > 1e-9 * mesh.extents.prod():
         return _moments(mesh.triangles, "mesh")
@@ -108,7 +108,7 @@ def _cones(triangles: np.ndarray) -> np.ndarray:
     return np.einsum("fx,fx->f", triangles[:, 0], np.cross(triangles[:, 1], triangles[:, 2])) / 6
 
 
-def _moments(triangles: np.ndarray, source: str) -> Bulk:
+def _moments(triangles: np.ndarray, source: str) -> Interior:
     """Exact, by summing tetrahedra. Their apex is on the mesh, or a distant one would lose digits."""
     apex = triangles[0, 0]
     corners = triangles - apex
@@ -118,4 +118,6 @@ def _moments(triangles: np.ndarray, source: str) -> Bulk:
     points = np.concatenate([corners, sums[:, None]], axis=1)
     weighted = (points * volumes[:, None, None]).reshape(-1, 3)
     second = np.einsum("px,py->xy", weighted, points.reshape(-1, 3)) / (20 * volume)
-    return Bulk(volume, centre + apex, (second + second.T) / 2 - np.outer(centre, centre), source)
+    return Interior(
+        volume, centre + apex, (second + second.T) / 2 - np.outer(centre, centre), source
+    )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from moonyard.assets.settings import Variation
-from moonyard.assets.solid import Bulk, Solid
+from moonyard.assets.solid import Interior, Solid
 
 FLAT = 1e-5
 """A mesh that is thinner than this share of its length has no volume to speak of."""
@@ -43,16 +43,18 @@ def is_flat(points: np.ndarray) -> bool:
     return bool(spreads[0] <= FLAT**2 * spreads[2])
 
 
-def examine(settings: Variation, extents: np.ndarray, bulk: Bulk, solid: Solid) -> list[Finding]:
+def examine(
+    settings: Variation, extents: np.ndarray, interior: Interior, solid: Solid
+) -> list[Finding]:
     """A warning's text holds no drawn number, so that a run can report it once."""
-    return [*_geometry(settings, extents, bulk), *_mass(settings, bulk, solid)]
+    return [*_geometry(settings, extents, interior), *_mass(settings, interior, solid)]
 
 
-def _geometry(settings: Variation, extents: np.ndarray, bulk: Bulk) -> Iterator[Finding]:
+def _geometry(settings: Variation, extents: np.ndarray, interior: Interior) -> Iterator[Finding]:
     limits, scale, size = settings.limits, settings.geometry.scale, extents.max()
     if extents.min() < FLAT * size:
         yield error("bad_geometry", "it is scaled flat. Narrow geometry.scale.")
-    if bulk.source == "hull":
+    if interior.source == "hull":
         yield warning(
             "open_mesh",
             "the mesh has holes or faces that point inward, so its convex hull's volume stands in "
@@ -72,7 +74,7 @@ def _geometry(settings: Variation, extents: np.ndarray, bulk: Bulk) -> Iterator[
         )
 
 
-def _mass(settings: Variation, bulk: Bulk, solid: Solid) -> Iterator[Finding]:
+def _mass(settings: Variation, interior: Interior, solid: Solid) -> Iterator[Finding]:
     limits, mass = settings.limits, solid.mass
     if not limits.min_mass <= mass <= limits.max_mass:
         yield error(
@@ -80,7 +82,7 @@ def _mass(settings: Variation, bulk: Bulk, solid: Solid) -> Iterator[Finding]:
             f"it weighs {mass:.3g} kg, outside limits.min_mass and max_mass ({limits.min_mass:g} to "
             f"{limits.max_mass:g}). Check units, geometry.scale and material.density.",
         )
-    elif not DENSITIES[0] <= mass / bulk.volume <= DENSITIES[1]:
+    elif not DENSITIES[0] <= mass / interior.volume <= DENSITIES[1]:
         yield warning(
             "implausible_mass",
             f"no solid has a density outside {DENSITIES[0]:g} to {DENSITIES[1]:,g}. "

@@ -14,7 +14,7 @@ from moonyard.assets.detail import at_detail
 from moonyard.assets.materials import FINISH, MATERIALS, Surface
 from moonyard.assets.mesh import Mesh
 from moonyard.assets.settings import Variation
-from moonyard.assets.solid import Solid, bulk
+from moonyard.assets.solid import Solid, interior
 from moonyard.assets.style import stylize
 from moonyard.assets.validation import InvalidDraw, examine
 from moonyard.seed import Seed
@@ -50,7 +50,7 @@ def sketch(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> 
     density = material.density or (None if material.preset else base.density) or preset.density
     friction = preset.friction if material.friction is None else material.friction
     restitution = preset.restitution if material.restitution is None else material.restitution
-    body, extents = bulk(unscaled).scaled(scale), unscaled.extents * scale
+    body, extents = interior(unscaled).scaled(scale), unscaled.extents * scale
     mass = density * body.volume
     solid = Solid(mass, body.centre, body.inertia(mass), friction, restitution, ())
     findings = [one for one in base.findings if one.code != "units" or not geometry.size]

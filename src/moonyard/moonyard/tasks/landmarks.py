@@ -9,7 +9,7 @@ import numpy as np
 from moonyard.assets import Variant, Variants
 from moonyard.assets.bases import Base
 from moonyard.assets.blocks import Block, Shape, box, built, lathe
-from moonyard.assets.solid import bulk
+from moonyard.assets.solid import interior
 from moonyard.seed import Seed
 from moonyard.state import Pose
 from moonyard.tasks.instructions import Name
@@ -145,6 +145,6 @@ def make_crate(seed: Seed, side: float, height: float, mass: float, friction: fl
         "collision.shape": "decomposition",
         "material.friction": friction,
     }
-    density = mass / bulk(mesh).volume
+    density = mass / interior(mesh).volume
     base = Base("crate", lambda _: Shape(mesh, (body,)), "plastic", settings, density)
     return Variants(base, None, seed).draft(0)
