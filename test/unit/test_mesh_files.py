@@ -9,7 +9,7 @@ import trimesh
 from meshes import SIDES, SMALL, STEADY, box, picture, two_parts
 from moonyard import MoonyardError
 from moonyard.assets import Variants, rays
-from moonyard.assets.formats import Companions
+from moonyard.assets.companions import Companions
 from processes import ROOT
 
 SHARED = ROOT.parent / "shared" / "data" / "meshes"

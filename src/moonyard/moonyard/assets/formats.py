@@ -1,14 +1,9 @@
-"""What mesh formats need beyond trimesh, which reads half a file or a lost texture without a word."""
+"""What mesh formats need beyond trimesh, which reads half a file without a word."""
 
 import json
-import os
 import re
 import struct
-from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import unquote
-
-from moonyard.assets.meshfile import read_mesh_file
 
 FORMATS = ("glb", "gltf", "obj", "stl", "ply", "dae")
 COMPRESSIONS = ("KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression")
@@ -21,44 +16,6 @@ class Header(NamedTuple):
     """In one of the file's units, if it declares them."""
     materials: tuple[dict[str, Any], ...] = ()
     """glTF's, whose extensions trimesh drops."""
-
-
-class Companions(dict[str, bytes]):
-    """The materials, textures and buffers that a mesh file refers to, read as trimesh asks.
-
-    They are taken only from under the parent of the mesh's folder, as `../textures/a.png` needs.
-    """
-
-    def __init__(self, folder: Path | None) -> None:
-        super().__init__()
-        self._folder = folder
-        self.paths: list[str] = []
-        self.missing: list[str] = []
-
-    def __missing__(self, name: str) -> bytes:
-        plain = name.strip().removeprefix("file://").replace("\\", "/")
-        # Exporters write their own machine's paths, and MTL puts options before the name.
-        guesses = plain, unquote(plain), os.path.basename(plain), plain.rpartition(" ")[2]
-        for guess in guesses if self._folder else ():
-            assert self._folder is not None
-            path = Path(os.path.normpath(self._folder / guess))
-            if os.path.isfile(path) and path.resolve().is_relative_to(_bounds(self._folder)):
-                self.paths.append(str(path))
-                return self.setdefault(name, read_mesh_file(path))
-        self.missing.append(name)
-        raise FileNotFoundError(name)
-
-    def get(self, name: str) -> bytes:  # type: ignore[override]
-        return self[name]
-
-    def __bool__(self) -> bool:
-        return True  # or trimesh would take it for absent
-
-
-def _bounds(folder: Path) -> Path:
-    """The parent, unless that would open the whole machine or the user's home."""
-    parent = (folder := folder.resolve()).parent
-    return folder if Path.home().resolve().is_relative_to(parent) else parent
 
 
 def inspect(content: bytes, kind: str) -> Header:

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from moonyard.assets import formats
-from moonyard.assets.bases import BASES, Base, Shape
+from moonyard.assets.bases import BASES, Base
+from moonyard.assets.blocks import Shape
 from moonyard.assets.colour import to_srgb
-from moonyard.assets.formats import FORMATS, Companions, Header
+from moonyard.assets.companions import Companions
+from moonyard.assets.formats import FORMATS, Header
 from moonyard.assets.materials import Surface
 from moonyard.assets.mesh import Mesh, Part, assemble, weld
 from moonyard.assets.meshfile import TooLarge, file_state, load_scene, read_mesh_file

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from moonyard.assets import BASES, Cache, Variant, Variants, gltf
-from moonyard.assets.formats import Companions
+from moonyard.assets.companions import Companions
 from moonyard.assets.mesh import Mesh
 from moonyard.assets.rays import mean_colour
 from moonyard.assets.reading import parse
