@@ -58,10 +58,8 @@ def _shade(mesh: Mesh, points: np.ndarray, faces: np.ndarray, shares: np.ndarray
     return diffuse + (0.03 * (1 - metal) + metal * colours) * reflected
 
 
-def contact_sheet(
-    thumbnails: Sequence[bytes], records: Sequence[Mapping[str, Any]], columns: int | None = None
-) -> bytes:
-    columns = columns or min(math.ceil(math.sqrt(1.5 * len(thumbnails))), len(thumbnails))
+def contact_sheet(thumbnails: Sequence[bytes], records: Sequence[Mapping[str, Any]]) -> bytes:
+    columns = min(math.ceil(math.sqrt(1.5 * len(thumbnails))), len(thumbnails))
     height = PIXELS + CAPTION
     sheet = Image.new(
         "RGB", (columns * PIXELS, -(-len(thumbnails) // columns) * height), BACKGROUND

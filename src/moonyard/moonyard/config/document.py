@@ -83,19 +83,20 @@ class Document:
     def check(self, model: type[Config], section: str = "") -> None:
         """Refuse now what any draw could be refused for, by trying each distribution's extremes."""
         found: dict[Keys, Distribution] = {}
-        middle = self._fill_section(section, lambda at, d: found.setdefault(at, d).quantile(0.5))
+        tree, root = (self.tree.get(section, {}), (section,)) if section else (self.tree, ())
+        middle = self._fill(tree, root, lambda at, d: found.setdefault(at, d).quantile(0.5))
         usual = self.validate(model, middle, section)
         read = {name: value for name, value in usual if name in middle}
         for keys, distribution in found.items():
             note = f" Its {distribution.kind} distribution can draw that: narrow it."
             for extreme in distribution.extremes():
-                trial = _replaced(middle, read, keys[bool(section) :], extreme)
+                trial = _replaced(middle, read, keys[len(root) :], extreme)
                 self.validate(model, trial, section, note)
 
-    def distributions(self, section: str = "") -> dict[str, Distribution]:
+    def distributions(self) -> dict[str, Distribution]:
         """By dotted key."""
         found: dict[str, Distribution] = {}
-        self._fill_section(section, lambda keys, one: found.setdefault(".".join(keys), one))
+        self._fill(self.tree, (), lambda keys, one: found.setdefault(".".join(keys), one))
         return found
 
     def draw(self, seed: Seed) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -108,11 +109,6 @@ class Document:
             return drawn[key]
 
         return self._fill(self.tree, (), pick), drawn
-
-    def _fill_section(self, section: str, pick: Pick) -> Any:
-        if not section:
-            return self._fill(self.tree, (), pick)
-        return self._fill(self.tree.get(section, {}), (section,), pick)
 
     def _fill(self, node: Any, keys: Keys, pick: Pick) -> Any:
         if isinstance(node, list):

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 
-def map_paths(node: Any, change: Callable[[str], str], key: str = "") -> Any:
-    """A copy of a tree, which stands at a dotted `key`, with each file's path changed."""
-    return _map(node, key, lambda at, text: change(text) if _name(at) == "path" else text)
+def map_paths(node: Any, change: Callable[[str], str]) -> Any:
+    """A copy of a tree with each file's path changed."""
+    return _map(node, "", lambda at, text: change(text) if _name(at) == "path" else text)
 
 
 def anchored(tree: Any, folder: Path) -> Any:

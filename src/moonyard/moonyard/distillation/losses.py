@@ -12,6 +12,8 @@ from moonyard.distillation.examples import Pool
 
 PICTURES, DECISIONS = 16, 256
 """In a batch."""
+MARKED = 32
+"""Batches that a mark is taken over."""
 SPREADS = 0.1, 0.35
 """Metres by which a vote for the crate, and one for a landmark, may be off and still count."""
 JITTER = np.array([[0.02], [0.15]], np.float32)
@@ -47,16 +49,16 @@ def loss(network: Network, pool: Pool, rng: np.random.Generator) -> Tensor:
     return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
 
 
-def mark(network: Network, pool: Pool, batches: int = 32) -> Marks:
+def mark(network: Network, pool: Pool) -> Marks:
     rng, found, errors = np.random.default_rng(0), [], []
     with torch.no_grad():
-        for _ in range(batches):
+        for _ in range(MARKED):
             *given, places, asked = map(torch.from_numpy, pool.pictures(PICTURES, rng))
             crate, named = network.eyes(*given)
             near = _distances(named, places[:, 1:]) < FOUND
             found.append(((named.weights.exp() * near).sum(-1) > 0.5)[asked])
             errors.append((_mean(crate) - places[:, :1]).norm(dim=-1))
-        seen, actions = pool.decisions(batches * DECISIONS, rng)
+        seen, actions = pool.decisions(MARKED * DECISIONS, rng)
         slips = abs(_act(network, seen).numpy().clip(-1, 1) - actions)
     shares = torch.cat(found).float().mean(), torch.cat(errors).median(), slips.mean()
     return Marks(*(round(float(value), 4) for value in shares))
