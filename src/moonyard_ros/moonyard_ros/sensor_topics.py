@@ -13,9 +13,9 @@ from std_msgs.msg import Header
 
 from moonyard.envs.episode import Trial
 from moonyard.robots import Robot
-from moonyard.robots.sensors import RgbdCamera, frame
+from moonyard.robots.sensors import RgbdCamera, frame, optical_frame
 from moonyard.sensors.rig import beams, lens
-from moonyard.sensors.topics import image_topics, optical_frame
+from moonyard.sensors.topics import image_topics
 from moonyard.world.camera import Camera
 from moonyard_ros import sensor_messages
 from moonyard_ros.darkroom import Order

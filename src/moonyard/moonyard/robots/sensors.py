@@ -138,7 +138,7 @@ class Sensors(Config):
         places = {frame(name): (s.link or base, s.pose) for name, s in self.mounted().items()}
         for name, sensor in self.mounted().items():
             if isinstance(sensor, RgbdCamera):
-                places[frame(f"{name}_optical")] = frame(name), OPTICAL
+                places[optical_frame(name)] = frame(name), OPTICAL
         joints = (
             Joint(f"{name}_joint", "fixed", link, name, pose)
             for name, (link, pose) in places.items()
@@ -149,3 +149,7 @@ class Sensors(Config):
 def frame(sensor: str) -> str:
     """Not `imu_link` or `camera_frame`, which descriptions often have already."""
     return f"sensor_{sensor}"
+
+
+def optical_frame(camera: str) -> str:
+    return frame(f"{camera}_optical")

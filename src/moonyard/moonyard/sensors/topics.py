@@ -1,7 +1,6 @@
 """The ROS names that a live instance and a recorded bag share, under a robot's namespace."""
 
 from moonyard.robots import Arm, Robot, Spacecraft
-from moonyard.robots.sensors import frame
 
 GRIPPER = "gripper"
 
@@ -16,7 +15,3 @@ def image_topics(camera: str, depth: bool) -> tuple[str, str]:
     """Those of the pictures and of their calibration."""
     folder = f"{camera}/{'depth' if depth else 'color'}"
     return f"{folder}/image_raw", f"{folder}/camera_info"
-
-
-def optical_frame(camera: str) -> str:
-    return frame(f"{camera}_optical")

@@ -26,9 +26,9 @@ from moonyard.datasets.formats import ros_messages as ros
 from moonyard.datasets.recording import Recording
 from moonyard.envs.film import ONBOARD, Film
 from moonyard.robots import Robot, Spacecraft
-from moonyard.robots.sensors import OPTICAL
+from moonyard.robots.sensors import OPTICAL, optical_frame
 from moonyard.sensors.panorama import Panorama
-from moonyard.sensors.topics import GRIPPER, command_topic, image_topics, optical_frame
+from moonyard.sensors.topics import GRIPPER, command_topic, image_topics
 from moonyard.state import BodyState, Pose
 
 BAG_VERSION: Final = 8
