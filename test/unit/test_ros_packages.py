@@ -1,9 +1,13 @@
-"""What rosdep installs is what the nodes import."""
+"""What rosdep installs is what the nodes import, and what is missing is named."""
 
 import re
 import sys
 import xml.etree.ElementTree as ET
 
+import pytest
+
+from moonyard import EngineError
+from moonyard.engines import make_engine
 from processes import ROOT
 
 KEYS = {"PIL": "python3-pil", "yaml": "python3-yaml"}
@@ -21,3 +25,10 @@ def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
     outside = imported - sys.stdlib_module_names - {"moonyard_ros"}
     assert "rclpy" in outside
     assert {KEYS.get(name, name) for name in outside} <= declared
+
+
+def test_a_missing_package_of_messages_is_taken_for_a_missing_ros(monkeypatch):
+    monkeypatch.delitem(sys.modules, "moonyard_ros.engine", raising=False)
+    monkeypatch.setitem(sys.modules, "geometry_msgs.msg", None)
+    with pytest.raises(EngineError, match="engine 'ros' needs ROS 2"):
+        make_engine("ros")

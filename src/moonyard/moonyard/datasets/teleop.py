@@ -4,38 +4,31 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from moonyard.datasets.journal import Take
+from moonyard.datasets.keyboard import Keyboard
 from moonyard.datasets.operator import Operator, Retake
 from moonyard.datasets.recorder import Rules, capture
 from moonyard.datasets.viewfinder import Viewfinder
 from moonyard.envs.blueprint import Blueprint
 from moonyard.envs.env import MoonyardEnv
-from moonyard.errors import DrawError, EngineError, MoonyardError
+from moonyard.errors import DrawError, MoonyardError
+from moonyard.extras import require_ros
 from moonyard.robots import Robot
 from moonyard.state import CONTROL_PERIOD
 
-OPERATORS = {
-    "teleop": ("moonyard.datasets.keyboard", "Keyboard"),
-    "teleop-ros": ("moonyard_ros.teleop", "TopicOperator"),
-}
+OPERATORS = ("teleop", "teleop-ros")
 
 
 def find_operator(name: str) -> Callable[[Robot, int], Operator]:
-    module, attribute = OPERATORS[name]
-    if name == "teleop" and not sys.stdin.isatty():
+    if name == "teleop-ros":
+        return require_ros("moonyard_ros.teleop", f"agent: {name}").TopicOperator
+    if not sys.stdin.isatty():
         raise MoonyardError("agent: teleop reads keys from a terminal. Use one, or teleop-ros.")
-    try:
-        return getattr(import_module(module), attribute)
-    except ModuleNotFoundError as error:
-        raise EngineError(
-            f"agent: {name} needs ROS 2 and the built workspace, and {error.name} is missing. "
-            "Put ./run before the command, or source the workspace (docs/install.md)."
-        ) from None
+    return Keyboard
 
 
 def play(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from moonyard.engines.gazebo import bindings
 from moonyard.errors import EngineError, MoonyardError, suggest
+from moonyard.extras import require_ros
 
 if TYPE_CHECKING:
     from moonyard.engines.engine import Engine
@@ -17,7 +18,6 @@ ENGINES = {
     "mujoco": ("moonyard.engines.mujoco.engine", "MujocoEngine"),
     "ros": ("moonyard_ros.engine", "RosEngine"),
 }
-ROS_MODULES = ("moonyard_ros", "moonyard_interfaces", "rclpy")
 
 
 @cache
@@ -36,16 +36,12 @@ def make_engine(name: str, **options: Any) -> "Engine":
         raise MoonyardError(f"engine: there is no '{name}'. {suggest(name, ENGINES)}")
     module, attribute = ENGINES[name]
     try:
-        kind = getattr(import_module(module), attribute)
+        home = require_ros(module, "engine 'ros'") if name == "ros" else import_module(module)
     except ModuleNotFoundError as error:
         if error.name == "mujoco":
             raise EngineError("engine 'mujoco' needs `pip install mujoco`.") from None
-        if str(error.name).partition(".")[0] not in ROS_MODULES:
-            raise
-        raise EngineError(
-            f"engine '{name}' needs ROS 2 and the built workspace, and {error.name} is missing. "
-            "Put ./run before the command, or source the workspace (docs/install.md)."
-        ) from None
+        raise
+    kind = getattr(home, attribute)
     for option in options.keys() - inspect.signature(kind).parameters.keys():
         raise MoonyardError(f"{option}: is no argument of the environment or of engine '{name}'.")
     return kind(**options)
