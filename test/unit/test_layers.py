@@ -156,6 +156,11 @@ def test_a_custom_layer_takes_true_and_false_only_where_its_types_do():
         only("layers", {"step": layer | {"height": True}})
 
 
+def test_a_misspelt_field_does_not_leave_a_layer_as_easy_as_it_was():
+    with pytest.raises(MoonyardError, match="Did you mean 'height'"):
+        Raised().but(heigth=2)
+
+
 def test_a_field_is_all_that_a_built_in_layer_needs():
     class Extended(Terrain):
         raised: Raised | None = None

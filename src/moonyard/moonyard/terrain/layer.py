@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, ValidationError, ValidationInfo, model_v
 
 from moonyard.config import Config
 from moonyard.config.model import TRUSTED, explain, refusal
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, suggest
 from moonyard.extension import imported
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
@@ -30,6 +30,10 @@ class Layer(Config):
 
     def but(self, **changes: object) -> Self:
         """A copy with some fields changed."""
+        kind = type(self)
+        for name in changes.keys() - kind.model_fields.keys():  # which pydantic would let pass
+            remedy = suggest(name, kind.model_fields)
+            raise MoonyardError(f"{kind.__name__}.but: there is no field '{name}'. {remedy}")
         return self.model_copy(update=changes)
 
 
