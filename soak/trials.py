@@ -85,7 +85,7 @@ class Trial:
                 openmp_file(program.pid).unlink(missing_ok=True)  # which no later run removes
                 return
             # Once Python has begun to exit, it has no handlers.
-            status = self._judge(program, name, {0, 130, 128 + number, -number})
+            status = self._judge(program, name, {0, 128 + number, -number})
             self.slowest = max(self.slowest, delay := program.duration - struck)
             if status == 0 and delay > TOO_LATE:
                 self._tally.note(Problem.ENDING, f"{name}: was ignored")

@@ -71,7 +71,8 @@ MEMBERS = {
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
     "fuel collective holding from_array",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
-    "tasks.Task": "Settings world settings start goal set_up readings measure track judge shaping",
+    "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping",
+    "robots.Robot": "controls joint_names",
     "tasks.Reading": "__new__",
     "terrain.Layer": "apply at_difficulty but",
     "terrain.Grid": "size samples spacing axis site_axes",
@@ -127,7 +128,9 @@ def names():
     yield from (f"name {kind} {name}" for kind, known in kinds.items() for name in known)
     for task, suites in SUITES.items():
         yield from (f"suite {task} {s} = {find_suite(task, s).seeds[0]}" for s in suites)
-    sources = (path.read_text() for path in ROOT.glob("src/moonyard/**/*.py"))
+    sources = (
+        path.read_text() for path in (*ROOT.glob("src/moonyard/**/*.py"), *ROOT.glob("tools/*.py"))
+    )
     for name in sorted({*re.findall(r'"(MOONYARD_\w+)"', "".join(sources))}):
         yield f"variable {name}"
 

@@ -55,5 +55,5 @@ export ROS_AUTOMATIC_DISCOVERY_RANGE="${{ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOS
 # Without these, `gz sim` looks for its GUI and its physics engine one folder too high.
 for part in SIM PHYSICS GUI RENDERING; do export "GZ_${{part}}_INSTALL_PREFIX=$CONDA_PREFIX"; done
 export GZ_IP="${{GZ_IP:-127.0.0.1}}"
-for hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$hook" >&2; done
+for hook in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do [ ! -e "$hook" ] || . "$hook" >&2; done
 """

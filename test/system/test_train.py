@@ -41,9 +41,9 @@ def test_return_rises_across_an_interruption(tmp_path):
     ) as run:
         next(line for line in run.stderr if line.startswith(" 30%"))
         workers = descendants(run.pid)
-        run.send_signal(signal.SIGINT)
+        run.send_signal(signal.SIGTERM)
         first = json.loads(run.communicate()[0])
-    assert (run.returncode, survivors(workers)) == (130, [])
+    assert (run.returncode, survivors(workers)) == (143, [])
     assert moonyard.load_policy(tmp_path).header.origin["steps"] == first["steps"] < 30_000
     assert read_checkpoint(tmp_path / "checkpoint.npz")["curriculum"]["rated"]
 
@@ -77,6 +77,10 @@ def test_the_export_and_the_checkpoint_act_as_the_learner_does(tmp_path, algorit
 def test_a_folder_of_another_run_or_of_none_is_left_alone(tmp_path):
     recipe, flat = Recipe(env=NAVIGATE, envs=2), Scenario.load("flat")
     RunFolder(tmp_path / "run", recipe, flat).close()
+    (tmp_path / "run/best.json").symlink_to("run.json")
+    respelt = Recipe(env=NAVIGATE, envs=2, scenario="flat", overrides={"description": "the same"})
+    RunFolder(tmp_path / "run", respelt, flat).close()
+    (tmp_path / "run/best.json").unlink()
     for folder, asked, scenario, message in (
         (tmp_path, recipe, flat, "holds other files"),
         (tmp_path / "run", Recipe(env=NAVIGATE, envs=2, seed=1), flat, "seed is 0, not 1"),

@@ -106,7 +106,7 @@ class Clumsy(Navigate):
         return super().measure(now)[: 2 - bool(self.world.seed)]
 
     def shaping(self, before, now):
-        return {"time": 1}
+        return {"time": 1} if now.step > 1 else {"gain": -np.inf}
 
 
 @pytest.fixture
@@ -129,10 +129,22 @@ def test_the_expert_follows_a_goal_that_moves_and_a_term_may_come_and_go(own):
         assert 100 < rollout.total_reward < 125
 
 
-def test_a_short_measure_and_a_taken_term_are_refused(own):
+def test_a_short_measure_and_an_infinite_or_taken_term_are_refused(own):
     env = own("Clumsy")
     with pytest.raises(MoonyardError, match="gives 11 numbers, and its readings name 266"):
         env.reset(seed=1)
     env.reset(seed=0)
-    with pytest.raises(MoonyardError, match="'time' is taken"):
-        env.step([0, 0])
+    for message in ("'gain' is -inf", "'time' is taken"):
+        with pytest.raises(MoonyardError, match=message):
+            env.step([0, 0])
+
+
+def test_an_edit_to_the_class_makes_another_scenario_of_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    digests = set()
+    for bound in (1, 2, 1):
+        source = f"from moonyard.tasks import Navigate\nclass Edited(Navigate): bound = {bound}"
+        (tmp_path / "edited.py").write_text(source)
+        digests.add(Scenario.load("flat", {"task.type": "edited:Edited"}).digest())
+    assert len(digests) == 2

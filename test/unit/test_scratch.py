@@ -8,7 +8,7 @@ from contextlib import suppress
 import pytest
 
 from moonyard import MoonyardError, folders, scratch
-from moonyard.scratch import Scratch, sweep
+from moonyard.scratch import OURS, Scratch, sweep
 
 
 def killed(work):
@@ -33,12 +33,13 @@ def test_the_next_user_sweeps_a_dead_makers_folder(tmp_path):
 
 def test_a_sweep_spares_what_is_held_or_is_not_a_scratch_folder(tmp_path):
     (tmp_path / ".moonyard-notes").mkdir()
-    (tmp_path / f".moonyard-{'0' * 16}").symlink_to(tmp_path / ".moonyard-notes")
+    (tmp_path / f"{OURS}{'0' * 10}").symlink_to(tmp_path / ".moonyard-notes")
+    (tmp_path / f".moonyard-{'0' * 16}").mkdir()  # another machine's
     with Scratch(tmp_path):
         before = sorted(tmp_path.rglob("*"))
         sweep(tmp_path)
         assert sorted(tmp_path.rglob("*")) == before
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_a_run_that_was_killed_before_its_first_file_resumes(tmp_path):

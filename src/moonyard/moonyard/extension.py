@@ -3,10 +3,12 @@
 It runs that code, so only a name from the user's own scenario or arguments may come here.
 """
 
+import hashlib
 import os
 import sys
 import traceback
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from moonyard.errors import MoonyardError
@@ -35,6 +37,13 @@ def imported(name: object) -> Any:
     if not hasattr(found, attribute):
         raise MoonyardError(f"{module} has no '{attribute}'. Check the name.")
     return getattr(found, attribute)
+
+
+def source_digest(name: str) -> str:
+    """Of the file of a name's module, so that results from before an edit are told apart."""
+    imported(name)
+    file = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
+    return hashlib.sha256(Path(file).read_bytes() if file else b"").hexdigest()
 
 
 def described(error: Exception) -> str:

@@ -4,7 +4,7 @@ import ctypes
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -121,19 +121,23 @@ class WorkFolder:
     def __init__(self, path: Path, marker: str, content: bytes) -> None:
         """It is new, empty, or has the file `marker`, which is otherwise made from `content`."""
         self.path = path = path.expanduser()
-        stored.check_no_links(path)
         if not os.path.exists(path / marker):
             if os.path.exists(path) and (
                 not (path.is_dir() and all(map(NAME.fullmatch, os.listdir(path))))
             ):
                 raise MoonyardError(f"{path}: holds other files. Choose a new or empty folder.")
             replace_file(path / marker, content)
-        self._lock = open(path / marker, "rb")  # noqa: SIM115
+        stored.check_no_links(path)
+        with writing(path, "Choose another folder."):
+            # NFS gives an exclusive lock only on a file that is open for writing.
+            self._lock = open(path / marker, "r+b")  # noqa: SIM115
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.close()
             raise MoonyardError(f"{path}: is in use by another run. Wait for it to end.") from None
+        except OSError:
+            pass  # this file system has no locks
         sweep(path)
 
     def close(self) -> None:
@@ -143,12 +147,15 @@ class WorkFolder:
 class RunFolder(WorkFolder):
     """That of a training run, which is resumed only with the settings that it began with."""
 
-    def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self, path: Path, settings: Mapping[str, Any], remarks: Collection[str] = ()
+    ) -> None:
+        """`remarks` are the dotted keys of settings that may differ."""
         super().__init__(path, "run.json", stored.to_json(settings))
         try:
             kind, version = settings["format"], settings["version"]
             found = stored.read_manifest(self.path, kind, version, "run.json")
-            stored.check_resumable(path, found, settings)
+            stored.check_resumable(path, found, settings, remarks)
         except MoonyardError:
             self.close()
             raise

@@ -11,6 +11,7 @@ import re
 import secrets
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
@@ -20,6 +21,8 @@ from moonyard.errors import MoonyardError
 from moonyard.lifetime import owned
 
 NAME = re.compile(r"\.moonyard-[0-9a-f]{16}")
+OURS = f".moonyard-{zlib.crc32(os.fsencode(os.uname().nodename)) & 0xFFFFFF:06x}"
+"""Begins the names of this machine's. On some shared file systems another's locks cannot be seen."""
 LOCK = ".lock"
 """A file, since a network file system does not share the lock of a folder between machines."""
 FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -47,9 +50,11 @@ class Scratch:
 
 
 def sweep(parent: Path | None = None) -> None:
-    """Remove this user's scratch folders whose makers have died."""
+    """Remove this user's and this machine's scratch folders whose makers have died."""
     with suppress(OSError), os.scandir(parent or tempfile.gettempdir()) as entries:
-        for entry in (entry for entry in entries if NAME.fullmatch(entry.name)):
+        for entry in (
+            one for one in entries if one.name.startswith(OURS) and NAME.fullmatch(one.name)
+        ):
             with suppress(OSError):  # it is held, or another has swept it
                 if entry.is_dir(follow_symlinks=False) and entry.stat().st_uid == os.geteuid():
                     with _opened_lock(Path(entry)) as lock:
@@ -86,7 +91,7 @@ _sweep_once = lru_cache(256)(sweep)
 def _make(parent: Path, resources: ExitStack) -> Path:
     _sweep_once(parent)
     while True:
-        path = parent / f".moonyard-{secrets.token_hex(8)}"
+        path = parent / f"{OURS}{secrets.token_hex(5)}"
         # Before it exists and once more at the very end, whenever Ctrl-C comes.
         resources.callback(shutil.rmtree, path, ignore_errors=True)
         path.mkdir(0o700)

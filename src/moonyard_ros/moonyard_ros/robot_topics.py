@@ -82,7 +82,7 @@ class RobotTopics:
         def joint_states() -> JointState:
             return JointState(
                 header=header(""),
-                name=[joint.name for joint in joints],
+                name=self._robot.joint_names,
                 position=body.joint_positions.tolist(),
                 velocity=body.joint_velocities.tolist(),
             )

@@ -15,12 +15,12 @@ from moonyard.agents.learned import (
     Pretrained,
     find_callable,
     senses_of,
-    source_digest,
 )
 from moonyard.agents.policy import load_policy
 from moonyard.agents.student.agent import Student
 from moonyard.agents.student.weights import ARCHIVE, SHIPPED, load_weights
 from moonyard.errors import MoonyardError, suggest
+from moonyard.extension import source_digest
 
 __all__ = [
     "AGENTS",

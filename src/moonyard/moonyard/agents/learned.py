@@ -1,10 +1,7 @@
 """Agents that act on the observation alone: a trained policy, or the user's own code."""
 
-import hashlib
 import inspect
-import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -95,9 +92,3 @@ def senses_of(target: object, name: str) -> dict[str, Any]:
     for key in senses.keys() - set(SENSES):
         raise MoonyardError(f"agent: {name}.senses cannot set '{key}'. {suggest(key, SENSES)}")
     return dict(senses)
-
-
-def source_digest(name: str) -> str:
-    """Of the file of an imported "module:callable"."""
-    file = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
-    return hashlib.sha256(Path(file).read_bytes() if file else b"").hexdigest()

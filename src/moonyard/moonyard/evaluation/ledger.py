@@ -50,7 +50,7 @@ class Ledger(WorkFolder):
             stored.check_version(found, FORMAT, VERSION, self.path)
             if found["fingerprint"] != header["fingerprint"]:
                 raise MoonyardError(
-                    f"{self.path}: holds the scores of another agent, suite, robot or engine. "
+                    f"{self.path}: holds the scores of another agent, suite, scenario, robot or engine. "
                     "Choose another folder."
                 )
             stored.check_resumable(self.path, found, header)

@@ -4,7 +4,8 @@ import signal
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -82,7 +83,8 @@ def train(
             )
             stack.callback(logger.close)
             for number in (signal.SIGINT, signal.SIGTERM):
-                stack.callback(signal.signal, number, signal.signal(number, coach.interrupt))
+                handler = partial(coach.interrupt, signal.getsignal(number))
+                stack.callback(signal.signal, number, signal.signal(number, handler))
             interval = 1 if recipe.algorithm == "ppo" else 20
             try:
                 learner.learn(2**62, coach, interval, reset_num_timesteps=False)
@@ -138,11 +140,14 @@ class Coach(BaseCallback):
         replace_file(self._folder.path / FILE_NAME, policy.to_bytes())
         self._saved = time.monotonic()
 
-    def interrupt(self, *_: object) -> None:
+    def interrupt(self, usual: Any, number: int, frame: object) -> None:
         """Stop after this step, so that no update is cut in half. Asked twice, stop now."""
         if self._interrupted:
             raise KeyboardInterrupt
         self._interrupted = True
+        with suppress(KeyboardInterrupt):  # the command notes the signal, for its exit status
+            if callable(usual):
+                usual(number, frame)
 
     def _on_rollout_start(self) -> None:
         if self._recipe.algorithm == "sac":  # a checkpoint has no replay buffer: fill one first

@@ -106,6 +106,11 @@ class Robot(ABC):
         """From a model as it was read. Raises ValueError for what is wrong with that."""
 
     @property
+    def joint_names(self) -> list[str]:
+        """Of the movable joints, in the order in which a state has them."""
+        return [joint.name for joint in self.model.movable]
+
+    @property
     @abstractmethod
     def ranges(self) -> Sequence[tuple[float, float]]:
         """Each control's values at actions of -1 and 1, in SI units."""

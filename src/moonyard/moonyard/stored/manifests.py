@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,17 +52,23 @@ def read_manifest(
 
 
 def check_resumable(
-    folder: str | os.PathLike[str], found: Mapping[str, Any], wanted: Mapping[str, Any]
+    folder: str | os.PathLike[str],
+    found: Mapping[str, Any],
+    wanted: Mapping[str, Any],
+    remarks: Collection[str] = (),
 ) -> None:
     """Refuse to go on with another job than the one whose manifest was `found`.
 
-    So that a later release can: a key with a digest beside it is a mere remark, a key that is
-    missing counts as null, and one that is missing from a group of settings counts as its default.
+    So that a later release can: a key with a digest beside it is a mere remark, like the dotted keys
+    in `remarks`; a key that is missing counts as null, and one that is missing from a group of
+    settings counts as its default.
     """
     for key, value in wanted.items():
         if key in (RELEASE, "version") or f"{key}_digest" in wanted:
             continue
         for at, old, new in _differences(key, found.get(key), value):
+            if f"{at}.".startswith(tuple(f"{remark}." for remark in remarks)):
+                continue
             noun = at.rpartition(".")[2].removesuffix("_digest")
             raise MoonyardError(
                 f"{folder}: was begun with another {noun}. Its {at} is {old!r:.80}, not "

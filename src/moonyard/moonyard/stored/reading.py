@@ -53,9 +53,10 @@ def _reason(error: Exception) -> str:
 
 def read_file(folder: Path, name: str, limit: int = MAX_BYTES) -> bytes:
     """A link could lead anywhere, and a pipe or a device would never end."""
-    path = Path(os.path.realpath(folder / name))
-    if not path.is_relative_to(os.path.realpath(folder)) or (path.exists() and not path.is_file()):
-        raise ValueError(f"{name} is not a file of this folder")
+    path = folder / name
+    if not _lies_in(path, folder) or (path.exists() and not path.is_file()):
+        hint = "; copy a folder of links with `cp -rL`" if path.is_symlink() else ""
+        raise ValueError(f"{name} is not a file of this folder{hint}")
     if path.stat().st_size > limit:
         raise ValueError(f"{name} is over {limit:,} bytes")
     return path.read_bytes()
@@ -64,11 +65,16 @@ def read_file(folder: Path, name: str, limit: int = MAX_BYTES) -> bytes:
 def check_no_links(folder: Path) -> None:
     """Before writing in a folder that may have come from elsewhere."""
     for path in folder.rglob("*"):
-        if path.is_symlink() or (path.exists() and not (path.is_file() or path.is_dir())):
+        leads_out = path.is_symlink() and not _lies_in(path, folder)
+        if leads_out or (path.exists() and not (path.is_file() or path.is_dir())):
             raise MoonyardError(
-                f"{path}: is a link or a special file, which could lead out of the folder. "
+                f"{path}: is a link or a special file, which leads out of the folder. "
                 "Put a copy in its place."
             )
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def parse_json(text: str | bytes) -> Any:

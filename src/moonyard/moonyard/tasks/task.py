@@ -68,6 +68,7 @@ class Task(ABC):
     """Of every number of an observation."""
 
     world: World
+    robot: Any
     settings: Any
     start: Pose
     velocity: tuple[float, ...] = (0.0,) * 6
@@ -154,10 +155,10 @@ class Task(ABC):
             "failure": outcome not in (None, "success", "timeout"),
         }
         own = self.shaping(history[-2], history[-1])
-        for term in own.keys() & amounts.keys():
-            raise MoonyardError(
-                f"{type(self).__name__}.shaping: '{term}' is taken. Rename the term."
-            )
+        for term, amount in own.items():
+            if term in amounts or not math.isfinite(amount):
+                fault = "is taken. Rename it" if term in amounts else f"is {amount}. Keep it finite"
+                raise MoonyardError(f"{type(self).__name__}.shaping: the term '{term}' {fault}.")
         weights = vars(self.settings.rewards)
         # Adding 0 turns -0.0 into 0.0.
         return {

@@ -11,6 +11,7 @@ from moonyard import stored
 from moonyard.config import Document, yamltext
 from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError, suggest
+from moonyard.extension import source_digest
 from moonyard.folders import file_digest
 from moonyard.seed import Seed
 from moonyard.terrain import raster
@@ -92,12 +93,15 @@ class Scenario:
         return yamltext.dump(self.document.tree)
 
     def digest(self) -> str:
-        """Changes with its worlds and its files' content, and not with how it is written."""
+        """Changes with its worlds, its files and its classes' code, and not with how it is written."""
         settings, _ = self.resolve(0)
         drawn = settings.model_dump(exclude={"description"}, exclude_defaults=True)
         ranges = {key: {one.kind: one.values} for key, one in self.document.distributions().items()}
         by_content = map_paths([drawn, ranges], lambda name: file_digest(Path(name)))
-        return stored.digest([by_content, list(settings.terrain.layers), list(settings.props)])
+        named = sorted(references(self.document.tree).items())
+        code = [source_digest(name) for name, key in named if key.endswith("type")]
+        order = list(settings.terrain.layers), list(settings.props)
+        return stored.digest([by_content, *order, *code])
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Scenario":
         return Scenario(_anchored(self.document.overridden(overrides, place), Path()))

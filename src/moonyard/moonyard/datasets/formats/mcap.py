@@ -97,7 +97,7 @@ def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
     yield "/tf", ros.make("tf2_msgs/TFMessage", transforms)
     yield "/ground_truth", ros.odometry(header, base, body)
     yield "/truth", ros.array(episode.truth[step])
-    if names := [joint.name for joint in robot.model.movable]:
+    if names := robot.joint_names:
         joints = names, body.joint_positions, body.joint_velocities, np.zeros(0)
         yield "/joint_states", ros.make("sensor_msgs/JointState", ros.header(stamp, ""), *joints)
 
