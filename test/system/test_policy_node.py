@@ -40,7 +40,8 @@ def test_the_node_drives_to_the_goal_as_the_policy_would(client):
             client.until(lambda: client.step("/learner") and commands)
             client.idle(0.5)
             commands.clear()
-            (state,) = client.reset("/learner", seed=2, scenario=NEAR + ideal).robots
+            # Topics race with the steps. Here the policy arrives all the same, and `straight` crashes.
+            (state,) = client.reset("/learner", seed=11, scenario=NEAR + ideal).robots
             client.idle(0.3)  # the latched goal and the first scan may come in either order
             states, start = [], state.pose.position
             while not state.outcome:
