@@ -1,7 +1,8 @@
 """The baseline: Gazebo used as its tutorials teach.
 
-A `gz sim -s` server with the default systems and a 1 ms step, DiffDrive, a model for each rock,
-stepped by the world's control service, and restarted for a new world. It computes no observation.
+A `gz sim -s` server with the default systems, DiffDrive, a model for each rock, stepped by the
+world's control service, and restarted for a new world. It computes no observation. Its physics
+step is the world's, so that it is compared with moonyard at an equal step.
 """
 
 import subprocess
@@ -17,19 +18,18 @@ from moonyard import xmltree
 from moonyard.engines.gazebo import bindings, sdf
 from moonyard.folders import write_files
 from moonyard.robots import Robot
-from moonyard.state import Pose
+from moonyard.state import CONTROL_PERIOD, Pose
 from moonyard.terrain.rocks import rock_triangles
 from moonyard.world import World
 from moonyard.world.sdf import Scene
 from moonyard.xmltree import add
 
-UPDATES = 100
+CONTROL_MS = round(1000 * CONTROL_PERIOD)
 CONTROL = "/world/moonyard/control"
 
 
 def write_world(folder: Path, world: World, robot: Robot, start: Pose) -> None:
     scene = Scene(world, visuals=False)
-    scene.element.findall("physics/max_step_size")[0].text = "0.001"
     scene.element.findall("physics/real_time_factor")[0].text = "0"
     (ground,) = scene.element.findall("model[@name='ground']")
     ground.remove(ground.findall("link[@name='rocks']")[0])
@@ -71,7 +71,8 @@ class Tutorial:
         twist, node = message("twist", "Twist"), bindings.load("transport").Node()
         cmd_vel, folder = node.advertise("/cmd_vel", twist), Path(tempfile.mkdtemp())
         write_world(folder, world, robot, start)
-        reached, goal = threading.Event(), [UPDATES]
+        reached, goal = threading.Event(), [CONTROL_MS]
+        updates = round(CONTROL_PERIOD / world.settings.physics.step)
 
         def on_clock(clock: Any) -> None:
             if round(clock.sim.sec * 1e3 + clock.sim.nsec / 1e6) == goal[0]:
@@ -82,13 +83,13 @@ class Tutorial:
         subprocess.Popen(["gz", "sim", "-s", "--wait-for-assets", folder / "world.sdf"])
         while CONTROL not in node.service_list():
             time.sleep(0.02)
-        step = control(pause=True, multi_step=UPDATES)
+        step = control(pause=True, multi_step=updates)
         node.request(CONTROL, step, control, reply, 60_000)
         node.subscribe(message("clock", "Clock"), "/world/moonyard/clock", on_clock)
         reached.wait()
         running = time.perf_counter()
         for speed, turn_rate in commands:
-            goal[0] += UPDATES
+            goal[0] += CONTROL_MS
             reached.clear()
             cmd_vel.publish(twist(linear={"x": speed}, angular={"z": turn_rate}))
             # Beside a subscriber a request waits out its whole timeout, so the clock is the answer.

@@ -10,6 +10,8 @@ FROM ${BASE} AS workspace
 ARG UNDERLAY=/opt/ros/jazzy
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 USER root
+# Space ROS sets HOME to the folder of a user of its own, which no other user can write to.
+ENV HOME=/root
 
 # Space ROS has no Gazebo of its own. Jazzy's vendor packages bring Harmonic, with Python bindings
 # from gz_sim_vendor 0.0.13 on; Mesa renders without a GPU.
@@ -18,7 +20,8 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends \
         build-essential cmake python3-colcon-common-extensions python3-venv \
         libegl1 libegl-mesa0 libgl1-mesa-dri \
-        ros-jazzy-gz-sim-vendor ros-jazzy-teleop-twist-keyboard ros-jazzy-xacro \
+        ros-jazzy-gz-sim-vendor ros-jazzy-rviz2 ros-jazzy-xacro \
+        ros-jazzy-teleop-twist-joy ros-jazzy-teleop-twist-keyboard \
     && rm -rf /var/lib/apt/lists/*
 
 WORKDIR /opt/moonyard
@@ -33,6 +36,7 @@ RUN docker/entrypoint.sh python -m colcon build --base-paths src \
     && useradd --create-home moonyard \
     && chown --recursive moonyard /opt/moonyard
 USER moonyard
+ENV HOME=/home/moonyard
 ENTRYPOINT ["/opt/moonyard/docker/entrypoint.sh"]
 
 FROM workspace AS test

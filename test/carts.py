@@ -1,4 +1,4 @@
-"""A two-wheeled cart with a caster, described twice, with the quirks that real descriptions have."""
+"""Robots for tests. The cart is described twice, with the quirks that real descriptions have."""
 
 import trimesh
 
@@ -50,3 +50,48 @@ def write_cart(folder, name, old="", new="", settings=DRIVE):
     (package / "urdf" / name).write_text((SDF if name.endswith(".sdf") else URDF).replace(old, new))
     (folder / "robot.yaml").write_text(f"model: checkout of it/urdf/{name}\n{settings}")
     return folder / "robot.yaml"
+
+
+def _link(name, mass, inertia, shape, centre="0 0 0", place="0 0 0"):
+    return f"""<link name="{name}"><inertial><origin xyz="{centre}"/><mass value="{mass}"/>
+  <inertia ixx="{inertia}" iyy="{inertia}" izz="{inertia}"/></inertial>
+  <collision><origin xyz="{place}"/><geometry><{shape}/></geometry></collision></link>"""
+
+
+def _ball(name, mass, inertia, radius, place, kind="continuous"):
+    """A wheel or a caster on the base link."""
+    return f"""{_link(f"{name}_link", mass, inertia, f'sphere radius="{radius}"')}
+<joint name="{name}" type="{kind}"><parent link="base_link"/><child link="{name}_link"/>
+  <origin xyz="{place}"/><axis xyz="0 1 0"/></joint>"""
+
+
+def _write_robot(folder, parts, settings):
+    (folder / "robot.urdf").write_text(f'<robot name="robot">{"".join(parts)}</robot>')
+    (folder / "robot.yaml").write_text(f"model: robot.urdf\n{settings}")
+    return folder / "robot.yaml"
+
+
+def write_stool(folder):
+    """Two wheels and a caster, with the weight high up and only just behind the axle."""
+    parts = [
+        _link("base_link", 1, 0.003, 'box size=".1 .1 .1"', "-.01 0 .04", "-.02 0 .05"),
+        _ball("l", 0.03, 2e-5, 0.035, "0 .08 0"),
+        _ball("r", 0.03, 2e-5, 0.035, "0 -.08 0"),
+        _ball("skid", 0.01, 1e-5, 0.01, "-.08 0 -.025", "fixed"),
+    ]
+    drive = "drive: {type: differential, left: [l], right: [r]}\ncasters: [skid_link]"
+    return _write_robot(folder, parts, drive)
+
+
+def write_heavy_cart(folder):
+    """150 kg on wheels that are 7 cm across."""
+    places = {"fl": ".25 .25", "rl": "-.25 .25", "fr": ".25 -.25", "rr": "-.25 -.25"}
+    wheels = (_ball(name, 1, 0.005, 0.035, f"{xy} -.15") for name, xy in places.items())
+    parts = [_link("base_link", 150, 4, 'box size=".5 .3 .08"'), *wheels]
+    return _write_robot(folder, parts, "drive: {type: skid, left: [fl, rl], right: [fr, rr]}")
+
+
+def write_box_flyer(folder, shape):
+    """A 30 g helicopter with no legs."""
+    rotor = "rotor: {radius: 0.05, rpm: 20000, thrust_coefficient: 0.006, design_density: 1.2}"
+    return _write_robot(folder, [_link("base_link", 0.03, 2e-5, shape)], rotor)

@@ -46,7 +46,7 @@ PYTHON_CAPS = {
 
 NOT_RUN = {
     r"docker ": "CI has no Docker",
-    r"^(source|cd|rosdep|python3 -m venv|pip install -r|python -m colcon)": "it needs Jazzy from apt",
+    r"^(source|cd|rosdep|python3 -m venv|pip install -r|python -m colcon)": "test/stock runs it",
     r"^ros2 (run|service|param|topic)": "./run has no ros2 command",
     r"^(\./run )?(gz sim|tensorboard)": "it opens a window or serves a page",
     r"^from lerobot": "LeRobot needs an environment of its own",

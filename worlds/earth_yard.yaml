@@ -13,6 +13,9 @@ physics:
   mass_scale: {uniform: [0.8, 1.2]}
   motor_strength: {uniform: [4.5, 7.5]}  # the robots' motors are sized for the Moon
 
+air:
+  density: 1.2
+
 sun:
   elevation: {uniform: [25, 65]}
   azimuth: {uniform: [0, 360]}

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>moonyard_interfaces</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Messages and services of a moonyard instance.</description>
   <maintainer email="maintainers@moonyard.example">moonyard maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ PROGRAMS = ("demo", "policy", "randomizer", "simulator", "viewer", "world_genera
 
 setup(
     name="moonyard_ros",
-    version="0.1.0",
+    version="0.2.0",
     packages=find_packages(),
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/moonyard_ros"]),

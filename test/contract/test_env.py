@@ -226,3 +226,19 @@ def test_a_copy_is_a_new_environment_that_plays_the_same_and_films_at_its_pace(s
         assert twin.metadata["render_fps"] == 2.5
         twin.close()
         twin.close()
+
+
+def test_steps_work_after_a_first_reset_that_failed():
+    with make(engine="mujoco", scenario="flat") as env:
+        with pytest.raises(moonyard.DrawError):
+            env.reset(seed=0, options={"parameters": {"terrain.size": 4}})
+        env.reset(seed=0)
+        assert env.step(np.zeros(2, np.float32))[0] in env.observation_space
+
+
+def test_max_episode_steps_truncates_every_robot_of_a_parallel_environment():
+    env = moonyard.parallel_env(robots=2, engine="mujoco", scenario="flat", max_episode_steps=2)
+    env.reset(seed=0)
+    still = {name: np.zeros(2, np.float32) for name in env.agents}
+    assert [list(env.step(still)[3].values()) for _ in range(2)] == [[False] * 2, [True] * 2]
+    assert not env.agents

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from scipy.spatial.transform import Rotation
 
 import moonyard
 from moonyard.engines import make_engine
@@ -113,3 +114,23 @@ def test_odometrys_twist_is_that_of_a_base_link_which_lies_behind_the_axle(cart)
     true = body.linear_velocity @ body.pose.rotation
     assert true[1] < -0.08
     assert odometer.twist[0] == pytest.approx(true, abs=0.02)
+
+
+@pytest.mark.parametrize("rate", [10, 2, 0.2])
+def test_the_gyroscope_integrates_to_the_attitude(tmp_path, engine, rate):
+    (tmp_path / "robot.yaml").write_text(
+        f"extends: rover\nsensors:\n  imu: {{rate: {rate}, yaw: 30, gyroscope_noise: 0}}"
+    )
+    robot = load_robot(tmp_path / "robot.yaml")
+    world = moonyard.generate("moon_crater_field", 3)
+    episode = Episode(engine, world, robot, Navigate, ["robot"])
+    trial, turned = episode.trials["robot"], 0
+    attitude = Rotation.from_quat(trial.rig.imu(trial.history).orientation)
+    for _ in range(round(20 * rate)):
+        for _ in range(round(10 / rate)):
+            episode.advance({"robot": robot.command(0.2, 1)})
+        reading = trial.rig.imu(trial.history)
+        attitude *= Rotation.from_rotvec(reading.angular_velocity / rate)
+        turned += reading.angular_velocity[2] / rate
+    assert (attitude.inv() * Rotation.from_quat(reading.orientation)).magnitude() < 1e-4
+    assert turned > 10  # at the slowest rate, by over half a turn in a sample

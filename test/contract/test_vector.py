@@ -1,5 +1,6 @@
 """Vector environments, held against Gymnasium's own over single ones."""
 
+import time
 from contextlib import closing
 
 import gymnasium
@@ -56,7 +57,7 @@ def test_episodes_do_not_depend_on_the_number_of_workers(engine_name):
 
 
 @pytest.mark.parametrize("harm", ["kill", "suspend"])
-def test_a_lost_worker_truncates_its_episodes_and_the_run_goes_on(harm):
+def test_a_lost_worker_truncates_its_episodes_and_the_run_goes_on(harm, caplog):
     before, forward = set(descendants()), np.ones((3, 2), np.float32)
     with vector(3, workers=2, timeout=5) as envs, make(engine="mujoco") as single:
         envs.reset(seed=0)
@@ -69,6 +70,7 @@ def test_a_lost_worker_truncates_its_episodes_and_the_run_goes_on(harm):
         assert (truncated.tolist(), terminated.any(), rewards[0]) == ([True, True, False], False, 0)
         assert info["outcome"].tolist() == ["worker_failed", "worker_failed", None]
         assert not survivors(workers[:1], patience=0)
+        assert "the worker of environments 0 to 1 was lost" in caplog.text
 
         observations = envs.step(forward)[0]
         single.reset(seed=1)
@@ -134,3 +136,52 @@ def test_a_sequence_passes_over_worlds_that_cannot_be_made_whatever_else_is_draw
     assert (infos["parameters"]["terrain.size"] == 16).all()
     assert (infos["episode_seed"] != range(6)).any()
     assert {bool(soil) for soil in infos["parameters"]["soil"]} == {True, False}
+
+
+def test_max_episode_steps_truncates_as_gymnasiums_own_vector_does():
+    with (
+        vector(2, workers=1, max_episode_steps=3) as ours,
+        vector(2, vectorization_mode="sync", max_episode_steps=3) as theirs,
+    ):
+        assert data_equivalence(history(ours), history(theirs), exact=True)
+
+
+def test_attributes_are_read_set_and_called_in_the_workers():
+    with vector(3, workers=2) as envs:
+        positions = envs.reset(seed=4)[1]["position"]
+        assert [world.seed for world in envs.get_attr("world")] == [4, 5, 6]
+        assert np.array_equal([now.body.pose.position for now in envs.get_attr("now")], positions)
+        envs.set_attr("label", ["a", "b", "c"])
+        envs.set_attr("scaled", lambda number, by: number * by)
+        assert (envs.get_attr("label"), envs.call("scaled", 2, by=3)) == (("a", "b", "c"), (6,) * 3)
+        with pytest.raises(AttributeError, match="absent"):
+            envs.get_attr("absent")
+        with pytest.raises(moonyard.MoonyardError, match="vector's own reset"):
+            envs.call("reset")
+        with pytest.raises(moonyard.MoonyardError, match="list of 3"):
+            envs.set_attr("label", [1, 2])
+        assert not envs.step(np.zeros((3, 2)))[3].any()  # no episode was lost to those errors
+
+
+def test_the_timeout_is_for_each_environment_and_not_for_a_workers_whole_share():
+    with vector(8, workers=1, timeout=2) as envs:
+        envs.reset(seed=0)
+        envs.set_attr("pause", time.sleep)
+        assert envs.call("pause", 0.5) == (None,) * 8
+        assert not envs.step(np.zeros((8, 2)))[3].any()
+
+
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("name", [NAVIGATE, "moonyard/Push-v0"])
+def test_numpy_to_torch_converts_the_numbers_and_keeps_the_text(name, mode):
+    import torch
+    from gymnasium.wrappers.vector import NumpyToTorch
+
+    options = {"engine": "mujoco", "workers": 1, "overrides": {"task.time_limit": 0.1}}
+    with closing(NumpyToTorch(gymnasium.make_vec(name, 2, autoreset_mode=mode, **options))) as envs:
+        _, info = envs.reset(seed=0, options={"difficulty": 0.25})
+        assert info["parameters"]["difficulty"].tolist() == [0.25] * 2
+        assert info["parameters"]["fault.kind"].tolist() == ["none"] * 2
+        _, rewards, _, _, info = envs.step(torch.zeros(2, 2))
+        assert isinstance(rewards, torch.Tensor)
+        assert info.get("final_info", info)["outcome"].tolist() == ["timeout"] * 2

@@ -72,7 +72,7 @@ def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving
     assert after < before - 0.1
 
     (driven,) = map(Example.load, folder.glob("round1/*"))
-    with Course(recording, PLAN).blueprint.build(1)[0] as env:
+    with Course(recording, PLAN).blueprint.build() as env:
         observation, _ = env.reset(seed=PLAN.seeds(1)[0])
         assert np.array_equal(driven.actions[0], moonyard.make_agent("expert", env)(observation))
         observation, *_ = env.step(driven.actions[0])

@@ -103,3 +103,23 @@ except moonyard.MoonyardError as error:
     out = output_of(code, stdin=subprocess.DEVNULL)
     assert message in out
     assert "./run" in out
+
+
+def test_a_node_leaves_python_next_to_nothing_to_collect_at_its_exit():
+    """Collecting all that it has imported would take longer than `ros2 launch` waits under load."""
+    node = python("""
+import atexit, gc, signal
+from moonyard_ros.node import run
+from moonyard_ros.world_generator import WorldGenerator
+
+class Interrupted(WorldGenerator):
+    def start(self):
+        print(len(gc.get_objects()))
+        signal.raise_signal(signal.SIGINT)
+
+atexit.register(lambda: print(len(gc.get_objects())))
+run(Interrupted)
+""")
+    running, ending = map(int, node.communicate()[0].split())
+    assert node.returncode == 0
+    assert ending < running / 100

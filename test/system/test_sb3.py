@@ -34,6 +34,13 @@ def test_it_equals_sb3s_own_over_single_environments_and_ppo_trains_on_it(tmp_pa
                         {key: reference["episode"][key] for key in "rl"}, abs=1e-5
                     )
         assert endings >= 6
+        for envs in (ours, theirs):
+            envs.set_attr("label", str.upper, indices=[0, 2])
+            assert envs.env_method("label", "a", indices=-1) == ["A"]
+            assert not envs.has_attr("action_masks")
+        assert [w.seed for w in ours.get_attr("world")] == [
+            w.seed for w in theirs.get_attr("world")
+        ]
 
         model = PPO("MlpPolicy", ours, n_steps=8, batch_size=24, n_epochs=1, device="cpu").learn(48)
         assert {episode["l"] for episode in model.ep_info_buffer} == {2, 4}

@@ -3,15 +3,18 @@ import sys
 import tracemalloc
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import pytest
 import rasterio
+import rasterio.shutil
 from PIL import Image
 from rasterio import Affine
 
 import moonyard
 from moonyard import MoonyardError
 from moonyard.world import Scenario, World
+from moonyard.world.luggage import Luggage
 from processes import ROOT
 
 SHARED = ROOT.parent / "shared" / "data" / "dem"
@@ -237,11 +240,75 @@ def test_only_the_window_of_a_large_file_is_read():
         site({"path": "big.tif"}, size=50_000, resolution=100)
 
 
+def copied(driver, name):
+    """The ramp in another of GDAL's formats."""
+    rasterio.shutil.copy(tif(RAMP.astype("f4"))["path"], name, driver=driver)
+    return {"path": name}
+
+
+@pytest.mark.parametrize(
+    ("driver", "name"),
+    [
+        ("GTiff", "site.dem"),
+        ("GTiff", "site"),
+        ("HFA", "site.img"),
+        ("AAIGrid", "site.asc"),
+        ("ENVI", "site.bil"),
+        ("ISIS3", "site.cub"),
+    ],
+)
+def test_the_format_is_told_from_the_content(driver, name):
+    assert site(copied(driver, name)).heights == pytest.approx(site(tif()).heights, abs=1e-3)
+
+
+def test_a_fault_that_few_windows_touch_is_reported_on_first_use():
+    heights = np.zeros((400, 400))
+    heights[-1, -1] = -9999
+    dem = tif(heights)
+    with pytest.raises(MoonyardError, match="nodata: the file holds -9999"):
+        site(dem)
+    with pytest.raises(MoonyardError, match="nodata: the file holds -9999"):
+        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", overrides={"terrain.dem": dem})
+    with pytest.warns(match="nodata: the file holds -9999"):
+        assert not site(dem | {"centre": [1040, 4960]}).heights.any()
+
+
+def test_a_fixed_window_that_some_draws_push_out_of_the_file_is_refused_by_make():
+    terrain = {"dem": tif() | {"centre": [1040, 4960]}, "size": {"choice": [32, 128, 32, 32, 32]}}
+    with pytest.raises(MoonyardError, match="leaves the file"):
+        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", overrides={"terrain": terrain})
+
+
+def test_a_formats_other_files_count_in_the_digest_and_travel_to_a_cluster():
+    scenario = Scenario.load("flat", {"terrain.dem": copied("ERS", "site.ers")})
+    assert os.path.realpath("site") in Luggage.pack(scenario, travels=True).files
+    before = scenario.digest()
+    Path("site").write_bytes(Path("site").read_bytes()[::-1])
+    assert scenario.digest() != before
+
+
+def test_a_true_height_of_minus_9999_is_not_taken_for_a_gap():
+    heights = np.round(RAMP) - 10_090
+    assert (heights == -9999).any()
+    assert site(tif(heights)).site.datum == pytest.approx(-9996, abs=8)
+
+
+def cut_short(dem):
+    os.truncate(dem["path"], os.path.getsize(dem["path"]) - 100)
+    return dem
+
+
+def test_a_file_that_is_cut_short_is_reported_on_first_use():
+    dem = cut_short(tif(np.zeros((400, 400))))
+    with pytest.raises(MoonyardError, match="cannot be read"):
+        site(dem)
+
+
 MISTAKES = {
     "dem.path: there is no file": lambda: {"path": "absent.tif"},
-    "path: should end in": lambda: junk("site.vrt"),
+    "such as a VRT, must first be converted": lambda: copied("VRT", "site.dem"),
     "site.tif: terrain.dem.path: cannot be read": lambda: junk("site.tif"),
-    "Keep the label and its image together": lambda: junk("site.img"),
+    "keep the label and its image together": lambda: junk("site.img"),
     "not a whole array": lambda: junk("site.npy"),
     r"shape \(40,\)": lambda: npy(RAMP[0], pixel_size=2),
     "pixel_size: the file does not say": lambda: npy(),
@@ -249,6 +316,9 @@ MISTAKES = {
     "site.tif: terrain.dem.height_scale": lambda: tif(RAMP.astype("u1")),
     "height_scale: the file does not say": lambda: tif(units="furlong"),
     "terrain.dem.height_scale: the": lambda: tif(crs=f"{POLAR} +units=ft"),
+    "the file holds 32767": lambda: tif(holed(32767).astype("i2")),
+    "said to be degrees": lambda: tif(crs="EPSG:4326"),
+    "shorter than its header": lambda: cut_short(copied("ENVI", "site.dat")),
     "complex numbers": lambda: tif(RAMP.astype("c8")),
     "not as long as its label says": lambda: pds("site.lbl", values=RAMP[:30]),
     "the file holds -9999, which": lambda: pds("site.lbl", values=RAMP * 0 - 919.9),
@@ -278,7 +348,7 @@ def test_what_is_wrong_or_ambiguous_is_said(message):
 def test_without_rasterio_the_extra_is_named(monkeypatch):
     dem = tif()
     monkeypatch.setitem(sys.modules, "rasterio", None)
-    with pytest.raises(MoonyardError, match=r"moonyard\[dem\]"):
+    with pytest.raises(MoonyardError, match=r"install .*'rasterio>=1.4'"):
         site(dem)
 
 

@@ -32,3 +32,14 @@ def test_a_missing_package_of_messages_is_taken_for_a_missing_ros(monkeypatch):
     monkeypatch.setitem(sys.modules, "geometry_msgs.msg", None)
     with pytest.raises(EngineError, match="engine 'ros' needs ROS 2"):
         make_engine("ros")
+
+
+def test_the_image_has_what_the_launch_files_start_and_a_home_of_its_own():
+    dockerfile = (ROOT / "docker/Dockerfile").read_text()
+    needed = {
+        one.text for one in ET.parse(ROOT / "src/moonyard_bringup/package.xml").iter("exec_depend")
+    }
+    in_every_base = {"launch", "launch_ros", "ros2launch", "moonyard_ros"}
+    for package in needed - in_every_base:
+        assert f"ros-jazzy-{package.replace('_', '-')}" in dockerfile.split()
+    assert re.findall(r"^ENV HOME=(.*)", dockerfile, re.M)[-1:] == ["/home/moonyard"]

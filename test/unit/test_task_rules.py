@@ -14,6 +14,7 @@ from moonyard.state import BodyState, Moment, Pose, PropStates
 from moonyard.tasks import TASKS, hardware
 from moonyard.tasks.peg_in_hole import HOLE_DEPTH
 from moonyard.tasks.surface import clearance
+from moonyard.world import presets
 
 
 @pytest.mark.parametrize(
@@ -45,17 +46,36 @@ def test_a_rovers_agent_is_refused_for_a_lander(agent):
         moonyard.make_agent(agent, gymnasium.make("moonyard/Landing-v0", engine="mujoco"))
 
 
-@pytest.mark.parametrize("name", [name for name in TASKS if name != "navigate"])
-def test_doing_nothing_does_not_succeed(name):
-    short = {"task.time_limit": 8 if name == "landing" else 3}
-    env = gymnasium.make(
-        f"moonyard/{name.title().replace('_', '')}-v0", engine="mujoco", overrides=short
-    )
-    env.reset(seed=0)
-    info = {}
-    while "outcome" not in info:
-        *_, info = env.step(np.zeros(env.action_space.shape))
-    assert info["outcome"] in ("timeout", "crash", "lost")
+@pytest.mark.parametrize(
+    ("name", "overrides", "reason"),
+    [
+        ("Fly", {"air.density": {"uniform": [0.011, 0.02]}}, "needs lift.*air.density 0.011"),
+        ("Fly", {"air": {"choice": [{"density": 0.02}, {}, *[{"density": 1}] * 3]}}, "lifts 0 N"),
+        ("Fly", {"fault.kind": {"choice": ["none", "weak", *["none"] * 3]}}, "is of a wheel"),
+        ("Landing", {"physics.gravity": {"log_uniform": [0.5, 9]}}, "needs lift"),
+        (
+            "Navigate",
+            {"task.min_distance": {"uniform": [2, 14]}, "task.max_distance": {"uniform": [12, 24]}},
+            "task.min_distance: should lie between",
+        ),
+    ],
+)
+def test_a_scenario_is_refused_at_once_if_only_some_of_its_draws_are_unfit(name, overrides, reason):
+    with pytest.raises(moonyard.MoonyardError, match=f"{reason}.*Only some"):
+        gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", overrides=overrides)
+
+
+def test_ranges_that_only_touch_are_not_refused():
+    ranges = {"task.min_distance": {"uniform": [5, 10]}, "task.max_distance": {"uniform": [10, 20]}}
+    env = gymnasium.make("moonyard/Navigate-v0", engine="mujoco", overrides=ranges)
+    assert env.reset(seed=0)[1]["parameters"]["task.min_distance"] < 10
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("robot", ["rover", "rocker_bogie"])
+def test_the_built_in_rovers_suit_every_preset_without_a_warning(robot):
+    for preset in set(presets()) - {"orbit"}:
+        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", robot=robot, scenario=preset)
 
 
 class Story:

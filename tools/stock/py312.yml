@@ -3,5 +3,4 @@ name: moonyard-py312
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
-  - numpy=1.26
   - pip

@@ -25,7 +25,7 @@ __all__ = [
     "make_sb3_env",
     "parallel_env",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "World": "world",
@@ -55,6 +55,8 @@ for _task in _TASKS:
         "moonyard.envs:MoonyardEnv",
         vector_entry_point="moonyard.envs.vector:MoonyardVectorEnv",
         kwargs={"task": _task},
+        # The passive checker breaks every later step if the first reset raises, as DrawError may.
+        disable_env_checker=True,
     )
 
 

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import gymnasium
 import numpy as np
 
-from moonyard.errors import EngineError, MoonyardError
+from moonyard.engines.gazebo import bindings
+from moonyard.errors import EngineError, MoonyardError, describe
+from moonyard.extras import EXTRAS, install_command, ros_advice
 from moonyard.workers.executor import Executor
 
 TIMEOUT = 120.0
-GAZEBO = (
-    "Put ./run before the command, or install Gazebo with its Python bindings (docs/install.md)."
-)
-ROS = (
-    "Source ROS 2 Jazzy and the built workspace, or put ./run before the command (docs/install.md)."
-)
+
+
+def _run(*requirements: str) -> str:
+    return f"Run: {install_command(*requirements)}"
 
 
 class Check(NamedTuple):
@@ -28,16 +28,19 @@ class Check(NamedTuple):
 
 
 CHECKS = {
-    "mujoco": Check("drive", "mujoco", "Run: pip install --upgrade mujoco"),
-    "mujoco rendering": Check("render", "mujoco", "Reinstall moonyard and numba.", "mujoco"),
-    "gazebo": Check("drive", "gazebo", GAZEBO),
+    "mujoco": Check("drive", "mujoco", _run("--upgrade", "mujoco")),
+    "mujoco rendering": Check("render", "mujoco", _run("--upgrade", "numba"), "mujoco"),
+    "gazebo": Check("drive", "gazebo", bindings.advice()),
     "gazebo rendering": Check(
-        "render", "gazebo", "Install Mesa's EGL, and gz-transport's Python bindings.", "gazebo"
+        "render",
+        "gazebo",
+        f"{bindings.INSTALL_MESA} Cameras also need gz-transport's Python bindings.",
+        "gazebo",
     ),
-    "ros": Check("drive", "ros", ROS, "gazebo"),
+    "ros": Check("drive", "ros", ros_advice(), "gazebo"),
     "ros2 launch": Check("load", "launch_ros", "Use a stock ROS 2 Jazzy (docs/install.md)."),
-    "ray": Check("load", "ray", "Run: pip install 'moonyard[ray]'"),
-    "stable-baselines3": Check("load", "stable_baselines3", "Run: pip install 'moonyard[learn]'"),
+    "ray": Check("load", "ray", _run(*EXTRAS["ray"])),
+    "stable-baselines3": Check("load", "stable_baselines3", _run(*EXTRAS["learn"])),
 }
 
 
@@ -65,16 +68,16 @@ class Trials:
     def load(self, module: str) -> str:
         try:
             return f"imported {module} {getattr(importlib.import_module(module), '__version__', '')}".strip()
-        except ImportError as error:
-            raise EngineError(str(error)) from None
+        except Exception as error:  # a library beside an unsuitable one can raise anything
+            raise EngineError(f"{module} cannot be imported ({describe(error)})") from None
 
 
 def examine() -> Iterator[dict[str, Any]]:
-    passed = set()
+    passed, remedies = set(), dict[str, str]()
     for name, check in CHECKS.items():
         started = time.monotonic()
         if check.needs and check.needs not in passed:
-            detail, remedy = f"needs {check.needs}", CHECKS[check.needs].remedy
+            detail, remedy = f"needs {check.needs}", remedies[check.needs]
         else:
             seat = Executor().seat(f"{__name__}:Trials")
             try:
@@ -83,12 +86,15 @@ def examine() -> Iterator[dict[str, Any]]:
                 passed.add(name)
             except MoonyardError as error:
                 lines = str(error).strip().splitlines()
-                detail, remedy = (
-                    lines[-1 if "Traceback" in str(error) else 0].split(". ")[0],
-                    check.remedy,
-                )
+                # The last line of a traceback begins with the name of a class.
+                line = lines[-1].partition(": ")[2] if "Traceback" in str(error) else lines[0]
+                # An error that knows its own remedy may be of another part than this check's.
+                command = line.partition(" Run: ")[2]
+                detail = line.split(". ")[0]
+                remedy = f"Run: {command}" if command else check.remedy
             finally:
                 seat.close()
+        remedies[name] = remedy
         seconds = round(time.monotonic() - started, 1)
         yield {
             "check": name,

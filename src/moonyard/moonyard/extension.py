@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, shown
 
 
 def is_import(name: str) -> bool:
@@ -22,7 +22,7 @@ def is_import(name: str) -> bool:
 def imported(name: object) -> Any:
     """What a name stands for. A module that is not installed may lie in the working directory."""
     if not (isinstance(name, str) and is_import(name)):
-        raise MoonyardError(f"write package.module:Name, not {name!r:.60}.")
+        raise MoonyardError(f"write package.module:Name, not {shown(name)}.")
     module, _, attribute = name.partition(":")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # last, so that it hides nothing; workers inherit it

@@ -26,7 +26,7 @@ PARENT = "MOONYARD_PARENT"
 """Set to a process id, it makes a node end when that process does."""
 MAX_INSTANCES = 8
 """In one ROS domain. Loopback discovery reaches 32 processes, and an instance and its client are 4."""
-GRACE = 3.0
+GRACE = 10.0
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,19 @@
 
 from pathlib import Path
 
-from ament_index_python import get_package_share_directory
+from ament_index_python import PackageNotFoundError, get_package_share_directory
 from launch.actions import DeclareLaunchArgument, LogInfo, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchContext, LaunchDescription
 from moonyard_ros.instance import PACKAGE, NodeProcess, node_environment
 from moonyard_ros.launch_plan import arguments, misspellings, plan
+
+EXIT_TIMEOUT = "30"
+"""Seconds for a node to end after Ctrl-C. launch's own 5 are too few on a very busy machine."""
 
 
 def describe(**defaults: str) -> LaunchDescription:
@@ -24,13 +28,23 @@ def describe(**defaults: str) -> LaunchDescription:
         values = context.launch_configurations
         planned = plan(values, config)
         for process in planned:
-            get_package_share_directory(process.package)  # fail before anything has started
+            _require_package(process.package)  # before anything has started
         return [
             *(LogInfo(msg=warning) for warning in misspellings(values, config)),
             *(_node(process, values["params_file"], values["discovery"]) for process in planned),
         ]
 
     return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+
+
+def _require_package(name: str) -> None:
+    try:
+        get_package_share_directory(name)
+    except PackageNotFoundError:
+        raise RuntimeError(
+            f"the ROS package {name} is not installed. In the workspace, run: "
+            "rosdep install --from-paths src --ignore-src"
+        ) from None
 
 
 def _node(process: NodeProcess, params_file: str, discovery: str) -> Node:
@@ -56,5 +70,6 @@ def _node(process: NodeProcess, params_file: str, discovery: str) -> Node:
         remappings=list(process.remappings),
         additional_env=node_environment(discovery),
         output="screen",
+        sigterm_timeout=LaunchConfiguration("sigterm_timeout", default=EXIT_TIMEOUT),
         on_exit=on_exit if process.essential else None,
     )

@@ -1,6 +1,7 @@
 """What the nodes share: parameters, services that survive bad requests, and a clean end."""
 
 import difflib
+import gc
 import os
 import signal
 import sys
@@ -20,7 +21,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.timer import Timer
 
-from moonyard.errors import EngineError, MoonyardError
+from moonyard.errors import EngineError, MoonyardError, describe
 from moonyard.lifetime import when_orphaned
 from moonyard.tasks import chosen_task, find_task
 from moonyard.world import Scenario
@@ -78,7 +79,7 @@ class InstanceNode(Node):
                 return refusal
             except Exception as error:
                 self.get_logger().error(traceback.format_exc())
-                return kind.Response(message=f"{name} failed unexpectedly: {error!r}")
+                return kind.Response(message=f"{name} failed unexpectedly: {describe(error)}.")
             response.success = True
             return response
 
@@ -113,6 +114,9 @@ def run(kind: Callable[[], InstanceNode]) -> None:
         if node:
             node.destroy_node()
         rclpy.try_shutdown()
+        # Python's last garbage collections would walk every object of numba and SciPy, which on a
+        # busy machine takes longer than `ros2 launch` waits.
+        gc.freeze()
 
 
 def _interrupt(*_: object) -> None:

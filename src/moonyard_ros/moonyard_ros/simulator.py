@@ -16,7 +16,8 @@ from moonyard.robots import load_robot
 from moonyard.scratch import Scratch
 from moonyard.seed import Seed
 from moonyard.state import CONTROL_PERIOD, Command, Pose
-from moonyard.tasks import check_fit, chosen_task, find_task
+from moonyard.tasks import chosen_task, find_task
+from moonyard.tasks.scenario_check import check_scenario
 from moonyard.world import load_world
 from moonyard_ros import messages
 from moonyard_ros.caller import Caller
@@ -50,7 +51,8 @@ class Simulator(InstanceNode):
             declare("robot", usual, "A built-in robot or a YAML file.")
         )
         self._names = names = robot_names(declare("robots", 1, "How many share the world."))
-        check_fit(self.task, robot, self._scenario("").resolve(0)[0], len(names))
+        own = self._scenario("")
+        check_scenario(chosen_task(self.task, own.document), robot, own, len(names))
         self._seeds = Seed(declare("seed", 0, "The first episode's; the rest follow from it."))
         self._autostart = declare("autostart", True, "Begin an episode without a `reset`.")
         map_frame = declare("publish_map_frame", True, "Put the true map → odom on tf.")

@@ -3,9 +3,9 @@
 Stored policies were trained on exactly these numbers. To change them, add an encoder.
 """
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.tasks.navigate import DISTANCE_UNIT
 from moonyard.tasks.scan import SCAN, SCAN_SHAPE, SCAN_SPACING
 
@@ -69,7 +69,7 @@ def lanes(observations: np.ndarray) -> np.ndarray:
     return np.stack(columns, -1).astype(np.float32)
 
 
-@numba.njit(cache=True)
+@compiled
 def _pooled(heights: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The worst of each hazard, from 0 to 1, in each lane: [robot, feature, bearing]."""
     worst = np.zeros((len(heights), 16, weights.shape[2]), np.float32)
@@ -101,7 +101,7 @@ def _pooled(heights: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return worst
 
 
-@numba.njit(cache=True)
+@compiled
 def _ledge(line: np.ndarray, index: int) -> float:
     """Metres of a step up to a point, beyond the rise just before and after it. A slope has none."""
     most, last = -np.inf, len(line) - 1
@@ -113,7 +113,7 @@ def _ledge(line: np.ndarray, index: int) -> float:
     return most
 
 
-@numba.njit(cache=True)
+@compiled
 def _bumps(scan: np.ndarray) -> np.ndarray:
     """Metres that each point stands above a chord under it, whichever way the chord runs."""
     bumps = np.zeros_like(scan)

@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from moonyard.compiled import compiled
 from moonyard.config import Config, Share
 
 Colour = tuple[Share, Share, Share]
@@ -47,7 +47,7 @@ def to_srgb(linear: ArrayLike) -> np.ndarray:
     return np.where(shares <= 0.0031308, 12.92 * shares, 1.055 * shares ** (1 / 2.4) - 0.055)
 
 
-@numba.njit(cache=True)
+@compiled
 def _shift(colours: np.ndarray, sixths: float, saturate: float, light: float, white: float) -> None:
     for k in range(len(colours)):
         r, g, b = colours[k, 0], colours[k, 1], colours[k, 2]

@@ -3,11 +3,11 @@
 import math
 from functools import lru_cache
 
-import numba
 import numpy as np
 
 from moonyard.assets.mesh import CREASE, Mesh, unit
 from moonyard.assets.noise import stroke
+from moonyard.compiled import compiled
 
 MAX_TEXELS = 128
 
@@ -50,7 +50,7 @@ def _faces(mesh: Mesh, surface: int) -> np.ndarray:
     return np.flatnonzero((mesh.face_surfaces == surface) & (spans <= 1.001).all(axis=1))
 
 
-@numba.njit(cache=True)
+@compiled
 def _fill(field: np.ndarray, triangles: np.ndarray, values: np.ndarray) -> None:
     size = len(field)
     for k in range(len(triangles)):

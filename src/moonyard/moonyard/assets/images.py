@@ -26,7 +26,7 @@ def read_image(path: str) -> Image.Image:
     except (TooLarge, Image.DecompressionBombError):
         raise MoonyardError(f"{path}: {TOO_LARGE}") from None
     except (OSError, ValueError, SyntaxError) as error:
-        reason = getattr(error, "strerror", None) or type(error).__name__
+        reason = getattr(error, "strerror", None) or "it is damaged, or in an unknown format"
         raise MoonyardError(
             f"{path}: is no image that can be read ({reason}). Use PNG or JPEG."
         ) from None

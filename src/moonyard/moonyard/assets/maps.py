@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from moonyard.assets.noise import enlarge
 from moonyard.assets.patterns import Grain
+from moonyard.compiled import compiled
 
 LEVEL = (128, 128, 255)
 """A normal map's texel where it changes nothing."""
@@ -65,7 +65,7 @@ def coat(
 
 
 # Without NaN, min and max are single instructions. Sums keep their order, and so their bits.
-@numba.njit(cache=True, error_model="numpy", fastmath={"nnan", "nsz"})
+@compiled(error_model="numpy", fastmath={"nnan", "nsz"})
 def _coat(
     albedo: np.ndarray,
     normals: np.ndarray,
@@ -126,14 +126,14 @@ def _coat(
             row[3 * x + 2] = np.int32(b * f(dusty[x] < half))
 
 
-@numba.njit(cache=True)
+@compiled
 def _sum(line: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, by: np.ndarray) -> None:
     first, second, third = by[0], by[1], by[2]
     for x in range(len(a)):
         line[x] = first * a[x] + second * b[x] + third * c[x]
 
 
-@numba.njit(cache=True, fastmath={"nnan", "nsz"})
+@compiled(fastmath={"nnan", "nsz"})
 def _cover(
     line: np.ndarray, film: np.ndarray, v: float, shade: np.ndarray, grip: float, most: float
 ) -> None:

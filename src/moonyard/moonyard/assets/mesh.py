@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from moonyard.assets.materials import Surface
+from moonyard.compiled import compiled
 
 CREASE = 0.8
 """Faces whose normals have a smaller cosine than this meet at a sharp edge."""
@@ -149,7 +149,7 @@ def _unwrap(triangles: np.ndarray, areas: np.ndarray) -> np.ndarray:
     return (np.stack([u, v], axis=-1) + corners[view, None] + gutter / 2) / side
 
 
-@numba.njit(cache=True)
+@compiled
 def _creased_normals(
     faces: np.ndarray, areas: np.ndarray, normals: np.ndarray, order: np.ndarray
 ) -> np.ndarray:

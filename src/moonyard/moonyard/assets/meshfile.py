@@ -1,6 +1,7 @@
 """Opening a mesh file within limits. Mistakes are raised as ValueError, for the caller to name it."""
 
 import io
+import logging
 import os
 import re
 from pathlib import Path
@@ -8,6 +9,12 @@ from typing import Any
 
 MAX_BYTES = 200_000_000
 MAX_FACES = 2_000_000
+DAMAGED = "is damaged or cut short, or is not in the format that its name says. Export it again."
+"""The parsers' own errors speak of their variables, and would not help a user."""
+
+# trimesh logs a traceback for each texture that it cannot load. Without a handler, Python would
+# print it. Callers that use textures report the missing ones themselves.
+logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 class TooLarge(ValueError):

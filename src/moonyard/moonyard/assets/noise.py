@@ -6,8 +6,9 @@ its own. So all the octaves together cost a third more than the finest alone.
 
 import math
 
-import numba
 import numpy as np
+
+from moonyard.compiled import compiled
 
 BYTE_DEVIATION = 73.9
 """Of a uniform signed byte."""
@@ -62,7 +63,7 @@ def enlarge(
     return field
 
 
-@numba.njit(cache=True)
+@compiled
 def stroke(field: np.ndarray, lines: np.ndarray, depths: np.ndarray) -> None:
     """Raise a periodic field to `depths` along lines [line, end, uv], in shares of the tile."""
     size = len(field)
@@ -76,13 +77,13 @@ def stroke(field: np.ndarray, lines: np.ndarray, depths: np.ndarray) -> None:
             field[row, column] = max(field[row, column], depths[k])
 
 
-@numba.njit(cache=True)
+@compiled
 def _add(field: np.ndarray, values: np.ndarray, amplitude: float) -> None:
     for k in range(len(field)):
         field[k] += amplitude * np.float32(values[k])
 
 
-@numba.njit(cache=True)
+@compiled
 def _double_rows(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
     rows, columns = coarse.shape
     side, middle, half = np.float32(0.125), np.float32(0.75), np.float32(0.5)
@@ -95,7 +96,7 @@ def _double_rows(coarse: np.ndarray, fine: np.ndarray) -> np.ndarray:
     return fine
 
 
-@numba.njit(cache=True)
+@compiled
 def _double_columns(coarse: np.ndarray) -> np.ndarray:
     rows, columns = coarse.shape
     fine, wrapped = np.empty((rows, 2 * columns), np.float32), np.empty(columns + 2, np.float32)

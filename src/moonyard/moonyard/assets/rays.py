@@ -3,11 +3,11 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-import numba
 import numpy as np
 
 from moonyard.assets.colour import to_linear, to_srgb
 from moonyard.assets.mesh import Mesh, unit
+from moonyard.compiled import compiled
 
 LEAF = 4
 """Triangles in each leaf of the tree."""
@@ -100,7 +100,7 @@ def _tree(mesh: Mesh) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return boxes, triangles, order
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _cast(
     boxes: np.ndarray,
     triangles: np.ndarray,

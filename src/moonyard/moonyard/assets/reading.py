@@ -18,7 +18,7 @@ from moonyard.assets.companions import Companions
 from moonyard.assets.formats import FORMATS, Header
 from moonyard.assets.materials import Surface
 from moonyard.assets.mesh import Mesh, Part, assemble, weld
-from moonyard.assets.meshfile import TooLarge, file_state, load_scene, read_mesh_file
+from moonyard.assets.meshfile import DAMAGED, TooLarge, file_state, load_scene, read_mesh_file
 from moonyard.assets.settings import METRES
 from moonyard.assets.solid import inside_out
 from moonyard.assets.surfaces import PLAIN, to_surface
@@ -89,11 +89,10 @@ def parse(
         parts, surfaces, corners = _flatten(scene, frame, header, kind)
     except TooLarge:
         raise
-    except Exception as error:  # a parser's failure on a damaged file may be of any kind
+    except Exception:  # a parser's failure on a damaged file may be of any kind
         if companions.missing and kind == "gltf":
             raise ValueError(f"needs {companions.missing[0]}. Put it beside the mesh.") from None
-        reason = " ".join(f"{type(error).__name__}: {error}".split())[:120]
-        raise ValueError(f"is damaged or cut short ({reason}). Export it again.") from None
+        raise ValueError(DAMAGED) from None
     if not parts:
         raise ValueError("holds no triangles. It may be cut short, or hold only points or lines.")
     mesh, findings = _cleaned(parts, surfaces, *map(np.concatenate, zip(*corners, strict=True)))

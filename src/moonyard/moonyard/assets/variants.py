@@ -15,7 +15,7 @@ from moonyard.assets.cache import Cache
 from moonyard.assets.reading import read_base
 from moonyard.assets.validation import InvalidDraw
 from moonyard.assets.variant import Variant, finish, sketch
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, shown
 from moonyard.seed import Seed
 
 
@@ -31,7 +31,7 @@ class Variants:
     ) -> None:
         """`mesh` is a built-in base or a file. `settings` is a YAML file, or values by dotted key."""
         if not isinstance(mesh, str | os.PathLike | Base):
-            raise MoonyardError(f"{mesh!r:.60} is neither a built-in base's name nor a path.")
+            raise MoonyardError(f"{shown(mesh)} is neither a built-in base's name nor a path.")
         self.seed, self.cache = seed if isinstance(seed, Seed) else Seed(seed), cache
         source = BASES.get(mesh, mesh) if isinstance(mesh, str) else mesh
         built_in, given = source if isinstance(source, Base) else None, ranges.read_ranges(settings)

@@ -25,7 +25,9 @@ TRIM_GAIN = 2.0
 LEAN_GAIN, SPIN_GAIN = 16.0, 7.0
 """rad/s² for each radian, and for each rad/s, of error."""
 LANDED = 0.01
-"""Metres above the ground below which the rotor idles, unless it is told to climb."""
+"""Metres above the ground below which the rotor idles, until it is told to climb."""
+ON_A_STONE = 0.06
+"""The same at the start of an episode, when a foot may stand on a stone."""
 BLADE_SPEED = 11.0
 """rad/s. Their true speed would only show as a blur, and would need a far shorter update."""
 
@@ -38,15 +40,13 @@ class Autopilot(Chassis[Rotorcraft]):
         towards = math.radians(air.wind_azimuth)
         self._wind = air.wind_speed * np.array([math.cos(towards), math.sin(towards), 0])
         self._trim = self._collective = 0.0
+        self._idle = self._height(self.body.pose) < ON_A_STONE
 
     def convert(self, due: Command, now: Moment) -> Command:
         rotor, density = self.robot.settings.rotor, self.world.settings.air.density
         body, controls = now.body, self.controls(due)
-        self._collective, cyclic = (
-            (0.0, np.zeros(3))
-            if controls[2] <= 0 and self._landed(body)
-            else self._fly(controls, body)
-        )
+        self._idle = controls[2] <= 0 and (self._idle or self._height(body.pose) < LANDED)
+        self._collective, cyclic = (0.0, np.zeros(3)) if self._idle else self._fly(controls, body)
         axes, airspeed = body.midway().rotation, body.linear_velocity - self._wind
         drag = rotor.drag_coefficient * rotor.load(density) / rotor.tip_speed
         drag += density * rotor.drag_area * math.hypot(*airspeed) / 2
@@ -81,7 +81,9 @@ class Autopilot(Chassis[Rotorcraft]):
             self._trim += TRIM_GAIN * error[2] * CONTROL_PERIOD
         return min(max(float(collective), 0.0), 1.0), shortened(torque / max(most, 1e-12), 1)
 
-    def _landed(self, body: BodyState) -> bool:
-        x, y, z = body.pose.transform(self.robot.hull).T
-        on_ground = (z - self.world.height_at(x, y)).min() < LANDED
-        return bool(on_ground and self.world.settings.terrain.surface)
+    def _height(self, pose: Pose) -> float:
+        """Metres from the lowest collider down to the ground, rocks aside."""
+        if not self.world.settings.terrain.surface:
+            return math.inf
+        x, y, z = pose.transform(self.robot.hull).T
+        return float((z - self.world.height_at(x, y)).min())

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.chassis.feet import with_feet
 from moonyard.errors import MoonyardError
 from moonyard.robots import Body, Model, Robot, Rover
 from moonyard.robots.model import Joint, Link, Shape
@@ -18,7 +19,8 @@ JAMMED = 100.0
 
 def build(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     body = robot.body(name, pose)
-    body = replace(body, model=_shifted(body.model, settings.physics.centre_of_mass))
+    model = body.model if body.dexterous else with_feet(body.model)
+    body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
     return _on_drawn_wheels(robot, body, settings) if isinstance(robot, Rover) else body
 
 

@@ -2,12 +2,12 @@
 
 import math
 
-import numba
 import numpy as np
 
 from moonyard.chassis.build import stuck_wheel
 from moonyard.chassis.chassis import Chassis
 from moonyard.chassis.soil import SLIPS, Traction
+from moonyard.compiled import compiled
 from moonyard.robots import Rover
 from moonyard.state import BodyState, Command, Moment, PropStates
 
@@ -42,7 +42,7 @@ class Drivetrain(Chassis[Rover]):
         return BodyState(body.pose, body.linear_velocity, body.angular_velocity, *joints)
 
 
-@numba.njit(cache=True)
+@compiled
 def _slip(
     motors: np.ndarray,
     spin: np.ndarray,
@@ -61,7 +61,7 @@ def _slip(
             spin[joint] = 1 / travel
 
 
-@numba.njit(cache=True)
+@compiled
 def _spun(
     angles: np.ndarray, spin: np.ndarray, positions: np.ndarray, velocities: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

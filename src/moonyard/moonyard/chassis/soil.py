@@ -7,9 +7,9 @@ Janosi and Hanamoto. Summed over the arc of contact, they give the pull at each 
 import math
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.robots import Rover
 from moonyard.world.conditions import Soil
 from moonyard.world.settings import Settings
@@ -49,7 +49,7 @@ class Traction:
         return np.interp(grade, self.grades, SLIPS)
 
 
-@numba.njit(cache=True)
+@compiled
 def _grades(
     radius: float,
     load: float,

@@ -7,6 +7,7 @@ from statistics import NormalDist
 from typing import Any
 
 from moonyard.config.values import slip
+from moonyard.errors import shown
 
 KINDS = ("uniform", "log_uniform", "normal", "choice")
 DEVIATIONS = 3
@@ -37,6 +38,17 @@ class Distribution:
             return (mean - DEVIATIONS * deviation, mean + DEVIATIONS * deviation)
         return self.values
 
+    def ends(self) -> Sequence[Any]:
+        """The least and the greatest value that is drawn, or every choice that is not a number.
+
+        The very end of a range is never drawn, so two ranges that only touch do not overlap here.
+        """
+        if self.kind != "choice":
+            return self.quantile(1e-9), self.quantile(1 - 1e-9)
+        if all(map(_is_number, self.values)):
+            return min(self.values, key=float), max(self.values, key=float)
+        return self.values
+
 
 def is_distribution(node: Any) -> bool:
     return isinstance(node, Mapping) and any(kind in node for kind in KINDS)
@@ -53,7 +65,7 @@ def parse(node: Mapping[str, Any]) -> Distribution:
         return Distribution(kind, tuple(values))
     form = f"write {{{kind}: [{'mean, deviation' if kind == 'normal' else 'low, high'}]}}"
     if not isinstance(values, list) or len(values) != 2 or not all(map(_is_number, values)):
-        raise ValueError(f"{form} with two finite numbers, not {values!r:.60}.{slip(values, 2)}")
+        raise ValueError(f"{form} with two finite numbers, not {shown(values)}.{slip(values, 2)}")
     first, second = map(float, values)
     if kind == "normal" and second < 0:
         raise ValueError(f"the deviation is negative: {form}.")

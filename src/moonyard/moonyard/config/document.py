@@ -1,7 +1,8 @@
 """A tree of settings that may hold distributions, and knows where each key was written."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice, product
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -10,11 +11,12 @@ from moonyard.config import distributions, yamltext
 from moonyard.config.distributions import Distribution, is_distribution
 from moonyard.config.model import TRUSTED, Config, explain
 from moonyard.config.values import Allowance, Keys, plain
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, shown
 from moonyard.seed import Seed
 
 Model = TypeVar("Model", bound=Config)
 Pick = Callable[[Keys, Distribution], Any]
+MAX_COMBINATIONS = 256
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Document:
         """This document with values set by dotted key."""
         if not isinstance(overrides, Mapping):
             raise MoonyardError(
-                f"{place}: should map dotted keys to values, not {overrides!r:.60}."
+                f"{place}: should map dotted keys to values, not {shown(overrides)}."
             )
         tree, places, allowance = self.tree, dict(self.places), Allowance()
         for key, value in overrides.items():
@@ -109,6 +111,26 @@ class Document:
             return drawn[key]
 
         return self._fill(self.tree, (), pick), drawn
+
+    def extreme_draws(self, crossed: Collection[str]) -> Iterator[dict[str, Any]]:
+        """Values for the distributions, by dotted key, that stand for all possible draws.
+
+        The medians come first. Then every two distributions meet at each pair of their ends, and
+        those that set a `crossed` key meet in every combination of their ends.
+        """
+        found = self.distributions()
+        yield (medians := {key: one.quantile(0.5) for key, one in found.items()})
+        ends = {key: one.ends() for key, one in found.items()}
+        # Any two positions differ in some bit. The highest bit is 0 in all of them.
+        for bit, flip in product(range(len(ends).bit_length() + 1), (0, 1)):
+            yield {key: ends[key][-((k >> bit & 1) ^ flip)] for k, key in enumerate(ends)}
+        keys = [key for key in ends if any(f"{one}.".startswith(f"{key}.") for one in crossed)]
+        for values in islice(product(*(ends[key] for key in keys)), MAX_COMBINATIONS):
+            yield medians | dict(zip(keys, values, strict=True))
+
+    def filled(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The tree with a value, given by dotted key, in place of each distribution."""
+        return dict(self._fill(self.tree, (), lambda keys, _: values[".".join(keys)]))
 
     def _fill(self, node: Any, keys: Keys, pick: Pick) -> Any:
         if isinstance(node, list):

@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
 from moonyard.config.values import slip, typed
-from moonyard.errors import suggest
+from moonyard.errors import shown, suggest
 
 Length = Annotated[float, Field(gt=0, le=1e7)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -84,20 +84,20 @@ def explain(error: ValidationError) -> tuple[str, str]:
     elif value is None:
         reason = "is empty or null. Give it a value, or leave the key out."
     elif first["type"] in ("model_type", "dict_type"):
-        reason = f"should be a group of `key: value` lines, not {value!r:.60}."
+        reason = f"should be a group of `key: value` lines, not {shown(value)}."
     elif first["type"] == "tuple_type":
-        reason = f"should be a list, as in [first, second], not {value!r:.60}."
+        reason = f"should be a list, as in [first, second], not {shown(value)}."
     elif first["type"] in ("too_long", "too_short"):
         least, most = (first["ctx"].get(end) for end in ("min_length", "max_length"))
         count = f"at most {most}" if least is None else f"at least {least}"
-        reason = f"should hold {count} values, not {value!r:.60}.{slip(value, most or 1)}"
+        reason = f"should hold {count} values, not {shown(value)}.{slip(value, most or 1)}"
     elif first["type"] == "float_type" and isinstance(value, Mapping | list):
         reason = (
-            f"should be a number, not {value!r:.60}. In a scenario, a range is written "
+            f"should be a number, not {shown(value)}. In a scenario, a range is written "
             "{uniform: [low, high]}, or with normal, log_uniform or choice."
         )
     else:
         wanted = reason.removeprefix("Input ").partition(", unable")[0]
         value = typed(value) if isinstance(value, str) else value
-        reason = f"{wanted}, not {value!r:.60}.{slip(value)}"
+        reason = f"{wanted}, not {shown(value)}.{slip(value)}"
     return ".".join(map(str, path)), reason

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, shown
 
 MAX_BYTES = 1_000_000
 MAX_VALUES = 20_000
@@ -101,5 +101,5 @@ def plain(value: Any, keys: Keys, place: str, allowance: Allowance) -> Any:
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     raise MoonyardError(
-        f"{place}: {'.'.join(keys)}: should be a number, text, a list or a dict, not {value!r:.60}."
+        f"{place}: {'.'.join(keys)}: should be a number, text, a list or a dict, not {shown(value)}."
     )

@@ -1,6 +1,7 @@
 """Reading YAML as people save it, within bounds, remembering the line of each key."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -60,6 +61,12 @@ def dump(tree: Mapping[str, Any]) -> str:
     return str(yaml.dump(dict(tree), Dumper=_Writer, sort_keys=False))
 
 
+def dump_value(value: Any) -> str:
+    """One line that `parse` reads back as the same value. YAML misreads some of JSON's escapes."""
+    options: dict[str, Any] = {"default_flow_style": True, "width": math.inf}
+    return str(yaml.dump([value], Dumper=_LineWriter, sort_keys=False, **options)).strip()[1:-1]
+
+
 def _decoded(text: str | bytes, source: str) -> str:
     try:
         return text if isinstance(text, str) else text.decode(json.detect_encoding(text))
@@ -77,6 +84,15 @@ class _Writer(yaml.SafeDumper):
 
 
 _Writer.add_implicit_resolver("tag:yaml.org,2002:float", values.NUMBER, None)
+
+
+class _LineWriter(_Writer):
+    """Writes all text in double quotes, within which line breaks and all but ASCII are escaped."""
+
+
+_LineWriter.add_representer(
+    str, lambda writer, text: writer.represent_scalar("tag:yaml.org,2002:str", text, '"')
+)
 
 
 class _Reader(yaml.BaseLoader):

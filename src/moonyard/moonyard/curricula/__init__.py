@@ -8,7 +8,7 @@ from moonyard.curricula.adr import AutomaticRandomization
 from moonyard.curricula.curriculum import Curriculum, Lesson
 from moonyard.curricula.difficulty import Staircase
 from moonyard.curricula.plr import LevelReplay
-from moonyard.errors import MoonyardError, suggest
+from moonyard.errors import MoonyardError, shown, suggest
 from moonyard.world import Scenario
 
 __all__ = ["CURRICULA", "Curriculum", "Lesson", "make_curriculum"]
@@ -28,7 +28,7 @@ def make_curriculum(
     options = dict(choice) if isinstance(choice, Mapping) else {"type": choice or "none"}
     name = options.pop("type", None)
     if not isinstance(name, str) or name not in CURRICULA:
-        raise MoonyardError(f"curriculum: there is no {name!r:.60}. {suggest(name, CURRICULA)}")
+        raise MoonyardError(f"curriculum: there is no {shown(name)}. {suggest(name, CURRICULA)}")
     if levels is not None and not (type(levels) is int and 1 <= levels <= 10**9):
         raise MoonyardError(f"levels: should be a whole number from 1 up, not {levels!r}.")
     kind = CURRICULA[name]

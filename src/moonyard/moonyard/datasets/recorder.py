@@ -38,7 +38,7 @@ class Rules:
 
 class Recorder:
     def __init__(self, blueprint: Blueprint, candidate: Candidate, rules: Rules) -> None:
-        self._blueprint, (self._env,) = blueprint, blueprint.build(1)
+        self._blueprint, self._env = blueprint, blueprint.build()
         self._agent, self._rules = candidate.seated(self._env), rules
 
     def run(self, seed: int, tries: int = TRIES) -> Take:

@@ -34,7 +34,7 @@ def find_operator(name: str) -> Callable[[Robot, int], Operator]:
 def play(
     name: str, blueprint: Blueprint, rules: Rules, seeds: Iterable[int]
 ) -> Generator[Take, None, None]:
-    (env,) = blueprint.build(1)
+    env = blueprint.build()
     with (
         env,
         closing(find_operator(name)(env.yard.robot, env.yard.action_repeat)) as operator,

@@ -14,7 +14,7 @@ class Tutor:
     """Runs in a worker."""
 
     def __init__(self, blueprint: Blueprint, weights: Weights) -> None:
-        self._blueprint, (self._env,) = blueprint, blueprint.build(1)
+        self._blueprint, self._env = blueprint, blueprint.build()
         self._expert, self._student = make_agent("expert", self._env), Student(None, weights)
         self._student.action_repeat = self._env.yard.action_repeat
 

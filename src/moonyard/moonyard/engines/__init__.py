@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from moonyard.engines.gazebo import bindings
 from moonyard.errors import EngineError, MoonyardError, suggest
-from moonyard.extras import require_ros
+from moonyard.extras import install_command, require_ros
 
 if TYPE_CHECKING:
     from moonyard.engines.engine import Engine
@@ -39,7 +39,8 @@ def make_engine(name: str, **options: Any) -> "Engine":
         home = require_ros(module, "engine 'ros'") if name == "ros" else import_module(module)
     except ModuleNotFoundError as error:
         if error.name == "mujoco":
-            raise EngineError("engine 'mujoco' needs `pip install mujoco`.") from None
+            command = install_command("mujoco>=4.2")
+            raise EngineError(f"engine 'mujoco' is not installed. Run: {command}") from None
         raise
     kind = getattr(home, attribute)
     for option in options.keys() - inspect.signature(kind).parameters.keys():

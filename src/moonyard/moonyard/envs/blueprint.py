@@ -1,6 +1,7 @@
 """An environment's arguments, checked here and made fit to send to a worker."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from moonyard.engines import default_engine
@@ -28,8 +29,12 @@ class Blueprint:
         sent = {name: value for name, value in arguments.items() if name not in KEPT_HERE}
         return cls(luggage, yard.robot, sent), yard
 
-    def build(self, count: int) -> list[MoonyardEnv]:
-        """Their files last as long as this object does."""
+    def build(self) -> MoonyardEnv:
+        """Make an environment. Its files last as long as this object does."""
+        return MoonyardEnv(**self._unpacked, **self.arguments)
+
+    @cached_property
+    def _unpacked(self) -> dict[str, Any]:
         scenario = self.luggage.unpack()
         robot = replace(self.robot, model=self.robot.model.relocated(self.luggage.local))
-        return [MoonyardEnv(scenario=scenario, robot=robot, **self.arguments) for _ in range(count)]
+        return {"scenario": scenario, "robot": robot}

@@ -1,7 +1,12 @@
 """The environments that one worker of a vector environment steps."""
 
+import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+
+import cloudpickle
+import gymnasium
+from gymnasium.wrappers import TimeLimit
 
 from moonyard.envs.blueprint import Blueprint
 from moonyard.errors import DrawError, EngineError
@@ -22,32 +27,64 @@ class Start(NamedTuple):
     options: dict[str, Any] | None = None
 
 
+class Call(NamedTuple):
+    """The order to apply a function to an environment.
+
+    The function and its result travel as pickles of their own. One that cannot be pickled or
+    unpickled then fails this call alone, and not the worker with all its episodes.
+    """
+
+    function: bytes
+
+
 Setback = DrawError | EngineError
-Order = Start | list[float] | None
-"""A start, an action, or nothing to do."""
+Order = Start | Call | list[float]
+"""The last is an action."""
 
 
 class Crew:
-    def __init__(self, blueprint: Blueprint, count: int) -> None:
-        self._blueprint, self._envs = blueprint, blueprint.build(count)
+    """Each environment is made when it gets its first order."""
 
-    def run(self, orders: Sequence[Order]) -> list[Result | Setback | None]:
-        """A setback is returned, since it concerns one environment alone."""
-        results: list[Result | Setback | None] = []
-        for env, order in zip(self._envs, orders, strict=True):
-            try:
-                if isinstance(order, Start):
-                    observation, info = env.reset(seed=order.seed, options=order.options)
-                    results.append(Result(observation, 0.0, False, False, info))
-                else:
-                    results.append(None if order is None else Result(*env.step(order)))
-            except (DrawError, EngineError) as error:
-                results.append(error)
+    def __init__(self, blueprint: Blueprint, max_episode_steps: int | None) -> None:
+        self._blueprint, self._max_episode_steps = blueprint, max_episode_steps
+        self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
+
+    def run(self, orders: Sequence[tuple[int, Order]], seconds: float) -> list[Any]:
+        """Carry out orders, each for the environment of that index, and return their results.
+
+        No order is begun after `seconds`, so there may be fewer results than orders. This is how
+        the parent tells a worker with much to do from one that hangs.
+        """
+        results, deadline = [], time.monotonic() + seconds
+        for index, order in orders:
+            env = self._envs[index] if index in self._envs else self._make(index)
+            results.append(self._carry_out(env, order))
+            if time.monotonic() > deadline:
+                break
         return results
 
-    def render(self) -> list[Any]:
-        return [env.render() for env in self._envs]
-
     def close(self) -> None:
-        for env in self._envs:
+        for env in self._envs.values():
             env.close()
+
+    def _make(self, index: int) -> gymnasium.Env[Any, Any]:
+        env, limit = self._blueprint.build(), self._max_episode_steps
+        self._envs[index] = TimeLimit(env, limit) if limit else env
+        return self._envs[index]
+
+    @staticmethod
+    def _carry_out(env: gymnasium.Env[Any, Any], order: Order) -> Result | Setback | bytes:
+        """An error that concerns one environment alone is returned, and not raised."""
+        if isinstance(order, Call):
+            try:
+                return cloudpickle.dumps((None, cloudpickle.loads(order.function)(env)))
+            except Exception as error:
+                return cloudpickle.dumps((error, None))
+        try:
+            if isinstance(order, Start):
+                observation, info = env.reset(seed=order.seed, options=order.options)
+                return Result(observation, 0.0, False, False, info)
+            observation, reward, terminated, truncated, info = env.step(order)
+            return Result(observation, float(reward), terminated, truncated, info)
+        except (DrawError, EngineError) as error:
+            return error

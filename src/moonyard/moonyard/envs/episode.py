@@ -89,7 +89,8 @@ class Trial:
         """
         earlier = self.rewards if repeated else {}
         self.history.append(moment)
-        if len(self.history) > 2 * HISTORY:
+        imu = self.robot.settings.sensors.imu
+        if len(self.history) > HISTORY + max(HISTORY, imu.period if imu else 0):
             del self.history[:HISTORY]
         if self.outcome:
             self.rewards = earlier or dict.fromkeys(self.rewards, 0.0)

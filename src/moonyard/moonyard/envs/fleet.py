@@ -1,23 +1,29 @@
 """Many environments over some workers: what Gymnasium's and Stable-Baselines3's vector forms share."""
 
+import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from operator import methodcaller
 from typing import Any
 
+import cloudpickle
 import numpy as np
 
 from moonyard.envs.actions import to_command
 from moonyard.envs.blueprint import Blueprint
-from moonyard.envs.crew import Order, Result, Setback, Start
+from moonyard.envs.crew import Call, Order, Result, Setback, Start
 from moonyard.envs.schedule import REDRAWS, Schedule
-from moonyard.envs.yard import pins
+from moonyard.envs.yard import pins, step_limit
 from moonyard.errors import DrawError, MoonyardError
-from moonyard.workers.executor import ATTEMPTS, Executor, Seat
+from moonyard.workers.executor import ATTEMPTS, START_UP, Executor, Seat
 from moonyard.workers.worker import WorkerLost
 
 MAX_ENVS = 4096
+MAX_TIMEOUT = 1_000_000
 FAULT = "worker_failed"
+
+logger = logging.getLogger(__name__)
 
 
 class Fleet:
@@ -30,6 +36,7 @@ class Fleet:
         workers: int | None = None,
         ray: str | None = None,
         timeout: float = 120.0,
+        max_episode_steps: int | None = None,
         **arguments: Any,
     ) -> None:
         if not (isinstance(count, int) and 1 <= count <= MAX_ENVS):
@@ -38,16 +45,24 @@ class Fleet:
             )
         if arguments.get("namespace") and count > 1:
             raise MoonyardError("namespace: each environment needs its own instance. Leave it out.")
+        if not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
+            raise MoonyardError(
+                f"timeout: should be a number of seconds above 0 and up to {MAX_TIMEOUT:,}."
+            )
+        limit = step_limit(max_episode_steps)
         blueprint, self.yard = Blueprint.draft(ray is not None, task=task, **arguments)
         executor = Executor(ray, workers)
         self._shares = [
             share.tolist() for share in np.array_split(range(count), min(executor.workers, count))
         ]
         self._seats: list[Seat] = [
-            executor.seat("moonyard.envs.crew:Crew", blueprint, len(share))
-            for share in self._shares
+            executor.seat("moonyard.envs.crew:Crew", blueprint, limit) for _ in self._shares
         ]
         self._timeout, self._unsettled = timeout, False
+        self._interval = timeout / 4
+        """Seconds after which a worker reports what it has done so far."""
+        self._made: set[int] = set()
+        """The environments that exist in their workers."""
         self.schedules = [Schedule(self.yard.curriculum) for _ in range(count)]
         self._pins: list[dict[str, Any]] = [{}] * count
         self.latest: dict[int, Result] = {}
@@ -101,13 +116,27 @@ class Fleet:
             if not (orders := again):
                 return
 
-    def render(self) -> list[Any]:
-        self._unsettle()
-        for seat in self._seats:
-            seat.submit("render")
-        frames = [frame for seat in self._seats for frame in seat.result(self._timeout)]
-        self._unsettled = False
-        return frames
+    def call(
+        self, indices: Iterable[int], name: str, /, *arguments: Any, **named: Any
+    ) -> list[Any]:
+        """Each environment's attribute of that name or, if it is a method, what it returns."""
+        if name in ("reset", "step", "close"):
+            raise MoonyardError(f"'{name}' cannot be called this way. Use the vector's own {name}.")
+
+        def call(env: Any) -> Any:
+            attribute = env.get_wrapper_attr(name)
+            return attribute(*arguments, **named) if callable(attribute) else attribute
+
+        return self._apply([(index, call) for index in indices])
+
+    def set_attribute(self, name: str, values: Mapping[int, Any]) -> None:
+        """Set an attribute of some environments, by index. It lasts as long as their worker."""
+        self._apply(
+            [
+                (index, methodcaller("set_wrapper_attr", name, value))
+                for index, value in values.items()
+            ]
+        )
 
     def close(self) -> None:
         """Environments are closed first, so that their own processes have ended by the return."""
@@ -121,7 +150,19 @@ class Fleet:
         finally:
             for seat in self._seats:
                 seat.close()
+            self._made.clear()
             self._unsettled = False
+
+    def _apply(self, functions: Sequence[tuple[int, Callable[[Any], Any]]]) -> list[Any]:
+        """Apply each function to the environment of that index, and raise the first error."""
+        answers = self._run({index: Call(cloudpickle.dumps(one)) for index, one in functions})
+        values = []
+        for answer in (answers[index] for index, _ in functions):
+            error, value = cloudpickle.loads(answer) if type(answer) is bytes else (answer, None)
+            if error:
+                raise error
+            values.append(value)
+        return values
 
     def _next_start(self, index: int) -> Start:
         lesson = self.schedules[index].advance()
@@ -133,28 +174,39 @@ class Fleet:
             self.close()
         self._unsettled = True
 
-    def _run(self, orders: Mapping[int, Order]) -> dict[int, Result | Setback]:
-        busy = [
-            pair
-            for pair in zip(self._seats, self._shares, strict=True)
-            if not orders.keys().isdisjoint(pair[1])
-        ]
+    def _run(self, orders: Mapping[int, Order]) -> dict[int, Any]:
+        """The result of each order, or the error that its environment or its worker met."""
+        results: dict[int, Any] = {}
         self._unsettle()
-        for seat, share in busy:
-            seat.submit("run", [orders.get(index) for index in share])
-        results: dict[int, Result | Setback] = {}
-        for seat, share in busy:
-            try:
-                answers = seat.result(self._timeout)
-            except WorkerLost as error:
-                answers = [error] * len(share)
-            results |= {
-                index: answer
-                for index, answer in zip(share, answers, strict=True)
-                if index in orders
-            }
+        while len(results) < len(orders):
+            busy = []
+            for seat, share in zip(self._seats, self._shares, strict=True):
+                if due := [index for index in share if index in orders and index not in results]:
+                    seat.submit("run", [(index, orders[index]) for index in due], self._interval)
+                    busy.append((seat, share, due))
+            for seat, share, due in busy:
+                results.update(zip(due, self._collect(seat, share, due), strict=False))
         self._unsettled = False
         return results
+
+    def _collect(self, seat: Seat, share: list[int], due: list[int]) -> list[Any]:
+        """A worker's results for the first of the environments that are `due`."""
+        # An environment's first order also makes it, and may start a simulator.
+        timeout = self._timeout if self._made.issuperset(due) else max(self._timeout, START_UP)
+        try:
+            answers = seat.result(timeout + self._interval)
+        except WorkerLost as error:
+            self._made -= set(share)
+            logger.warning(
+                "moonyard: the worker of environments %d to %d was lost, and their episodes with "
+                "it. It will be replaced. If it was only slow, raise `timeout`. The cause: %s",
+                share[0],
+                share[-1],
+                error,
+            )
+            return [error] * len(due)
+        self._made.update(due[: len(answers)])
+        return list(answers)
 
 
 def _truncated(last: Result, error: Setback) -> Result:

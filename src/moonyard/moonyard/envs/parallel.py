@@ -1,5 +1,6 @@
 """Several robots in one world, as a PettingZoo environment."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,7 +12,7 @@ from moonyard.envs.actions import action_space, to_command
 from moonyard.envs.env import metadata
 from moonyard.envs.episode import Trial
 from moonyard.envs.registry import task_name
-from moonyard.envs.yard import METADATA, OPTIONS, Yard
+from moonyard.envs.yard import METADATA, OPTIONS, Yard, step_limit
 from moonyard.extras import require
 from moonyard.world import World
 
@@ -30,8 +31,9 @@ class ParallelEnv(Base, EzPickle):
 
     metadata = {**METADATA, "name": "moonyard"}  # noqa: RUF012
 
-    def __init__(self, **arguments: Any) -> None:
-        EzPickle.__init__(self, **arguments)
+    def __init__(self, max_episode_steps: int | None = None, **arguments: Any) -> None:
+        EzPickle.__init__(self, max_episode_steps, **arguments)
+        self._step_limit, self._steps = step_limit(max_episode_steps) or math.inf, 0
         self.yard = yard = Yard(**arguments)
         self.metadata = self.metadata | metadata(yard)
         self.render_mode, self.curriculum = yard.render_mode, yard.curriculum
@@ -57,7 +59,7 @@ class ParallelEnv(Base, EzPickle):
         self.yard.begin(
             seed, {name: value for name, value in (options or {}).items() if name in OPTIONS}
         )
-        self.agents = list(self.possible_agents)
+        self.agents, self._steps = list(self.possible_agents), 0
         return self._each(self.yard.observe), self._each(Trial.info)
 
     def step(self, actions: Mapping[str, np.ndarray]) -> tuple[Any, Any, Any, Any, Any]:
@@ -67,14 +69,18 @@ class ParallelEnv(Base, EzPickle):
             {name: to_command(robot, actions[name]) for name in actions.keys() - finished},
             self.yard.action_repeat,
         )
+        self._steps += 1
+        is_last = self._steps >= self._step_limit
         results = (
             self._each(self.yard.observe),
             self._each(lambda trial: trial.reward),
             self._each(lambda trial: trial.terminated),
-            self._each(lambda trial: trial.truncated),
+            self._each(lambda trial: trial.truncated or is_last),
             self._each(Trial.info),
         )
-        self.agents = [name for name in self.agents if not episode.trials[name].outcome]
+        self.agents = [
+            name for name in self.agents if not (is_last or episode.trials[name].outcome)
+        ]
         return results
 
     def render(self) -> Any:

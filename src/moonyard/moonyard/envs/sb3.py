@@ -66,30 +66,31 @@ class Sb3Env(VecEnv):
         return self._start(ended), rewards, dones, infos
 
     def get_images(self) -> list[Any]:
-        return self.fleet.render()
+        return self.env_method("render")
 
     def close(self) -> None:
         self.fleet.close()
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
-        if attr_name != "render_mode":
-            raise AttributeError(
-                f"'{attr_name}' stays in the workers; only render_mode can be read"
-            )
-        return [self.fleet.yard.render_mode for _ in self._get_indices(indices)]
+        if attr_name == "render_mode":  # SB3 asks at once, and need not wait for the workers
+            return [self.fleet.yard.render_mode for _ in self._get_indices(indices)]
+        return self.fleet.call(self._get_indices(indices), "get_wrapper_attr", attr_name)
 
     def set_attr(self, attr_name: str, value: Any, indices: Any = None) -> None:
-        raise MoonyardError(
-            f"'{attr_name}' cannot be set: environments take settings when made or reset."
-        )
+        self.fleet.set_attribute(attr_name, dict.fromkeys(self._get_indices(indices), value))
 
-    def env_method(self, method_name: str, *_: Any, **__: Any) -> list[Any]:
-        raise MoonyardError(
-            f"'{method_name}' cannot be called: the environments stay in the workers."
-        )
+    def env_method(
+        self, method_name: str, *method_args: Any, indices: Any = None, **method_kwargs: Any
+    ) -> list[Any]:
+        chosen = self._get_indices(indices)
+        return self.fleet.call(chosen, method_name, *method_args, **method_kwargs)
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+    def _get_indices(self, indices: Any) -> list[int]:
+        """As SB3's own, with negative indices counted from the end."""
+        return [range(self.num_envs)[index] for index in super()._get_indices(indices)]
 
     def _start(self, indices: list[int]) -> Any:
         self.fleet.advance(indices, {})

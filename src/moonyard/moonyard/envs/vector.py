@@ -43,6 +43,8 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        if not isinstance(options or {}, Mapping):
+            raise MoonyardError("options: should be one dict, which holds for every environment.")
         everyone, options = range(self.num_envs), dict(options or {})
         seeds: Any = (
             [int(seed) + index for index in everyone] if isinstance(seed, Integral) else seed
@@ -86,7 +88,25 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
         return self._observations(), np.array(rewards), *flags, self._columns(merged)
 
     def render(self) -> tuple[Any, ...]:
-        return tuple(self._fleet.render())
+        return self.call("render")
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method of every environment, or read an attribute that is not callable."""
+        return tuple(self._fleet.call(range(self.num_envs), name, *args, **kwargs))
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """A copy of every environment's attribute."""
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute of every environment, to one value or to a list or tuple of one each."""
+        if not isinstance(values, list | tuple):
+            values = [values] * self.num_envs
+        if len(values) != self.num_envs:
+            raise MoonyardError(
+                f"set_attr needs one value or a list of {self.num_envs}, not of {len(values)}."
+            )
+        self._fleet.set_attribute(name, dict(enumerate(values)))
 
     def close_extras(self, **_: Any) -> None:
         self._fleet.close()

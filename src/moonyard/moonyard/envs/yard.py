@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from moonyard.curricula import make_curriculum
 from moonyard.engines import default_engine, make_engine
+from moonyard.envs.conversions import register_conversions
 from moonyard.envs.episode import Episode, robot_names
 from moonyard.envs.film import Film
 from moonyard.envs.observations import Observer
@@ -14,7 +17,8 @@ from moonyard.envs.schedule import REDRAWS, Schedule
 from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
 from moonyard.robots import Robot, load_robot
 from moonyard.state import CONTROL_PERIOD
-from moonyard.tasks import check_fit, chosen_task, find_task
+from moonyard.tasks import chosen_task, find_task
+from moonyard.tasks.scenario_check import check_scenario
 from moonyard.world import Scenario
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_PERIOD)}
@@ -32,6 +36,17 @@ def pins(options: Mapping[str, Any] | None) -> dict[str, Any]:
     if not isinstance(parameters, Mapping):
         raise MoonyardError("options: parameters: should map dotted keys to values.")
     return {**parameters, **others}
+
+
+def step_limit(max_episode_steps: Any) -> int | None:
+    """Check Gymnasium's `max_episode_steps`, in which None and -1 stand for no limit."""
+    if max_episode_steps in (None, -1):
+        return None
+    if not (isinstance(max_episode_steps, int | np.integer) and max_episode_steps > 0):
+        raise MoonyardError(
+            f"max_episode_steps: should be a whole number above 0, not {max_episode_steps!r}."
+        )
+    return int(max_episode_steps)
 
 
 class Yard:
@@ -62,6 +77,7 @@ class Yard:
                 f"action_repeat: should be a whole number from 1 to {MAX_REPEAT}, "
                 f"not {action_repeat!r}."
             )
+        register_conversions()
         self.render_mode, self.action_repeat = render_mode, action_repeat
         self.names = robot_names(robots)
         base, usual_robot, usual_scenario = find_task(task)
@@ -73,7 +89,7 @@ class Yard:
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
             self.scenario = chosen.overridden({} if overrides is None else overrides)
             self.task = chosen_task(base, self.scenario.document)
-            check_fit(self.task, self.robot, self.scenario.resolve(0)[0], robots)
+            check_scenario(self.task, self.robot, self.scenario, robots)
             film = Film.of(self.robot, observations, cameras, image_size)
             self.observe = Observer(self.task, self.robot, sensors or (), film)
             self.engine.announce(allowed=sorted(self.scenario.references()))

@@ -1,6 +1,5 @@
 """An agent, an environment and the episodes to score it on."""
 
-import json
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
@@ -9,6 +8,7 @@ from typing import Any
 
 from moonyard import stored
 from moonyard.agents import resolve_agent
+from moonyard.config import yamltext
 from moonyard.envs.blueprint import Blueprint
 from moonyard.envs.registry import env_id, task_name
 from moonyard.errors import EngineError, MoonyardError
@@ -81,7 +81,7 @@ class Exam:
         words += ["--scenario", self.scenario] if self.scenario else ["--suite", self.suite]
         words += self._robot_option
         for key, value in self.overrides.items():
-            words += ["--set", f"{key}={json.dumps(value)}"]
+            words += ["--set", f"{key}={yamltext.dump_value(value)}"]
         return shlex.join([*words, "--seed", str(seed)])
 
     def play(self, seeds: Iterable[int]) -> Iterator[Record]:

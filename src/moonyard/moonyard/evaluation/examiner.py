@@ -38,7 +38,7 @@ class Record(NamedTuple):
 
 class Examiner:
     def __init__(self, blueprint: Blueprint, candidate: Candidate) -> None:
-        self._blueprint, (self._env,) = blueprint, blueprint.build(1)
+        self._blueprint, self._env = blueprint, blueprint.build()
         self._agent = candidate.seated(self._env)
 
     def run(self, seed: int, tries: int = TRIES) -> Record:

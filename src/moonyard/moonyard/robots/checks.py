@@ -20,6 +20,9 @@ def checked(model: Model) -> Model:
         raise ValueError(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
     if (shapes := sum(len(link.collisions + link.visuals) for link in model.links)) > MAX_SHAPES:
         raise ValueError(f"has {shapes:,} colliders and visuals; the limit is {MAX_SHAPES:,}.")
+    for tag, parts in (("link", model.links), ("joint", model.joints)):
+        if not all(part.name for part in parts):
+            raise ValueError(f"a <{tag}> has no name. Give it one.")
     for what, values in (
         ("links are named", names),
         ("joints are named", [joint.name for joint in model.joints]),
@@ -30,7 +33,10 @@ def checked(model: Model) -> Model:
                 raise ValueError(f"{count} {what} '{value}'. Keep one.")
     for joint in model.joints:
         if joint.kind not in KINDS:
-            raise ValueError(f"joint '{joint.name}' is {joint.kind}. {suggest(joint.kind, KINDS)}")
+            fault = f"is {joint.kind}" if joint.kind else "has no type"
+            raise ValueError(f"joint '{joint.name}' {fault}. {suggest(joint.kind, KINDS)}")
+        if not (joint.parent and joint.child):
+            raise ValueError(f"joint '{joint.name}' lacks a parent or a child link. Name both.")
         if joint.kind != "fixed" and not any(joint.axis):
             raise ValueError(f"joint '{joint.name}' has an axis of 0 0 0. Give it a direction.")
         if joint.kind in ("revolute", "prismatic") and joint.limits[0] > joint.limits[1]:
@@ -42,7 +48,11 @@ def checked(model: Model) -> Model:
     children = {joint.child for joint in model.joints}
     model = replace(model, links=tuple(sorted(model.links, key=lambda link: link.name in children)))
     if len(names) - len(children) != 1 or len(model.link_poses()) != len(names):
-        raise ValueError("its links do not form one tree. Join each but the base to a parent.")
+        roots = ", ".join(name for name in names if name not in children) or "none"
+        raise ValueError(
+            f"its links do not form one tree (without a parent: {roots:.200}). "
+            "Join each but the base to a parent."
+        )
     if model.mass <= 0:
         raise ValueError("has no mass. Give its links an <inertial>.")
     for link in model.links:
@@ -57,8 +67,9 @@ def _check_link(link: Link) -> None:
             f"link '{link.name}' has a mass or inertia that no body can have. Correct it."
         )
     for shape in filter(is_unusable, link.collisions):
+        size = f" of size {shape.size}" if shape.size else ""
         raise ValueError(
-            f"link '{link.name}' collides as a {shape.kind} of size {shape.size}. "
+            f"link '{link.name}' collides as a {shape.kind}{size}. "
             "Use a box, sphere, cylinder or mesh of a finite size above 0."
         )
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from xml.parsers import expat
 
+from moonyard.errors import describe
 from moonyard.extras import require
 from moonyard.robots.files import Finder
 
@@ -106,4 +107,16 @@ def _expand(finder: Finder, arguments: Mapping[str, str]) -> str:
             document = xacro.process_file(str(finder.description), mappings=dict(arguments))
             return str(document.toxml())
         except Exception as error:
-            raise ValueError(f"xacro failed: {str(error).rstrip('.'):.500}.") from None
+            raise ValueError(f"xacro failed: {_xacro_reason(error):.500}.") from None
+
+
+def _xacro_reason(error: BaseException) -> str:
+    """xacro wraps an error in others, some of which repeat its text after the name of its class."""
+    inner = getattr(error, "exc", None)
+    if isinstance(error, RecursionError):
+        return "a macro or an include calls itself without end"
+    if not isinstance(inner, BaseException):
+        return describe(error)
+    own = str(error.args[0] or "")
+    parts = ("" if "<class" in own else own, _xacro_reason(inner), getattr(error, "suffix", ""))
+    return " ".join(" ".join(filter(None, parts)).split())

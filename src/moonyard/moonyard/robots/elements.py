@@ -26,7 +26,7 @@ def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> 
         try:
             parts.append(read(element))
         except ValueError as error:
-            raise ValueError(f"{element.tag} '{element.get('name')}': {error}") from None
+            raise ValueError(f"{element.tag} '{element.get('name', '')}': {error}") from None
     return tuple(parts)
 
 

@@ -24,13 +24,26 @@ class Finder:
 
     def resolve(self, uri: str) -> Path | None:
         """The file that a path or a package://, model:// or file:// URI names, if it exists."""
-        if named := re.fullmatch(r"(?:package|model)://([^/]+)/(.*)", uri):
-            folders, inner = list(self.folders(named[1])), named[2].lstrip("/")
-        else:
-            folders, inner = [self.description.parent], uri.removeprefix("file://")
+        folders, inner = self._places(uri)
         spellings = inner, unquote(inner), inner.replace("\\", "/"), os.path.expanduser(inner)
         candidates = (folder / name for folder in folders for name in spellings)
         return next((path.resolve() for path in candidates if os.path.isfile(path)), None)
+
+    def explain_missing(self, uri: str) -> str:
+        """For a file that `resolve` did not find: where it was looked for, and the remedy."""
+        folders, inner = self._places(uri)
+        if not uri:
+            return "no file is named. Name one."
+        if not folders:
+            return f"{uri} is in a package that was not found. Name its folder under `packages`."
+        places = " or ".join(dict.fromkeys(str(folder / inner) for folder in folders))
+        return f"{uri} is not at {places}. Put it there, or correct its path."
+
+    def _places(self, uri: str) -> tuple[list[Path], str]:
+        """The folders to look in, and the file's path within them."""
+        if named := re.fullmatch(r"(?:package|model)://([^/]+)/(.*)", uri):
+            return list(self.folders(named[1])), named[2].lstrip("/")
+        return [self.description.parent], uri.removeprefix("file://")
 
     def folders(self, package: str) -> Iterator[Path]:
         """Where a package or a model may be: as told, around the description, or installed."""

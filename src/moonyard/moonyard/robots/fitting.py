@@ -36,10 +36,10 @@ def with_files(model: Model, finder: Finder, notes: list[str]) -> Model:
                 f"a visual of '{link.name}' has no size or an unknown shape, and is left out"
             )
             visuals = tuple(shape for shape in visuals if not is_unusable(shape))
-        if len(collisions) < len(link.collisions):
+        for uri in (shape.file for shape in link.collisions if shape.file in missing):
             raise ValueError(
-                f"link '{link.name}' would fall through the ground: its collision mesh is missing "
-                f"({', '.join(missing)}). Name its package's folder under `packages`."
+                f"link '{link.name}' would fall through the ground, since its collision mesh is "
+                f"missing: {finder.explain_missing(uri)}"
             )
         visuals = collisions if link.visuals and not visuals else visuals
         links.append(replace(link, collisions=collisions, visuals=visuals))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from moonyard.config import Document, yamltext
-from moonyard.errors import MoonyardError, suggest
+from moonyard.errors import MoonyardError, shown, suggest
 from moonyard.robots import fitting
 from moonyard.robots.arm import Arm
 from moonyard.robots.checks import checked
@@ -50,9 +50,7 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
     finder = Finder(path, packages)
     description = finder.resolve(settings.model)
     if description is None:
-        raise document.error(
-            "model", f"'{settings.model}' was not found. Give its path from this file."
-        )
+        raise document.error("model", f"was not found: {finder.explain_missing(settings.model)}")
     fitter = Fitter(document, settings)
     try:
         model = _read_model(replace(finder, description=description), fitter)
@@ -84,7 +82,7 @@ def _read(path: Path) -> Document:
     if "extends" not in tree:
         return document
     if (name := tree.pop("extends")) not in robots():
-        reason = f"should be a built-in robot, not {name!r:.60}. {suggest(name, robots())}"
+        reason = f"should be a built-in robot, not {shown(name)}. {suggest(name, robots())}"
         raise document.error("extends", reason)
     parent = _read(BUILT_IN / name / "robot.yaml")
     parent = parent.overridden({"model": BUILT_IN / name / parent.tree["model"]})

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from moonyard.assets.meshfile import TooLarge, file_state, load_scene, read_mesh_file
+from moonyard.assets.formats import FORMATS
+from moonyard.assets.meshfile import DAMAGED, TooLarge, file_state, load_scene, read_mesh_file
+from moonyard.extras import require
 
 
 def check_mesh(path: str) -> None:
@@ -27,14 +29,19 @@ def mesh_vertices(path: str) -> np.ndarray:
 def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
     import trimesh
 
+    if path.suffix.lower() == ".dae":
+        require("collada", "robots", str(path))
     try:
         beside = trimesh.resolvers.FilePathResolver(str(path))
         scene = load_scene(read_mesh_file(path), path.suffix[1:].lower(), resolver=beside)
         vertices = np.concatenate([part.vertices for part in scene.dump()])
     except TooLarge as error:
         raise ValueError(f"{path} {error}") from None
-    except Exception as error:
-        raise ValueError(f"{path} cannot be read as a mesh ({error})") from None
+    except Exception:
+        if path.suffix[1:].lower() not in FORMATS:
+            formats = ", ".join(FORMATS)
+            raise ValueError(f"{path} cannot be read as a mesh. Use one of: {formats}.") from None
+        raise ValueError(f"{path} cannot be read as a mesh: it {DAMAGED}") from None
     if not np.isfinite(vertices).all():
         raise ValueError(f"{path} has vertices that are not finite. Remove them in a mesh editor.")
     unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")

@@ -40,6 +40,8 @@ def read_urdf(root: ET.Element) -> Model:
 
 
 def _link(element: ET.Element, colours: dict[str, tuple[float, ...]], slippery: bool) -> Link:
+    if (mass := element.find("inertial/mass")) is not None and "value" not in mass.attrib:
+        raise ValueError('its <mass> has no value. In URDF, write <mass value="1.5"/>.')
     return Link(
         element.get("name", ""),
         mass=_numbers(element.find("inertial/mass"), "value", 0)[0],

@@ -2,11 +2,11 @@
 
 from weakref import WeakKeyDictionary
 
-import numba
 import numpy as np
 
 from moonyard.assets import rays as mesh_rays
 from moonyard.assets.mesh import unit
+from moonyard.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.world import World
 from moonyard.world.props import Prop
@@ -55,7 +55,7 @@ def _reach(prop: Prop) -> float:
     return _REACHES[prop]
 
 
-@numba.njit(cache=True)
+@compiled
 def _passing(
     origins: np.ndarray, rays: np.ndarray, limits: np.ndarray, centre: np.ndarray, reach: float
 ) -> np.ndarray:

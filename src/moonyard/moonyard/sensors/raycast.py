@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.robots import Model
 from moonyard.sensors.props import hit_props
 from moonyard.sensors.solids import BLOCK, Blocks, Solids, robot_solids, world_index
@@ -61,7 +61,7 @@ def trace(
     return np.where(met == NOTHING, np.inf, hits), met
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _hit_solids(
     origins: np.ndarray,
     rays: np.ndarray,
@@ -87,7 +87,7 @@ def _hit_solids(
                 hits[n], met[n] = length, first + solid
 
 
-@numba.njit(cache=True)
+@compiled
 def _sift(
     starts: np.ndarray, ways: np.ndarray, centre: Point, radius: float, near: np.ndarray
 ) -> None:
@@ -98,12 +98,12 @@ def _sift(
         near[k] = x * x + y * y + z * z - along * along <= radius * radius
 
 
-@numba.njit(cache=True, inline="always")
+@compiled(inline="always")
 def _row(points: np.ndarray, k: int) -> Point:
     return points[k, 0], points[k, 1], points[k, 2]
 
 
-@numba.njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _enter(
     origin: Point, dx: float, dy: float, dz: float, solids: Solids, k: int, nearest: float
 ) -> float:
@@ -132,7 +132,7 @@ def _enter(
     return result
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _hit_world(
     origins: np.ndarray,
     rays: np.ndarray,
@@ -170,7 +170,7 @@ def _hit_world(
             t = out
 
 
-@numba.njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _march(
     heights: np.ndarray,
     size: float,

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.robots import Body, Model
 from moonyard.sensors.props import prop_texels
 from moonyard.sensors.raycast import GROUND, NOTHING, trace
@@ -98,7 +98,7 @@ def _normals(
     return normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
 
-@numba.njit(cache=True)
+@compiled
 def _face_normals(solids: Solids, points: np.ndarray, met: np.ndarray, normals: np.ndarray) -> None:
     """For each point on one of `solids`, the normal of the face that it is least far below."""
     for k, solid in enumerate(met):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,13 +66,21 @@ class Rig:
         return ranges.astype(np.float32)
 
     def imu(self, history: Sequence[Moment]) -> ImuReading:
-        """The acceleration is the mean over the last control step. At rest it reads +g."""
-        sensor, now, before = self.robot.settings.sensors.imu, history[-1], history[-2:][0]
+        """The mean rate and acceleration since the sensor's last sample. At rest it reads +g.
+
+        The rates therefore integrate to the attitude, whatever happened between the samples.
+        """
+        sensor = self.robot.settings.sensors.imu
         assert sensor is not None
-        (velocity, spin), (earlier, _) = self._motion(now.body), self._motion(before.body)
-        force = (velocity - earlier) / CONTROL_PERIOD
+        sample, now = history[-1 - sensor.period :], history[-1]
+        (velocity, spin), (earlier, _) = self._motion(now.body), self._motion(sample[0].body)
+        poses = [self.pose("imu", moment.body) for moment in sample]
+        seconds = max(len(sample) - 1, 1) * CONTROL_PERIOD
+        if len(sample) > 1:
+            spin = _turn(poses) / seconds
+        force = (velocity - earlier) / seconds
         force[2] += self.world.settings.physics.gravity
-        pose, rng = self.pose("imu", now.body), self.seed.child("imu", now.step).rng()
+        pose, rng = poses[-1], self.seed.child("imu", now.step).rng()
         deviations = np.repeat([[sensor.gyroscope_noise], [sensor.accelerometer_noise]], 3, axis=1)
         readings = np.array([spin, force]) @ pose.rotation
         readings += self._errors("imu", rng, deviations, readings.shape)
@@ -100,6 +109,17 @@ class Rig:
         sensing = self.world.settings.sensing
         bias = self.seed.child(sensor, "bias").rng().normal(0, sensing.bias * deviation)
         return rng.normal(bias, self._loudness * deviation, shape)
+
+
+def _turn(poses: Sequence[Pose]) -> np.ndarray:
+    """The rotation vector from the first pose to the last, with any full turns made on the way."""
+    shortest = poses[0].turn_to(poses[-1])
+    angle = math.hypot(*shortest)
+    summed = sum((first.turn_to(second) for first, second in pairwise(poses)), np.zeros(3))
+    if angle < 1e-9:
+        return summed
+    turns = round((summed @ shortest / angle - angle) / math.tau)
+    return shortest * (1 + turns * math.tau / angle)
 
 
 def lens(camera: RgbdCamera) -> Lens:

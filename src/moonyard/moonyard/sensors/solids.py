@@ -4,11 +4,11 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-import numba
 import numpy as np
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 
+from moonyard.compiled import compiled
 from moonyard.robots import Model
 from moonyard.robots.model import Shape
 from moonyard.state import BodyState
@@ -94,7 +94,7 @@ def robot_solids(model: Model, body: BodyState) -> Solids:
     return parts._replace(centres=np.array(centres), to_local=to_local)
 
 
-@numba.njit(cache=True)
+@compiled
 def _touched_blocks(rocks: np.ndarray, size: float, side: float, count: int) -> np.ndarray:
     """Pairs of a flat block index and a rock's index."""
     pairs = []

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from moonyard import __version__
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, shown
 from moonyard.stored.reading import parse_json, read_file, refusing
 
 MAX_BYTES = 200_000_000
@@ -32,12 +32,12 @@ def to_json(manifest: Mapping[str, Any]) -> bytes:
 def check_version(fields: Mapping[str, Any], kind: str, version: int, place: object) -> None:
     """Refuse a later release's version. Anything but this `kind` of thing raises ValueError."""
     if fields["format"] != kind:
-        raise ValueError(f"its format is {fields['format']!r:.60}")
+        raise ValueError(f"its format is {shown(fields['format'])}")
     if type(found := fields["version"]) is not int or found < 1:
-        raise ValueError(f"its version is {found!r:.20}")
+        raise ValueError(f"its version is {shown(found)}")
     if found > version:
         raise MoonyardError(
-            f"{place}: is {kind} version {found!r:.20}, and this release reads up to version "
+            f"{place}: is {kind} version {shown(found)}, and this release reads up to version "
             f"{version}. Upgrade moonyard."
         )
 
@@ -71,12 +71,12 @@ def check_resumable(
                 continue
             noun = at.rpartition(".")[2].removesuffix("_digest")
             raise MoonyardError(
-                f"{folder}: was begun with another {noun}. Its {at} is {old!r:.80}, not "
-                f"{new!r:.80}. Repeat that command to resume it, or choose another folder."
+                f"{folder}: was begun with another {noun}. Its {at} is {shown(old)}, not "
+                f"{shown(new)}. Repeat that command to resume it, or choose another folder."
             )
     if found.get(RELEASE) != wanted.get(RELEASE):
         warnings.warn(
-            f"{folder}: was begun by moonyard {found.get(RELEASE)!r:.20}, whose episodes may differ "
+            f"{folder}: was begun by moonyard {shown(found.get(RELEASE))}, whose episodes may differ "
             "from this release's.",
             stacklevel=1,
         )

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, describe
 
 MAX_BYTES = 1_000_000_000
 MAX_DEPTH = 32
@@ -48,7 +48,7 @@ def _reason(error: Exception) -> str:
         return f"it lacks {error}"
     if isinstance(error, OSError) and error.filename:
         return f"{os.path.basename(error.filename)}: {error.strerror}"
-    return str(error) or type(error).__name__
+    return describe(error)
 
 
 def read_file(folder: Path, name: str, limit: int = MAX_BYTES) -> bytes:

@@ -14,6 +14,8 @@ SEARCHES = (8.0, 40), (12.0, 200), (16.0, 800)
 """In turn: the steepest ground to push the crate over, in degrees, and how many places to try."""
 BUMP = 0.02
 """Metres of rock that a crate slides over."""
+CRATE_SITE = Footing(0.18, 12.0, math.inf)
+"""The ground right under the crate. On a steeper patch it could slide by itself."""
 LANE = 0.7
 """Half the width of the clear way to each landmark, in m."""
 BEARINGS = 72
@@ -44,7 +46,7 @@ def lay_out(
             if (centre := apron.find(world, rng, within=margin)) is None:
                 break
             depot = _around(world, centre[:2], apron, count, distances, rng)
-            if depot and _clear(world, depot.robot, robot_radius + 0.1, slope):
+            if depot and _has_room(world, depot, robot_radius + 0.1, slope):
                 return depot
     raise DrawError(
         f"seed {world.seed}: there is no level, open place with clear lanes to {count} landmarks up "
@@ -62,6 +64,8 @@ def _around(
     rng: np.random.Generator,
 ) -> Depot | None:
     radius, slope, _ = apron
+    if CRATE_SITE.steep(world, crate[None])[0]:
+        return None
     turns = rng.uniform(0, math.tau) + np.arange(BEARINGS) * math.tau / BEARINGS
     ways = np.column_stack([np.cos(turns), np.sin(turns)])
     if not _clear(world, crate + 0.5 * radius * ways[::6], 0.5 * radius, slope).all():
@@ -79,6 +83,13 @@ def _around(
         return None
     start = crate + rng.uniform(0.6, 1) * radius * ways[rng.integers(BEARINGS)]
     return Depot(crate, start, ends[chosen[:count]])
+
+
+def _has_room(world: World, depot: Depot, radius: float, slope: float) -> bool:
+    """Whether a robot of this radius starts within the world, and clear of rocks and landmarks."""
+    inside = abs(depot.robot).max() + radius < world.size / 2
+    apart = np.hypot(*(depot.landmarks - depot.robot).T).min() > radius + REACH
+    return bool(inside and apart and _clear(world, depot.robot, radius, slope))
 
 
 def _clear(

@@ -59,10 +59,14 @@ class Fly(Task):
         world, rng = self.world, seed.rng()
         self.footing = Footing(self.robot.settings.rotor.radius, SAFE_SLOPE, SAFE_BUMP)
         roomy = self.footing.with_margin(0.3)
-        home = roomy.require(world, rng, max(world.size / 2 - MARGIN, 0))
-        pose = self.footing.standing(world, home, rng.uniform(-math.pi, math.pi))
-        lift = round(DROP - clearance(world, self.robot, pose), 6)
-        self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
+        for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
+            home = roomy.require(world, rng, max(world.size / 2 - MARGIN, 0))
+            pose = self.footing.standing(world, home, rng.uniform(-math.pi, math.pi))
+            lift = round(DROP - clearance(world, self.robot, pose), 6)
+            self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
+            x, y, z = self.start.transform(self.robot.hull).T
+            if (z - world.height_at(x, y)).min() < 2 * DROP:
+                break
         self._passed: list[float] = []
         """The time at which each waypoint was."""
         for _ in range(ATTEMPTS):

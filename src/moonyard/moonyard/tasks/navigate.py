@@ -2,26 +2,30 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
-import numba
 import numpy as np
 from pydantic import Field, model_validator
 
+from moonyard.compiled import compiled
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
 from moonyard.robots import Rover
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Moment
+from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.hazards import HazardMap, obstacles
 from moonyard.tasks.outlines import outlines
 from moonyard.tasks.scan import SCAN, height_scan
-from moonyard.tasks.surface import put_down, survey_outline, touch
+from moonyard.tasks.stability import steady_start
+from moonyard.tasks.stuck import is_stuck
+from moonyard.tasks.surface import survey_outline, touch
 from moonyard.tasks.task import Reading, Rewards, Seconds, Task, TaskSettings, bounded
 
 ATTEMPTS = 30
+STEADY_ATTEMPTS = 10
+"""Routes to try for a start at which the robot rests. After that the steadiest is taken."""
 START_CLEARANCE = 0.25
 """Metres to spare around a start or a goal."""
 MAX_DETOUR = 1.5
@@ -31,10 +35,6 @@ DISTANCE_UNIT = 20.0
 OBSERVATION_LIMIT = 5.0
 
 TIPPED = math.radians(50)
-STUCK_STEPS = 80
-STUCK_RADIUS = 0.2
-STUCK_TRAVEL = 1.5
-"""A robot is stuck if it was told to drive this far over STUCK_STEPS, yet kept in STUCK_RADIUS."""
 
 
 READINGS = (
@@ -44,6 +44,15 @@ READINGS = (
     Reading("up", 2, 0.005),
     Reading("height_scan", len(SCAN), 0.005, privileged=True),
 )
+
+
+class Route(NamedTuple):
+    hazards: HazardMap
+    start: Pose
+    goal: np.ndarray
+    shortest_path: float
+    unsteadiness: float
+    """0 if the robot rests at the start."""
 
 
 class NavigateRewards(Rewards):
@@ -84,22 +93,31 @@ class Navigate(Task):
         world, robot = self.world, self.robot
         self._obstacles = obstacles(world, robot)
         size = min(world.size, 1.6 * self.settings.max_distance + 8 * robot.radius)
+        routes: list[Route] = []
         for attempt in range(ATTEMPTS):
             rng = seed.child(attempt).rng()
             if attempt == 0 or size < world.size:
                 centre = rng.uniform(-0.5, 0.5, 2) * (world.size - size)
-                self.hazards = HazardMap.survey(world, robot, centre, size)
-            if self._draw_route(rng, others):
-                return
+                hazards = HazardMap.survey(world, robot, centre, size)
+            if route := self._draw_route(hazards, rng, others):
+                routes.append(route)
+                if not route.unsteadiness or len(routes) == STEADY_ATTEMPTS:
+                    break
+        if routes:
+            best = min(routes, key=lambda route: route.unsteadiness)
+            self.hazards, self.start, self.goal, self.shortest_path, _ = best
+            return
         distances = f"{self.settings.min_distance:g}-{self.settings.max_distance:g} m"
         raise DrawError(
             f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
             f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
-            "terrain.rocks or terrain.craters, or lower task.min_distance."
+            "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
+            f"steeper than the robot's limits.slope of {robot.limits.slope:g}°."
         )
 
-    def _draw_route(self, rng: np.random.Generator, others: Sequence[Task]) -> bool:
-        hazards = self.hazards
+    def _draw_route(
+        self, hazards: HazardMap, rng: np.random.Generator, others: Sequence[Task]
+    ) -> Route | None:
         safe = hazards.clearance > START_CLEARANCE
         for x, y, _ in (place for other in others for place in (other.start.position, other.goal)):
             safe &= np.hypot(hazards.x - x, hazards.y[:, None] - y) > 2 * self.robot.radius + 1
@@ -108,21 +126,23 @@ class Navigate(Task):
                 np.hypot(hazards.x - x, hazards.y[:, None] - y) > self.robot.radius + diameter / 2
             )
         if not safe.any():
-            return False
+            return None
         iy, ix = rng.choice(np.argwhere(safe))
         path, _ = hazards.search((iy, ix), np.where(hazards.free, 1.0, np.inf))
         line = np.hypot(hazards.x - hazards.x[ix], hazards.y[:, None] - hazards.y[iy])
         in_range = (self.settings.min_distance <= line) & (line <= self.settings.max_distance)
         goals = np.argwhere(safe & in_range & (path <= MAX_DETOUR * line))
         if not len(goals):
-            return False
+            return None
         gy, gx = rng.choice(goals)
         heading = rng.uniform(-math.pi, math.pi)
-        self.start = put_down(self.world, self.robot, hazards.x[ix], hazards.y[iy], heading)
+        start, unsteadiness = steady_start(
+            self.world, self.robot, hazards.x[ix], hazards.y[iy], heading
+        )
         x, y = hazards.x[gx], hazards.y[gy]
-        self.goal = np.array([x, y, self.world.height_at(x, y)])
-        self.shortest_path = float(path[gy, gx]) - self.settings.goal_radius
-        return True
+        goal = np.array([x, y, self.world.height_at(x, y)])
+        length = float(path[gy, gx]) - self.settings.goal_radius
+        return Route(hazards, start, goal, length, unsteadiness)
 
     @classmethod
     def readings(cls, robot: Rover) -> tuple[Reading, ...]:
@@ -148,8 +168,7 @@ class Navigate(Task):
             return "collision"
         if self._distance(body) <= self.settings.goal_radius:
             return "success"
-        stuck = len(history) > STUCK_STEPS and self._stuck(history[-STUCK_STEPS:])
-        return "stuck" if stuck else None
+        return "stuck" if is_stuck(self.robot, history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         return {
@@ -160,14 +179,6 @@ class Navigate(Task):
     def _distance(self, body: BodyState) -> float:
         position = body.pose.position
         return math.hypot(position[0] - self.goal[0], position[1] - self.goal[1])
-
-    def _stuck(self, recent: Sequence[Moment]) -> bool:
-        here = recent[-1].body.pose.position
-        if any(math.dist(moment.body.pose.position, here) > STUCK_RADIUS for moment in recent):
-            return False
-        driven = [moment.command.motors for moment in recent if len(moment.command.motors)]
-        speed, _ = self.robot.drive.motion(np.array(driven).mean(axis=0)) if driven else (0.0, 0.0)
-        return abs(speed) * len(driven) * CONTROL_PERIOD > STUCK_TRAVEL
 
 
 def observation(goal: np.ndarray, body: BodyState, scan: np.ndarray) -> np.ndarray:
@@ -183,7 +194,7 @@ def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
     return _compiled_bearings(x, y, pose.heading, *motion)
 
 
-@numba.njit(cache=True)
+@compiled
 def _compiled_bearings(
     x: float, y: float, heading: float, axes: np.ndarray, linear: np.ndarray, angular: np.ndarray
 ) -> np.ndarray:

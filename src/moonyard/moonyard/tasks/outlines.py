@@ -3,9 +3,9 @@
 import math
 from functools import lru_cache
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.terrain.grid import height_of
 from moonyard.terrain.rocks import ROCK
@@ -29,7 +29,7 @@ def _corners(world: World) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(corners), np.cumsum([0, *map(len, corners)])
 
 
-@numba.njit(cache=True)
+@compiled
 def _fit(
     rows: np.ndarray,
     corners: np.ndarray,

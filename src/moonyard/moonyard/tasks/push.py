@@ -10,18 +10,21 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Length
 from moonyard.config.model import refusal
+from moonyard.errors import DrawError
 from moonyard.robots import Rover
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.depot import lay_out
+from moonyard.tasks.depot import Depot, lay_out
 from moonyard.tasks.hazards import obstacles
 from moonyard.tasks.instructions import COLOURS, KINDS, Name, Split, cast_of, compose
 from moonyard.tasks.landmarks import REACH, make_crate, make_landmark
-from moonyard.tasks.navigate import TIPPED
+from moonyard.tasks.navigate import STEADY_ATTEMPTS, TIPPED
 from moonyard.tasks.outlines import outlines
 from moonyard.tasks.sites import Footing
-from moonyard.tasks.surface import DROP, put_down, survey_outline
+from moonyard.tasks.stability import steady_start
+from moonyard.tasks.stuck import is_stuck
+from moonyard.tasks.surface import DROP, survey_outline
 from moonyard.tasks.task import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
 from moonyard.tasks.view import onlooker
 from moonyard.world.camera import Camera
@@ -88,10 +91,7 @@ class Push(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, settings, rng = self.world, self.settings, seed.child("layout").rng()
-        distances = settings.min_distance, settings.max_distance
-        depot = lay_out(world, self.robot.radius, settings.landmarks, distances, rng)
-        x, y = depot.robot.tolist()
-        self.start = put_down(world, self.robot, x, y, rng.uniform(0, math.tau))
+        depot, self.start = self._draw_layout(rng)
         self.places = np.column_stack([depot.landmarks, world.height_at(*depot.landmarks.T)])
 
         count = settings.landmarks
@@ -116,6 +116,25 @@ class Push(Task):
         self._rocks = obstacles(world, self.robot)
         self._scenery = replace(world, props=(*world.props, *self.props))
         self._centre = np.array([*depot.crate, world.height_at(*depot.crate)])
+
+    def _draw_layout(self, rng: np.random.Generator) -> tuple[Depot, Pose]:
+        """Draw layouts until the robot rests at its start, or else take the steadiest."""
+        world, settings = self.world, self.settings
+        tried: list[tuple[Depot, Pose, float]] = []
+        distances = settings.min_distance, settings.max_distance
+        for _ in range(STEADY_ATTEMPTS):
+            try:
+                depot = lay_out(world, self.robot.radius, settings.landmarks, distances, rng)
+            except DrawError:
+                if not tried:
+                    raise
+                break
+            x, y = depot.robot.tolist()
+            start, unsteadiness = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+            tried.append((depot, start, unsteadiness))
+            if not unsteadiness:
+                break
+        return min(tried, key=lambda one: one[2])[:2]
 
     def _crate(self, place: np.ndarray, seed: Seed) -> Prop:
         world, settings, rng = self.world, self.settings, seed.rng()
@@ -166,7 +185,7 @@ class Push(Task):
         gaps = np.hypot(*(self.places - crate)[:, :2].T)
         if gaps.min() <= self.settings.goal_radius:
             return "success" if gaps.argmin() == self.target else "wrong_landmark"
-        return None
+        return "stuck" if is_stuck(self.robot, history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         first, second, goal = self.crate(before)[:2], self.crate(now)[:2], self.goal[:2]

@@ -2,9 +2,9 @@
 
 import math
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot, Rover
 from moonyard.state import NO_PROPS, Pose, PropStates
@@ -90,7 +90,7 @@ def touch(robot: Rover, first: Pose, second: Pose) -> bool:
     )
 
 
-@numba.njit(cache=True)
+@compiled
 def _around(
     x: float, y: float, heading: float, points: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -98,7 +98,7 @@ def _around(
     return x + cos * points[:, 0] - sin * points[:, 1], y + sin * points[:, 0] + cos * points[:, 1]
 
 
-@numba.njit(cache=True)
+@compiled
 def _surface_heights(
     ground: np.ndarray, size: float, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
 ) -> np.ndarray:
@@ -115,7 +115,7 @@ def _surface_heights(
     return heights
 
 
-@numba.njit(cache=True)
+@compiled
 def _survey_outline(
     x0: float, y0: float, heading: float, points: np.ndarray, rocks: np.ndarray
 ) -> tuple[float, bool]:

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple
 
-import numba
 import numpy as np
 from gymnasium.spaces import Box
 from pydantic import Field
 
+from moonyard.compiled import compiled
 from moonyard.config import Config
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
@@ -22,6 +22,9 @@ from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
 
 Seconds = Annotated[float, Field(gt=0)]
+FAILURE_MARGIN = 10.0
+"""A failed episode returns this much less than waiting would, unless the `failure` weight is
+smaller. A wider margin would make learners needlessly timid."""
 SETTLED = 10
 """Steps for which something must stay as it is to count as at rest."""
 
@@ -44,6 +47,8 @@ class Rewards(Config):
     """For each second."""
     success: float = 10.0
     failure: float = -10.0
+    forfeit: float = -1.0
+    """After a failure, for each unit by which the return is too close to that of waiting."""
 
 
 class TaskSettings(Config):
@@ -57,7 +62,7 @@ class TaskSettings(Config):
 class Task(ABC):
     """One robot's job in one world. It names no engine, no robot and no planet."""
 
-    Settings: ClassVar[type[TaskSettings]]
+    Settings: ClassVar[type[TaskSettings]] = TaskSettings
     """The keys of a scenario's `task` section."""
     needs: ClassVar[tuple[Need, ...]]
     shared: ClassVar[bool] = False
@@ -76,7 +81,7 @@ class Task(ABC):
     props: tuple[Prop, ...] = ()
     """What it adds to the world."""
     goal: np.ndarray
-    """The place to make for."""
+    """The place to make for: x, y and z in the world, in metres, as an array of shape (3,)."""
     instruction = ""
     """The job in words, for a task that tells its goal in no other way. Its class has a sample."""
     shortest_path: float | None = None
@@ -87,6 +92,8 @@ class Task(ABC):
         self.world, self.robot = world, robot
         self.settings = self.Settings.model_validate(world.settings.task)
         self._size = sum(reading.size for reading in self.readings(robot))
+        self._earned = 0.0
+        """The episode's return so far."""
         self.set_up(seed, others)
 
     @abstractmethod
@@ -148,25 +155,37 @@ class Task(ABC):
         return self.judge(history) or ("timeout" if late else None)
 
     def reward(self, history: Sequence[Moment], outcome: str | None) -> dict[str, float]:
-        """The last step's reward, term by term."""
+        """The last step's reward, term by term. Call it once for each step.
+
+        A failure forfeits whatever would put the return less than FAILURE_MARGIN below the cost
+        of the whole time limit. Otherwise a quick crash near the goal would earn more than waiting.
+        """
+        failed = outcome not in (None, "success", "timeout")
         amounts = {
             "time": CONTROL_PERIOD,
             "success": outcome == "success",
-            "failure": outcome not in (None, "success", "timeout"),
+            "failure": failed,
         }
         own = self.shaping(history[-2], history[-1])
         for term, amount in own.items():
             if term in amounts or not math.isfinite(amount):
                 fault = "is taken. Rename it" if term in amounts else f"is {amount}. Keep it finite"
                 raise MoonyardError(f"{type(self).__name__}.shaping: the term '{term}' {fault}.")
-        weights = vars(self.settings.rewards)
+        weights = dict(vars(self.settings.rewards))
+        forfeit_weight = weights.pop("forfeit")  # a user's own term of that name counts as it is
         # Adding 0 turns -0.0 into 0.0.
-        return {
+        terms = {
             term: weights.get(term, 1) * float(x) + 0.0 for term, x in {**own, **amounts}.items()
         }
+        self._earned += sum(terms.values())
+        waiting = min(weights["time"], 0) * self.time_limit
+        most = waiting + max(terms["failure"], -FAILURE_MARGIN)
+        excess = max(self._earned - most, 0.0) if failed else 0.0
+        terms["forfeit"] = terms.get("forfeit", 0.0) + forfeit_weight * excess
+        return terms
 
 
-@numba.njit(cache=True)
+@compiled
 def bounded(values: np.ndarray, error: np.ndarray | None, bound: float) -> np.ndarray:
     """An observation. Compiled, since it is made at every step."""
     if error is not None:

@@ -1,7 +1,10 @@
 """Real sites: a window of an elevation model, under the procedural detail that it cannot see."""
 
+import os
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,9 +12,11 @@ from moonyard.config import Config, Share
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.terrain.grid import LANDING_ZONE, Grid
-from moonyard.terrain.raster import ElevationFile, Raster
+from moonyard.terrain.raster import ElevationFile, Raster, Sheared
 
 MAX_PIXELS = 25_000_000
+"""The most pixels of a window, and of a file that is checked whole on first use."""
+STRIP_PIXELS = 1_000_000
 MARGIN = 3
 """Pixels read beyond the window, which shape the surface at its edge."""
 ATTEMPTS = 64
@@ -77,34 +82,60 @@ class Dem(ElevationFile):
     fill: Share = 0.0
     """The share of a window's pixels that may be gaps, which are then interpolated."""
 
+    def check(self, grid: Grid) -> None:
+        """Report what is wrong with the file for windows of this size, whatever the seed."""
+        if self.centre:
+            self.window(grid, Seed(0))
+        else:
+            with self.open() as raster:
+                self._half_window(raster, grid.size)
+            self._read_whole()
+
     def window(self, grid: Grid, seed: Seed, max_slope: float | None = None) -> Window:
         """The one at `centre`, or else a drawn one whose middle is no steeper than `max_slope`."""
         with self.open() as raster:
             if self.centre:
-                return self._crop(raster, np.array(~raster.transform @ self.centre), grid)
+                window = self._crop(raster, np.array(~raster.transform @ self.centre), grid)
+                self._read_whole()
+                return window
+            raster.tagged |= self._read_whole()
             for place in self._places(raster, grid, seed):
                 try:
                     window = self._crop(raster, place, grid)
                 except _Unsuitable as error:
                     last = error.reason
                     continue
+                except Sheared:
+                    last = "lies where the projection shears the ground. Reproject the file."
+                    continue
                 if max_slope is None or window.slope(grid) <= max_slope:
                     return window
                 last = "is too steep. Raise terrain.max_slope, or set it to null."
         raise self.error("centre", f"no window of {grid.size:g} m was found. The last one {last}")
 
-    def _places(self, raster: Raster, grid: Grid, seed: Seed) -> Iterator[np.ndarray]:
-        """Pixel coordinates to try as the window's middle."""
-        shape, rng = np.array(raster.shape), seed.rng()
+    def _read_whole(self) -> bool:
+        return _read_whole(self, os.stat(self.path).st_mtime_ns)
+
+    def _half_window(self, raster: Raster, size: float) -> np.ndarray:
+        """Half a window's sides in pixels, at the middle of a file that must be large enough."""
+        shape = np.array(raster.shape)
         pixel = raster.pixel_size(*shape / 2)
-        half = grid.size / 2 / pixel
-        if shape.min() < 2 or (2 * half > shape + 1e-6).any():
+        half = size / 2 / pixel
+        if shape.min() < 2:
+            raise self.error("path", "is only one pixel wide. Give a larger file.")
+        if (2 * half > shape + 1e-6).any():
             extent = " × ".join(f"{side:,.6g}" for side in shape * pixel)
             raise self.error(
                 "path",
                 f"covers {extent} m in {shape[0]} × {shape[1]} pixels, too little for "
-                f"{grid.size:g} m. Lower terrain.size.",
+                f"{size:g} m. Lower terrain.size.",
             )
+        return half
+
+    def _places(self, raster: Raster, grid: Grid, seed: Seed) -> Iterator[np.ndarray]:
+        """Pixel coordinates to try as the window's middle."""
+        shape, rng = np.array(raster.shape), seed.rng()
+        half = self._half_window(raster, grid.size)
         for _ in range(ATTEMPTS):
             yield half + rng.random(2) * (shape - 2 * half)
         if shape.prod() <= MAX_SEARCHED:
@@ -133,7 +164,8 @@ class Dem(ElevationFile):
         (left, top), (right, bottom) = (low - first).astype(int), (high - first).astype(int)
         inside = heights[top:bottom, left:right]
         if (gaps := np.isnan(inside).mean()) > self.fill or gaps == 1:
-            reason = f"is {gaps:.2%} gaps. Move it, lower terrain.size or raise terrain.dem.fill."
+            remedy = "Move it, lower terrain.size or raise terrain.dem.fill."
+            reason = f"is {gaps:.2%} gaps. {remedy if gaps < 1 else 'Move it, or check the file.'}"
             raise _Unsuitable(self, reason)
 
         datum = round(float(np.nanmean(inside)), 2)
@@ -179,6 +211,29 @@ class _Unsuitable(MoonyardError):
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return MoonyardError, self.args
+
+
+@lru_cache(64)
+def _read_whole(dem: Dem, _modified: int) -> bool:
+    """Read a small file once, so that a fault in it shows now and not in some later window.
+
+    If the window is fixed, a fault elsewhere in the file does no harm, and is only a warning.
+    Returns whether the whole file was read and found sound.
+    """
+    try:
+        with dem.open() as raster:
+            columns, rows = raster.shape
+            if columns * rows > MAX_PIXELS:
+                return False
+            step = max(STRIP_PIXELS // columns, 1)
+            for top in range(0, rows, step):
+                raster.read(slice(0, columns), slice(top, min(top + step, rows)))
+    except MoonyardError as error:
+        if not dem.centre:
+            raise
+        warnings.warn(str(error), stacklevel=1)
+        return False
+    return True
 
 
 def _filled(heights: np.ndarray) -> np.ndarray:

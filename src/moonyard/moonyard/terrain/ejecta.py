@@ -6,9 +6,9 @@ They are moved there, not added, so that their number still follows its law.
 import math
 from typing import Any
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.seed import Seed
 from moonyard.terrain.craters import CraterField
 from moonyard.terrain.grid import Grid
@@ -52,7 +52,7 @@ def gather(rocks: np.ndarray, loose: np.ndarray, craters: np.ndarray) -> None:
     rocks["x"][order], rocks["y"][order] = _gather(x, y, rocks["diameter"][order], craters)
 
 
-@numba.njit(cache=True)
+@compiled
 def _gather(
     x: np.ndarray, y: np.ndarray, diameter: np.ndarray, craters: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from numpy.typing import ArrayLike
+
+from moonyard.compiled import compiled
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def triangles(samples: int) -> np.ndarray:
     return faces.reshape(-1, 3)
 
 
-@numba.njit(cache=True)
+@compiled
 def _interpolate(heights: np.ndarray, size: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     result = np.full(len(x), np.nan)
     for k in range(len(x)):
@@ -89,7 +90,7 @@ def _interpolate(heights: np.ndarray, size: float, x: np.ndarray, y: np.ndarray)
     return result
 
 
-@numba.njit(cache=True, inline="always")
+@compiled(inline="always")
 def height_of(heights: np.ndarray, size: float, x: float, y: float) -> float:
     """`Grid.interpolate` at one point, for compiled callers."""
     cells = len(heights) - 1

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import Any
 
-import numba
 import numpy as np
 
+from moonyard.compiled import vectorized
 from moonyard.seed import Seed
 
 u64 = np.uint64
@@ -33,7 +33,7 @@ def _salt(attribute: str) -> int:
     return Seed(0, (attribute,)).integer()
 
 
-@numba.vectorize(["uint64(uint64, int64)"], cache=True)
+@vectorized("uint64(uint64, int64)")
 def mix(key: Any, value: Any) -> Any:
     """Hash an integer into a 64-bit key, with the finalizer of SplitMix64."""
     z = u64(key) + (u64(value) + u64(1)) * u64(0x9E3779B97F4A7C15)

@@ -7,15 +7,17 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping
 
-import numba
 import numpy as np
 
-# The public noise2array starts an OpenMP pool, after which a forked vector worker aborts.
-from opensimplex.internals import _noise2
-
+from moonyard.compiled import compiled
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
 from moonyard.terrain.hashing import lattice, uniform
+
+# isort: split
+# This follows moonyard.compiled, which finds a folder for the cache that opensimplex needs too.
+# The public noise2array starts an OpenMP pool, after which a forked vector worker aborts.
+from opensimplex.internals import _noise2
 
 SAMPLES_PER_FEATURE = 2
 NOISE_RMS = 0.25
@@ -65,7 +67,7 @@ def fractal(grid: Grid, amplitudes: Mapping[float, float], seed: Seed) -> np.nda
     return build(0, grid.first, grid.samples)
 
 
-@numba.njit(cache=True)
+@compiled
 def add_octave(
     heights: np.ndarray, x: np.ndarray, y: np.ndarray, permutation: np.ndarray, amplitude: float
 ) -> None:
@@ -74,7 +76,7 @@ def add_octave(
             heights[iy, ix] += amplitude * _noise2(x[ix], y[iy], permutation)
 
 
-@numba.njit(cache=True)
+@compiled
 def subdivide(coarse: np.ndarray, first_x: int, first_y: int, count: int) -> np.ndarray:
     """Halve the spacing by a cubic B-spline, from fine index (first_x, first_y) on."""
     fine = np.empty((count, count), np.float32)

@@ -17,9 +17,16 @@ from moonyard.errors import MoonyardError
 from moonyard.extras import require
 from moonyard.terrain.pds import Label
 
-DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".lbl": "PDS", ".img": "PDS", ".png": "PNG"}
-"""Naming the driver keeps GDAL from formats that can point at other files and at servers."""
-SUFFIXES = (*DRIVERS, ".npy")
+INDIRECT_DRIVERS = {
+    *("VRT", "GTI", "DERIVED", "MRF", "KMLSUPEROVERLAY", "STACIT", "STACTA"),
+    *("HTTP", "WCS", "WMS", "WMTS", "OGCAPI", "NGW", "PLMOSAIC", "DAAS", "EEDA", "EEDAI"),
+}
+"""GDAL's formats that point at other files or at servers. The heights behind such a file could
+change without changing the scenario's digest, and would not be sent to a Ray worker."""
+NO_DOWNLOADS = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
+"""Keeps GDAL from following a URL in any other format's header."""
+PICTURE_DRIVERS = ("BMP", "GIF", "JPEG", "PNG", "PNM", "TGA", "WEBP")
+"""Formats whose values have no unit."""
 UNITS = {
     **dict.fromkeys(("", "m", "meter", "metre"), 1.0),
     **dict.fromkeys(("km", "kilometer", "kilometre"), 1000.0),
@@ -37,7 +44,7 @@ TRUE_ENOUGH = 0.02
 
 class ElevationFile(Config):
     path: Annotated[str, Field(strict=True, min_length=1)]
-    """A GeoTIFF, a PDS3 label or image, a PNG or a .npy file."""
+    """A raster that rasterio reads, such as a GeoTIFF, a PDS image or a PNG, or a .npy file."""
     pixel_size: Length | None = None
     """Metres between columns, where the file does not say."""
     pixel_size_y: Length | None = None
@@ -60,29 +67,56 @@ class ElevationFile(Config):
 
     @contextmanager
     def open(self) -> Iterator["Raster"]:
+        with self._dataset() as dataset:
+            if dataset is None:
+                yield ArrayRaster(self)
+            else:
+                yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
+
+    def companions(self) -> list[str]:
+        """The other files of a format that has several, such as an ENVI header.
+
+        Those of GeoTIFF, PNG and PDS3 are left out, since stored digests were made without them.
+        """
+        with self._dataset() as dataset:
+            if dataset is None or dataset.driver in ("GTiff", "PNG", "PDS"):
+                return []
+            return sorted(set(dataset.files) - {dataset.name})
+
+    @contextmanager
+    def _dataset(self) -> Iterator[Any]:
+        """GDAL's dataset, in the format that the content shows, or None for a .npy file."""
         rasterio = require("rasterio", "dem", "terrain.dem")
         path = Path(self.path)
         suffix = path.suffix.lower()
-        if suffix not in SUFFIXES:
-            raise self.error("path", f"should end in one of {', '.join(DRIVERS)} or .npy.")
         if suffix == ".img":
             labels = (path.with_suffix(ending) for ending in (".lbl", ".LBL"))
             path = next(filter(Path.is_file, labels), path)
         try:
-            with warnings.catch_warnings():
+            with warnings.catch_warnings(), rasterio.Env(**NO_DOWNLOADS) as gdal:
                 warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
                 if suffix == ".npy":
-                    yield ArrayRaster(self)
-                else:
-                    with rasterio.open(path.resolve(), driver=DRIVERS[suffix]) as dataset:
-                        yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
+                    yield None
+                    return
+                drivers = [name for name in gdal.drivers() if name not in INDIRECT_DRIVERS]
+                with rasterio.DatasetReader(str(path.resolve()), driver=drivers) as dataset:
+                    yield dataset
         except (OSError, rasterio.errors.RasterioError) as error:
             hint = (
-                "Keep the label and its image together"
-                if suffix in (".lbl", ".img")
-                else "Check it"
+                "Keep the label and its image together."
+                if path.suffix.lower() == ".lbl"
+                else "If it has a label, keep the label and its image together. For PDS4, name the label."
+                if suffix == ".img"
+                else "Check that it is a whole raster. One that only points at other files or at a "
+                "server, such as a VRT, must first be converted to a GeoTIFF with `rio convert`."
             )
-            raise self.error("path", f"cannot be read ({error}). {hint}.") from None
+            # For a failed read, rasterio's own message only refers to the error that caused it.
+            reason = str(error.__cause__ or error).rstrip(".")
+            raise self.error("path", f"cannot be read ({reason}). {hint}") from None
+
+
+class Sheared(MoonyardError):
+    """The pixels are not rectangles on the ground at one place, though they may be at another."""
 
 
 class Raster:
@@ -96,8 +130,9 @@ class Raster:
     crs: Any = None
     scale: float = 1.0
     offset: float = 0.0
+    usual_gaps: tuple[int, ...] = USUAL_GAPS
     tagged: bool = False
-    """Whether the file says how it marks gaps."""
+    """Whether the file says how it marks gaps, or is known to have none that it does not mark."""
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
         """Values [row, column] as float64, with NaN in the gaps that the file declares."""
@@ -109,7 +144,7 @@ class Raster:
         values[~(abs(values) < 1e30)] = np.nan
         if self.file.nodata is not None:
             values[np.isclose(values, self.file.nodata, rtol=1e-7, atol=0)] = np.nan
-        elif not self.tagged and (suspects := values[np.isin(values, USUAL_GAPS)]).size:
+        elif not self.tagged and (suspects := _likely_gaps(values, self.usual_gaps)):
             raise self.file.error(
                 "nodata",
                 f"the file holds {suspects[0]:g}, which usually marks a gap, but does not say so. "
@@ -133,9 +168,8 @@ class Raster:
         across, down = self._ground_steps(column, row)
         true = np.linalg.norm([across, down], axis=1)
         if abs(across @ down) > 0.1 * true.prod():
-            raise self.file.error(
-                "path", "its projection shears the ground here. Reproject it about the site."
-            )
+            reason = "its projection shears the ground here. Reproject it about the site."
+            raise Sheared(str(self.file.error("path", reason)))
         # Rounded, so that the world is the same whichever PROJ ran.
         true = np.array([float(f"{length:.6g}") for length in true])
         return nominal if (abs(true / nominal - 1) < TRUE_ENOUGH).all() else true
@@ -180,6 +214,13 @@ class Raster:
         return self.file.height_scale
 
 
+def _likely_gaps(values: np.ndarray, usual: tuple[int, ...]) -> list[int]:
+    """The `usual` values that occur with no other value near them, as a true height would have."""
+    ordinary = values[~np.isin(values, usual)]
+    present = (gap for gap in usual if (values == gap).any())
+    return [gap for gap in present if not (abs(ordinary / gap - 1) < 0.01).any()]
+
+
 class ArrayRaster(Raster):
     """A .npy file, indexed as `World.heights` is: y grows with the row."""
 
@@ -206,18 +247,24 @@ class GdalRaster(Raster):
         self._band = self._choose_band()
         self._check_layout()
         self.tagged = dataset.nodata is not None
+        if dataset.dtypes[self._band - 1] == "int16":
+            self.usual_gaps = (*USUAL_GAPS, 32767)
         if dataset.transform.is_identity:
             self.transform = self._centred(northward=False)
         else:
             self.transform, self.crs = dataset.transform, dataset.crs or None
             x, y = np.abs([self.transform @ (0, 0), self.transform @ self.shape]).max(axis=0)
+            if self.crs and self.crs.is_geographic and y > 1000 and not file.pixel_size:
+                reason = "the file's coordinates are said to be degrees, and cannot be. Give it, in metres."
+                raise file.error("pixel_size", reason)
             if not (self.crs or file.pixel_size) and x <= 361 and y <= 91:
                 reason = "the file's coordinates could be degrees or metres. Give it, in metres."
                 raise file.error("pixel_size", reason)
 
         index = self._band - 1
         scale, unit = dataset.scales[index] or 1.0, self._unit().lower().removesuffix("s")
-        picture = dataset.driver == "PNG" or (dataset.dtypes[index] == "uint8" and scale == 1)
+        is_bytes = dataset.dtypes[index] == "uint8" and scale == 1
+        picture = dataset.driver in PICTURE_DRIVERS or is_bytes
         # A map in feet that names no unit for its heights has them in either feet or metres.
         is_unsure = (
             not unit and self.crs and self.crs.is_projected and self.crs.units_factor[1] != 1
@@ -236,6 +283,8 @@ class GdalRaster(Raster):
     def _choose_band(self) -> int:
         dataset, band = self._dataset, self.file.band
         kinds = [kind.name for kind in dataset.colorinterp if kind.name != "alpha"]
+        if not dataset.count:
+            raise self.file.error("path", "holds several rasters or none. Save one as a GeoTIFF.")
         if "palette" in kinds:
             raise self.file.error("path", "holds a palette's indices. Save it as greyscale.")
         if (band or 0) > dataset.count or (band is None and len(kinds) > 1):
@@ -251,9 +300,14 @@ class GdalRaster(Raster):
             raise self.file.error("path", "holds complex numbers. Give a file of heights.")
         if not abs(dataset.transform.determinant) > 0:
             raise self.file.error("path", "its pixels have no area. Correct its georeferencing.")
+        if dataset.driver == "ENVI" and "file_compression" not in dataset.tags(ns="ENVI"):
+            # GDAL would fill the missing part with zeros.
+            pixels = dataset.width * dataset.height * dataset.count
+            if Path(dataset.name).stat().st_size < pixels * np.dtype(dataset.dtypes[0]).itemsize:
+                raise self.file.error("path", "is shorter than its header says. Download it again.")
         if (block := math.prod(dataset.block_shapes[index])) > MAX_BLOCK:
             reason = f"is stored in blocks of {block:,} pixels; the limit is {MAX_BLOCK:,}."
-            raise self.file.error("path", f"{reason} Tile it: gdal_translate -co TILED=YES")
+            raise self.file.error("path", f"{reason} Tile it with `rio convert --co TILED=YES`.")
 
     def _unit(self) -> str:
         return self._dataset.units[self._band - 1] or ""

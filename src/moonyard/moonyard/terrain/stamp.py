@@ -2,9 +2,9 @@
 
 import math
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.terrain import wear
 from moonyard.terrain.craters import REACH
 from moonyard.terrain.grid import Grid
@@ -71,7 +71,7 @@ def _stamp_bands(
             _stamp(band, spared, x, along, spacing, craters, taken, drawn, rows, table)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _stamp(
     heights: np.ndarray,
     spared: np.ndarray,
@@ -120,7 +120,7 @@ def _stamp(
                     spared[iy, ix] *= edge * edge * (f32(3) - f32(2) * edge)
 
 
-@numba.njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _lobed_radius(dx: f32, dy: f32, c2: f32, s2: f32, c3: f32, s3: f32) -> f32:
     """The distance from the centre, stretched by the outline's 2nd and 3rd harmonics."""
     r = np.sqrt(dx * dx + dy * dy) + f32(1e-9)
@@ -131,7 +131,7 @@ def _lobed_radius(dx: f32, dy: f32, c2: f32, s2: f32, c3: f32, s3: f32) -> f32:
     return r * (f32(1) + c2 * cos2 + s2 * sin2 + c3 * cos3 + s3 * sin3)
 
 
-@numba.njit(cache=True, error_model="numpy", inline="always")
+@compiled(error_model="numpy", inline="always")
 def _span(axis: np.ndarray, spacing: float, middle: float, reach: float) -> tuple[int, int]:
     """The range of indices of an evenly spaced axis that lie within `middle` ± `reach`."""
     low, high = (

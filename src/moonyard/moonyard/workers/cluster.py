@@ -20,7 +20,7 @@ def connect(address: str) -> int:
             ray.init(address, logging_level="ERROR", log_to_driver=False)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise MoonyardError(
-                f"ray: no cluster answers at {address} ({error}). Run `ray start`."
+                f"ray: no cluster answers at {address} ({error}). Start one with `ray start --head`."
             ) from None
     return max(1, int(ray.cluster_resources().get("CPU", 1)))
 

@@ -1,5 +1,6 @@
 """A worker that is a child process. It ends with its parent, however the parent ends."""
 
+import logging
 import os
 import select
 import socket
@@ -8,13 +9,13 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from multiprocessing.connection import Connection
 from typing import Any
 
 from moonyard.lifetime import kill_family, owned, tidy_after
 from moonyard.scratch import ELSEWHERE, Scratch, writing
-from moonyard.workers.worker import Answer, Worker, WorkerLost
+from moonyard.workers.worker import Answer, LogMessage, Worker, WorkerLost
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 STALL = 60
@@ -27,6 +28,7 @@ class ProcessWorker(Worker):
     def __init__(self, name: str = "a worker", environment: Mapping[str, str] = {}) -> None:
         """In `environment`, {folder} stands for the path of its own folder, and {name} for its name."""
         self._name = name
+        self._received: Answer | None = None
         scratch = Scratch()  # first, so that at the program's end it goes last
         resources, self._release = owned(self)
         self.folder = resources.enter_context(scratch)
@@ -75,22 +77,39 @@ class ProcessWorker(Worker):
             self.kill()  # if it only hangs, it must not wake to half a message
 
     def answered(self) -> bool:
-        return self._pipe.closed or bool(self._poll.poll(0))
+        return self._receive(0)
 
     def close(self) -> None:
         self._release()
 
     def _answer(self, timeout: float) -> Answer:
-        try:
-            if self._pipe.closed or self._poll.poll(1000 * timeout):
-                return self._pipe.recv()
-            what = f"gave no answer for {timeout:g} s"
-        except (EOFError, OSError):
-            what = "stopped"
+        ended = self._receive(timeout)
+        answer, self._received = self._received, None
+        if answer:
+            return answer
+        what = "stopped" if ended else f"gave no answer for {timeout:g} s"
         raise WorkerLost(f"{self._name} {what}.{self.last_words()}")
+
+    def _receive(self, timeout: float) -> bool:
+        """Wait for the answer, passing on log messages. True if it came or the worker has ended."""
+        with suppress(EOFError, OSError):
+            while not self._received:
+                if not (self._pipe.closed or self._poll.poll(1000 * timeout)):
+                    return False
+                if isinstance(message := self._pipe.recv(), LogMessage):
+                    _log_once(message)
+                else:
+                    self._received = message
+        return True
 
     def last_words(self) -> str:
         with suppress(OSError):
             lines = (self.folder / "log").read_text(errors="replace").strip().splitlines()
             return "".join(f"\n  {line}" for line in lines[-8:])
         return ""
+
+
+@cache
+def _log_once(message: LogMessage) -> None:
+    """Workers do the same work, so they tend to say the same things."""
+    logging.getLogger(message.logger).log(message.level, message.text)

@@ -1,5 +1,6 @@
 """The program of a ProcessWorker: answer calls until the parent goes."""
 
+import logging
 import os
 import shutil
 import signal
@@ -9,7 +10,18 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from moonyard.lifetime import tidy_after, when_orphaned
-from moonyard.workers.worker import Host
+from moonyard.workers.worker import Host, LogMessage
+
+
+class _SendToParent(logging.Handler):
+    """Sends each log message at once, ahead of the answer to the call that is under way."""
+
+    def __init__(self, pipe: Connection) -> None:
+        super().__init__()
+        self._pipe = pipe
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._pipe.send(LogMessage(record.name, record.levelno, record.getMessage()))
 
 
 def main(descriptor: int, parent: int, folder: str) -> None:
@@ -24,6 +36,7 @@ def main(descriptor: int, parent: int, folder: str) -> None:
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     tempfile.tempdir = folder  # or on a full disk it would pass over TMPDIR, for one that stays
     pipe, host = Connection(descriptor), Host()
+    logging.getLogger("moonyard").addHandler(_SendToParent(pipe))
     with suppress(EOFError, OSError):
         while True:
             pipe.send(host.call(*pipe.recv()))

@@ -3,12 +3,20 @@
 import traceback
 from abc import ABC, abstractmethod
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.scratch import full_disk
 
 Answer = tuple[MoonyardError | None, Any]
+
+
+class LogMessage(NamedTuple):
+    """What a worker has logged, for its parent to log in turn."""
+
+    logger: str
+    level: int
+    text: str
 
 
 class WorkerLost(EngineError):

@@ -30,6 +30,7 @@ class Luggage:
         A prop's mesh also takes the materials and textures that it refers to.
         """
         named = [Path(name) for name in (*scenario.references(), *more) if os.path.isfile(name)]
+        named += map(Path, scenario.dem_companions() if travels else ())
         meshes = (path for path in named if travels and path.suffix[1:].lower() in FORMATS)
         named += [
             Path(name)
@@ -38,7 +39,8 @@ class Luggage:
             for name in read_base(mesh).files
         ]
         kin = (path.parent.glob(f"{glob.escape(path.stem)}.*") for path in named if travels)
-        paths = sorted({path for paths in kin for path in paths if path.is_file()})
+        found = {path for paths in kin for path in paths if path.is_file()}
+        paths = sorted(found.union(named if travels else ()))
         if (size := sum(path.stat().st_size for path in paths)) > MAX_BYTES:
             raise MoonyardError(
                 f"{max(paths, key=os.path.getsize)}: makes {size:,} bytes to send to each worker; "

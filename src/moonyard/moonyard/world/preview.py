@@ -2,10 +2,10 @@
 
 import math
 
-import numba
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from moonyard.compiled import compiled
 from moonyard.terrain.rocks import rock_triangles
 from moonyard.terrain.shapes import MODULE
 from moonyard.world.world import World
@@ -70,7 +70,7 @@ def _smooth_heights(world: World, pixels: int) -> np.ndarray:
     return np.asarray(padded.resize((pixels, pixels), Image.Resampling.BICUBIC, box), float)
 
 
-@numba.njit(cache=True)
+@compiled
 def _raise_rocks(surface: np.ndarray, axis: np.ndarray, rocks: np.ndarray) -> None:
     for a, b, c in rocks.reshape(-1, 3, 3):
         area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])

@@ -10,15 +10,17 @@ from typing import Any
 from moonyard import stored
 from moonyard.config import Document, yamltext
 from moonyard.config.references import anchored, map_paths, references
-from moonyard.errors import MoonyardError, suggest
+from moonyard.errors import MoonyardError, shown, suggest
 from moonyard.extension import source_digest
 from moonyard.folders import file_digest
 from moonyard.seed import Seed
-from moonyard.terrain import raster
+from moonyard.terrain.raster import ElevationFile
 from moonyard.world.settings import Settings
 
 PRESETS = Path(__file__).parent.parent / "presets"
 MAX_CHAIN = 32
+DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".png", ".npy")
+"""A file with one of these that is given as a scenario gets a hint, in place of a YAML error."""
 
 
 def presets() -> list[str]:
@@ -101,7 +103,14 @@ class Scenario:
         named = sorted(references(self.document.tree).items())
         code = [source_digest(name) for name, key in named if key.endswith("type")]
         order = list(settings.terrain.layers), list(settings.props)
-        return stored.digest([by_content, *order, *code])
+        companions = [file_digest(Path(name)) for name in self.dem_companions()]
+        return stored.digest([by_content, *order, *code, *companions])
+
+    def dem_companions(self) -> list[str]:
+        """The files that belong to its elevation models, besides those that it names."""
+        named = sorted(references(self.document.tree).items())
+        models = (ElevationFile(path=name) for name, key in named if key.startswith("terrain.dem."))
+        return [name for model in models for name in model.companions()]
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Scenario":
         return Scenario(_anchored(self.document.overridden(overrides, place), Path()))
@@ -122,7 +131,7 @@ class Scenario:
 
 def _preset(name: object, place: str) -> str:
     if not isinstance(name, str) or name not in presets():
-        raise MoonyardError(f"{place}: {name!r:.60} is not a preset. {suggest(name, presets())}")
+        raise MoonyardError(f"{place}: {shown(name)} is not a preset. {suggest(name, presets())}")
     return name
 
 
@@ -130,13 +139,13 @@ def _locate(source: object, folder: Path) -> Path:
     if source in presets():
         return PRESETS / f"{source}.yaml"
     if not isinstance(source, str | os.PathLike):
-        raise MoonyardError(f"{source!r:.60} is neither a preset's name nor a path.")
+        raise MoonyardError(f"{shown(source)} is neither a preset's name nor a path.")
     path = folder / os.path.expanduser(source)
     if not os.path.exists(path):
         raise MoonyardError(
             f"'{path}' is neither a preset nor a file. {suggest(source, presets())}"
         )
-    if path.suffix.lower() in raster.SUFFIXES:
+    if path.suffix.lower() in DEM_SUFFIXES:
         raise MoonyardError(
             f"'{path}' is an elevation model, not a scenario. Name it as a scenario's "
             "terrain.dem.path, in a file or an override (docs/terrain.md#real-sites)."

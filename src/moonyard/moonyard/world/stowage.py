@@ -12,6 +12,7 @@ from moonyard import stored
 from moonyard.assets.collision import Hull
 from moonyard.assets.solid import Solid, signed_volume
 from moonyard.assets.validation import possible_inertia
+from moonyard.errors import shown
 from moonyard.state import Pose
 from moonyard.world.props import MAX_PROPS, Prop, StoredLooks
 from moonyard.world.sdf import Scene
@@ -52,7 +53,7 @@ def unstow(read: Callable[[str], bytes]) -> Iterator[Prop]:
     for entry in entries:
         name, group, file = entry["name"], entry["group"], entry["file"]
         if not (WORD.fullmatch(name) and WORD.fullmatch(group or name) and GLB.fullmatch(file)):
-            raise ValueError(f"{name!r:.60} or {file!r:.60} is no prop's name")
+            raise ValueError(f"{shown(name)} or {shown(file)} is no prop's name")
         solid = Solid.from_json(entry["variant"], tuple(_piece(*both) for both in entry["hulls"]))
         pose = Pose(tuple(map(float, entry["position"])), tuple(map(float, entry["orientation"])))
         velocity = np.array(entry["velocity"], float).reshape(6)

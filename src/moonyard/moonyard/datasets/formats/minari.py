@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,8 @@ from moonyard.envs.actions import action_space
 from moonyard.world.scenario import presets
 
 SCENARIO = "scenario.yaml"
+LOSSLESS: dict[str, Any] = {"jpeg_encoding": False}
+"""Minari 0.5.2 has no such option and never uses JPEG. Later versions read it from the metadata."""
 
 
 def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progress) -> None:
@@ -30,12 +33,13 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
     name = f"moonyard/{task}/{agent}-v0"
     (folder / name).mkdir(parents=True)
     (folder / SCENARIO).write_text(dataset.manifest.scenario)
+    has_option = "jpeg_encoding" in signature(MinariStorage.new).parameters
     storage = MinariStorage.new(
         folder.absolute() / name / "data",  # Minari cannot measure a relative one
         yard.observe.space(),
         action_space(yard.robot),
         _spec(recording, dataset.path.absolute() / "minari" / SCENARIO),
-        jpeg_encoding=False,
+        **(LOSSLESS if has_option else {}),
     )
     storage.update_metadata(
         {
@@ -43,7 +47,8 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
             "minari_version": minari.__version__,
             "algorithm_name": recording.agent,
             "description": f"{recording.agent} on {recording.env}, by moonyard {__version__}",
-            "requirements": [f"moonyard=={__version__}"],
+            # "requirements" is left out, or Minari would advise fetching moonyard from PyPI.
+            **({} if has_option else LOSSLESS),
         }
     )
     notes: list[dict[str, Any]] = []

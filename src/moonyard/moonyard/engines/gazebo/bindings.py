@@ -5,12 +5,14 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from moonyard.errors import EngineError
+from moonyard.extras import simulator_advice
 
 PARTS = ("sim", "math", "common", "transport", "msgs")
 RELEASES = {
     "Jetty": dict.fromkeys(PARTS, ""),
     "Harmonic": dict(zip(PARTS, ("8", "7", "5", "13", "10"), strict=True)),
 }
+INSTALL_MESA = "Install Mesa's EGL (apt: libegl-mesa0 and libgl1-mesa-dri; conda: mesalib)."
 
 
 def release() -> str:
@@ -22,9 +24,13 @@ def release() -> str:
         except ImportError:
             continue
     raise EngineError(
-        "Gazebo's Python bindings (gz.sim) are not installed. Put ./run before the command, "
-        "or install Gazebo Jetty or Harmonic with its bindings (docs/install.md), or use engine 'mujoco'."
+        f"Gazebo's Python bindings (gz.sim) are not installed. {advice()} "
+        "Engine 'mujoco' needs no Gazebo."
     )
+
+
+def advice() -> str:
+    return simulator_advice("Install Gazebo Jetty or Harmonic with all its Python bindings")
 
 
 def load(part: str, submodule: str = "") -> ModuleType:
@@ -32,6 +38,4 @@ def load(part: str, submodule: str = "") -> ModuleType:
     try:
         return import_module(name)
     except ImportError as error:
-        raise EngineError(
-            f"{name} cannot be imported ({error}). Install it (docs/install.md)"
-        ) from None
+        raise EngineError(f"{name} cannot be imported ({error}). {advice()}") from None

@@ -55,6 +55,6 @@ class Studio:
                             return bytes(frame.data)
                 except queue.Empty:
                     continue
-            raise EngineError("Gazebo rendered no frame. Install Mesa's EGL (conda: mesalib).")
+            raise EngineError(f"Gazebo rendered no frame. {bindings.INSTALL_MESA}")
         finally:
             self._node.unsubscribe(topic)

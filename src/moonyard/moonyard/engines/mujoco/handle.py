@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.mechanisms import SERVO_SPEED
 from moonyard.robots.model import Body
 from moonyard.state import CONTROL_PERIOD, BodyState
@@ -54,7 +54,7 @@ class Handle:
         return BodyState.from_array(_read(self._qpos, self._qvel, self._joints))
 
 
-@numba.njit(cache=True)
+@compiled
 def _drive(
     command: np.ndarray,
     qpos: np.ndarray,
@@ -76,7 +76,7 @@ def _drive(
     return bool(command[:6].any())
 
 
-@numba.njit(cache=True)
+@compiled
 def _read(qpos: np.ndarray, qvel: np.ndarray, joints: np.ndarray) -> np.ndarray:
     """The array of a BodyState. MuJoCo has w first, and the angular velocity in the body's frame."""
     w, axis, spin = qpos[3], qpos[4:7], qvel[3:6]

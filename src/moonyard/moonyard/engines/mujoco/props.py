@@ -3,9 +3,9 @@
 from typing import Any
 
 import mujoco
-import numba
 import numpy as np
 
+from moonyard.compiled import compiled
 from moonyard.engines.mujoco.bodies import CONTACT, GEOMS, SNUG, placed
 from moonyard.state import PropStates
 from moonyard.world import World
@@ -71,7 +71,7 @@ class Props:
         return [(row[:3], row[7:10]) for row in self.states.array[self._loose].tolist()]
 
 
-@numba.njit(cache=True)
+@compiled
 def _read(values: np.ndarray, rows: np.ndarray, qpos: np.ndarray, qvel: np.ndarray) -> None:
     """MuJoCo has w first, and the angular velocity in the body's frame."""
     for k in range(len(rows)):

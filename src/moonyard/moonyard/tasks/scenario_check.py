@@ -1,0 +1,83 @@
+"""Checks before the first episode that a task and a robot suit all that a scenario can draw."""
+
+import math
+import warnings
+from collections.abc import Iterator
+
+from moonyard.chassis.build import build
+from moonyard.chassis.soil import Traction
+from moonyard.errors import MoonyardError
+from moonyard.robots import Robot, Rover
+from moonyard.state import Pose
+from moonyard.tasks.catalogue import check_fit
+from moonyard.tasks.stability import tipping_angle
+from moonyard.tasks.task import Task
+from moonyard.world import Scenario
+from moonyard.world.settings import Settings
+
+FIT_KEYS = (
+    "air.density",
+    "fault.kind",
+    "physics.gravity",
+    "physics.mass_scale",
+    "terrain.surface",
+)
+"""The scenario keys on which it depends whether a robot can do a task at all."""
+STALLING_SLIP = 0.8
+"""A wheel that slips by this share on level ground makes next to no headway."""
+
+
+def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: int) -> None:
+    """Raise MoonyardError now if some later episode would have to, and warn of a poor match."""
+    draws = list(_checked_draws(task, robot, scenario, robots))  # the median comes first
+    for dem, grid in {(one.terrain.dem, one.terrain.grid) for one in draws}:
+        if dem:
+            dem.check(grid)
+    if isinstance(robot, Rover):
+        _warn_of_stalling(robot, draws)
+        _warn_of_tipping(robot, draws)
+
+
+def _checked_draws(
+    task: type[Task], robot: Robot, scenario: Scenario, robots: int
+) -> Iterator[Settings]:
+    document, advice = scenario.document, ""
+    for values in document.extreme_draws(FIT_KEYS):
+        try:
+            settings = document.validate(Settings, document.filled(values))
+            document.validate(task.Settings, settings.task, "task")
+            check_fit(task, robot, settings, robots)
+            build(robot, "", Pose(), settings)
+        except MoonyardError as error:
+            raise MoonyardError(f"{error}{advice}") from None
+        yield settings
+        advice = " Only some of the scenario's draws are like this, so narrower ranges would do."
+
+
+def _warn_of_stalling(robot: Rover, draws: list[Settings]) -> None:
+    tractions = (Traction.of_robot(robot, settings) for settings in draws)
+    slips = [float(one.slip(0)) if one else 0.0 for one in tractions]
+    if (slip := max(slips)) > STALLING_SLIP:
+        soil = "soil" if slips[0] > STALLING_SLIP else "softest soil"
+        warnings.warn(
+            f"{robot.source}: this scenario's {soil} stalls these wheels, which slip by up to "
+            f"{slip:.0%} on level ground. Use larger wheels, set their true drive.wheel_width, or "
+            "set the scenario's soil to null for rigid ground.",
+            stacklevel=1,
+        )
+
+
+def _warn_of_tipping(robot: Rover, draws: list[Settings]) -> None:
+    offsets = {settings.physics.centre_of_mass for settings in draws}
+    least = math.degrees(min(tipping_angle(robot, offset) for offset in offsets))
+    if least < robot.limits.slope:
+        own = math.degrees(tipping_angle(robot))
+        where = f"on a slope of {own:.0f}°" if own > 0 else "on level ground"
+        shifted = f"on {least:.0f}°" if least > 0 else "even on level ground"
+        if least < own - 1 and own > 0:
+            where += f", and {shifted} when the scenario shifts physics.centre_of_mass"
+        warnings.warn(
+            f"{robot.source}: the robot tips {where}, but its limits.slope is "
+            f"{robot.limits.slope:g}°. Lower that limit, or check the robot's centre of mass.",
+            stacklevel=1,
+        )

@@ -1,0 +1,132 @@
+"""After a reset, doing nothing ends nothing, and moves nothing that should rest."""
+
+import math
+from contextlib import suppress
+
+import gymnasium
+import numpy as np
+import pytest
+
+import moonyard
+from carts import write_box_flyer, write_heavy_cart, write_stool
+from moonyard.envs.registry import env_ids
+from moonyard.envs.rollout import play
+from moonyard.robots import robots
+from moonyard.world import presets
+
+PAIRINGS = {
+    "Navigate": 24,
+    "Fly": 3,
+    "SampleCollection": 12,
+    "PegInHole": 13,
+    "DebrisCapture": 2,
+    "Landing": 11,
+    "Rendezvous": 2,
+    "Push": 24,
+}
+"""How many pairs of a built-in robot and a preset each task accepts."""
+STARTS_IN_FLIGHT = ("Landing", "Rendezvous")
+
+
+def has_settled(before, after, metres, radians):
+    return (
+        math.dist(before.pose.position, after.pose.position) < metres
+        and math.hypot(*before.pose.turn_to(after.pose)) < radians
+        and math.hypot(*after.linear_velocity) < 0.02
+    )
+
+
+def stay_idle(env, seed):
+    """Wait for two seconds, and check that the robot and the props only settle."""
+    env.reset(seed=seed)
+    first, case = env.unwrapped.now, f"{env.spec.kwargs}, seed {seed}"
+    for _ in range(20):
+        info = env.step(np.zeros(env.action_space.shape, np.float32))[4]
+        assert "outcome" not in info, case
+    last = env.unwrapped.now
+    if env.spec.name not in STARTS_IN_FLIGHT:
+        assert has_settled(first.body, last.body, metres=0.05, radians=0.1), case
+    for name, prop in first.props.items():
+        if not prop.angular_velocity.any():  # debris and satellites tumble from the start
+            assert has_settled(prop, last.props[name], metres=0.02, radians=0.2), case
+    assert not last.body.collective, case
+
+
+def make(name, engine, engine_name, **arguments):
+    """On the engine that these tests share, since Gazebo takes seconds to start."""
+    env = gymnasium.make(name, engine=engine_name, **arguments)
+    env.unwrapped.yard.engine = engine
+    return env
+
+
+@pytest.mark.parametrize("name", env_ids())
+def test_with_every_robot_and_preset_that_suits_the_task(name, engine, engine_name):
+    """Gazebo is slower, so it takes every fourth pairing."""
+    envs = []
+    for robot in robots():
+        for preset in presets():
+            with suppress(moonyard.MoonyardError):
+                envs.append(make(name, engine, engine_name, robot=robot, scenario=preset))
+    assert len(envs) == PAIRINGS[envs[0].spec.name]
+    played = 0
+    for number, env in enumerate(envs[:: 4 if engine_name == "gazebo" else 1]):
+        for seed in range(number, number + (1 if engine_name == "gazebo" else 2)):
+            try:
+                stay_idle(env, seed)
+            except moonyard.DrawError:
+                break
+            played += 1
+    assert played
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "seeds"),
+    [
+        ("Push", {"robot": "rocker_bogie", "scenario": "flat"}, range(20)),
+        ("Push", {"scenario": "moon_highlands"}, range(120, 126)),
+        ("Fly", {}, range(50)),
+        ("Navigate", {"robot": "rocker_bogie"}, range(12)),
+    ],
+)
+def test_over_many_seeds_where_starts_are_tight(name, arguments, seeds):
+    env = gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", **arguments)
+    for seed in seeds:
+        stay_idle(env, seed)
+
+
+def test_a_top_heavy_robot_starts_where_it_can_stand_and_is_warned_of(tmp_path):
+    rigid = {"soil": None, "physics.centre_of_mass": {"x": 0, "y": 0, "z": 0}}
+    arguments = {"robot": write_stool(tmp_path), "scenario": "moon_highlands", "overrides": rigid}
+    # Its centre of mass is 10 mm behind the axle and 72 mm above the ground.
+    with pytest.warns(match="tips on a slope of 8°, but its limits.slope is 20°"):
+        env = gymnasium.make("moonyard/Navigate-v0", engine="mujoco", **arguments)
+    for seed in range(12):
+        stay_idle(env, seed)
+
+
+@pytest.mark.parametrize("shape", ['box size=".1 .1 .03"', 'cylinder radius=".05" length=".03"'])
+def test_a_light_flat_bottomed_flyer_rests_and_lands_on_earth(tmp_path, engine, engine_name, shape):
+    arguments = {"robot": write_box_flyer(tmp_path, shape), "scenario": "earth_yard"}
+    env = make("moonyard/Fly-v0", engine, engine_name, **arguments)
+    for seed in (0, 4):
+        stay_idle(env, seed)
+        assert math.hypot(*env.unwrapped.now.body.angular_velocity) < 0.02
+    assert play(env, moonyard.make_agent("expert", env), 0).outcome == "success"
+
+
+@pytest.mark.parametrize("action", [(1, 0), (0, 1), (0.2, -1)])
+@pytest.mark.parametrize("name", ["Navigate", "Push"])
+def test_a_rover_that_spins_its_wheels_is_stuck_and_was_warned_of(tmp_path, name, action):
+    arguments = {"robot": write_heavy_cart(tmp_path), "overrides": {"soil": {}}, "scenario": "flat"}
+    with pytest.warns(match="soil stalls these wheels"):
+        env = gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", **arguments)
+    env.reset(seed=0)
+    outcomes = [env.step(np.float32(action))[4].get("outcome") for _ in range(80)]
+    assert outcomes == [None] * 79 + ["stuck"]
+
+
+@pytest.mark.parametrize("action", [(0, 0), (0, 1), (0.05, 0)])
+def test_a_rover_that_waits_turns_or_creeps_is_not_stuck(action):
+    env = gymnasium.make("moonyard/Navigate-v0", engine="mujoco", scenario="flat")
+    env.reset(seed=0)
+    assert not any("outcome" in env.step(np.float32(action))[4] for _ in range(120))
