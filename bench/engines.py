@@ -13,8 +13,8 @@ import mujoco
 import numpy as np
 
 import moonyard
+from moonyard.runtime.workers.process import ProcessWorker
 from moonyard.state import CONTROL_PERIOD
-from moonyard.workers.process import ProcessWorker
 from table import NAVIGATE, Row, at_least, one_core
 
 SEEDS, STEPS = range(100, 107), 300
@@ -46,7 +46,7 @@ def timed_episode(env: Any, seed: int, actions: list[np.ndarray]) -> tuple[float
 def bare_step(env: Any, seed: int, actions: list[np.ndarray]) -> float:
     """Seconds for `mj_step` alone to take the same steps, on the same model, from the same states."""
     env.reset(seed=seed)
-    engine, total = env.unwrapped.yard.engine, 0.0
+    engine, total = env.unwrapped.core.engine, 0.0
     for action in actions:
         env.step(action)
         data = copy.copy(engine.data)
@@ -60,15 +60,17 @@ def bare_step(env: Any, seed: int, actions: list[np.ndarray]) -> float:
 def baseline(env: Any, seed: int, actions: list[np.ndarray]) -> tuple[float, float]:
     """Seconds for a restart, and for each step."""
     env.reset(seed=seed)
-    trial = env.unwrapped.trial
+    robot_episode = env.unwrapped.robot_episode
     commands = (
         np.array(actions[:BASELINE_STEPS])
-        * (trial.robot.limits.speed, trial.robot.limits.turn_rate)
+        * (robot_episode.robot.limits.speed, robot_episode.robot.limits.turn_rate)
     ).tolist()
     with closing(ProcessWorker("the baseline", {"GZ_PARTITION": "{name}"})) as worker:
         worker.submit("build", "tutorial:Tutorial")
         worker.result(60)
-        worker.submit("measure", env.unwrapped.world, trial.robot, trial.task.start, commands)
+        worker.submit(
+            "measure", env.unwrapped.world, robot_episode.robot, robot_episode.task.start, commands
+        )
         restart, rate = worker.result(300)
     return restart, 1 / rate
 

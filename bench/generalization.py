@@ -58,7 +58,7 @@ def main(
             name: [pool.submit(train, name, seed) for seed in range(seeds)] for name in TRAININGS
         }
         scores = {
-            name: [[pool.submit(score, run, *exam) for run in runs[name]] for exam in EXAMS]
+            name: [[pool.submit(score, run, *job) for run in runs[name]] for job in EXAMS]
             for name in TRAININGS
         }
     print("| Trained on |", " | ".join(f"`{suite}`, {engine}" for suite, engine in EXAMS), "|")

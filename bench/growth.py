@@ -20,7 +20,7 @@ import moonyard
 from moonyard.assets import Variants
 from moonyard.engines import make_engine
 from moonyard.robots import load_robot
-from moonyard.tasks.surface import put_down
+from moonyard.tasks.ground.surface import pose_on_ground
 from moonyard.world import Scenario
 from table import NAVIGATE, Row, at_most
 
@@ -69,7 +69,7 @@ def bundle(count: int, stack: ExitStack) -> Job:
 def reset(name: str, make: Callable[[int], Any], count: int, stack: ExitStack) -> Job:
     """With the first step, in which Gazebo loads its physics."""
     engine, place, rover = stack.enter_context(make_engine(name)), make(count), load_robot("rover")
-    bodies = [rover.body("robot", put_down(place, rover, 0, 0, 0))]
+    bodies = [rover.body("robot", pose_on_ground(place, rover, 0, 0, 0))]
     engine.reset(moonyard.generate("flat"), bodies), engine.step({})
     return lambda: (engine.reset(place, bodies), engine.step({}))
 

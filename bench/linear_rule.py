@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.agents.lanes import ACTIONS, lanes
+from moonyard.agents.lane_features import ACTIONS, lanes
 
 WEIGHTS = np.array(
     [

@@ -12,7 +12,7 @@ from rclpy.executors import SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import LaserScan, PointCloud2
 
-from moonyard_ros.instance import Instance
+from moonyard_ros.launch.processes import Instance
 from table import NAVIGATE, Row, at_least
 
 ROUNDS, STEPS, SECONDS = 7, 300, 20.0

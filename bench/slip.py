@@ -10,18 +10,18 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import moonyard
-from moonyard.chassis.soil import Traction
 from moonyard.engines import make_engine
-from moonyard.envs import Episode
+from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
 from moonyard.robots.robot import Limits
+from moonyard.soil.traction import Traction
 from moonyard.tasks import Navigate
-from moonyard.tasks.surface import put_down
+from moonyard.tasks.ground.surface import pose_on_ground
 from moonyard.world import Scenario
 from moonyard.world.conditions import Soil
 
 MGRU3 = {0: 3, 5: 5, 10: 13, 15: 43, 20: 76, 25: 88}
-"""Percent slip by degrees of slope. docs/randomization.md gives the source."""
+"""Percent slip by degrees of slope. docs/reference/randomization.md gives the source."""
 SPEED, STOCK = 0.4, load_robot("rover")
 ROVER = replace(STOCK, settings=STOCK.settings.model_copy(update={"limits": Limits(slope=89)}))
 """Allowed on any slope, or the task would find no start."""
@@ -40,11 +40,11 @@ def driven(name: str, angles: range, soil: object) -> list[float]:
         for angle in angles:
             slope = {"terrain.slope": {"angle": angle, "azimuth": 0}, "soil": soil}
             world = moonyard.generate("flat", 0, slope)
-            start = put_down(world, ROVER, 0, 0, 0)
-            episode = Episode(engine, world, ROVER, Navigate, ["robot"], [start])
+            start = pose_on_ground(world, ROVER, 0, 0, 0)
+            episode = EpisodeLoop(engine, world, ROVER, Navigate, ["robot"], [start])
             for _ in range(40):
                 episode.advance({"robot": ROVER.command(SPEED, 0)})
-            speed = np.linalg.norm(episode.trials["robot"].body.linear_velocity)
+            speed = np.linalg.norm(episode.robot_episodes["robot"].body.linear_velocity)
             slips.append(100 * (1 - speed / SPEED))
     return slips
 

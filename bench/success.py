@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import gymnasium
 
 import moonyard
-from moonyard.envs.rollout import play
-from moonyard.workers.executor import Executor
+from moonyard.agents.rollout import play
+from moonyard.runtime.workers.executor import Executor
 from table import NAVIGATE, Row, at_least, at_most
 
 SEEDS = range(500_000, 500_100)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from moonyard.evaluation.exam import Exam
+from moonyard.evaluation.job import EvaluationJob
 
 ROWS = [
     # The first of each task also has the random agent try.
@@ -30,9 +30,9 @@ ROWS = [
 ENGINES = ("gazebo", "mujoco")
 
 
-def successes(exam: Exam) -> str:
-    outcomes = Counter(record.outcome for record in exam.play(exam.seeds))
-    print(f"{exam.title}, {exam.robot}: {dict(outcomes)}", file=sys.stderr)
+def successes(job: EvaluationJob) -> str:
+    outcomes = Counter(record.outcome for record in job.run())
+    print(f"{job.title}, {job.robot}: {dict(outcomes)}", file=sys.stderr)
     return str(outcomes["success"])
 
 
@@ -48,7 +48,7 @@ def main(
         cells = [
             ""
             if agent == "random" and env in seen
-            else successes(Exam(env, agent, suite, episodes, engine, robot))
+            else successes(EvaluationJob(env, agent, suite, episodes, engine, robot))
             for agent, engine in columns
         ]
         seen.add(env)

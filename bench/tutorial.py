@@ -14,15 +14,15 @@ from typing import Any
 
 import trimesh
 
-from moonyard import xmltree
 from moonyard.engines.gazebo import bindings, sdf
-from moonyard.folders import write_files
 from moonyard.robots import Robot
 from moonyard.state import CONTROL_PERIOD, Pose
-from moonyard.terrain.rocks import rock_triangles
+from moonyard.storage import xmltree
+from moonyard.storage.folders import write_files
+from moonyard.storage.xmltree import add
+from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world import World
-from moonyard.world.sdf import Scene
-from moonyard.xmltree import add
+from moonyard.world.sdf.scene import Scene
 
 CONTROL_MS = round(1000 * CONTROL_PERIOD)
 CONTROL = "/world/moonyard/control"

@@ -4,7 +4,7 @@
 /**/randomizer:
   ros__parameters:
     # A number, [low, high], or a distribution as text: "normal: [1.62, 0.05]".
-    # Empty leaves it to the scenario. docs/randomization.md lists the other keys.
+    # Empty leaves it to the scenario. docs/reference/randomization.md lists the other keys.
     physics.gravity: ""
     physics.friction: ""
     physics.mass_scale: ""

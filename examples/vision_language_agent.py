@@ -17,7 +17,7 @@ from PIL import Image
 from scipy import ndimage
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
-from moonyard.agents.experts.push import pushing  # private: copy it into your own agent
+from moonyard.tasks.built_in.push.expert import pushing  # private: copy it into your own agent
 
 MODEL = os.environ.get("VLM", "HuggingFaceTB/SmolVLM-256M-Instruct")
 QUESTION = (
@@ -27,7 +27,7 @@ ROWS = 96
 PERIOD = 0.5
 """Seconds between decisions."""
 EYE, HIGHEST, LOWEST = (0.25, 0, 0.7), 22, -76
-"""The rover's surround camera, as docs/push.md describes it."""
+"""The rover's surround camera, as docs/tasks/push.md describes it."""
 ORBIT = 0.95
 """Metres from the crate at which the rover drives round it."""
 

@@ -25,7 +25,7 @@ from moonyard.datasets import Dataset, open_dataset
 from moonyard.state import BodyState
 
 SPACING, ROWS, COLUMNS, ORIGIN = 0.2, 17, 15, (4, 7)
-"""The height scan's grid, as docs/navigate.md describes it."""
+"""The height scan's grid, as docs/tasks/navigate.md describes it."""
 MOTION, SCAN, GOAL_UNIT = slice(3, 11), slice(11, None), 20.0
 HORIZON, LOOKAHEAD = 5, 8
 """Actions in a row, in training and in a plan."""

@@ -1,7 +1,7 @@
 """The station's arm catches tumbling debris. With `agent:=none` it is yours to command."""
 
 from launch import LaunchDescription
-from moonyard_ros.launching import describe
+from moonyard_ros.launch.description import describe
 
 
 def generate_launch_description() -> LaunchDescription:

@@ -22,7 +22,7 @@ import psutil
 
 from leaks import sample
 from moonyard import EngineError
-from moonyard.engines.gazebo import child
+from moonyard.engines.gazebo import process
 from plans import STEPS, Plan
 
 TIMEOUT = 25.0
@@ -117,9 +117,9 @@ class Saboteur:
 
 def main(plan: Plan, seed: int) -> None:
     if plan.stops:
-        child.TIMEOUT = TIMEOUT
+        process.TIMEOUT = TIMEOUT
     if plan.stops and plan.engine == "ros":
-        from moonyard_ros import engine
+        from moonyard_ros.client import engine
 
         engine.STEP_TIMEOUT = TIMEOUT
     saboteur, suspects, last = Saboteur(plan, Random(seed)), {}, None

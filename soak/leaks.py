@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import psutil
 
-from moonyard.engines.gazebo.child import GROWTH
+from moonyard.engines.gazebo.process import MAX_MEMORY_GROWTH
 from tally import Problem, Tally
 
 SLACK = 1.05
@@ -34,14 +34,14 @@ def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
         )
         figures.append(f"{kind} {memory / 1e6:.0f} → {late_memory / 1e6:.0f} MB")
         # Gazebo does leak memory, and is replaced.
-        if late_memory > memory * (GROWTH if kind == "Gazebo" else SLACK):
-            tally.note(Problem.GROWTH, figures[-1])
+        if late_memory > memory * (MAX_MEMORY_GROWTH if kind == "Gazebo" else SLACK):
+            tally.note(Problem.MAX_MEMORY_GROWTH, figures[-1])
         if late_files > files:
-            tally.note(Problem.GROWTH, f"{kind} {files} → {late_files} file descriptors")
+            tally.note(Problem.MAX_MEMORY_GROWTH, f"{kind} {files} → {late_files} file descriptors")
     return ", ".join(figures)
 
 
 def _kind(words: list[str]) -> str:
-    if "moonyard.workers.serve" in words:
+    if "moonyard.runtime.workers.serve" in words:
         return "Gazebo" if words[-1] == "Gazebo" else "workers"
     return words[words.index("-m") + 1].rpartition(".")[2]

@@ -14,10 +14,10 @@ import imageio_ffmpeg
 from PIL import Image
 
 import moonyard
-from moonyard.assets.reading import read_base
+from moonyard.assets.user_meshes import read_base
 from moonyard.datasets import open_dataset
-from moonyard.datasets.journal import read_index
-from moonyard.folders import file_digest
+from moonyard.datasets.folder import read_index
+from moonyard.storage.folders import file_digest
 
 
 def bundles(out: Path) -> Any:
@@ -48,8 +48,8 @@ def scene(out: Path) -> Any:
 def scores(out: Path) -> Any:
     """The episodes come in any order."""
     _open_each(out)
-    ledger, score = out / "episodes.jsonl", out / "score.json"
-    *lines, _ = ledger.read_bytes().split(b"\n") if ledger.exists() else [b""]
+    log, score = out / "episodes.jsonl", out / "score.json"
+    *lines, _ = log.read_bytes().split(b"\n") if log.exists() else [b""]
     records = sorted(json.dumps(json.loads(line)) for line in lines)
     return records, score.exists() and score.read_text(), sorted(_digests(out))
 

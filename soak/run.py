@@ -15,7 +15,7 @@ import disk
 import episodes
 import trials
 from commands import COMMANDS
-from moonyard.interrupts import command
+from moonyard.runtime.signals import command
 from plans import PLANS
 from program import adopt_orphans
 from tally import Tally, table

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from hypothesis import settings
 
-from carts import write_cart
+from support.robot_fixtures import write_cart
 
 settings.register_profile(
     "moonyard", derandomize=True, deadline=None, max_examples=40, database=None

@@ -22,42 +22,42 @@ from moonyard import cli
 from moonyard.agents import AGENTS
 from moonyard.assets import BASES, MATERIALS
 from moonyard.assets.settings import Variation
-from moonyard.curricula import CURRICULA
 from moonyard.datasets.formats import LIBRARIES, OWN
 from moonyard.engines import ENGINES
-from moonyard.envs.registry import env_ids
-from moonyard.evaluation.suites import SUITES, find_suite
+from moonyard.envs.curricula import CURRICULA
 from moonyard.robots import load_robot, robots
-from moonyard.tasks import TASKS
+from moonyard.tasks.suites import load_suite
 from moonyard.world import presets
 from moonyard.world.settings import Settings
-from moonyard_ros import launch_plan
-from moonyard_ros.policy import PolicyNode
-from moonyard_ros.randomizer import Randomizer
-from moonyard_ros.simulator import Simulator
-from moonyard_ros.world_generator import WorldGenerator
+from moonyard_ros.launch import plan
+from moonyard_ros.nodes.policy import PolicyNode
+from moonyard_ros.nodes.randomizer import Randomizer
+from moonyard_ros.nodes.simulator import Simulator
+from moonyard_ros.nodes.world_generator import WorldGenerator
+from support.tasks import ENV_IDS, TASKS
 
 ROOT = Path(__file__).resolve().parent.parent
 
 IMPORTABLE = {
-    "moonyard": "generate load_world make_agent load_policy make_sb3_env parallel_env World "
+    "moonyard": "generate load_world load_suite register_task make_agent load_policy make_sb3_env parallel_env World "
     "MoonyardError DrawError EngineError __version__",
     "moonyard.assets": "Variants Variant write_variants Cache",
     "moonyard.datasets": "open_dataset Dataset Episode",
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
-    "Push Task Reading",
+    "Push Task Reading HEIGHT_SCAN",
+    "moonyard.tasks.needs": "drive arm rotor thrusters ground free_fall",
     "moonyard.terrain": "Layer Grid",
 }
 MEMBERS = {
     "world.World": "heights size height_at craters rocks props seed settings parameters site save",
     "world.props.Prop": "name group pose fixed solid record",
-    "assets.solid.Solid": "mass centre inertia friction restitution",
-    "terrain.dem.Site": "crs transform datum",
+    "assets.geometry.solid.Solid": "mass centre inertia friction restitution",
+    "terrain.dem.window.Site": "crs transform datum",
     "envs.MoonyardEnv": "world now",
-    "curricula.Curriculum": "state restore",
-    "curricula.plr.LevelReplay": "rate",
+    "envs.curricula.Curriculum": "state restore",
+    "envs.curricula.plr.LevelReplay": "rate",
     "agents.Agent": "reset __call__",
     "agents.policy.Policy": "__call__ action_repeat",
     "assets.Variants": "__init__ __getitem__",
@@ -71,7 +71,9 @@ MEMBERS = {
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
     "fuel collective holding from_array",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
-    "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping",
+    "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
+    "needs pose_on_ground safe_pose reachable_point height_scan add_props",
+    "tasks.suites.Suite": "scenario seeds",
     "robots.Robot": "controls joint_names",
     "tasks.Reading": "__new__",
     "terrain.Layer": "apply at_difficulty but",
@@ -79,8 +81,8 @@ MEMBERS = {
 }
 UNLISTED = ("self", "_cls", "watch")
 ARGUMENTS = {
-    "make": "envs.yard.Yard",
-    "make_vec": "envs.fleet.Fleet envs.vector.MoonyardVectorEnv",
+    "make": "envs.core.EnvCore",
+    "make_vec": "envs.pool.EnvPool envs.vector.MoonyardVectorEnv",
 }
 
 
@@ -99,7 +101,7 @@ def python():
     for module, names in IMPORTABLE.items():
         for name in names.split():
             thing = find(f"{module}.{name}")
-            yield f"python {module}.{name}{signature(thing) if inspect.isfunction(thing) else ''}"
+            yield f"python {module}.{name}{signature(thing) if inspect.isfunction(thing) and 'needs' not in module else ''}"
     for path, names in MEMBERS.items():
         kind = find(f"moonyard.{path}")
         for name in names.split():
@@ -110,7 +112,10 @@ def python():
     takers = {
         call: [f"moonyard.{one}" for one in names.split()] for call, names in ARGUMENTS.items()
     }
-    for call, names in {**takers, "make(engine=ros)": ["moonyard_ros.engine.RosEngine"]}.items():
+    for call, names in {
+        **takers,
+        "make(engine=ros)": ["moonyard_ros.client.engine.RosEngine"],
+    }.items():
         for name in names:
             for one in inspect.signature(find(name)).parameters.values():
                 if one.default is not one.empty:
@@ -126,8 +131,8 @@ def names():
         "curriculum": CURRICULA,
     }
     yield from (f"name {kind} {name}" for kind, known in kinds.items() for name in known)
-    for task, suites in SUITES.items():
-        yield from (f"suite {task} {s} = {find_suite(task, s).seeds[0]}" for s in suites)
+    for task, spec in TASKS.items():
+        yield from (f"suite {task} {s} = {load_suite(task, s).seeds[0]}" for s in spec.suites)
     sources = (
         path.read_text() for path in (*ROOT.glob("src/moonyard/**/*.py"), *ROOT.glob("tools/*.py"))
     )
@@ -136,10 +141,10 @@ def names():
 
 
 def environments():
-    for name in env_ids():
+    for name in ENV_IDS:
         env = gymnasium.make(name, engine="mujoco", observations="visual").unwrapped
-        robot, usual = env.yard.robot, TASKS[gymnasium.spec(name).kwargs["task"]]
-        layout = " ".join(f"{one.name}:{one.size}" for one in env.yard.task.readings(robot))
+        robot, usual = env.core.robot, TASKS[gymnasium.spec(name).kwargs["task"]]
+        layout = " ".join(f"{one.name}:{one.size}" for one in env.core.task.readings(robot))
         yield f"env {name} = {usual.robot} in {usual.scenario}"
         yield f"env {name} = acts by {' '.join(robot.controls)}"
         yield f"env {name} = reads {layout}"
@@ -172,7 +177,7 @@ def unwrapped(annotation):
 def files():
     yield from (f"scenario {key}" for key in keys(Settings))
     for name, entry in TASKS.items():
-        yield from (f"scenario({name}) {key}" for key in keys(entry.kind.Settings, "task."))
+        yield from (f"scenario({name}) {key}" for key in keys(entry.task.Settings, "task."))
     kinds = {robot.section: robot.Settings for robot in map(load_robot, robots())}
     each = {section: list(keys(model)) for section, model in kinds.items()}
     for section, own in each.items():
@@ -200,13 +205,13 @@ def interfaces():
         # One line for each, since any change to a field gives a type that old programs cannot match.
         yield f"interface {path.stem} = {'; '.join(filter(None, lines))}"
     programs = re.search(
-        r"PROGRAMS = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
+        r"NODES = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
     )
-    yield from (f"executable {name}" for name in re.findall(r"\w+", programs[1]))
+    yield from (f"executable {name}" for name in ["demo", *re.findall(r"\w+", programs[1])])
     shortcuts = re.findall(r"^  (\./run [a-z][\w-]*)", (ROOT / "run").read_text(), re.M)
     yield from (f"command {shortcut}" for shortcut in shortcuts)
     yield from (f"launch {path.name}" for path in sorted(ROOT.glob("launch/*.launch.py")))
-    for name, argument in launch_plan.arguments(Path("config")).items():
+    for name, argument in plan.arguments(Path("config")).items():
         yield f"launch-argument {name} = {argument.default!r}"
 
 

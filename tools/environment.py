@@ -22,7 +22,9 @@ def prepare() -> str:
 
 def install() -> None:
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise SetupError("the ROS 2 wheels exist for x86-64 Linux only; see docs/install.md.")
+        raise SetupError(
+            "the ROS 2 wheels exist for x86-64 Linux only; see docs/getting-started/install.md."
+        )
     say(f"installing Gazebo, ROS 2 and the libraries into {PREFIX} (about 7 GB, once)")
     conda.create(PREFIX, SPECIFICATION)
     repair_ros_wheels()

@@ -10,7 +10,8 @@ setup(
         "moonyard": [
             "py.typed",
             "agents/*.npz",
-            "evaluation/scenarios/*.yaml",
+            "tasks/suite_scenarios/*.yaml",
+            "tasks/built_in/*/*.yaml",
             "presets/*.yaml",
             "robots/built_in/*/*.yaml",
             "robots/built_in/*/*.urdf",

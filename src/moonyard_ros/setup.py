@@ -1,6 +1,7 @@
 from setuptools import find_packages, setup
 
-PROGRAMS = ("demo", "policy", "randomizer", "simulator", "viewer", "world_generator")
+NODES = ("policy", "randomizer", "simulator", "viewer", "world_generator")
+PROGRAMS = {"demo": "demo.__main__", **{name: f"nodes.{name}" for name in NODES}}
 
 setup(
     name="moonyard_ros",
@@ -11,5 +12,9 @@ setup(
         ("share/moonyard_ros", ["package.xml"]),
     ],
     extras_require={"test": ["pytest"]},
-    entry_points={"console_scripts": [f"{name} = moonyard_ros.{name}:main" for name in PROGRAMS]},
+    entry_points={
+        "console_scripts": [
+            f"{name} = moonyard_ros.{module}:main" for name, module in PROGRAMS.items()
+        ]
+    },
 )

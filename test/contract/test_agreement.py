@@ -7,7 +7,7 @@ import moonyard
 from moonyard.engines import make_engine
 from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
-from scenes import ROVER, flat, hold, rover
+from support.scenes import ROVER, flat, hold, rover
 
 
 @pytest.fixture(scope="module")

@@ -9,9 +9,9 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import moonyard
-from moonyard.envs.rollout import play
-from processes import output_of
-from scenes import NAVIGATE, make, trajectory
+from moonyard.agents.rollout import play
+from support.processes import output_of
+from support.scenes import NAVIGATE, make, trajectory
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_an_episode_replays_bit_for_bit_whatever_ran_before(env, engine_name):
     others = {trajectory(env, seed) for seed in (8, 9, 10)}
     assert trajectory(env, 7) == first
     assert len(others | {first}) == 4
-    code = f"from scenes import *; print(trajectory(make(engine={engine_name!r}), 7))"
+    code = f"from support.scenes import *; print(trajectory(make(engine={engine_name!r}), 7))"
     assert output_of(code, environment={"PYTHONHASHSEED": "99"}) == first
 
 
@@ -202,7 +202,7 @@ def test_replay_over_rocks_does_not_depend_on_where_gazebo_put_its_models():
             env.reset(seed=2)
             ends.add(
                 [env.step(np.ones(2, np.float32))[0] for _ in range(12)][-1].tobytes()
-                + env.unwrapped.trial.body.angular_velocity.tobytes()
+                + env.unwrapped.robot_episode.body.angular_velocity.tobytes()
             )
     assert len(ends) == 1
 

@@ -8,24 +8,24 @@ import pytest
 import trimesh
 
 import moonyard
-from meshes import SMALL, box, contents
 from moonyard.assets import BASES, Variants, write_variants
-from moonyard.engines.gazebo.child import Child
-from moonyard.engines.gazebo.parts import Parts
+from moonyard.engines.gazebo.body_info import BodyInfo
+from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.state import Pose
-from moonyard.xmltree import add, serialize
+from moonyard.storage.xmltree import add, serialize
+from support.meshes import SMALL, box, contents
 
 
 @pytest.fixture(scope="module")
 def gazebo():
-    child = Child("physics")
+    child = GazeboProcess("physics_server:PhysicsServer")
     yield child
     child.close()
 
 
 def settle(gazebo, files, models, updates):
     """Each model's state, half a second before the end and at it."""
-    gazebo.load(files, [Parts(name, "link", None, [0] * 6) for name in models], 0.002, 0)
+    gazebo.load(files, [BodyInfo(name, "link", None, [0] * 6) for name in models], 0.002, 0)
     return [np.array(gazebo.call("step", [], count)) for count in updates]
 
 

@@ -5,9 +5,9 @@ import pytest
 
 import moonyard
 from moonyard.state import Pose
-from moonyard.terrain.rocks import rock_triangles
+from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world.camera import Camera, Lens
-from scenes import ROVER, ball, flat, hold, rover
+from support.scenes import ROVER, ball, flat, hold, rover
 
 ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None}
 RADIUS = 0.05

@@ -5,19 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from moonyard.agents.experts import Expert
 
 import moonyard
-from moonyard.agents.experts import Expert
-from moonyard.chassis import make_chassis
-from moonyard.chassis.build import build
-from moonyard.envs import Episode
+from moonyard.control import make_controller
+from moonyard.control.randomized_body import build_body
+from moonyard.envs import EpisodeLoop
 from moonyard.robots import Model, load_robot
 from moonyard.robots.model import Link
 from moonyard.seed import Seed
 from moonyard.state import BRAKE, Moment, Pose
-from moonyard.tasks import TASKS, hardware
+from moonyard.tasks.props import fixtures
 from moonyard.world.props import Prop
-from scenes import ROVER, flat, rover
+from support.scenes import ROVER, flat, rover
+from support.tasks import TASKS
 
 ARM, STATION, HELICOPTER, FLYER, SIX_WHEELER = map(
     load_robot, ("arm", "station_arm", "helicopter", "free_flyer", "rocker_bogie")
@@ -29,17 +30,21 @@ class Rig:
     """A robot with its chassis, and no task."""
 
     def __init__(self, engine, world, robot, pose=ALOFT):
-        body = build(robot, "robot", pose, world.settings)
-        self.engine, self.robot, self.chassis = engine, robot, make_chassis(robot, body, world)
-        self.body = self.chassis.report(engine.reset(world, [body]).bodies["robot"], {})
+        body = build_body(robot, "robot", pose, world.settings)
+        self.engine, self.robot, self.controller = (
+            engine,
+            robot,
+            make_controller(robot, body, world),
+        )
+        self.body = self.controller.report(engine.reset(world, [body]).bodies["robot"], {})
 
     def hold(self, seconds, *controls):
         command = self.robot.command(*controls) if controls else BRAKE
         for _ in range(round(10 * seconds)):
             state = self.engine.step(
-                {"robot": self.chassis.transmit(command, [Moment(0, self.body)])}
+                {"robot": self.controller.compute_command(command, [Moment(0, self.body)])}
             )
-            self.body = self.chassis.report(state.bodies["robot"], state.props)
+            self.body = self.controller.report(state.bodies["robot"], state.props)
         return self.body
 
 
@@ -70,25 +75,27 @@ def momentum(model, body):
 
 
 def test_momentum_is_conserved_as_an_arm_swings_and_catches_debris(engine):
-    episode = Episode(
+    episode = EpisodeLoop(
         engine,
         orbit(task__drift=0.03, physics__step=0.0025),
         STATION,
-        TASKS["debris_capture"].kind,
+        TASKS["debris_capture"].task,
         ["robot"],
     )
-    trial, solid = episode.trials["robot"], episode.world.props[0].solid
+    robot_episode, solid = episode.robot_episodes["robot"], episode.world.props[0].solid
     inertia = tuple(solid.inertia[np.triu_indices(3)])
     debris = Model((Link("debris", solid.mass, Pose(solid.centre), inertia),))
-    expert = Expert(lambda: trial)
+    expert = Expert(lambda: robot_episode)
 
     def shares():
-        return momentum(STATION.model, trial.body), momentum(debris, trial.now.props["debris_0"])
+        return momentum(STATION.model, robot_episode.body), momentum(
+            debris, robot_episode.now.props["debris_0"]
+        )
 
     own, carried = shares()
-    while not trial.outcome:
+    while not robot_episode.outcome:
         episode.advance({"robot": STATION.act(expert(None).tolist())})
-    assert trial.outcome == "success"
+    assert robot_episode.outcome == "success"
     for part in (slice(3), slice(3, 6)):
         brought = np.linalg.norm(carried[part])
         assert np.linalg.norm(shares()[0][part] - own[part]) > 0.8 * brought  # the station took it
@@ -124,28 +131,28 @@ def test_wind_pushes_a_helicopter_in_proportion_to_the_density(engine):
 def test_fuel_use_follows_the_rocket_equation_and_ends(engine):
     propulsion = FLYER.settings.propulsion.model_copy(update={"fuel": 30, "specific_impulse": 0.1})
     thirsty = replace(FLYER, settings=FLYER.settings.model_copy(update={"propulsion": propulsion}))
-    rig, exhaust = Rig(engine, orbit(), thirsty), 0.1 * 9.80665
-    body = rig.hold(2, 8, 0, 0, 0, 0, 0)
+    sensors, exhaust = Rig(engine, orbit(), thirsty), 0.1 * 9.80665
+    body = sensors.hold(2, 8, 0, 0, 0, 0, 0)
     assert 30 - body.fuel == pytest.approx(8 * 2 / exhaust, rel=1e-3)
     assert body.linear_velocity[0] == pytest.approx(
         exhaust * math.log(60 / (30 + body.fuel)), rel=1e-3
     )
-    body = rig.hold(4, 8, 0, 0, 0, 0, 0)
+    body = sensors.hold(4, 8, 0, 0, 0, 0, 0)
     assert body.fuel == 0
     assert body.linear_velocity == pytest.approx([exhaust * math.log(2), 0, 0], abs=1e-3)
     assert np.linalg.norm(body.angular_velocity) < 1e-3
 
 
 def test_an_arms_tool_follows_a_twist_in_a_straight_line_and_then_holds_still(engine):
-    rig = Rig(engine, flat(physics__gravity=3.72), ARM)
-    start, twist = ARM.tool(rig.body), np.array([0.05, -0.1, -0.08, 0.2, 0, -0.3])
-    moved = ARM.tool(rig.hold(2, *twist, 0))
+    sensors = Rig(engine, flat(physics__gravity=3.72), ARM)
+    start, twist = ARM.tool(sensors.body), np.array([0.05, -0.1, -0.08, 0.2, 0, -0.3])
+    moved = ARM.tool(sensors.hold(2, *twist, 0))
     assert moved.position - start.position == pytest.approx(2 * twist[:3], abs=0.003)
     assert start.turn_to(moved) == pytest.approx(2 * twist[3:], abs=0.01)
-    rest = ARM.tool(rig.hold(0.3))
-    assert ARM.tool(rig.hold(2)).position == pytest.approx(rest.position, abs=2e-4)
-    assert ARM.gap(rig.hold(1.5, *np.zeros(6), 1)) == pytest.approx(0, abs=0.002)
-    assert not rig.hold(0.2).holding
+    rest = ARM.tool(sensors.hold(0.3))
+    assert ARM.tool(sensors.hold(2)).position == pytest.approx(rest.position, abs=2e-4)
+    assert ARM.gap(sensors.hold(1.5, *np.zeros(6), 1)) == pytest.approx(0, abs=0.002)
+    assert not sensors.hold(0.2).holding
 
 
 def test_an_arm_that_is_sent_out_of_reach_keeps_within_its_joints_limits(engine):
@@ -156,11 +163,11 @@ def test_an_arm_that_is_sent_out_of_reach_keeps_within_its_joints_limits(engine)
 
 def test_the_six_wheeler_turns_on_the_spot_and_along_an_arc(engine):
     world = flat(physics__gravity=3.72)
-    rig = Rig(engine, world, SIX_WHEELER, rover(world, robot=SIX_WHEELER).pose)
-    body = rig.hold(2, 0, 0.3)
+    sensors = Rig(engine, world, SIX_WHEELER, rover(world, robot=SIX_WHEELER).pose)
+    body = sensors.hold(2, 0, 0.3)
     assert body.angular_velocity[2] == pytest.approx(0.3, rel=0.05)
     assert math.hypot(*body.pose.position[:2]) < 0.1
-    body = rig.hold(2, 0.5, -0.1)
+    body = sensors.hold(2, 0.5, -0.1)
     assert body.angular_velocity[2] == pytest.approx(-0.1, rel=0.1)
     assert math.hypot(*body.linear_velocity) == pytest.approx(0.5, rel=0.05)
     motors = body.joint_velocities, body.joint_positions
@@ -172,8 +179,8 @@ def test_the_six_wheeler_turns_on_the_spot_and_along_an_arc(engine):
 def after_a_step(engine, robot, height, left_only=False):
     """Where a robot is once it has been driven at a ledge for long enough to be on it."""
     world, edge = flat(physics__gravity=3.72, physics__motor_strength=2), 1.1 * robot.radius
-    slab = hardware.extruded([(0, edge + 5, 3.3 * left_only, 10, 6)], -0.5, height, "basalt")
-    draft = hardware.made("ledge", slab, Seed(0), 1000)
+    slab = fixtures.extruded([(0, edge + 5, 3.3 * left_only, 10, 6)], -0.5, height, "basalt")
+    draft = fixtures.made("ledge", slab, Seed(0), 1000)
     ledge = Prop.of(draft, "ledge_0", Pose(), fixed=True, machined=True)
     engine.reset(replace(world, props=(ledge,)), [rover(world, robot=robot)])
     for _ in range(round((0.85 if left_only else 3) * robot.radius / 0.05)):

@@ -12,7 +12,7 @@ from moonyard import EngineError, MoonyardError
 from moonyard.engines import make_engine
 from moonyard.robots import Body, Model
 from moonyard.state import Command, Pose
-from scenes import ROVER, ROVER_MASS, ball, flat, hold, rover
+from support.scenes import ROVER, ROVER_MASS, ball, flat, hold, rover
 
 
 @pytest.mark.parametrize("gravity", [0.3, 1.62, 3.72, 9.81])

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import moonyard
-from meshes import box
+from moonyard.agents.rollout import play
 from moonyard.engines import make_engine
-from moonyard.envs.rollout import play
-from moonyard.sensors.raycast import cast
+from moonyard.rendering.raycast import cast
 from moonyard.state import Command, Pose
 from moonyard.world.camera import Camera, Lens
-from scenes import ROVER, ball, make, rover
+from support.meshes import box
+from support.scenes import ROVER, ball, make, rover
 
 TINY = {"texture": {"size": 32}}
 
@@ -146,7 +146,7 @@ def test_the_expert_finds_a_way_among_props_that_stop_a_straight_drive(engine_na
 
 
 def test_mujoco_replays_a_push_bit_for_bit_and_wakes_a_prop_that_slept(tmp_path):
-    """Gazebo does not replay one: docs/props.md says why."""
+    """Gazebo does not replay one: docs/reference/props.md says why."""
     world, ends = moonyard.generate("flat", 0, {"props.crate": crate(tmp_path)}), []
     with make_engine("mujoco") as engine:
         for _ in range(2):

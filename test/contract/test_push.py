@@ -8,11 +8,11 @@ import pytest
 
 import moonyard
 from moonyard import MoonyardError
-from moonyard.envs.fleet import stacked
-from moonyard.envs.rollout import play
-from moonyard.sensors.raytracer import photograph
-from moonyard.tasks.instructions import referent
-from moonyard.tasks.push import SPANS, decode
+from moonyard.agents.rollout import play
+from moonyard.envs.pool import stacked
+from moonyard.rendering.raytracer import render_frame
+from moonyard.tasks.built_in.push.instructions import referent
+from moonyard.tasks.built_in.push.task import SPANS, decode
 
 PUSH = "moonyard/Push-v0"
 
@@ -24,10 +24,10 @@ def make(**arguments):
 def test_the_expert_pushes_the_crate_to_the_landmark_that_is_named(engine_name):
     with make(engine=engine_name) as env:
         rollout = play(env, moonyard.make_agent("expert", env), 3)
-        trial, world = env.unwrapped.trial, env.unwrapped.world
-    task = trial.task
+        robot_episode, world = env.unwrapped.robot_episode, env.unwrapped.world
+    task = robot_episode.task
     named = task.props[1 + task.names.index(referent(task.instruction))]
-    crate = trial.now.props["crate_0"].pose.position
+    crate = robot_episode.now.props["crate_0"].pose.position
     assert rollout.outcome == "success"
     assert math.dist(world.props[0].pose.position, named.pose.position) > 3.9
     assert math.dist(crate[:2], named.pose.position[:2]) == pytest.approx(1.5, abs=0.1)
@@ -37,7 +37,7 @@ def test_delivering_to_another_landmark_fails_and_so_does_driving_into_one():
     with make() as env:
         for agent, outcome in (("expert", "wrong_landmark"), ("straight", "collision")):
             observation, info = env.reset(seed=3)
-            driver, task = moonyard.make_agent(agent, env), env.unwrapped.trial.task
+            driver, task = moonyard.make_agent(agent, env), env.unwrapped.robot_episode.task
             task.goal = task.places[task.target - 1]
             while "outcome" not in info:
                 observation, reward, terminated, _, info = env.step(driver(observation))
@@ -62,9 +62,13 @@ def test_the_surround_camera_shows_each_thing_where_it_is():
         observation, _ = env.reset(seed=1)
         assert observation in env.observation_space
         assert observation["state"].shape == (11,)
-        trial, world = env.unwrapped.trial, env.unwrapped.world
-        camera = env.unwrapped.yard.observe.film.camera("surround", trial, trial.now)
-    photo = photograph(world, [(trial.robot.model, trial.body)], trial.now.props, camera)
+        robot_episode, world = env.unwrapped.robot_episode, env.unwrapped.world
+        camera = env.unwrapped.core.observe.camera_observer.camera(
+            "surround", robot_episode, robot_episode.now
+        )
+    photo = render_frame(
+        world, [(robot_episode.robot.model, robot_episode.body)], robot_episode.now.props, camera
+    )
     assert np.array_equal(photo.rgb, observation["surround_rgb"])
     for number, prop in enumerate(world.props, photo.met.max() + 1 - len(world.props)):
         x, y, _ = camera.pose.inverse().transform(prop.pose.transform(prop.solid.centre))

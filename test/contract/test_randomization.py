@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from moonyard import MoonyardError
-from moonyard.chassis.soil import Traction
-from moonyard.envs import Episode
+from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
 from moonyard.sensors.odometry import Odometer
+from moonyard.soil.traction import Traction
 from moonyard.state import Command, Pose
 from moonyard.tasks import Navigate
-from moonyard.tasks.surface import put_down
-from scenes import ROVER, ROVER_MASS, flat
+from moonyard.tasks.ground.surface import pose_on_ground
+from support.scenes import ROVER, ROVER_MASS, flat
 
 RADIUS = 0.15
 WHEELS = [[joint.name for joint in ROVER.model.movable].index(name) for name in ROVER.drive.wheels]
@@ -22,15 +22,15 @@ AHEAD = ROVER.command(0.4, 0)
 
 def begin(engine, heading=0.0, lift=0.01, robot=ROVER, **overrides):
     world = flat(terrain__size=16, task__min_distance=3, **overrides)
-    pose = put_down(world, robot, 0, 0, heading)
+    pose = pose_on_ground(world, robot, 0, 0, heading)
     start = Pose(np.add(pose.position, (0, 0, lift)), pose.orientation)
-    return Episode(engine, world, robot, Navigate, ["robot"], [start])
+    return EpisodeLoop(engine, world, robot, Navigate, ["robot"], [start])
 
 
 def drive(episode, seconds, command=AHEAD):
     for _ in range(round(seconds * 10)):
         episode.advance({"robot": command})
-    return episode.trials["robot"].body
+    return episode.robot_episodes["robot"].body
 
 
 @pytest.mark.parametrize("scale", [0.8, 1.2])
@@ -71,11 +71,11 @@ def test_a_bad_command_is_refused_at_once_and_not_after_its_delay(engine):
 def observed(engine, steps, **overrides):
     """The observations of a drive, and the true ones."""
     episode, seen, true = begin(engine, **overrides), [], []
-    trial = episode.trials["robot"]
+    robot_episode = episode.robot_episodes["robot"]
     for _ in range(steps):
         drive(episode, 0.1, ROVER.command(0.4, 0.3))
-        seen.append(trial.observe())
-        true.append(trial.task.observe(trial.now))
+        seen.append(robot_episode.observe())
+        true.append(robot_episode.task.observe(robot_episode.now))
     return np.array(seen), np.array(true)
 
 
@@ -104,10 +104,12 @@ def test_range_sensors_and_the_imu_get_the_drawn_flaws_too(engine):
     def read(**overrides):
         episode = begin(engine, **overrides)
         drive(episode, 4, Command())
-        trial = episode.trials["robot"]
-        ends = range(15, len(trial.history))
-        rates = [trial.rig.imu(trial.history[:end]).angular_velocity for end in ends]
-        return trial.rig.ranges("camera", trial.now)[-40:], np.array(rates)
+        robot_episode = episode.robot_episodes["robot"]
+        ends = range(15, len(robot_episode.history))
+        rates = [
+            robot_episode.sensors.imu(robot_episode.history[:end]).angular_velocity for end in ends
+        ]
+        return robot_episode.sensors.ranges("camera", robot_episode.now)[-40:], np.array(rates)
 
     clean, steady = read()
     noisy, shaky = read(sensing__noise=10, sensing__dropout=0.2)
@@ -151,7 +153,7 @@ def test_a_wheel_with_no_torque_limit_cannot_be_weakened(engine, cart):
 def test_soil_swallows_travel_that_odometry_still_counts(engine, angle, heading):
     slope = {"angle": angle, "azimuth": 0}
     episode = begin(engine, math.radians(heading), terrain__slope=slope, soil={})
-    odometer = Odometer(ROVER, episode.trials["robot"].seed)
+    odometer = Odometer(ROVER, episode.robot_episodes["robot"].seed)
     for _ in range(20):
         odometer.update(body := drive(episode, 0.1))
     grade = math.tan(math.radians(angle)) * math.cos(math.radians(heading))

@@ -7,12 +7,12 @@ import pytest
 import yaml
 
 import moonyard
-from moonyard.envs.rollout import play
+from moonyard.agents.rollout import play
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.sensors.odometry import Odometer
-from processes import ROOT
-from scenes import flat, hold, make, rover
+from support.processes import ROOT
+from support.scenes import flat, hold, make, rover
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 

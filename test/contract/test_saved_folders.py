@@ -5,9 +5,9 @@ import pytest
 import trimesh
 
 import moonyard
-from carts import write_cart
 from moonyard.robots import load_robot
-from scenes import hold, rover
+from support.robot_fixtures import write_cart
+from support.scenes import hold, rover
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 

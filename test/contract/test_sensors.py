@@ -8,34 +8,41 @@ from scipy.spatial.transform import Rotation
 
 import moonyard
 from moonyard.engines import make_engine
-from moonyard.envs import Episode
+from moonyard.envs import EpisodeLoop
+from moonyard.rendering.raycast import cast
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.sensors.odometry import Odometer
-from moonyard.sensors.raycast import cast
-from moonyard.sensors.rig import Rig, lens
+from moonyard.sensors.suite import SensorSuite, lens
 from moonyard.state import BodyState, Moment, Pose
-from moonyard.tasks.navigate import Navigate
+from moonyard.tasks.built_in.navigate.task import Navigate
 from moonyard.world.camera import Camera
-from scenes import ROVER, flat, hold, make, rover
+from support.scenes import ROVER, flat, hold, make, rover
 
 
 @pytest.mark.rendering
 def test_ray_cast_depth_agrees_with_gazebos_depth_camera(engine):
     world = moonyard.generate("moon_crater_field", 2, {"terrain.rocks.density": 3})
     starts = [rover(world, -6, -5, 0.6).pose, rover(world, -4.3, -3.6, 2).pose]
-    trial = Episode(engine, world, ROVER, Navigate, ["a", "b"], starts).trials["a"]
+    robot_episode = EpisodeLoop(engine, world, ROVER, Navigate, ["a", "b"], starts).robot_episodes[
+        "a"
+    ]
     camera = Camera(
-        trial.rig.pose("camera", trial.body),
+        robot_episode.sensors.pose("camera", robot_episode.body),
         replace(lens(ROVER.settings.sensors.camera), depth=True),
     )
-    rendered, cast_depth = engine.render(camera), trial.rig.ranges("camera", trial.now)
+    rendered, cast_depth = (
+        engine.render(camera),
+        robot_episode.sensors.ranges("camera", robot_episode.now),
+    )
 
     assert (np.isfinite(rendered) == np.isfinite(cast_depth)).mean() > 0.99
     bare = moonyard.generate("moon_crater_field", 2, {"terrain.rocks": None})
     ground, with_rocks = (cast(w, camera.pose, camera.lens.rays(), 30) for w in (bare, world))
     on_robot = (
-        cast(world, camera.pose, camera.lens.rays(), 30, [(ROVER.model, trial.now.others[0])])
+        cast(
+            world, camera.pose, camera.lens.rays(), 30, [(ROVER.model, robot_episode.now.others[0])]
+        )
         < with_rocks
     )
     for surface in (np.isfinite(ground), (with_rocks < ground) & ~on_robot, on_robot):
@@ -80,13 +87,15 @@ def test_a_sensor_that_is_off_cannot_be_observed(tmp_path):
 @pytest.mark.parametrize(("friction", "least", "most"), [(0.9, 0, 0.3), (0.02, 1.5, 3)])
 def test_odometry_follows_the_wheels_and_so_misses_their_slip(engine, friction, least, most):
     world = flat(physics__friction=friction)
-    episode = Episode(engine, world, ROVER, Navigate, ["robot"], [rover(world).pose])
-    trial = episode.trials["robot"]
-    odometer = Odometer(ROVER, trial.seed)
+    episode = EpisodeLoop(engine, world, ROVER, Navigate, ["robot"], [rover(world).pose])
+    robot_episode = episode.robot_episodes["robot"]
+    odometer = Odometer(ROVER, robot_episode.seed)
     for _ in range(60):
         episode.advance({"robot": ROVER.command(0.4, 0.2)})
-        odometer.update(trial.body)
-    assert least < math.dist(odometer.pose.position[:2], trial.body.pose.position[:2]) < most
+        odometer.update(robot_episode.body)
+    assert (
+        least < math.dist(odometer.pose.position[:2], robot_episode.body.pose.position[:2]) < most
+    )
 
 
 def test_an_imu_on_a_wheel_feels_its_joint(tmp_path):
@@ -98,7 +107,7 @@ def test_an_imu_on_a_wheel_feels_its_joint(tmp_path):
     rates = rate * np.array([joint.child == "front_left_wheel" for joint in robot.model.movable])
     states = (BodyState(Pose(), np.zeros(3), np.zeros(3), t * rates, rates) for t in (-0.1, 0))
     history = [Moment(0.1 * step, body) for step, body in enumerate(states)]
-    reading = Rig(flat(), robot, Seed(0)).imu(history)
+    reading = SensorSuite(flat(), robot, Seed(0)).imu(history)
     assert reading.angular_velocity == pytest.approx([0, rate, 0], abs=1e-6)
     assert reading.specific_force == pytest.approx([-0.1 * rate**2, 0, 1.62], abs=0.05)
 
@@ -123,13 +132,13 @@ def test_the_gyroscope_integrates_to_the_attitude(tmp_path, engine, rate):
     )
     robot = load_robot(tmp_path / "robot.yaml")
     world = moonyard.generate("moon_crater_field", 3)
-    episode = Episode(engine, world, robot, Navigate, ["robot"])
-    trial, turned = episode.trials["robot"], 0
-    attitude = Rotation.from_quat(trial.rig.imu(trial.history).orientation)
+    episode = EpisodeLoop(engine, world, robot, Navigate, ["robot"])
+    robot_episode, turned = episode.robot_episodes["robot"], 0
+    attitude = Rotation.from_quat(robot_episode.sensors.imu(robot_episode.history).orientation)
     for _ in range(round(20 * rate)):
         for _ in range(round(10 / rate)):
             episode.advance({"robot": robot.command(0.2, 1)})
-        reading = trial.rig.imu(trial.history)
+        reading = robot_episode.sensors.imu(robot_episode.history)
         attitude *= Rotation.from_rotvec(reading.angular_velocity / rate)
         turned += reading.angular_velocity[2] / rate
     assert (attitude.inv() * Rotation.from_quat(reading.orientation)).magnitude() < 1e-4

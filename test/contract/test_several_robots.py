@@ -6,9 +6,9 @@ import pytest
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import moonyard
-from moonyard.envs import Episode
-from moonyard.tasks.navigate import Navigate
-from scenes import ROVER, flat, rover
+from moonyard.envs import EpisodeLoop
+from moonyard.tasks.built_in.navigate.task import Navigate
+from support.scenes import ROVER, flat, rover
 
 BRIEF = {"task.time_limit": 2}
 
@@ -43,9 +43,9 @@ def test_experts_reach_their_own_goals_and_leave_one_by_one():
 def test_robots_see_and_collide_with_each_other(engine):
     world = flat()
     starts = [rover(world, -1.5).pose, rover(world, 1.5, heading=math.pi).pose]
-    episode = Episode(engine, world, ROVER, Navigate, ["a", "b"], starts)
-    a, b = episode.trials.values()
-    assert a.rig.ranges("scan", a.now)[90] == pytest.approx(3 - 0.33 - 0.31, abs=0.02)
+    episode = EpisodeLoop(engine, world, ROVER, Navigate, ["a", "b"], starts)
+    a, b = episode.robot_episodes.values()
+    assert a.sensors.ranges("scan", a.now)[90] == pytest.approx(3 - 0.33 - 0.31, abs=0.02)
     assert a.observe()[11:].max() > 0.3
 
     for _ in range(60):

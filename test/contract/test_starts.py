@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import moonyard
-from carts import write_box_flyer, write_heavy_cart, write_stool
-from moonyard.envs.registry import env_ids
-from moonyard.envs.rollout import play
+from moonyard.agents.rollout import play
 from moonyard.robots import robots
 from moonyard.world import presets
+from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stool
+from support.tasks import ENV_IDS
 
 PAIRINGS = {
     "Navigate": 24,
@@ -55,11 +55,11 @@ def stay_idle(env, seed):
 def make(name, engine, engine_name, **arguments):
     """On the engine that these tests share, since Gazebo takes seconds to start."""
     env = gymnasium.make(name, engine=engine_name, **arguments)
-    env.unwrapped.yard.engine = engine
+    env.unwrapped.core.engine = engine
     return env
 
 
-@pytest.mark.parametrize("name", env_ids())
+@pytest.mark.parametrize("name", ENV_IDS)
 def test_with_every_robot_and_preset_that_suits_the_task(name, engine, engine_name):
     """Gazebo is slower, so it takes every fourth pairing."""
     envs = []

@@ -9,8 +9,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import moonyard
-from moonyard.envs.registry import env_ids
-from moonyard.envs.rollout import play
+from moonyard.agents.rollout import play
+from support.tasks import ENV_IDS
 
 VARIANTS = {
     "Navigate-v0": [{"robot": "rocker_bogie", "scenario": "mars_plains"}],
@@ -19,7 +19,7 @@ VARIANTS = {
 }
 CASES = [
     pytest.param((name, arguments), id="-".join([short, *arguments.values()]))
-    for name in env_ids()
+    for name in ENV_IDS
     for short in [name.removeprefix("moonyard/")]
     for arguments in VARIANTS.get(short, [{}])
 ]
@@ -30,7 +30,7 @@ def env(request, engine, engine_name):
     """On the one engine that all these tests share, since Gazebo takes seconds to start."""
     name, arguments = request.param
     env = gymnasium.make(name, engine=engine_name, **arguments)
-    env.unwrapped.yard.engine = engine
+    env.unwrapped.core.engine = engine
     return env
 
 
@@ -43,7 +43,7 @@ def flail(env, seed, steps=12):
         assert observation in env.observation_space
         assert np.isfinite([reward, *info["position"]]).all()
         assert reward == pytest.approx(sum(info["reward_terms"].values()))
-        digest.update(env.unwrapped.trial.observe().tobytes() + repr(reward).encode())
+        digest.update(env.unwrapped.robot_episode.observe().tobytes() + repr(reward).encode())
         if terminated or truncated:
             assert not info["is_success"]
             break
@@ -65,17 +65,19 @@ def test_the_expert_succeeds_and_is_paid_for_it(env):
     assert rollout.total_reward > 10
 
 
-@pytest.mark.parametrize("name", env_ids())
+@pytest.mark.parametrize("name", ENV_IDS)
 def test_cameras_take_the_place_of_what_is_privileged(name):
     visual = gymnasium.make(name, engine="mujoco", observations="visual", image_size=24)
     observation, _ = visual.reset(seed=1)
-    trial = visual.unwrapped.trial
+    robot_episode = visual.unwrapped.robot_episode
     assert observation in visual.observation_space
-    hidden = sum(one.size for one in trial.task.readings(trial.robot) if one.privileged)
+    hidden = sum(
+        one.size for one in robot_episode.task.readings(robot_episode.robot) if one.privileged
+    )
     assert hidden > 0
-    assert len(observation["state"]) == len(trial.observe()) - hidden
+    assert len(observation["state"]) == len(robot_episode.observe()) - hidden
     cameras = {key.removesuffix("_rgb") for key in observation if key.endswith("_rgb")}
-    assert cameras >= {"scene", "body", *["wrist"] * ("grip" in trial.robot.controls)}
+    assert cameras >= {"scene", "body", *["wrist"] * ("grip" in robot_episode.robot.controls)}
     for camera in cameras:
         assert len(np.unique(observation[f"{camera}_rgb"])) > 3
         assert 0 < observation[f"{camera}_depth"].min() < observation[f"{camera}_depth"].max()

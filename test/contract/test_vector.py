@@ -10,8 +10,8 @@ from gymnasium.utils.env_checker import data_equivalence
 from gymnasium.vector import AutoresetMode
 
 import moonyard
-from processes import descendants, survivors
-from scenes import NAVIGATE, make
+from support.processes import descendants, survivors
+from support.scenes import NAVIGATE, make
 
 BRIEF = {"task.time_limit": {"choice": [0.2, 0.3, 0.5]}}
 

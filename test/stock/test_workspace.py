@@ -1,4 +1,4 @@
-"""docs/install.md's steps for a stock Jazzy, on a Python with Ubuntu 24.04's packages.
+"""docs/getting-started/install.md's steps for a stock Jazzy, on a Python with Ubuntu 24.04's packages.
 
 `./run test-py312` runs this. The steps that need ROS 2 itself are left out.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from processes import ROOT
+from support.processes import ROOT
 
 pytestmark = pytest.mark.skipif(bool(find_spec("rclpy")), reason="./run test-py312 runs it")
 NEED_ROS = ("source /opt/ros", "cd ~/ws", "rosdep", "ros2")
@@ -44,7 +44,7 @@ def workspace(tmp_path_factory):
         shutil.copytree(ROOT / part, folder / "src/moonyard" / part, True, ignored)
     shutil.copy(ROOT / "requirements-jazzy.txt", folder / "src/moonyard")
     assert "7.4.4" in output("python3 -m coverage --version", folder)
-    page = (ROOT / "docs/install.md").read_text()
+    page = (ROOT / "docs/getting-started/install.md").read_text()
     steps = re.search(r"```sh\n(source /opt/ros.*?)```", page, re.S)[1].splitlines()
     output("\n".join(step for step in steps if not step.startswith(NEED_ROS)), folder)
     return folder

@@ -1,6 +1,6 @@
 import pytest
 
-from client import Client
+from support.client import Client
 
 
 @pytest.fixture

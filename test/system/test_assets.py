@@ -8,12 +8,13 @@ import pytest
 import trimesh
 from PIL import Image
 
-from meshes import SMALL, box
 from moonyard import MoonyardError
-from moonyard.assets import Cache, Variants, collision
+from moonyard.assets import Cache, Variants
+from moonyard.assets.geometry import collision
 from moonyard.assets.settings import Style
-from moonyard.assets.style import Critic
-from scenes import NAVIGATE, make
+from moonyard.assets.texture.style_transfer import StyleLoss
+from support.meshes import SMALL, box
+from support.scenes import NAVIGATE, make
 
 
 def test_style_transfer_lowers_the_style_loss_whatever_the_batch(tmp_path):
@@ -26,7 +27,7 @@ def test_style_transfer_lowers_the_style_loss_whatever_the_batch(tmp_path):
     (alone,), together = styled.batch([1]), styled.batch([0, 1])
     assert alone.glb() == together[1].glb()
     before, after = (one.mesh.surfaces[0].albedo for one in (plain[1], alone))
-    losses = Critic(Style(**style)).losses([before, after])
+    losses = StyleLoss(Style(**style)).losses([before, after])
     print(f"style loss: {losses[0]:.3f} before, {losses[1]:.3f} after")
     assert losses[1] < 0.7 * losses[0]
     down, across = (np.abs(np.diff(after.astype(int), axis=axis)).mean() for axis in (0, 1))

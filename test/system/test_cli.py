@@ -7,7 +7,7 @@ import imageio.v3 as imageio
 import pytest
 
 import moonyard
-from processes import cli
+from support.processes import cli
 
 
 def test_generate_writes_a_bundle_for_each_seed(tmp_path):

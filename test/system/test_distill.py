@@ -15,24 +15,24 @@ import torch
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents import resolve_agent
+from moonyard.agents.rollout import play
 from moonyard.agents.student.belief import Belief
 from moonyard.agents.student.network import levelling
 from moonyard.agents.student.weights import load_weights
 from moonyard.cli.distill import ENCODER
-from moonyard.distillation.course import Course, Plan
-from moonyard.distillation.dagger import Tutor
-from moonyard.distillation.examples import Example, Pool
-from moonyard.distillation.losses import loss
-from moonyard.distillation.training import Training
-from moonyard.envs.rollout import play
-from moonyard.evaluation.exam import Exam
-from moonyard.evaluation.examiner import Examiner
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.worker import EvaluationWorker
+from moonyard.learning.distillation.dagger import DaggerWorker
+from moonyard.learning.distillation.examples import Example, TrainingBuffer
+from moonyard.learning.distillation.job import DistillJob, DistillSettings
+from moonyard.learning.distillation.losses import loss
+from moonyard.learning.distillation.training import StudentTrainer
 from moonyard.state import Pose
-from moonyard.tasks.instructions import referent
-from processes import ROOT
-from recordings import record, run
+from moonyard.tasks.built_in.push.instructions import referent
+from support.processes import ROOT
+from support.recordings import record, run
 
-PLAN = Plan(steps=16, rounds=1, episodes=1, encoder=ENCODER)
+PLAN = DistillSettings(steps=16, rounds=1, episodes=1, encoder=ENCODER)
 OPTIONS = "--steps", 16, "--rounds", 1, "--episodes", 1
 SENSES = {"observations": "visual", "cameras": ["surround"], "image_size": 8, "action_repeat": 5}
 
@@ -40,14 +40,14 @@ SENSES = {"observations": "visual", "cameras": ["surround"], "image_size": 8, "a
 class Here:
     """Does a worker's jobs in this process, which saves importing torch again."""
 
-    def map(self, _, arguments, seeds, timeout):
-        yield from map(Tutor(*arguments).run, seeds)
+    def map(self, _, arguments, seeds, timeout, give_up):
+        yield from map(DaggerWorker(*arguments).run, seeds)
 
 
 def teach(recording, folder, report=lambda *_: None):
-    course = Course(recording, PLAN)
-    with closing(course.open_folder(folder)):
-        (training := Training(course, folder, Here(), report)).run()
+    job = DistillJob(recording, PLAN)
+    with closing(job.open_folder(folder)):
+        (training := StudentTrainer(job, folder, Here(), report)).run()
     return training
 
 
@@ -66,13 +66,16 @@ def taught(recording, tmp_path_factory):
 
 def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving(recording, taught):
     folder, training = taught
-    fresh, pool = Training(Course(recording, PLAN), folder / "none", Here(), print), Pool()
-    fresh._add(pool, recorded := list(Course(recording, PLAN).examples("train")))
+    fresh, pool = (
+        StudentTrainer(DistillJob(recording, PLAN), folder / "none", Here(), print),
+        TrainingBuffer(),
+    )
+    fresh._add(pool, recorded := list(DistillJob(recording, PLAN).examples("train")))
     before, after = (loss(one.network, pool, np.random.default_rng(0)) for one in (fresh, training))
     assert after < before - 0.1
 
     (driven,) = map(Example.load, folder.glob("round1/*"))
-    with Course(recording, PLAN).blueprint.build() as env:
+    with DistillJob(recording, PLAN).env_factory.build() as env:
         observation, _ = env.reset(seed=PLAN.seeds(1)[0])
         assert np.array_equal(driven.actions[0], moonyard.make_agent("expert", env)(observation))
         observation, *_ = env.step(driven.actions[0])
@@ -81,10 +84,10 @@ def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving
 
 
 def test_an_interrupted_run_ends_with_the_same_student(recording, taught, tmp_path, monkeypatch):
-    monkeypatch.setattr("moonyard.distillation.training.SAVE_PERIOD", 0)
+    monkeypatch.setattr("moonyard.learning.distillation.training.SAVE_PERIOD", 0)
 
     def interrupt(label, done, _):
-        if (label, done) == ("Training", 12):
+        if (label, done) == ("StudentTrainer", 12):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -120,8 +123,8 @@ def test_a_recording_or_an_encoder_that_will_not_do_is_refused(recording, tmp_pa
 
 def test_the_shipped_student_goes_where_the_words_say():
     for overrides, outcome in (({}, "success"), ({"task.misleading": True}, "wrong_landmark")):
-        exam = Exam("Push-v0", "student", engine="mujoco", overrides=overrides)
-        result = Examiner(exam._blueprint, exam._candidate).run(exam.seeds[0])
+        job = EvaluationJob("Push-v0", "student", engine="mujoco", overrides=overrides)
+        result = EvaluationWorker(job._env_factory, job._agent_factory).run(job.seeds[0])
         assert result.outcome == outcome
         assert result.seconds > 5
 

@@ -1,4 +1,4 @@
-"""The docs' blocks run, their links resolve, and their options exist. reader.py has the exceptions."""
+"""The docs' blocks run, their links resolve, and their options exist. doc_runner.py has the exceptions."""
 
 import os
 import re
@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from manual import PAGES, anchors, links, snippets, spans
-from processes import ROOT
-from reader import CLI, FIRST_PAGES, NOT_RUN, ONLY_PARSED, listed, read
+from support.doc_parser import PAGES, anchors, links, snippets, spans
+from support.doc_runner import CLI, FIRST_PAGES, NOT_RUN, ONLY_PARSED, listed, read
+from support.processes import ROOT
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page not in FIRST_PAGES])

@@ -11,7 +11,7 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from processes import cli
+from support.processes import cli
 
 DRIVERS = """
 import os, pathlib
@@ -55,11 +55,11 @@ def scored(tmp_path_factory):
         "--json",
     ]
     first = evaluate(folder, "drivers:straight", 4, *options, "--workers", 1)
-    ledger = folder / "a <b> & c/episodes.jsonl"
-    ledger.write_bytes(ledger.read_bytes()[:-40])
-    ledger.with_name("score.json").unlink()
+    log = folder / "a <b> & c/episodes.jsonl"
+    log.write_bytes(log.read_bytes()[:-40])
+    log.with_name("score.json").unlink()
     second = evaluate(folder, "drivers:straight", 9, *options, "--min-success", 0.95)
-    return ledger.parent, json.loads(first.stdout), second
+    return log.parent, json.loads(first.stdout), second
 
 
 def test_it_resumes_with_no_lost_or_doubled_episode(scored):

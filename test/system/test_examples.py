@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from manual import PAGES, snippets
-from processes import ROOT, TESTS, descendants, survivors
-from reader import FIRST_PAGES, read
+from support.doc_parser import PAGES, snippets
+from support.doc_runner import FIRST_PAGES, read
+from support.processes import ROOT, TESTS, descendants, survivors
 
 EXAMPLES = ROOT / "examples"
 FILES = [path for path in EXAMPLES.rglob("*.*") if "__pycache__" not in path.parts]
@@ -26,7 +26,7 @@ def test_a_node_of_ones_own_drives_the_buggy_to_its_goal_on_the_site(tmp_path):
     near.write_text(
         f"extends: {EXAMPLES / 'site/site.yaml'}\ntask: {{min_distance: 3, max_distance: 4}}"
     )
-    command = [sys.executable, "-m", "moonyard_ros.launcher", "scenario:=near.yaml"]
+    command = [sys.executable, "-m", "moonyard_ros.launch.standalone", "scenario:=near.yaml"]
     command.append(f"robot:={EXAMPLES / 'buggy/robot.yaml'}")
     with subprocess.Popen(command, cwd=near.parent, stderr=subprocess.PIPE, text=True) as launch:
         try:

@@ -12,17 +12,17 @@ import psutil
 import pytest
 
 from moonyard import MoonyardError
-from moonyard.envs.video import filming
-from moonyard.workers import process
-from moonyard.workers.worker import WorkerLost
-from moonyard_ros import segments
-from moonyard_ros.claims import claim, is_running
-from processes import descendants, python, survivors
-from scenes import make
+from moonyard.envs.video import recording_video
+from moonyard.runtime.workers import process
+from moonyard.runtime.workers.worker import WorkerLost
+from moonyard_ros.launch import shm_cleanup
+from moonyard_ros.launch.namespace_lock import claim, is_running
+from support.processes import descendants, python, survivors
+from support.scenes import make
 
 PARTICIPANT = """
 import time, rclpy
-from moonyard_ros.caller import Caller
+from moonyard_ros.client.service_client import Caller
 rclpy.init()
 caller = Caller(rclpy.get_default_context(), "/nobody")
 print(flush=True)
@@ -66,7 +66,7 @@ def test_a_video_whose_encoder_dies_is_an_error_and_no_file(tmp_path, later_fram
     before = set(descendants())
     with (
         pytest.raises(MoonyardError, match="ffmpeg stopped"),
-        filming(camera, tmp_path / "film.mp4") as add_frame,
+        recording_video(camera, tmp_path / "film.mp4") as add_frame,
     ):
         add_frame()
         (ffmpeg,) = set(descendants()) - before
@@ -81,13 +81,13 @@ def test_only_a_killed_participants_shared_memory_is_swept():
         try:
             assert program.stdout.readline()
             held = [Path(file.path) for file in psutil.Process(program.pid).open_files()]
-            segments.sweep_segments()
+            shm_cleanup.sweep_segments()
         finally:
-            locks = [path for path in held if path.match(segments.LOCKS) and path.exists()]
+            locks = [path for path in held if path.match(shm_cleanup.LOCKS) and path.exists()]
             program.kill()
-    if not any(path.match(segments.LOCKS) for path in held):
+    if not any(path.match(shm_cleanup.LOCKS) for path in held):
         pytest.skip("this middleware has no shared memory")
-    segments.sweep_segments()
+    shm_cleanup.sweep_segments()
     (lock,) = locks
     assert not list(lock.parent.glob(f"{lock.name.removesuffix('_el')}*"))
 

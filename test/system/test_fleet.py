@@ -10,8 +10,8 @@ from geometry_msgs.msg import Twist, Vector3
 from nav_msgs.msg import Odometry
 
 import moonyard
-from moonyard_ros.instance import Instance
-from scenes import NAVIGATE
+from moonyard_ros.launch.processes import Instance
+from support.scenes import NAVIGATE
 
 ROBOTS = [(f"/env{i}", f"robot{k}") for i in range(4) for k in range(2)]
 

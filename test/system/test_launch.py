@@ -11,8 +11,8 @@ from moonyard_interfaces.msg import Episode
 from nav_msgs.msg import Odometry
 
 from moonyard import MoonyardError
-from moonyard_ros.launch_plan import arguments, misspellings, plan, values_of
-from processes import ROOT, descendants, survivors
+from moonyard_ros.launch.plan import arguments, misspellings, plan, values_of
+from support.processes import ROOT, descendants, survivors
 
 CONFIG = ROOT / "config"
 needs_launch = pytest.mark.skipif(
@@ -70,7 +70,7 @@ def test_only_a_near_miss_is_warned_of_since_an_including_file_has_names_of_its_
 def test_run_launch_fails_when_a_node_does_and_passes_on_the_params_file(tmp_path):
     params = tmp_path / "nodes.yaml"
     params.write_text("/**/randomizer: {ros__parameters: {physics.gravty: 3.0}}")
-    command = [sys.executable, "-m", "moonyard_ros.launcher", f"params_file:={params}"]
+    command = [sys.executable, "-m", "moonyard_ros.launch.standalone", f"params_file:={params}"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 1
     assert "Did you mean 'physics.gravity'?" in result.stderr

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from moonyard import EngineError
-from moonyard.engines.gazebo import child
-from processes import descendants, output_of, python, survivors
-from scenes import make, trajectory
+from moonyard.engines.gazebo import process as gazebo_process
+from support.processes import descendants, output_of, python, survivors
+from support.scenes import make, trajectory
 
 PROGRAM = """
-import scenes
+from support import scenes
 env = scenes.make(engine={engine!r})
 env.reset(seed=0)
 print("running", flush=True)
@@ -47,7 +47,7 @@ def test_close_ends_every_process_before_it_returns(engine):
 
 @pytest.mark.parametrize(
     ("engine", "victim"),
-    [("gazebo", "Gazebo"), ("ros", "Gazebo"), ("ros", "moonyard_ros.simulator")],
+    [("gazebo", "Gazebo"), ("ros", "Gazebo"), ("ros", "moonyard_ros.nodes.simulator")],
 )
 def test_a_killed_process_is_an_error_and_the_next_reset_recovers(engine, victim):
     before = set(descendants())
@@ -66,7 +66,7 @@ def test_a_hung_gazebo_is_an_error(monkeypatch):
         env.reset(seed=0)
         (gazebo,) = set(descendants()) - before
         gazebo.suspend()
-        monkeypatch.setattr(child, "TIMEOUT", 0.5)
+        monkeypatch.setattr(gazebo_process, "TIMEOUT", 0.5)
         with pytest.raises(EngineError, match="no answer"):
             env.step(np.zeros(2, np.float32))
         assert not survivors([gazebo], patience=0)
@@ -77,7 +77,7 @@ def test_a_gazebo_that_has_grown_is_replaced_between_episodes(monkeypatch):
     with make() as env:
         expected = trajectory(env, 1)
         old = set(descendants()) - before
-        monkeypatch.setattr(child, "GROWTH", 0.5)
+        monkeypatch.setattr(gazebo_process, "GROWTH", 0.5)
         assert trajectory(env, 1) == expected
         assert not survivors(old, patience=0)
 
@@ -109,8 +109,8 @@ def test_a_node_leaves_python_next_to_nothing_to_collect_at_its_exit():
     """Collecting all that it has imported would take longer than `ros2 launch` waits under load."""
     node = python("""
 import atexit, gc, signal
-from moonyard_ros.node import run
-from moonyard_ros.world_generator import WorldGenerator
+from moonyard_ros.nodes.base import run
+from moonyard_ros.nodes.world_generator import WorldGenerator
 
 class Interrupted(WorldGenerator):
     def start(self):

@@ -3,16 +3,16 @@ import re
 
 import pytest
 
-from excesses import CASES, prop
 from moonyard import MoonyardError
-from moonyard.world import placing
-from processes import output_of
+from moonyard.world import prop_placement
+from support.oversized_inputs import CASES, prop
+from support.processes import output_of
 
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MALLOC_ARENA_MAX"), "1")
-    program = "import moonyard, excesses; moonyard.generate('moon_mare'); excesses.main()"
+    program = "import moonyard; from support import oversized_inputs; moonyard.generate('moon_mare'); oversized_inputs.main()"
     return json.loads(
         output_of(program, environment=one_thread, cwd=tmp_path_factory.mktemp("big"))
     )
@@ -27,7 +27,7 @@ def test_past_a_limit_the_refusal_names_it_and_needs_little_memory(results, name
 
 
 def test_the_faces_of_all_props_count_together(monkeypatch):
-    monkeypatch.setitem(placing.MAX_LOAD, "faces", 3000)  # five million take gigabytes
+    monkeypatch.setitem(prop_placement.MAX_LOAD, "faces", 3000)  # five million take gigabytes
     prop(base="lunar_rock", count=2)
     with pytest.raises(MoonyardError, match=r"props\.a: .*over 3,000 faces in all"):
         prop(base="lunar_rock", count=3)

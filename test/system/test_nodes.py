@@ -14,10 +14,10 @@ from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
 import moonyard
-from client import seconds
-from moonyard_ros.instance import Instance
-from processes import descendants, python
-from scenes import make, trajectory
+from moonyard_ros.launch.processes import Instance
+from support.client import seconds
+from support.processes import descendants, python
+from support.scenes import make, trajectory
 
 FORWARD = Twist(linear=Vector3(x=0.5))
 
@@ -160,22 +160,22 @@ def test_the_ros_engine_gives_the_trajectory_of_the_gazebo_engine(tmp_path):
         assert [trajectory(remote, seed) for seed in (7, 8)] == [
             trajectory(direct, seed) for seed in (7, 8)
         ]
-        assert remote.unwrapped.yard.engine.namespace == "/env2"
+        assert remote.unwrapped.core.engine.namespace == "/env2"
 
 
 def test_props_reach_gymnasium_and_their_topic_from_the_simulator(client):
     stones = {"base": "lunar_rock", "count": 2, "vary": {"texture": {"size": 32}}}
-    heard = client.listen(Props, "/env1/props")
+    has_subscribers = client.listen(Props, "/env1/props")
     with make(
         engine="ros", namespace="/env1", scenario="flat", overrides={"props.a": stones}
     ) as env:
         env.reset(seed=3)
         for _ in range(3):
             env.step(np.zeros(2, np.float32))
-        now, start = env.unwrapped.trial.now.props, env.unwrapped.world.prop_starts
+        now, start = env.unwrapped.robot_episode.now.props, env.unwrapped.world.prop_starts
     assert now.array[:, :3] == pytest.approx(start.array[:, :3] - (0, 0, 0.001), abs=0.0008)
-    client.until(lambda: len(heard) == 4)
-    assert {one.name: one.pose.position.z for one in heard[-1].props} == {
+    client.until(lambda: len(has_subscribers) == 4)
+    assert {one.name: one.pose.position.z for one in has_subscribers[-1].props} == {
         name: now[name].pose.position[2] for name in ("a_0", "a_1")
     }
 
@@ -203,7 +203,7 @@ def test_a_second_client_cannot_silently_take_over_an_episode(client):
 def test_real_time_resumes_after_a_joined_client_is_killed(client):
     client.set("/env1/simulator", "realtime", True)
     try:
-        code = "import scenes; env = scenes.make(engine='ros', namespace='env1'); print(flush=True); input()"
+        code = "from support import scenes; env = scenes.make(engine='ros', namespace='env1'); print(flush=True); input()"
         with python(code, stdin=subprocess.PIPE) as program:
             program.stdout.readline()
             client.step("/env1")

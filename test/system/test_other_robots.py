@@ -11,9 +11,9 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool, Float64
 
 import moonyard
-from moonyard.envs.rollout import play
-from moonyard_ros.instance import Instance
-from processes import ROOT
+from moonyard.agents.rollout import play
+from moonyard_ros.launch.processes import Instance
+from support.processes import ROOT
 
 
 def drive(name, steps, **arguments):
@@ -22,7 +22,7 @@ def drive(name, steps, **arguments):
         expert = moonyard.make_agent("expert", env)
         for _ in range(steps):
             observations.append(env.step(expert(observations[-1]))[0])
-        return np.array(observations).tolist(), env.unwrapped.trial.body
+        return np.array(observations).tolist(), env.unwrapped.robot_episode.body
 
 
 def command(client, namespace, kind, topic, message):
@@ -85,6 +85,6 @@ def test_a_task_of_ones_own_runs_in_the_simulator_too(monkeypatch):
     options = {"scenario": "examples/battery.yaml", "overrides": {"task.capacity": 10}}
     with gymnasium.make("moonyard/Navigate-v0", engine="ros", **options) as env:
         outcome = play(env, moonyard.make_agent("expert", env), 2).outcome
-        (there,) = env.unwrapped.yard.engine.start().call(Step, "step").robots
+        (there,) = env.unwrapped.core.engine.start().call(Step, "step").robots
     assert outcome == there.outcome == "flat"
     assert len(there.observation) == env.observation_space.shape[0]

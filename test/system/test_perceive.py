@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 
 import moonyard
 from moonyard import MoonyardError
-from recordings import run, sets
+from support.recordings import run, sets
 
 SCENE = {
     "terrain.size": 10,
@@ -62,7 +62,7 @@ def unproject(folder, image, mask):
 def corners(world, thing):
     if thing["class"] != "rock":
         prop = world.props[thing["row"]]
-        return prop.pose.transform(prop.looks.shape.vertices)
+        return prop.pose.transform(prop.visual.shape.vertices)
     rock = world.rocks[thing["row"]]
     halves = np.array([rock["diameter"], rock["width"], rock["height"]]) / 2
     x, y, z = (world.ground.rock_shapes[rock["shape"]].reshape(-1, 3) * halves).T

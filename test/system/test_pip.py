@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from processes import ROOT
+from support.processes import ROOT
 
 PROGRAM = """
 import sys, moonyard

@@ -10,8 +10,8 @@ from geometry_msgs.msg import Twist
 from moonyard_interfaces.msg import PhysicsParameters
 
 import moonyard
-from moonyard_ros.instance import Instance
-from scenes import make
+from moonyard_ros.launch.processes import Instance
+from support.scenes import make
 
 NEAR = "extends: moon_crater_field\ntask: {min_distance: 5, max_distance: 7}"
 
@@ -27,7 +27,7 @@ def test_the_node_drives_to_the_goal_as_the_policy_would(client):
     command = [
         sys.executable,
         "-m",
-        "moonyard_ros.policy",
+        "moonyard_ros.nodes.policy",
         "--ros-args",
         "-r",
         "__ns:=/learner/robot",
@@ -61,7 +61,7 @@ def test_the_node_drives_to_the_goal_as_the_policy_would(client):
 
 
 def test_a_curriculum_and_a_fault_reach_the_randomizer_and_act_once(client):
-    heard = client.listen(PhysicsParameters, "/learner/physics_parameters", latched=True)
+    has_subscribers = client.listen(PhysicsParameters, "/learner/physics_parameters", latched=True)
     options = {"curriculum": "adr", "overrides": {"fault.kind": "stuck", "delay.action": 2}}
 
     def drive(**arguments):
@@ -72,8 +72,8 @@ def test_a_curriculum_and_a_fault_reach_the_randomizer_and_act_once(client):
 
     parameters, steps = drive(engine="ros", namespace="/learner")
     assert (parameters, steps) == drive(engine="gazebo")
-    client.until(lambda: heard and heard[-1].seed == 5)
-    drawn = heard[-1]
+    client.until(lambda: has_subscribers and has_subscribers[-1].seed == 5)
+    drawn = has_subscribers[-1]
     assert (drawn.fault_kind, drawn.delay_action, drawn.loose_soil) == ("stuck", 2, True)
     assert drawn.soil_friction_angle == parameters["soil.friction_angle"] == 37.5
 

@@ -37,8 +37,8 @@ def test_a_late_subscriber_gets_the_current_draw(client, randomizer):
     drawn = draw(client, 4)
     assert drawn.gravity == moonyard.generate("moon_mare", 4).parameters["physics.gravity"]
     assert 2 < drawn.mass_scale < 3
-    heard = client.listen(PhysicsParameters, "/alone/physics_parameters", latched=True)
-    client.until(lambda: heard == [drawn])
+    has_subscribers = client.listen(PhysicsParameters, "/alone/physics_parameters", latched=True)
+    client.until(lambda: has_subscribers == [drawn])
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ import gymnasium
 import numpy as np
 import pytest
 
-from moonyard.evaluation.exam import Exam
-from moonyard.workers.executor import Executor
+from moonyard.cli.bundle_batch import generate_all
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.runtime.workers.executor import Executor
 from moonyard.world import Scenario
-from moonyard.world.batch import generate_all
-from processes import TESTS, cli, descendants, survivors
-from scenes import NAVIGATE
+from support.processes import TESTS, cli, descendants, survivors
+from support.scenes import NAVIGATE
 
 LOOPBACK = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -35,7 +35,7 @@ def cluster():
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(
-            [sys.executable, TESTS / "two_nodes.py"],
+            [sys.executable, TESTS / "support/two_nodes.py"],
             env={**os.environ, "RAY_TMPDIR": folder},
             **pipes,
         ) as program,
@@ -92,7 +92,7 @@ def test_bundles_and_scores_equal_a_local_runs_though_a_node_is_killed_midway(
     assert contents(tmp_path / "command") == contents(tmp_path / "local")
 
     exams = (
-        Exam(
+        EvaluationJob(
             NAVIGATE,
             "pretrained",
             "test",
@@ -105,7 +105,7 @@ def test_bundles_and_scores_equal_a_local_runs_though_a_node_is_killed_midway(
         )
         for ray in (None, cluster.address)
     )
-    here, there = (sorted(exam.play(exam.seeds)) for exam in exams)
+    here, there = (job.run() for job in exams)
     assert here == there
     assert [record.seconds for record in there] == [3] * 3
 

@@ -19,10 +19,10 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.datasets import open_dataset
 from moonyard.datasets.formats import LIBRARIES, export
-from moonyard.datasets.replay import replay
-from moonyard.envs.registry import env_ids
-from processes import descendants, python, survivors
-from recordings import NEAR, read_bag, record, run, sets
+from moonyard.datasets.recording.replay import replay
+from support.processes import descendants, python, survivors
+from support.recordings import NEAR, read_bag, record, run, sets
+from support.tasks import ENV_IDS
 
 COUNT = 6
 SENSES = {"observations": "visual", "cameras": ["body"], "image_size": 32, "action_repeat": 5}
@@ -123,7 +123,7 @@ def test_minari_loads_it_and_recovers_the_environment(folder, played, monkeypatc
 
 
 def test_lerobot_frames_pair_each_observation_with_its_action(folder, played):
-    """LeRobot's own loader needs an environment of its own: see test/lerobot_check.py."""
+    """LeRobot's own loader needs an environment of its own: see test/support/lerobot_check.py."""
     root = folder / "lerobot"
     info, stats = (
         json.loads((root / f"meta/{name}.json").read_text()) for name in ("info", "stats")
@@ -219,14 +219,14 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, more, complai
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("env", env_ids())
+@pytest.mark.parametrize("env", ENV_IDS)
 def test_every_task_is_recorded_replayed_and_exported(tmp_path, env):
     short = {"task.time_limit": 0.4} | ({"task.waypoints": 1} if "Fly" in env else {})
     dataset, recording = record(tmp_path, 1, env, "random", overrides=short)
     (episode,) = dataset
     with dataset.make_env() as again:
         assert replay(again.unwrapped, episode).difference == ""
-        assert episode.instruction == again.unwrapped.trial.task.instruction
+        assert episode.instruction == again.unwrapped.robot_episode.task.instruction
     for name in LIBRARIES:
         export(name, dataset, recording, iter)
     (stored,) = minari.MinariDataset(next(tmp_path.glob("minari/moonyard/*/*/data")))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import moonyard
-from scenes import make
+from support.scenes import make
 
 BRIEF = {"engine": "mujoco", "overrides": {"task.time_limit": {"choice": [0.2, 0.4]}}}
 

@@ -8,7 +8,7 @@ from moonyard import MoonyardError
 from moonyard.cli.schema import schema
 from moonyard.robots import load_robot
 from moonyard.world import Scenario
-from processes import ROOT
+from support.processes import ROOT
 
 LOADERS = {"scenario": Scenario.load, "robot": load_robot}
 WRITTEN = {kind: (ROOT / "schema" / f"{kind}.json").read_text() for kind in LOADERS}

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from processes import ROOT, output_of
+from support.processes import ROOT, output_of
 
 sys.path.append(str(ROOT / "soak"))
 

@@ -15,13 +15,13 @@ from moonyard import MoonyardError
 from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
 from moonyard.agents.student.weights import ENCODER, load_weights
 from moonyard.cli.distill import ENCODER as DEFAULT_ENCODER
-from moonyard.distillation.examples import Example
-from moonyard.learn.checkpoint import load_checkpoint
-from moonyard.learn.recipe import Recipe
-from moonyard.learn.run import RunFolder
+from moonyard.learning.distillation.examples import Example
+from moonyard.learning.rl.checkpoint import load_checkpoint
+from moonyard.learning.rl.folder import TrainingFolder
+from moonyard.learning.rl.settings import TrainSettings
 from moonyard.world import Scenario
-from processes import ROOT
-from recordings import read_bag, run
+from support.processes import ROOT
+from support.recordings import read_bag, run
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*was begun by")
 
@@ -104,8 +104,8 @@ def test_a_perception_set(v1):
 
 
 def open_training():
-    recipe = Recipe(env="moonyard/Navigate-v0", envs=8)
-    RunFolder(Path("training"), recipe, Scenario.load("sources/navigate.yaml"))
+    settings = TrainSettings(env="moonyard/Navigate-v0", envs=8)
+    TrainingFolder(Path("training"), settings, Scenario.load("sources/navigate.yaml"))
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,8 @@ import re
 import subprocess
 import sys
 
-from moonyard.agents.experts import EXPERTS
-from moonyard.envs.registry import env_ids
-from moonyard.evaluation.suites import SUITES
-from moonyard.tasks import TASKS
-from processes import ROOT
+from support.processes import ROOT
+from support.tasks import ENV_IDS, TASKS
 
 PINNED = (ROOT / "test/surface.txt").read_text().splitlines()
 
@@ -25,7 +22,7 @@ def test_nothing_has_been_taken_away_or_slipped_in():
 
 
 def test_the_docs_name_all_of_it():
-    pages = {page.name: page.read_text() for page in ROOT.glob("docs/*.md")}
+    pages = {page.name: page.read_text() for page in ROOT.glob("docs/**/*.md")}
     everything = "\n".join(pages.values())
     missing = []
     for line in PINNED:
@@ -52,7 +49,7 @@ def test_the_examples_import_nothing_private_unless_they_say_so():
 
 
 def test_every_task_has_an_id_suites_an_expert_and_a_page():
-    kinds = [entry.kind for entry in TASKS.values()]
-    assert env_ids() == [f"moonyard/{kind.__name__}-v0" for kind in kinds]
-    assert (list(SUITES), list(EXPERTS)) == (list(TASKS), kinds)
-    assert all((ROOT / "docs" / f"{name}.md").is_file() for name in TASKS)
+    kinds = [entry.task for entry in TASKS.values()]
+    assert [f"moonyard/{kind.__name__}-v0" for kind in kinds] == ENV_IDS
+    assert all(spec.expert and {"validation", "test"} <= {*spec.suites} for spec in TASKS.values())
+    assert all((ROOT / "docs/tasks" / f"{name}.md").is_file() for name in TASKS)

@@ -12,8 +12,8 @@ from std_srvs.srv import Trigger
 
 from moonyard.cli import app
 from moonyard.datasets import open_dataset
-from processes import python
-from recordings import run
+from support.processes import python
+from support.recordings import run
 
 
 def test_keys_drive_the_rover_and_a_retake_is_thrown_away(tmp_path):

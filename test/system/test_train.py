@@ -13,15 +13,15 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import moonyard
 from moonyard.agents.checkpoint import read_checkpoint
-from moonyard.agents.lanes import ACTIONS, lanes
-from moonyard.learn.checkpoint import load_checkpoint, save_checkpoint
-from moonyard.learn.learners import export, make_learner
-from moonyard.learn.recipe import Recipe
-from moonyard.learn.run import RunFolder
-from moonyard.learn.training import Budget, train
+from moonyard.agents.lane_features import ACTIONS, lanes
+from moonyard.learning.rl.algorithms import export, make_learner
+from moonyard.learning.rl.checkpoint import load_checkpoint, save_checkpoint
+from moonyard.learning.rl.folder import TrainingFolder
+from moonyard.learning.rl.settings import TrainSettings
+from moonyard.learning.rl.training import Budget, train
 from moonyard.world import Scenario
-from processes import ROOT, cli, descendants, survivors
-from scenes import NAVIGATE, make
+from support.processes import ROOT, cli, descendants, survivors
+from support.scenes import NAVIGATE, make
 
 EASY = {"terrain.size": 8, "terrain.resolution": 1, "task.min_distance": 1.5}
 EASY |= {"task.max_distance": 2.5, "task.time_limit": 8, "physics.step": 0.02}
@@ -59,35 +59,37 @@ def test_return_rises_across_an_interruption(tmp_path):
 
 @pytest.mark.parametrize("algorithm", ["ppo", "sac"])
 def test_the_export_and_the_checkpoint_act_as_the_learner_does(tmp_path, algorithm):
-    recipe = Recipe(env=NAVIGATE, algorithm=algorithm, envs=2)
+    settings = TrainSettings(env=NAVIGATE, algorithm=algorithm, envs=2)
     options = {"engine": "mujoco", "scenario": "flat", "overrides": EASY, "workers": 1}
     with closing(moonyard.make_sb3_env(num_envs=2, **options)) as envs:
-        learner, restored = (make_learner(recipe, envs, lambda: 1) for _ in range(2))
+        learner, restored = (make_learner(settings, envs, lambda: 1) for _ in range(2))
         learner.learning_starts = 20
         learner.learn(60)
         observations = envs.reset()
     save_checkpoint(tmp_path / "checkpoint.npz", learner, envs.curriculum, 12.0)
     assert load_checkpoint(tmp_path / "checkpoint.npz", restored, envs.curriculum) == 12
-    (tmp_path / "policy.npz").write_bytes(export(restored, recipe, 60).to_bytes())
+    (tmp_path / "policy.npz").write_bytes(export(restored, settings, 60).to_bytes())
     actions, _ = learner.predict(lanes(observations).reshape(2, -1), deterministic=True)
     exported = np.array(list(map(moonyard.load_policy(tmp_path), observations)))
     assert exported == pytest.approx(ACTIONS[actions] if algorithm == "ppo" else actions, abs=1e-5)
 
 
 def test_a_folder_of_another_run_or_of_none_is_left_alone(tmp_path):
-    recipe, flat = Recipe(env=NAVIGATE, envs=2), Scenario.load("flat")
-    RunFolder(tmp_path / "run", recipe, flat).close()
+    settings, flat = TrainSettings(env=NAVIGATE, envs=2), Scenario.load("flat")
+    TrainingFolder(tmp_path / "run", settings, flat).close()
     (tmp_path / "run/best.json").symlink_to("run.json")
-    respelt = Recipe(env=NAVIGATE, envs=2, scenario="flat", overrides={"description": "the same"})
-    RunFolder(tmp_path / "run", respelt, flat).close()
+    respelt = TrainSettings(
+        env=NAVIGATE, envs=2, scenario="flat", overrides={"description": "the same"}
+    )
+    TrainingFolder(tmp_path / "run", respelt, flat).close()
     (tmp_path / "run/best.json").unlink()
     for folder, asked, scenario, message in (
-        (tmp_path, recipe, flat, "holds other files"),
-        (tmp_path / "run", Recipe(env=NAVIGATE, envs=2, seed=1), flat, "seed is 0, not 1"),
-        (tmp_path / "run", recipe, flat.overridden({"terrain.size": 9}), "scenario_digest"),
+        (tmp_path, settings, flat, "holds other files"),
+        (tmp_path / "run", TrainSettings(env=NAVIGATE, envs=2, seed=1), flat, "seed is 0, not 1"),
+        (tmp_path / "run", settings, flat.overridden({"terrain.size": 9}), "scenario_digest"),
     ):
         with pytest.raises(moonyard.MoonyardError, match=message):
-            RunFolder(folder, asked, scenario)
+            TrainingFolder(folder, asked, scenario)
     assert [path.name for path in tmp_path.rglob("*")] == ["run", "run.json"]
 
 
@@ -131,8 +133,8 @@ def test_a_repeated_action_is_so_many_steps():
 def test_a_task_with_further_readings_is_learned_from_all_of_them(tmp_path, monkeypatch):
     monkeypatch.chdir(ROOT)
     battery = "examples/battery.yaml"
-    recipe = Recipe(env=NAVIGATE, scenario=battery, envs=1)
-    train(recipe, Budget(10**6, 0.01), tmp_path, lambda _: None, workers=1)
+    settings = TrainSettings(env=NAVIGATE, scenario=battery, envs=1)
+    train(settings, Budget(10**6, 0.01), tmp_path, lambda _: None, workers=1)
     env = make(engine="mujoco", scenario=battery)
     observation, _ = env.reset(seed=0)
     agent = moonyard.make_agent(tmp_path, env)

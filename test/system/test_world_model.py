@@ -4,15 +4,15 @@ import runpy
 
 import torch
 
-from moonyard.datasets.recorder import Rules
-from moonyard.datasets.splits import Shares
-from processes import ROOT
-from recordings import record
+from moonyard.datasets.recording.worker import RecordSettings
+from moonyard.datasets.splits import SplitFractions
+from support.processes import ROOT
+from support.recordings import record
 
 
 def test_it_predicts_unseen_worlds_better_than_no_change_and_plans_to_the_goal(tmp_path):
     example = runpy.run_path(str(ROOT / "examples/world_model.py"))
-    rules, senses = Rules(Shares(0, 0.3), noise=0.4), {"action_repeat": 4}
+    rules, senses = RecordSettings(SplitFractions(0, 0.3), noise=0.4), {"action_repeat": 4}
     dataset, _ = record(tmp_path, 10, agent="straight", scenario="flat", senses=senses, rules=rules)
     seen, unseen = (example["Windows"].of(dataset.split(name)) for name in ("train", "test"))
     torch.manual_seed(0)

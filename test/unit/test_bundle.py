@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 import moonyard
-from meshes import contents
 from moonyard import MoonyardError
 from moonyard.world.preview import shaded_map
-from processes import ROOT, cli
+from support.meshes import contents
+from support.processes import ROOT, cli
 
 SMALL = {"terrain.size": 8}
 

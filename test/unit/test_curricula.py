@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from moonyard import MoonyardError
-from moonyard.curricula import make_curriculum
+from moonyard.envs.curricula import make_curriculum
 from moonyard.world import Scenario
 
 MARE = Scenario.load("moon_mare")
@@ -14,15 +14,15 @@ MARE = Scenario.load("moon_mare")
 def teach(curriculum, copes, count, first=0):
     lessons = []
     for seed in range(first, first + count):
-        lessons.append(lesson := curriculum.lesson(seed))
-        curriculum.learn(lesson, bool(copes(lesson)))
+        lessons.append(episode_spec := curriculum.episode_spec(seed))
+        curriculum.learn(episode_spec, bool(copes(episode_spec)))
     return lessons
 
 
 def test_difficulty_settles_where_the_success_rate_meets_its_target():
     rng, curriculum = np.random.default_rng(0), make_curriculum("difficulty", MARE)
     lessons = teach(curriculum, lambda one: rng.random() > one.parameters["difficulty"] / 2, 4000)
-    settled = [lesson.parameters["difficulty"] for lesson in lessons[2000:]]
+    settled = [episode_spec.parameters["difficulty"] for episode_spec in lessons[2000:]]
     assert np.mean(settled) == pytest.approx(2 * (1 - 0.7), abs=0.06)
 
 

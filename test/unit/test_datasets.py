@@ -13,13 +13,13 @@ import pytest
 import moonyard
 from moonyard import MoonyardError
 from moonyard.datasets import open_dataset
-from moonyard.datasets.harvest import Harvest, seeds_from
-from moonyard.datasets.journal import Journal, Take
-from moonyard.datasets.recorder import Rules
-from moonyard.datasets.replay import replay
-from moonyard.datasets.splits import SPLITS, Shares
+from moonyard.datasets.folder import DatasetFolder
+from moonyard.datasets.recording.replay import replay
+from moonyard.datasets.recording.worker import RecordSettings
+from moonyard.datasets.splits import SPLITS, SplitFractions
+from moonyard.runtime.jobs import SeedJob, SeedResult, seeds_from
 from moonyard.seed import HELD_OUT
-from recordings import NEAR, record
+from support.recordings import NEAR, record
 
 HASTY = {
     "agent": "straight",
@@ -47,7 +47,7 @@ def edit(folder, **changes):
 def test_the_filter_keeps_the_first_successes_whichever_finishes_first(original, tmp_path):
     successes = [entry for entry in original.entries if entry.outcome == "success"][:2]
     assert successes != list(original.entries[:2])
-    kept, _ = record(tmp_path, 2, order=reversed, rules=Rules(successes=True), **HASTY)
+    kept, _ = record(tmp_path, 2, order=reversed, rules=RecordSettings(successes=True), **HASTY)
     assert list(kept.entries) == successes
     assert len(list(tmp_path.rglob("*.npz"))) == 2
 
@@ -59,7 +59,7 @@ def test_a_deleted_episode_is_recorded_again(original, copy):
 
 
 def test_the_disturbed_actions_are_the_recorded_ones(original, tmp_path):
-    dataset, _ = record(tmp_path, 1, rules=Rules(noise=0.5), **HASTY)
+    dataset, _ = record(tmp_path, 1, rules=RecordSettings(noise=0.5), **HASTY)
     assert (dataset[0].actions[:2] != original[0].actions[:2]).any()
     with dataset.make_env() as env:
         assert replay(env.unwrapped, dataset[0]).difference == ""
@@ -75,12 +75,16 @@ def test_a_scenario_with_no_room_ends_the_run(tmp_path):
 def test_a_set_that_has_passed_over_many_seeds_can_grow(tmp_path):
     def source(seeds):
         for seed in seeds:
-            yield Take(seed, error="no room") if seed % 2 else Take(seed, {}, {f"{seed}": b""})
+            yield (
+                SeedResult(seed, error="no room")
+                if seed % 2
+                else SeedResult(seed, {}, {f"{seed}": b""})
+            )
 
     for count in (12, 13):
-        with closing(Journal(tmp_path, {"format": "any", "version": 1})) as journal:
-            list(Harvest(journal, 0, count).run(source))
-    assert list(journal.lines) == list(range(0, 26, 2))
+        with closing(DatasetFolder(tmp_path, {"format": "any", "version": 1})) as dataset_folder:
+            SeedJob(dataset_folder.log, seeds_from(0), count).finish(source)
+    assert list(dataset_folder.log.lines) == list(range(0, 26, 2))
 
 
 def test_a_set_with_a_link_in_it_is_not_written_to(copy, tmp_path):
@@ -103,7 +107,7 @@ def test_no_ground_is_in_two_splits():
     splits = {}
     for seed in range(40):
         world = moonyard.generate("moon_mare", seed, sites)
-        splits.setdefault(world.heights.tobytes(), set()).add(Shares(0.3, 0.3).split(world))
+        splits.setdefault(world.heights.tobytes(), set()).add(SplitFractions(0.3, 0.3).split(world))
     assert len(splits) <= 12
     assert all(len(found) == 1 for found in splits.values())
     assert set.union(*splits.values()) == set(SPLITS)

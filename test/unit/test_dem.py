@@ -14,8 +14,8 @@ from rasterio import Affine
 import moonyard
 from moonyard import MoonyardError
 from moonyard.world import Scenario, World
-from moonyard.world.luggage import Luggage
-from processes import ROOT
+from moonyard.world.packed_scenario import PackedScenario
+from support.processes import ROOT
 
 SHARED = ROOT.parent / "shared" / "data" / "dem"
 RADIUS = 1_737_400
@@ -281,7 +281,7 @@ def test_a_fixed_window_that_some_draws_push_out_of_the_file_is_refused_by_make(
 
 def test_a_formats_other_files_count_in_the_digest_and_travel_to_a_cluster():
     scenario = Scenario.load("flat", {"terrain.dem": copied("ERS", "site.ers")})
-    assert os.path.realpath("site") in Luggage.pack(scenario, travels=True).files
+    assert os.path.realpath("site") in PackedScenario.pack(scenario, remote=True).files
     before = scenario.digest()
     Path("site").write_bytes(Path("site").read_bytes()[::-1])
     assert scenario.digest() != before

@@ -16,14 +16,14 @@ from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.transform import Rotation
 
 import moonyard
-from meshes import SMALL, STEADY, glb_json
 from moonyard.assets import Variants
-from moonyard.assets.sdf import model_files
-from moonyard.exports.geotiff import geotiff
-from moonyard.exports.gltf import glb
-from moonyard.exports.nav2 import nav2_map
-from moonyard.world.sdf import Scene
-from scenes import ROVER
+from moonyard.assets.io.sdf import model_files
+from moonyard.cli.exports.geotiff import geotiff
+from moonyard.cli.exports.gltf import glb
+from moonyard.cli.exports.nav2 import nav2_map
+from moonyard.world.sdf.scene import Scene
+from support.meshes import SMALL, STEADY, glb_json
+from support.scenes import ROVER
 
 SEEDS = st.integers(0, 2**32)
 WRECK = {"base": "debris", "count": 1, "vary": {"texture": {"size": 32}}}
@@ -152,7 +152,7 @@ def test_a_worlds_glb_holds_its_ground_rocks_and_props(world):
     assert upward.sum() / 2 == pytest.approx(world.size**2)
     if len(world.rocks):
         assert_rocks(nodes.pop("rocks"), world)
-    turned = Rotation.from_quat(prop.pose.orientation).apply(prop.looks.shape.vertices)
+    turned = Rotation.from_quat(prop.pose.orientation).apply(prop.visual.shape.vertices)
     assert_same_points(np.concatenate(list(nodes.values())), turned + prop.pose.position, 1e-5)
 
 

@@ -8,22 +8,22 @@ import numpy as np
 import pytest
 
 from moonyard.envs.observations import CHARACTERS, MAX_CHARACTERS
-from moonyard.evaluation.suites import find_suite
 from moonyard.seed import Seed
 from moonyard.tasks import Push
-from moonyard.tasks.instructions import (
+from moonyard.tasks.built_in.push.instructions import (
     COLOURS,
     GRAMMARS,
     HELD_OUT,
     KINDS,
     Name,
-    cast_of,
     compose,
+    draw_names,
     referent,
 )
-from moonyard.tasks.landmarks import PAINTS, REACH, make_landmark
+from moonyard.tasks.built_in.push.landmarks import PAINTS, REACH, make_landmark
+from moonyard.tasks.suites import load_suite
 from moonyard.world import World
-from scenes import ROVER
+from support.scenes import ROVER
 
 NAMES = [Name(*pair) for pair in product(COLOURS, KINDS)]
 FIRST_EPISODES = {
@@ -75,8 +75,8 @@ def test_every_held_out_sentence_has_words_that_training_never_says():
 
 def test_held_out_pairs_are_in_no_training_scene_though_their_colours_and_kinds_are():
     rng = np.random.default_rng(0)
-    seen = {name for _ in range(300) for name in cast_of(4, "training", rng)[0]}
-    asked = {names[k] for _ in range(100) for names, k in [cast_of(4, "held_out", rng)]}
+    seen = {name for _ in range(300) for name in draw_names(4, "training", rng)[0]}
+    asked = {names[k] for _ in range(100) for names, k in [draw_names(4, "held_out", rng)]}
     assert asked == HELD_OUT == set(NAMES) - seen
     assert [len(set(column)) for column in zip(*asked, strict=True)] == [6, 6]
 
@@ -84,7 +84,7 @@ def test_held_out_pairs_are_in_no_training_scene_though_their_colours_and_kinds_
 def test_a_scene_does_not_give_its_target_away_and_one_word_is_not_enough():
     rng, places, twins = np.random.default_rng(0), Counter(), Counter()
     for _ in range(1000):
-        names, target = cast_of(4, "training", rng)
+        names, target = draw_names(4, "training", rng)
         assert len(set(names)) == 4
         places[target] += 1
         twins[sum(len(set(name) & set(names[target])) == 1 for name in names)] += 1
@@ -105,7 +105,7 @@ def test_a_landmark_has_its_colour_and_keeps_within_its_reach(colour, kind):
 
 @pytest.mark.parametrize("name", FIRST_EPISODES)
 def test_a_suite_is_frozen(name):
-    suite = find_suite("push", name)
+    suite = load_suite("push", name)
     world = World.draw(suite.scenario, suite.seeds[0])
     task = Push(world, ROVER, Seed(world.seed).child("robot", 0, "task"))
     instruction, *places = FIRST_EPISODES[name]
@@ -114,7 +114,7 @@ def test_a_suite_is_frozen(name):
 
 
 def test_a_world_with_no_gentle_site_gets_a_steeper_one():
-    world = World.draw(find_suite("push", "test").scenario, 277)
+    world = World.draw(load_suite("push", "test").scenario, 277)
     task = Push(world, ROVER, Seed(world.seed).child("robot", 0, "task"))
     gaps = np.linalg.norm(task.places[:, None] - task.places, axis=-1) + 9 * np.eye(4)
     assert gaps.min() > 2 * task.settings.goal_radius

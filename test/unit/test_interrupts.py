@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from moonyard.interrupts import command
+from moonyard.runtime.signals import command
 
 
 @pytest.fixture(autouse=True)

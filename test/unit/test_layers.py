@@ -10,14 +10,14 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
-from moonyard.tasks.hazards import HazardMap
+from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.terrain import Layer, Terrain
-from moonyard.terrain.collapse import Tile, collapse
-from moonyard.terrain.outpost import Outpost
-from moonyard.terrain.rocks import rock_triangles
-from moonyard.terrain.shapes import MODULE
+from moonyard.terrain.catalogues.rock_shapes import MODULE
+from moonyard.terrain.catalogues.rocks import rock_triangles
+from moonyard.terrain.layers.outpost import Outpost
+from moonyard.terrain.layers.wave_function_collapse import Tile, collapse
 from moonyard.world import Scenario, World
-from processes import ROOT
+from support.processes import ROOT
 
 EXAMPLE = ROOT / "examples" / "terraces"
 NEIGHBOURS = {0: (1, 0), 1: (0, 1), 2: (-1, 0), 3: (0, -1)}
@@ -81,8 +81,8 @@ def test_in_an_outpost_doors_open_on_roads_and_pads_back_on_berms(plots):
         for (x, y), tile in layout.items():
             if tile.kind in ("pad", "module"):
                 dx, dy = NEIGHBOURS[tile.edges.index("door")]
-                assert layout[x + dx, y + dy].kind == "road"
-                assert tile.kind == "module" or layout[x - dx, y - dy].kind == "berm"
+                assert layout[x + dx, y + dy].task == "road"
+                assert tile.kind == "module" or layout[x - dx, y - dy].task == "berm"
 
 
 def test_an_outpost_is_graded_and_its_modules_and_berms_are_hazards():

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 import trimesh
 
-from meshes import SIDES, SMALL, STEADY, box, picture, two_parts
 from moonyard import MoonyardError
-from moonyard.assets import Variants, rays
-from moonyard.assets.companions import Companions
-from processes import ROOT
+from moonyard.assets import Variants
+from moonyard.assets.geometry import rays
+from moonyard.assets.io.sidecar_files import SidecarFiles
+from support.meshes import SIDES, SMALL, STEADY, box, picture, two_parts
+from support.processes import ROOT
 
 SHARED = ROOT.parent / "shared" / "data" / "meshes"
 EXPORTS = {
@@ -185,4 +186,4 @@ def test_a_link_does_not_lead_a_mesh_out_of_its_folders(tmp_path):
     (tmp_path / "private.png").write_bytes(b"private")
     (folder / "skin.png").symlink_to(tmp_path / "private.png")
     with pytest.raises(FileNotFoundError):
-        Companions(folder)["skin.png"]
+        SidecarFiles(folder)["skin.png"]

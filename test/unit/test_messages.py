@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 import trimesh
 
-from moonyard import MoonyardError, extras
+from moonyard import MoonyardError
 from moonyard.cli.options import overrides
-from moonyard.evaluation.exam import Exam
+from moonyard.evaluation.job import EvaluationJob
 from moonyard.robots import load_robot
+from moonyard.runtime import extras
 from moonyard.world import Scenario
-from processes import ROOT, python
+from support.processes import ROOT, python
 
 XACRO = '<robot name="cart" xmlns:xacro="http://www.ros.org/wiki/xacro">'
 PYTHONISMS = re.compile(r"None|<class|Traceback|\w(Error|Exception)\b")
@@ -106,8 +107,8 @@ def test_a_collision_mesh_whose_bump_map_is_absent_loads_without_a_traceback(car
 @pytest.mark.parametrize("text", ["🚀", "a\nb", 'it\'s "1e3"', "1e3", "a,\xa0b", "\x85\u2028", ""])
 def test_a_replay_command_sets_what_the_evaluation_did(text):
     given = {"description": text, "physics.gravity": {"uniform": [1e-07, 2]}, "soil": None}
-    exam = Exam("Navigate-v0", "zero", engine="mujoco", overrides=given)
-    words = shlex.split(exam.replay_command(1))
+    job = EvaluationJob("Navigate-v0", "zero", engine="mujoco", overrides=given)
+    words = shlex.split(job.replay_command(1))
     assert overrides([words[k + 1] for k, word in enumerate(words) if word == "--set"]) == given
 
 

@@ -7,8 +7,9 @@ from scipy import ndimage
 import moonyard
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
-from moonyard.tasks.navigate import SCAN, Navigate
-from scenes import ROVER, flat
+from moonyard.tasks import Navigate
+from moonyard.tasks.ground.height_scan import SCAN
+from support.scenes import ROVER, flat
 
 
 def at(x, y, z=0.15, roll=0.0, pitch=0.0, yaw=0.0, velocity=(0, 0, 0)):

@@ -8,11 +8,12 @@ import pytest
 
 import moonyard
 from moonyard import MoonyardError
-from moonyard.envs.rollout import play
-from moonyard.tasks import TASKS, Navigate
-from moonyard.tasks.catalogue import check_task_keys
+from moonyard.agents.rollout import play
+from moonyard.tasks import Navigate
+from moonyard.tasks.selection import check_task_keys
 from moonyard.world import Scenario
-from processes import ROOT
+from support.processes import ROOT
+from support.tasks import TASKS
 
 BATTERY = "examples/battery.yaml"
 
@@ -79,7 +80,7 @@ def test_where_no_task_is_named_any_tasks_keys_will_do():
         check_task_keys(Scenario.load("flat", {"task": keys}).document)
 
     for entry in TASKS.values():
-        check(**entry.kind.Settings().model_dump())
+        check(**entry.task.Settings().model_dump())
     check(type="examples.battery:Battery", capacity=5)
     with pytest.raises(MoonyardError, match=r"task\.tumble: should be less than"):
         check(tumble=1000, angle_tolerance=3)

@@ -9,10 +9,10 @@ import pytest
 import moonyard
 from moonyard import MoonyardError
 from moonyard.robots import load_robot
-from moonyard.tasks.hazards import HazardMap
-from moonyard.terrain import measure
+from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.terrain import statistics
 from moonyard.world import Scenario, World, presets
-from moonyard.world.sdf import Scene
+from moonyard.world.sdf.scene import Scene
 
 GOLDEN = Path(__file__).with_name("golden_presets.json")
 LANDSCAPES = [name for name in presets() if name not in ("flat", "orbit")]
@@ -40,9 +40,9 @@ def test_roughness_is_that_of_the_moon(name, hurst, slope):
     scenario = Scenario.load(name, wide | {"terrain.craters.min_diameter": 17})
     grounds = [World.draw(scenario, seed).ground for seed in range(24)]
     baselines = 17 * np.array([1, 2, 4, 8, 16, 32, 64, 159])
-    variances = [[measure.deviation(ground, b) ** 2 for b in baselines] for ground in grounds]
-    found = measure.hurst(baselines, np.sqrt(np.mean(variances, axis=0)))
-    median = np.median([measure.slopes(ground, 17) for ground in grounds])
+    variances = [[statistics.deviation(ground, b) ** 2 for b in baselines] for ground in grounds]
+    found = statistics.hurst(baselines, np.sqrt(np.mean(variances, axis=0)))
+    median = np.median([statistics.slopes(ground, 17) for ground in grounds])
     print(f"{name}: Hurst exponent {found:.2f}, median slope {median:.2f}°")
     assert found == pytest.approx(hurst, abs=0.1)
     assert median == pytest.approx(slope, rel=0.3)
@@ -99,7 +99,7 @@ def test_max_slope_passes_over_steep_sites():
         scenario = Scenario.load(
             "moon_highlands", {"terrain.max_slope": limit, "terrain.resolution": 1}
         )
-        return [np.median(measure.slopes(World.draw(scenario, k).ground, 16)) for k in range(20)]
+        return [np.median(statistics.slopes(World.draw(scenario, k).ground, 16)) for k in range(20)]
 
     assert max(tilts(6)) < 6.5 < 10 < max(tilts(None))
     with pytest.raises(MoonyardError, match=r"terrain\.max_slope: 30 sites"):

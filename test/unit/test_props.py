@@ -10,19 +10,19 @@ import pytest
 import trimesh
 
 import moonyard
-from meshes import SIDES, box, contents, two_parts
 from moonyard import MoonyardError
-from moonyard.exports.gltf import glb
+from moonyard.cli.exports.gltf import glb
+from moonyard.rendering.raycast import cast
 from moonyard.seed import Seed
-from moonyard.sensors.raycast import cast
 from moonyard.state import BodyState, Moment, Pose, PropStates
 from moonyard.tasks import Navigate
-from moonyard.tasks.hazards import HazardMap
+from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world import Scenario, World
-from moonyard.world.luggage import Luggage
-from moonyard.world.sdf import Scene
-from processes import ROOT
-from scenes import ROVER
+from moonyard.world.packed_scenario import PackedScenario
+from moonyard.world.sdf.scene import Scene
+from support.meshes import SIDES, box, contents, two_parts
+from support.processes import ROOT
+from support.scenes import ROVER
 
 TINY = {"texture": {"size": 32}}
 FIELD = {
@@ -96,7 +96,7 @@ def test_a_bundle_carries_its_props_and_needs_none_of_their_files(tmp_path):
     exported = trimesh.load(io.BytesIO(glb(loaded)), "glb")
     placement, name = exported.graph["stones_0.0"]
     x, up, south = trimesh.transform_points(exported.geometry[name].vertices, placement).max(axis=0)
-    true = world.props[0].pose.transform(world.props[0].looks.shape.vertices) * (1, -1, 1)
+    true = world.props[0].pose.transform(world.props[0].visual.shape.vertices) * (1, -1, 1)
     assert (x, south, up) == pytest.approx(true.max(axis=0), abs=1e-5)
 
 
@@ -131,9 +131,9 @@ def test_a_request_cannot_name_a_file_or_a_network(group):
 def test_a_mesh_travels_to_a_worker_with_its_textures(tmp_path):
     two_parts().export(mesh := tmp_path / "two.obj")
     scenario = Scenario.load("flat", {"props.own": {"path": mesh, "vary": TINY}})
-    here, luggage = World.draw(scenario, 0).props[0].looks.glb, Luggage.pack(scenario, True)
+    here, packed = World.draw(scenario, 0).props[0].visual.glb, PackedScenario.pack(scenario, True)
     shutil.rmtree(tmp_path)
-    assert World.draw(luggage.unpack(), 0).props[0].looks.glb == here
+    assert World.draw(packed.unpack(), 0).props[0].visual.glb == here
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 import moonyard
-from moonyard.envs.registry import env_ids
-from moonyard.envs.rollout import play
+from moonyard.agents.rollout import play
 from moonyard.tasks import Task
+from support.tasks import ENV_IDS
 
 SEED = 2
 
@@ -25,7 +25,7 @@ class Script:
         return np.clip(self.act(observation), -1, 1).astype(np.float32)
 
 
-@pytest.mark.parametrize("name", env_ids())
+@pytest.mark.parametrize("name", ENV_IDS)
 def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_less(name):
     env = gymnasium.make(name, engine="mujoco")
     expert = moonyard.make_agent("expert", env)
@@ -35,13 +35,13 @@ def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_les
 
     def fail_in_place_of_success():
         """The most rewarding failure there is: the expert's whole episode, but for its end."""
-        task = env.unwrapped.trial.task
+        task = env.unwrapped.robot_episode.task
         judge = type(task).judge
         task.judge = lambda history: judge(task, history) and "crash"
 
     failure = play(env, expert, SEED, fail_in_place_of_success)
     assert (failure.outcome, failure.duration) == ("crash", success.duration)
-    task = env.unwrapped.trial.task
+    task = env.unwrapped.robot_episode.task
     weights = task.settings.rewards
     assert failure.total_reward == pytest.approx(weights.time * task.time_limit - 10)
     assert success.total_reward > idle.total_reward >= failure.total_reward - 1e-6
@@ -49,13 +49,13 @@ def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_les
 
 def test_a_lander_earns_more_by_hovering_than_by_falling():
     env = gymnasium.make("moonyard/Landing-v0", engine="mujoco", scenario="flat")
-    robot = env.unwrapped.yard.robot
+    robot = env.unwrapped.core.robot
 
     def hover(_):
         body = env.unwrapped.now.body
         wanted = np.array([0, 0, 1.62]) - body.linear_velocity * (0.1, 0.1, 1)
         lean = np.cross(body.pose.rotation[:, 2], wanted / np.linalg.norm(wanted))
-        torque = robot.model.bulk.inertia @ (
+        torque = robot.model.inertial.inertia @ (
             (lean - 2 * body.angular_velocity) @ body.pose.rotation
         )
         return robot.action([0, 0, robot.model.mass * wanted[2], *torque])

@@ -4,11 +4,11 @@ import xml.etree.ElementTree as ET
 import numpy as np
 import pytest
 
-from carts import DRIVE
 from moonyard import MoonyardError
 from moonyard.robots import load_robot
-from moonyard.robots.sdf import read_sdf
-from moonyard.robots.urdf import read_urdf, write_urdf
+from moonyard.robots.description.sdf import read_sdf
+from moonyard.robots.description.urdf import read_urdf, write_urdf
+from support.robot_fixtures import DRIVE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 

@@ -8,7 +8,7 @@ import pytest
 
 from moonyard import EngineError
 from moonyard.engines import make_engine
-from processes import ROOT
+from support.processes import ROOT
 
 KEYS = {"PIL": "python3-pil", "yaml": "python3-yaml"}
 """rosdep's, where they are not the module's name."""
@@ -18,7 +18,7 @@ def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
     package = ROOT / "src/moonyard_ros"
     declared = {one.text for one in ET.parse(package / "package.xml").iter("exec_depend")}
     declared |= set(re.findall(r"^\w+", (ROOT / "requirements-jazzy.txt").read_text(), re.M))
-    code = "".join(path.read_text() for path in package.glob("moonyard_ros/*.py"))
+    code = "".join(path.read_text() for path in package.glob("moonyard_ros/**/*.py"))
     imported = set(
         re.findall(r"^ *(?:from|import) (\w+)(?:[\w.]*$|[\w.]* import | as )", code, re.M)
     )
@@ -28,7 +28,7 @@ def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
 
 
 def test_a_missing_package_of_messages_is_taken_for_a_missing_ros(monkeypatch):
-    monkeypatch.delitem(sys.modules, "moonyard_ros.engine", raising=False)
+    monkeypatch.delitem(sys.modules, "moonyard_ros.client.engine", raising=False)
     monkeypatch.setitem(sys.modules, "geometry_msgs.msg", None)
     with pytest.raises(EngineError, match="engine 'ros' needs ROS 2"):
         make_engine("ros")

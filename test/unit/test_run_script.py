@@ -2,7 +2,7 @@
 
 import pytest
 
-from processes import ROOT, python
+from support.processes import ROOT, python
 
 STEP = """
 import sys; sys.path.insert(0, {root!r})

@@ -7,11 +7,11 @@ import pytest
 import trimesh
 
 import moonyard
-from carts import DRIVE
 from moonyard import MoonyardError
 from moonyard.cli.options import overrides
 from moonyard.robots import load_robot
 from moonyard.world import Scenario
+from support.robot_fixtures import DRIVE
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 

@@ -7,8 +7,10 @@ from contextlib import suppress
 
 import pytest
 
-from moonyard import MoonyardError, folders, scratch
-from moonyard.scratch import OURS, Scratch, sweep
+from moonyard import MoonyardError
+from moonyard.runtime import scratch
+from moonyard.runtime.scratch import OURS, Scratch, sweep
+from moonyard.storage import folders
 
 
 def killed(work):

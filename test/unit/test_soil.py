@@ -3,12 +3,12 @@ import math
 import numpy as np
 import pytest
 
-from moonyard.chassis.soil import SLIPS, Traction
+from moonyard.soil.traction import SLIPS, Traction
 from moonyard.world.conditions import Soil
 
 
 def test_slip_follows_the_tests_of_nasas_viper_prototype():
-    """MGRU3 on GRC-1 simulant, 2021; docs/randomization.md gives the source."""
+    """MGRU3 on GRC-1 simulant, 2021; docs/reference/randomization.md gives the source."""
     measured = {0: 0.03, 5: 0.05, 10: 0.13, 15: 0.43, 20: 0.76, 25: 0.88}
     traction = Traction.of_wheel(Soil(cohesion=0, friction_angle=37.2), 0.25, 0.2, 88 * 9.81 / 4)
     slips = traction.slip(np.tan(np.radians(list(measured))))

@@ -14,18 +14,18 @@ import pytest
 import trimesh
 
 import moonyard
-from moonyard import MoonyardError, stored
+from moonyard import MoonyardError, storage
 from moonyard.agents import resolve_agent
 from moonyard.agents.student.weights import load_weights
 from moonyard.assets import Variants
 from moonyard.assets.output import write_variants
 from moonyard.config import Config
 from moonyard.datasets import open_dataset
-from moonyard.datasets.replay import replay
-from moonyard.evaluation.ledger import Ledger
+from moonyard.datasets.recording.replay import replay
+from moonyard.evaluation.folder import EvaluationFolder
 from moonyard.robots import load_robot
 from moonyard.world import Scenario
-from processes import ROOT
+from support.processes import ROOT
 
 V1 = ROOT / "test/stored/v1"
 close = partial(pytest.approx, abs=1e-5)
@@ -50,10 +50,10 @@ def restamp(path, **changes):
         path.write_text(json.dumps(first | changes) + text[end:])
 
 
-def open_ledger(folder):
+def open_evaluation(folder):
     fingerprint = json.loads((folder / "episodes.jsonl").read_text().splitlines()[0])["fingerprint"]
-    with closing(Ledger(folder, fingerprint)) as ledger:
-        return ledger
+    with closing(EvaluationFolder(folder, fingerprint)) as log:
+        return log
 
 
 def vary_again(folder):
@@ -80,7 +80,7 @@ def test_a_bundle():
     assert (world.craters["depth"][0], world.rocks["top"][0]) == close((0.20488, 0.10633))
     assert world.settings.physics.gravity == world.parameters["physics.gravity"] == close(1.5374)
     (box,) = world.props
-    assert (box.name, box.solid.mass, len(box.looks.mesh.faces)) == ("box_0", close(2.32815), 128)
+    assert (box.name, box.solid.mass, len(box.visual.mesh.faces)) == ("box_0", close(2.32815), 128)
 
 
 def test_variants(copy):
@@ -125,7 +125,7 @@ def test_a_recording_with_pictures():
 
 
 def test_scored_episodes(copy):
-    first, second = open_ledger(copy / "evaluation").records.values()
+    first, second = open_evaluation(copy / "evaluation").scores.values()
     assert (first.seed, first.outcome, second.seconds) == (9_000_000_000, "success", 3.1)
     assert (first.goal, first.track[0]) == ([2.88, -0.62], [0.62, -0.88])
 
@@ -136,7 +136,7 @@ READERS = {
     "training/policy.npz": moonyard.load_policy,
     "distillation/student.npz": resolve_agent,
     "recording/manifest.json": open_dataset,
-    "evaluation/episodes.jsonl": open_ledger,
+    "evaluation/episodes.jsonl": open_evaluation,
 }
 YAML_READERS = {
     "sources/world.yaml": lambda folder: Scenario.load(folder / "world.yaml"),
@@ -182,13 +182,13 @@ def test_a_class_may_gain_a_field_with_a_default():
         size: int
         novelty: int = 5
 
-    assert stored.digest(Old(size=2)) == stored.digest(New(size=2)) == stored.digest(Part(2))
-    assert stored.digest(New(size=2, novelty=6)) != stored.digest(New(size=2))
+    assert storage.digest(Old(size=2)) == storage.digest(New(size=2)) == storage.digest(Part(2))
+    assert storage.digest(New(size=2, novelty=6)) != storage.digest(New(size=2))
     found = {"moonyard": "0.1.0", "options": {"size": 2}}
     with pytest.warns(match="begun by moonyard '0.1.0'"):
-        stored.check_resumable("run", found, {"moonyard": "9.0", "options": New(size=2)})
+        storage.check_resumable("run", found, {"moonyard": "9.0", "options": New(size=2)})
     with pytest.raises(MoonyardError, match=r"options\.novelty is 5, not 6"):
-        stored.check_resumable("run", found, {"options": New(size=2, novelty=6)})
+        storage.check_resumable("run", found, {"options": New(size=2, novelty=6)})
 
 
 def test_no_file_holds_a_path_of_the_machine_that_wrote_it():

@@ -5,18 +5,19 @@ from pathlib import Path
 import pytest
 from scipy.stats import binomtest
 
-from moonyard.evaluation.suites import NAMES, SUITES, find_suite
 from moonyard.evaluation.summary import interval
 from moonyard.robots import load_robot
 from moonyard.seed import HELD_OUT, Seed
-from moonyard.tasks import TASKS
+from moonyard.tasks.suites import NAMES, load_suite
 from moonyard.world import World
+from support.tasks import TASKS
 
 GOLDEN = json.loads((Path(__file__).parent / "golden_suites.json").read_text())
+SUITES = {name: spec.suites for name, spec in TASKS.items()}
 
 
 def first_episode(name, suite_name):
-    suite, (kind, robot, _) = find_suite(name, suite_name), TASKS[name]
+    suite, kind, robot = load_suite(name, suite_name), TASKS[name].task, TASKS[name].robot
     world = World.draw(suite.scenario, suite.seeds[0])
     task = kind(world, load_robot(robot), Seed(world.seed).child("robot", 0, "task"))
     numbers = [value for value in world.parameters.values() if isinstance(value, float)]
@@ -33,7 +34,7 @@ def test_a_suite_is_frozen(task, name):
 
 def test_suites_share_no_seed_with_each_other_or_with_any_sequence(monkeypatch):
     seeds = [
-        set(find_suite(next(task for task in SUITES if name in SUITES[task]), name).seeds)
+        set(load_suite(next(task for task in SUITES if name in SUITES[task]), name).seeds)
         for name in NAMES
     ]
     assert not any(first & second for first, second in combinations(seeds, 2))

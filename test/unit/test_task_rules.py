@@ -11,10 +11,11 @@ import moonyard
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose, PropStates
-from moonyard.tasks import TASKS, hardware
-from moonyard.tasks.peg_in_hole import HOLE_DEPTH
-from moonyard.tasks.surface import clearance
+from moonyard.tasks.built_in.peg_in_hole.task import HOLE_DEPTH
+from moonyard.tasks.ground.surface import clearance
+from moonyard.tasks.props import fixtures
 from moonyard.world import presets
+from support.tasks import TASKS
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ class Story:
     """A task that is told what happened."""
 
     def __init__(self, name):
-        kind, robot, scenario = TASKS[name]
+        kind, robot, scenario = TASKS[name].task, TASKS[name].robot, TASKS[name].scenario
         self.task = task = kind(moonyard.generate(scenario, 1), load_robot(robot), Seed(1))
         joints = np.array(task.robot.body("", task.start).positions or [0.0, 0.0])
         self.body = BodyState(task.start, np.zeros(3), np.zeros(3), joints, 0 * joints, fuel=1)
@@ -164,11 +165,11 @@ def test_a_peg_counts_only_if_the_hand_leads_it_in_at_the_mouth(way, outcome):
     assert story.then(steps=5) == outcome
 
 
-@pytest.mark.parametrize("profile", hardware.PROFILES)
+@pytest.mark.parametrize("profile", fixtures.PROFILES)
 def test_a_hole_stands_off_its_peg_by_just_the_gap(profile):
     peg, walls = [
-        [points[:, :2] for *_, points in hardware.extruded(slabs, 0, 1, "steel")]
-        for slabs in hardware.section(profile, 0.03, 0.001)
+        [points[:, :2] for *_, points in fixtures.extruded(slabs, 0, 1, "steel")]
+        for slabs in fixtures.section(profile, 0.03, 0.001)
     ]
     axes = np.array([(math.cos(a), math.sin(a)) for a in np.radians(np.arange(0, 360, 15))]).T
     for wall in walls:  # by separating axes, which are all among these

@@ -8,13 +8,14 @@ from scipy import stats
 
 import moonyard
 from moonyard.seed import Seed
-from moonyard.terrain import Grid, Terrain, measure, wear
-from moonyard.terrain.craters import CRATER
+from moonyard.terrain import Grid, Terrain, statistics
+from moonyard.terrain.catalogues import crater_profiles
+from moonyard.terrain.catalogues.crater_stamp import stamp
+from moonyard.terrain.catalogues.craters import CRATER
+from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.terrain.noise import add_octave
-from moonyard.terrain.rocks import rock_triangles
-from moonyard.terrain.stamp import stamp
 from moonyard.world.meshes import ground_mesh
-from processes import output_of
+from support.processes import output_of
 
 
 def test_an_octave_is_opensimplex_noise():
@@ -73,7 +74,9 @@ def test_counts_match_the_published_tables(kind, law, area, table):
 
 
 def test_wear_follows_the_diffusion_of_fassett_and_thomson():
-    ratios = 0.15 * np.interp([0.001, 0.003, 0.01, 0.03, 0.1], wear.TAUS, wear.depths())
+    ratios = 0.15 * np.interp(
+        [0.001, 0.003, 0.01, 0.03, 0.1], crater_profiles.TAUS, crater_profiles.depths()
+    )
     assert ratios == pytest.approx([0.139, 0.132, 0.110, 0.062, 0.020], abs=0.01)
 
 
@@ -129,7 +132,9 @@ def test_depths_in_the_heights_match_the_catalogue():
     grounds = (
         moonyard.generate("moon_mare", seed, {"terrain.size": 96}).ground for seed in range(6)
     )
-    craters, measured = map(np.concatenate, zip(*map(measure.crater_depths, grounds), strict=True))
+    craters, measured = map(
+        np.concatenate, zip(*map(statistics.crater_depths, grounds), strict=True)
+    )
     ratio = craters["depth"] / craters["diameter"]
     assert len(craters) > 3000
     for chosen in (ratio < 0.04, (ratio >= 0.04) & (ratio < 0.08), ratio >= 0.08):
@@ -153,7 +158,7 @@ def test_a_young_crater_wipes_out_an_old_one_but_not_the_reverse():
 
 def test_stamping_worn_craters_on_every_other_sample_changes_them_little(monkeypatch):
     fast = moonyard.generate("flat", 1, {"terrain.craters": {}}).heights
-    monkeypatch.setattr("moonyard.terrain.stamp.SMOOTH", np.inf)
+    monkeypatch.setattr("moonyard.terrain.catalogues.crater_stamp.SMOOTH", np.inf)
     exact = moonyard.generate("flat", 1, {"terrain.craters": {}}).heights
     assert 0 < (fast - exact).std() < 0.002 < 0.05 < exact.std()
 
@@ -192,12 +197,12 @@ def test_rocks_gather_in_fresh_ejecta_and_their_number_stays():
 
 def test_the_measures_recover_a_plane_and_brownian_ridges():
     plane = moonyard.generate("flat", 0, {"terrain.slope": {"angle": 12, "azimuth": 30}}).ground
-    assert measure.slopes(plane, 3.3) == pytest.approx(12, abs=1e-3)
+    assert statistics.slopes(plane, 3.3) == pytest.approx(12, abs=1e-3)
     walks = stats.norm.rvs(size=(2, 1001), random_state=1).cumsum(axis=1)
     rough = replace(plane, grid=Grid(1000, 1001), heights=walks[0] + walks[1][:, None])
     baselines = [1, 2, 4, 8]
-    deviations = [measure.deviation(rough, baseline) for baseline in baselines]
-    assert measure.hurst(baselines, deviations) == pytest.approx(0.5, abs=0.05)
+    deviations = [statistics.deviation(rough, baseline) for baseline in baselines]
+    assert statistics.hurst(baselines, deviations) == pytest.approx(0.5, abs=0.05)
 
 
 def test_generating_imports_no_simulator_and_no_heavy_extra():

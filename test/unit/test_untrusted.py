@@ -23,21 +23,21 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 import moonyard
-from moonyard import MoonyardError, stored
+from moonyard import MoonyardError, storage
 from moonyard.agents import resolve_agent
 from moonyard.agents.student.weights import ENCODER, load_weights
 from moonyard.assets import Cache, Variants
 from moonyard.assets.output import write_variants
 from moonyard.cli import app
 from moonyard.datasets import open_dataset
-from moonyard.evaluation.ledger import Ledger
-from moonyard.reports.html import add_table, new_page, page_bytes
-from moonyard.reports.junit import junit
+from moonyard.evaluation.folder import EvaluationFolder
+from moonyard.evaluation.reports.html import add_table, new_page, page_bytes
+from moonyard.evaluation.reports.junit import junit
 from moonyard.robots import load_robot
-from moonyard.robots.urdf import write_urdf
+from moonyard.robots.description.urdf import write_urdf
 from moonyard.world import Scenario
-from moonyard.world.luggage import Luggage
-from processes import ROOT
+from moonyard.world.packed_scenario import PackedScenario
+from support.processes import ROOT
 
 V1 = ROOT / "test/stored/v1"
 NASTY = "-x <b>&\"']]> [/red] $\\frac{$ $(touch ran);`id`"
@@ -157,7 +157,7 @@ def test_no_array_is_unpickled(copy, marker):
 )
 def test_an_archive_gets_no_more_memory_than_its_limit(members, method, message):
     with pytest.raises(ValueError, match=message):
-        stored.parse_arrays(zipped(members, method), limit=1000)
+        storage.parse_arrays(zipped(members, method), limit=1000)
 
 
 @pytest.mark.parametrize("text", ["NaN", "1e999", "[" * 100 + "]" * 100, "[" * 10**5], ids=len)
@@ -178,7 +178,7 @@ def test_json_is_finite_and_shallow(copy, text):
         ("training", "policy.npz", resolve_agent),
         ("recording", "index.jsonl", open_dataset),
         ("recording", "episodes/000000.npz", first_episode),
-        ("evaluation", "episodes.jsonl", partial(Ledger, fingerprint="")),
+        ("evaluation", "episodes.jsonl", partial(EvaluationFolder, fingerprint="")),
     ],
 )
 def test_a_link_out_of_a_folder_is_not_followed_nor_a_pipe_read(copy, folder, name, read, kind):
@@ -283,9 +283,9 @@ def test_a_shared_cache_writes_nothing_outside_the_output(tmp_path):
 
 def test_luggage_is_unpacked_inside_its_own_folder(tmp_path):
     name = "../" * 20 + f"{tmp_path}/outside"
-    luggage = Luggage(Scenario.load("flat"), {name: b"x"})
-    luggage.unpack()
-    assert Path(luggage.local(name)).read_bytes() == b"x"
+    packed = PackedScenario(Scenario.load("flat"), {name: b"x"})
+    packed.unpack()
+    assert Path(packed.local(name)).read_bytes() == b"x"
     assert not any(tmp_path.iterdir())
 
 

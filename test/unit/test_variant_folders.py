@@ -11,10 +11,10 @@ import trimesh
 from PIL import Image
 from typer.testing import CliRunner
 
-from meshes import SMALL, box, contents, picture, two_parts
 from moonyard import MoonyardError
 from moonyard.assets import Cache, Variants, write_variants
 from moonyard.cli import app
+from support.meshes import SMALL, box, contents, picture, two_parts
 
 
 @pytest.fixture

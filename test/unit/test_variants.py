@@ -9,13 +9,14 @@ import pytest
 import trimesh
 from PIL import Image
 
-from meshes import SIDES, SMALL, STEADY, box, glb_json, picture, two_parts
 from moonyard import MoonyardError
-from moonyard.assets import BASES, MATERIALS, Variants, rays
-from moonyard.assets.colour import Shift
-from moonyard.assets.materials import Preset
-from moonyard.assets.patterns import PATTERNS
-from moonyard.assets.validation import possible_inertia
+from moonyard.assets import BASES, MATERIALS, Variants
+from moonyard.assets.geometry import rays
+from moonyard.assets.geometry.validation import possible_inertia
+from moonyard.assets.materials.colour import Shift
+from moonyard.assets.materials.patterns import PATTERNS
+from moonyard.assets.materials.presets import Preset
+from support.meshes import SIDES, SMALL, STEADY, box, glb_json, picture, two_parts
 
 GREEN = (60, 180, 70)
 

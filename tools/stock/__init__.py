@@ -1,4 +1,4 @@
-"""Test environments that are set up as docs/install.md sets up a stock ROS 2 Jazzy.
+"""Test environments that are set up as docs/getting-started/install.md sets up a stock ROS 2 Jazzy.
 
 A conda environment with Ubuntu 24.04's Python packages plays the part of the system. A virtual
 environment on top of it sees those packages, and holds requirements-jazzy.txt.

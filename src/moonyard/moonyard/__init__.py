@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-import gymnasium
-
 from moonyard.errors import DrawError, EngineError, MoonyardError
+from moonyard.tasks.registry import register_built_in_tasks, register_task
+from moonyard.tasks.suites import load_suite
 
 if TYPE_CHECKING:
     from moonyard.agents import load_policy, make_agent
@@ -20,10 +20,12 @@ __all__ = [
     "World",
     "generate",
     "load_policy",
+    "load_suite",
     "load_world",
     "make_agent",
     "make_sb3_env",
     "parallel_env",
+    "register_task",
 ]
 __version__ = "0.2.0"
 
@@ -37,27 +39,7 @@ _HOMES = {
     "parallel_env": "envs.parallel",
 }
 
-# As in tasks/catalogue.py, which takes a second to import.
-_TASKS = (
-    "navigate",
-    "fly",
-    "sample_collection",
-    "peg_in_hole",
-    "debris_capture",
-    "landing",
-    "rendezvous",
-    "push",
-)
-
-for _task in _TASKS:
-    gymnasium.register(
-        f"moonyard/{_task.title().replace('_', '')}-v0",
-        "moonyard.envs:MoonyardEnv",
-        vector_entry_point="moonyard.envs.vector:MoonyardVectorEnv",
-        kwargs={"task": _task},
-        # The passive checker breaks every later step if the first reset raises, as DrawError may.
-        disable_env_checker=True,
-    )
+register_built_in_tasks()
 
 
 def __getattr__(name: str) -> Any:

@@ -10,6 +10,8 @@ import numpy as np
 
 CONTROL_PERIOD = 0.1
 """Simulated seconds in one engine step."""
+SERVO_SPEED = 3.0
+"""The fastest that a servo turns, in rad/s, on every engine."""
 
 Vector = Sequence[float] | np.ndarray
 
@@ -204,3 +206,29 @@ class Moment(NamedTuple):
     @property
     def step(self) -> int:
         return round(self.time / CONTROL_PERIOD)
+
+
+class Inertial(NamedTuple):
+    """Links that move as one, in the base frame."""
+
+    mass: float
+    centre: np.ndarray
+    inertia: np.ndarray
+    """3×3, about the centre."""
+
+
+class Differential(NamedTuple):
+    """A stiff spring on the sum of two joints' angles, so that one rises as the other falls."""
+
+    joints: tuple[str, str]
+    stiffness: float
+    damping: float
+
+
+class Latch(NamedTuple):
+    """What can hold a prop fast to a link."""
+
+    link: str
+    force: float
+    """The most that it exerts, in N."""
+    torque: float

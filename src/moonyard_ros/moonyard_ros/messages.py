@@ -10,7 +10,7 @@ from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
 from moonyard_interfaces.msg import PhysicsParameters, PropState, RobotCommand, RobotState
 
-from moonyard.envs.episode import Trial
+from moonyard.envs.episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.state import BodyState, Command, Pose, PropStates, Vector
@@ -48,10 +48,6 @@ def pinned(scenario: Scenario, physics: PhysicsParameters) -> Scenario:
     return scenario.pinned(drawn, "randomizer")
 
 
-def time_message(nanoseconds: int) -> Time:
-    return Time(sec=nanoseconds // 10**9, nanosec=nanoseconds % 10**9)
-
-
 def to_seconds(stamp: Time) -> float:
     return float(stamp.sec + stamp.nanosec / 1e9)
 
@@ -77,8 +73,8 @@ def to_pose(message: geometry.Pose) -> Pose:
     return Pose(xyz(message.position), (*xyz(message.orientation), message.orientation.w))
 
 
-def state_message(name: str, trial: Trial) -> RobotState:
-    body = trial.body
+def state_message(name: str, robot_episode: RobotEpisode) -> RobotState:
+    body = robot_episode.body
     message = RobotState(
         name=name,
         joint_positions=body.joint_positions.tolist(),
@@ -86,11 +82,11 @@ def state_message(name: str, trial: Trial) -> RobotState:
         fuel=body.fuel,
         collective=body.collective,
         holding=body.holding,
-        observation=trial.observe().tolist(),
-        reward=trial.reward,
-        terminated=trial.terminated,
-        truncated=trial.truncated,
-        outcome=trial.outcome or "",
+        observation=robot_episode.observe().tolist(),
+        reward=robot_episode.reward,
+        terminated=robot_episode.terminated,
+        truncated=robot_episode.truncated,
+        outcome=robot_episode.outcome or "",
     )
     fill_pose(message.pose, body.pose)
     fill(message.twist.linear, body.linear_velocity)

@@ -8,24 +8,24 @@ from typing import Any, NamedTuple
 
 from moonyard.agents.agent import Agent
 from moonyard.agents.baselines import Random, Straight, Zero
-from moonyard.agents.experts import Expert
+from moonyard.agents.expert import ExpertAgent
 from moonyard.agents.learned import (
-    Imported,
-    Learned,
+    PolicyAgent,
     Pretrained,
+    UserAgent,
     find_callable,
-    senses_of,
+    observation_arguments,
 )
 from moonyard.agents.policy import load_policy
 from moonyard.agents.student.agent import Student
 from moonyard.agents.student.weights import ARCHIVE, SHIPPED, load_weights
 from moonyard.errors import MoonyardError, suggest
-from moonyard.extension import source_digest
+from moonyard.runtime.user_code import source_digest
 
 __all__ = [
     "AGENTS",
     "Agent",
-    "Candidate",
+    "AgentFactory",
     "find_agent",
     "load_policy",
     "make_agent",
@@ -36,13 +36,13 @@ AGENTS: dict[str, type[Agent]] = {
     "zero": Zero,
     "random": Random,
     "straight": Straight,
-    "expert": Expert,
+    "expert": ExpertAgent,
     "pretrained": Pretrained,
     "student": Student,
 }
 
 
-class Candidate(NamedTuple):
+class AgentFactory(NamedTuple):
     """An agent that is not yet in an environment. It can be sent to a worker."""
 
     make: Callable[[Any], Agent]
@@ -52,16 +52,16 @@ class Candidate(NamedTuple):
     senses: Mapping[str, Any] = {}
     """The arguments of the environment that it needs, such as its cameras."""
 
-    def seated(self, env: Any, robot: str = "robot") -> Agent:
-        yard = getattr(getattr(env, "unwrapped", None), "yard", None)
-        if yard is None:
+    def bind(self, env: Any, robot: str = "robot") -> Agent:
+        core = getattr(getattr(env, "unwrapped", None), "yard", None)
+        if core is None:
             raise MoonyardError(f"make_agent needs one moonyard environment, not {env}.")
-        if robot not in yard.names:
-            raise MoonyardError(f"robot: there is no '{robot}'. {suggest(robot, yard.names)}")
-        agent = self.make(lambda: yard.episode.trials[robot])
-        agent.check(yard.task, yard.robot)
-        if isinstance(agent, Learned | Student):
-            agent.action_repeat = yard.action_repeat
+        if robot not in core.names:
+            raise MoonyardError(f"robot: there is no '{robot}'. {suggest(robot, core.names)}")
+        agent = self.make(lambda: core.episode.robot_episodes[robot])
+        agent.check(core.spec, core.task, core.robot)
+        if isinstance(agent, PolicyAgent | Student):
+            agent.action_repeat = core.action_repeat
         return agent
 
 
@@ -74,21 +74,21 @@ def find_agent(name: str) -> type[Agent]:
     return AGENTS[name]
 
 
-def resolve_agent(source: str | os.PathLike[str]) -> Candidate:
+def resolve_agent(source: str | os.PathLike[str]) -> AgentFactory:
     """From a built-in name, the file or folder of a policy or a student, or "module:callable"."""
     name = os.fspath(source)
     is_path = os.path.exists(os.path.expanduser(name)) or os.sep in name or name.endswith(".npz")
     if name == "student" or (is_path and name not in AGENTS and ARCHIVE.claims(name)):
         weights = load_weights(SHIPPED if name == "student" else name)
         make = partial(Student, weights=weights)
-        return Candidate(make, weights.digest(), senses=weights.header.senses)
+        return AgentFactory(make, weights.digest(), senses=weights.header.senses)
     if name == "pretrained" or (is_path and name not in AGENTS):
         policy = load_policy(name)
-        return Candidate(partial(Learned, policy=policy), policy.digest())
+        return AgentFactory(partial(PolicyAgent, policy=policy), policy.digest())
     if re.fullmatch(r"\w[\w.]*:\w+", name):
-        senses = senses_of(find_callable(name), name)
-        return Candidate(partial(Imported, name=name), name + source_digest(name), True, senses)
-    return Candidate(find_agent(name), name)
+        senses = observation_arguments(find_callable(name), name)
+        return AgentFactory(partial(UserAgent, name=name), name + source_digest(name), True, senses)
+    return AgentFactory(find_agent(name), name)
 
 
 def make_agent(name: str | os.PathLike[str], env: Any, robot: str = "robot") -> Agent:
@@ -96,4 +96,4 @@ def make_agent(name: str | os.PathLike[str], env: Any, robot: str = "robot") -> 
 
     `robot` says which one it drives where there are several.
     """
-    return resolve_agent(name).seated(env, robot)
+    return resolve_agent(name).bind(env, robot)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from pydantic import ConfigDict
 
-from moonyard import stored
+from moonyard import storage
 from moonyard.config import Config
 
 MAX_BYTES = 200_000_000
@@ -40,7 +40,7 @@ class Archive(NamedTuple):
         return f"{self.noun}.npz"
 
     def pack(self, fields: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> bytes:
-        header = stored.to_json({**stored.stamp(self.format, self.version), **fields})
+        header = storage.to_json({**storage.stamp(self.format, self.version), **fields})
         members: dict[str, Any] = {"header": header.decode(), **arrays}
         np.savez_compressed(file := io.BytesIO(), **members)
         return file.getvalue()
@@ -50,7 +50,7 @@ class Archive(NamedTuple):
         path = Path(source).expanduser()
         try:
             return bool(self._read(path)[0]["format"] == self.format)
-        except stored.DAMAGE:
+        except storage.DAMAGE:
             return path.name == self.file_name or os.path.lexists(path / self.file_name)
 
     def load(
@@ -59,9 +59,9 @@ class Archive(NamedTuple):
         """From a file, or the folder of a run. `build` may raise ValueError for what does not fit."""
         path = Path(source).expanduser()
         place = path / self.file_name if os.path.isdir(path) else path
-        with stored.refusing(place, self.remedy, f"is not a {self.noun}"):
+        with storage.refusing(place, self.remedy, f"is not a {self.noun}"):
             fields, arrays = self._read(path)
-            stored.check_version(fields, self.format, self.version, place)
+            storage.check_version(fields, self.format, self.version, place)
             if not all(one.dtype.kind == "f" and np.isfinite(one).all() for one in arrays.values()):
                 raise ValueError("its weights are not finite numbers")
             return build(fields, {k: np.asarray(one, np.float32) for k, one in arrays.items()})
@@ -69,5 +69,7 @@ class Archive(NamedTuple):
     def _read(self, path: Path) -> tuple[dict[str, Any], Arrays]:
         """A link is followed only if the user named it."""
         path = path.resolve() / self.file_name if os.path.isdir(path) else path.resolve()
-        arrays = stored.parse_arrays(stored.read_file(path.parent, path.name, MAX_BYTES), MAX_BYTES)
-        return dict(stored.parse_json(arrays.pop("header").item())), arrays
+        arrays = storage.parse_arrays(
+            storage.read_file(path.parent, path.name, MAX_BYTES), MAX_BYTES
+        )
+        return dict(storage.parse_json(arrays.pop("header").item())), arrays

@@ -5,36 +5,41 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.agents.agent import Agent, steer
+from moonyard.agents.agent import Agent
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot, Rover
-from moonyard.tasks import Task
+from moonyard.tasks.base import Task
+from moonyard.tasks.experts.steering import steer
+from moonyard.tasks.registry import TaskSpec
 
 
 class Zero(Agent):
     """Does nothing."""
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
-        return np.zeros(len(self._trial().robot.controls), np.float32)
+        return np.zeros(len(self._robot_episode().robot.controls), np.float32)
 
 
 class Random(Agent):
     """Acts at random, the same way for the same seed."""
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
-        trial = self._trial()
-        seed = trial.seed.child("random agent", trial.now.step)
-        return seed.rng().uniform(-1, 1, len(trial.robot.controls)).astype(np.float32)
+        robot_episode = self._robot_episode()
+        seed = robot_episode.seed.child("random agent", robot_episode.now.step)
+        return seed.rng().uniform(-1, 1, len(robot_episode.robot.controls)).astype(np.float32)
 
 
 class Straight(Agent):
     """Drives at the goal, whatever lies between."""
 
-    def check(self, task: type[Task], robot: Robot) -> None:
+    def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
         if not isinstance(robot, Rover):
             raise MoonyardError(f"agent: straight needs {Rover.noun}, not {robot.noun}.")
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
-        trial = self._trial()
-        (x, y, _), pose = trial.task.goal - trial.body.pose.position, trial.body.pose
-        return steer(cast(Rover, trial.robot), math.atan2(y, x) - pose.heading)
+        robot_episode = self._robot_episode()
+        (x, y, _), pose = (
+            robot_episode.task.goal - robot_episode.body.pose.position,
+            robot_episode.body.pose,
+        )
+        return steer(cast(Rover, robot_episode.robot), math.atan2(y, x) - pose.heading)

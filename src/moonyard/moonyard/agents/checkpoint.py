@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from moonyard.agents.archive import Archive, Arrays
-from moonyard.folders import replace_file
+from moonyard.storage.folders import replace_file
 
 ARCHIVE = Archive("checkpoint", 1, "Remove it to start afresh.")
 FILE_NAME = ARCHIVE.file_name

@@ -9,24 +9,25 @@ import numpy as np
 from moonyard.agents.agent import Agent
 from moonyard.agents.policy import Policy, load_policy
 from moonyard.errors import MoonyardError, suggest
-from moonyard.extension import described, imported
 from moonyard.robots import Robot
-from moonyard.tasks import Task, find_task
+from moonyard.runtime.user_code import describe_user_error, import_object
+from moonyard.tasks.base import Task
+from moonyard.tasks.registry import TaskSpec, find_task
 
-SENSES = ("observations", "cameras", "image_size", "sensors", "action_repeat")
+OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "action_repeat")
 
 
-class Learned(Agent):
+class PolicyAgent(Agent):
     """Holds each of a policy's actions for as long as it did in training."""
 
     action_repeat = 1
     """The environment's own."""
 
-    def __init__(self, trial: Any, policy: Policy) -> None:
+    def __init__(self, robot_episode: Any, policy: Policy) -> None:
         self.policy, self._held = policy, 0
 
-    def check(self, task: type[Task], robot: Robot) -> None:
-        trained = find_task(self.policy.header.task).kind
+    def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
+        trained = find_task(self.policy.header.task).task
         if not issubclass(task, trained):
             raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
         if self.policy.sizes != (len(task.column(robot, "size")), len(robot.controls)):
@@ -44,17 +45,17 @@ class Learned(Agent):
         return self._action.copy()
 
 
-class Pretrained(Learned):
+class Pretrained(PolicyAgent):
     """Trained by `moonyard train`, and sees only the observations."""
 
-    def __init__(self, trial: Any) -> None:
-        super().__init__(trial, load_policy())
+    def __init__(self, robot_episode: Any) -> None:
+        super().__init__(robot_episode, load_policy())
 
 
-class Imported(Agent):
+class UserAgent(Agent):
     """A callable from observation to action, or a class of them. Its `reset`, if any, is called."""
 
-    def __init__(self, trial: Any, name: str) -> None:
+    def __init__(self, robot_episode: Any, name: str) -> None:
         self._name, target = name, find_callable(name)
         self._act = self._guarded(target) if inspect.isclass(target) else target
 
@@ -70,13 +71,15 @@ class Imported(Agent):
         try:
             return call(*arguments)
         except Exception as error:
-            raise MoonyardError(f"agent: {self._name} failed {described(error)}") from error
+            raise MoonyardError(
+                f"agent: {self._name} failed {describe_user_error(error)}"
+            ) from error
 
 
 def find_callable(name: str) -> Callable[..., Any]:
     """What "module:callable" names."""
     try:
-        target = imported(name)
+        target = import_object(name)
     except MoonyardError as error:
         raise MoonyardError(f"agent: {error}") from error.__cause__
     if not callable(target):
@@ -84,11 +87,13 @@ def find_callable(name: str) -> Callable[..., Any]:
     return target
 
 
-def senses_of(target: object, name: str) -> dict[str, Any]:
+def observation_arguments(target: object, name: str) -> dict[str, Any]:
     """The environment's arguments that the user's agent asks for, in its attribute `senses`."""
     senses = getattr(target, "senses", {})
     if not isinstance(senses, Mapping):
         raise MoonyardError(f"agent: {name}.senses should be a dict of environment arguments.")
-    for key in senses.keys() - set(SENSES):
-        raise MoonyardError(f"agent: {name}.senses cannot set '{key}'. {suggest(key, SENSES)}")
+    for key in senses.keys() - set(OBSERVATION_ARGUMENTS):
+        raise MoonyardError(
+            f"agent: {name}.senses cannot set '{key}'. {suggest(key, OBSERVATION_ARGUMENTS)}"
+        )
     return dict(senses)

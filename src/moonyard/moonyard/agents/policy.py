@@ -1,4 +1,4 @@
-"""A trained network, stored and run with NumPy alone. docs/learning.md gives the format."""
+"""A trained network, stored and run with NumPy alone. docs/guides/learning.md gives the format."""
 
 import hashlib
 import os
@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.agents.archive import Archive, Arrays, OpenHeader
-from moonyard.agents.lanes import ACTIONS, lanes
+from moonyard.agents.lane_features import ACTIONS, lanes
 from moonyard.errors import MoonyardError
-from moonyard.tasks.navigate import READINGS
+from moonyard.tasks.built_in.navigate.task import READINGS
 
 ARCHIVE = Archive("policy", 1, "Name the policy.npz that `moonyard train` wrote.")
 FILE_NAME = ARCHIVE.file_name
@@ -28,7 +28,7 @@ def plain(observations: np.ndarray) -> np.ndarray:
 ENCODERS = {"lanes": lanes, "plain": plain}
 
 
-class Header(OpenHeader):
+class PolicyHeader(OpenHeader):
     task: Annotated[str, Field(max_length=100)] = "navigate"
     encoder: Literal["lanes", "plain"] = "lanes"
     head: Literal["choice", "tanh", "clip"]
@@ -41,7 +41,7 @@ class Header(OpenHeader):
 
 @dataclass(frozen=True, eq=False)
 class Policy:
-    header: Header
+    header: PolicyHeader
     layers: tuple[tuple[np.ndarray, np.ndarray], ...]
     """Weights [out, in] and biases, with a ReLU between one layer and the next."""
 
@@ -90,7 +90,7 @@ def load_policy(source: str | os.PathLike[str] = "pretrained") -> Policy:
 def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
     count = sum(name.startswith("weights") for name in arrays)
     layers = tuple((arrays[f"weights{k}"], arrays[f"biases{k}"]) for k in range(count))
-    policy = Policy(Header.model_validate(fields), layers)
+    policy = Policy(PolicyHeader.model_validate(fields), layers)
     if not layers or any(w.ndim != 2 or biases.shape != w.shape[:1] for w, biases in layers):
         raise ValueError("it has no layers of weights and biases")
     choosing = policy.header.head == "choice"

@@ -2,7 +2,7 @@
 
 from moonyard.assets.bases import BASES
 from moonyard.assets.cache import Cache
-from moonyard.assets.materials import MATERIALS
+from moonyard.assets.materials.presets import MATERIALS
 from moonyard.assets.output import write_variants
 from moonyard.assets.variant import Variant
 from moonyard.assets.variants import Variants

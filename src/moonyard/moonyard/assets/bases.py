@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.assets.blocks import Block, Shape, box, built, lathe, shape_of
-from moonyard.assets.collision import hull
-from moonyard.assets.materials import MATERIALS
-from moonyard.assets.mesh import Part, assemble, unit
-from moonyard.assets.validation import Finding
+from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe, shape_of
+from moonyard.assets.geometry.collision import hull
+from moonyard.assets.geometry.mesh import Part, assemble, unit
+from moonyard.assets.geometry.validation import Finding
+from moonyard.assets.materials.presets import MATERIALS
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Base:
     """What variants are made from."""
 
     name: str
-    shape: Callable[[np.random.Generator], Shape]
+    shape: Callable[[np.random.Generator], BaseShape]
     material: str
     """The preset that it behaves as."""
     defaults: Mapping[str, Any]
@@ -32,7 +32,7 @@ class Base:
     findings: tuple[Finding, ...] = ()
 
 
-def _rock(material: str, cuts: int, sharpness: float, rng: np.random.Generator) -> Shape:
+def _rock(material: str, cuts: int, sharpness: float, rng: np.random.Generator) -> BaseShape:
     """A ball from which planes have split flakes. A low `sharpness` wears the edges round."""
     directions, faces = _ball(3)
     planes = unit(rng.normal(size=(cuts, 3))) / rng.uniform(0.55, 0.85, (cuts, 1))
@@ -43,7 +43,7 @@ def _rock(material: str, cuts: int, sharpness: float, rng: np.random.Generator) 
     return _lump("rock", material, directions * radii[:, None] * axes, faces, 0.3)
 
 
-def _asteroid(rng: np.random.Generator) -> Shape:
+def _asteroid(rng: np.random.Generator) -> BaseShape:
     directions, faces = _ball(4)
     radii = 1 + 0.11 * _waves(directions, rng, 1.6) + 0.02 * _waves(directions, rng, 6)
     centres, widths = unit(rng.normal(size=(24, 3))), 0.14 + 0.4 * rng.random(24) ** 3
@@ -55,7 +55,7 @@ def _asteroid(rng: np.random.Generator) -> Shape:
     return _lump("asteroid", "regolith", points, faces, 2.0)
 
 
-def _cubesat(rng: np.random.Generator) -> Shape:
+def _cubesat(rng: np.random.Generator) -> BaseShape:
     """One to three units, with rails, cells on two sides, an antenna and perhaps wings."""
     half = 0.05675 * rng.integers(1, 4)
     panel = half - 0.01
@@ -73,10 +73,10 @@ def _cubesat(rng: np.random.Generator) -> Shape:
             extras.append(
                 ("wing", "solar_cell", box((side, 0, half - 0.006), (panel, 0.041, 0.002)))
             )
-    return Shape(built(blocks + extras), (*pieces, *(points for *_, points in extras)))
+    return BaseShape(built(blocks + extras), (*pieces, *(points for *_, points in extras)))
 
 
-def _debris(rng: np.random.Generator) -> Shape:
+def _debris(rng: np.random.Generator) -> BaseShape:
     return shape_of(debris_blocks(rng))
 
 
@@ -96,7 +96,7 @@ def debris_blocks(rng: np.random.Generator) -> list[Block]:
     return blocks
 
 
-def _sample_tube(rng: np.random.Generator) -> Shape:
+def _sample_tube(rng: np.random.Generator) -> BaseShape:
     """After those of Mars 2020: a white tube between a metal shank and a seal, lying along x."""
     neck, radius = rng.uniform(-0.035, -0.02), rng.uniform(0.009, 0.0105)
     shank = [(-0.072, 0.009), (-0.069, 0.0115), (neck - 0.003, 0.0115), (neck, radius)]
@@ -105,7 +105,7 @@ def _sample_tube(rng: np.random.Generator) -> Shape:
         ("tube", "painted_metal", lathe([(neck, radius), (0.062, radius)], 16)),
         ("seal", "titanium", lathe([(0.062, 0.0115), (0.07, 0.0115), (0.072, 0.01)], 16)),
     ]
-    return Shape(built(blocks), (lathe([(-0.072, 0.0115), (0.072, 0.0115)], 12),))
+    return BaseShape(built(blocks), (lathe([(-0.072, 0.0115), (0.072, 0.0115)], 12),))
 
 
 def _waves(directions: np.ndarray, rng: np.random.Generator, frequency: float) -> np.ndarray:
@@ -125,10 +125,12 @@ def _ball(subdivisions: int) -> tuple[np.ndarray, np.ndarray]:
     return hull(np.concatenate([points, unit(points[edges].sum(axis=1))]))
 
 
-def _lump(name: str, material: str, points: np.ndarray, faces: np.ndarray, size: float) -> Shape:
+def _lump(
+    name: str, material: str, points: np.ndarray, faces: np.ndarray, size: float
+) -> BaseShape:
     points = points * (size / np.ptp(points, axis=0).max())
     owners, surface = np.zeros(len(faces), int), MATERIALS[material].surface
-    return Shape(assemble(points, faces, owners, [Part(name, 0)], [surface]), (points,))
+    return BaseShape(assemble(points, faces, owners, [Part(name, 0)], [surface]), (points,))
 
 
 def _between(low: float, high: float) -> dict[str, list[float]]:

@@ -18,9 +18,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moonyard import stored
+from moonyard import storage
 from moonyard.errors import MoonyardError
-from moonyard.folders import replace_file
+from moonyard.storage.folders import replace_file
 
 VERSION = 1
 DEFAULT_MEGABYTES = 2000
@@ -50,8 +50,8 @@ class Cache:
         """The files kept under a key, which is anything that JSON can hold."""
         path = self._path(key)
         try:
-            files = dict(stored.unzip(stored.read_file(self.folder, path.name)))
-        except stored.DAMAGE:  # only a miss
+            files = dict(storage.unzip(storage.read_file(self.folder, path.name)))
+        except storage.DAMAGE:  # only a miss
             return None
         with suppress(OSError):
             os.utime(path)
@@ -120,6 +120,6 @@ def _build() -> str:
     import scipy
 
     digest = hashlib.sha256(f"{numpy.__version__} {PIL.__version__} {scipy.__version__}".encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
     return digest.hexdigest()

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from moonyard import stored
-from moonyard.assets import sheet
-from moonyard.assets.sdf import model_files
+from moonyard import storage
+from moonyard.assets import contact_sheet
+from moonyard.assets.io.sdf import model_files
 from moonyard.assets.variant import Variant
 from moonyard.assets.variants import Variants
 from moonyard.config.references import map_paths
 from moonyard.errors import MoonyardError
-from moonyard.folders import check_replaceable, new_folder, write_files
+from moonyard.storage.folders import check_replaceable, new_folder, write_files
 
 FORMAT, VERSION = "moonyard-variants", 1
 SHEET = "contact_sheet.png"
@@ -52,10 +52,10 @@ def write_variants(
         for written in watch(write_each(variants, range(count), staging)):
             records.append(written.record)
             digests |= written.digests
-            thumbnails += [written.thumbnail] * (len(records) <= sheet.MOST)
-        picture = sheet.contact_sheet(thumbnails, records)
+            thumbnails += [written.thumbnail] * (len(records) <= contact_sheet.MOST)
+        picture = contact_sheet.contact_sheet(thumbnails, records)
         manifest = {
-            **stored.stamp(FORMAT, VERSION),
+            **storage.stamp(FORMAT, VERSION),
             "mesh": os.path.basename((*variants.base.files, variants.base.name)[0]),
             "seed": variants.seed.root,
             "settings": map_paths(variants.document.tree, os.path.basename),
@@ -63,7 +63,7 @@ def write_variants(
             "variants": records,
             "files": {**digests, SHEET: hashlib.sha256(picture).hexdigest()},
         }
-        write_files(staging, {SHEET: picture, "manifest.json": stored.to_json(manifest)})
+        write_files(staging, {SHEET: picture, "manifest.json": storage.to_json(manifest)})
         _check(folder, variants)  # again, since a long run leaves time to put something there
     return manifest
 
@@ -92,7 +92,7 @@ def _entry(variant: Variant) -> dict[str, bytes]:
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     record = {"file": f"{name}/{name}.glb", "model": name, **variant.record}
     notes = json.dumps([record, digests]).encode()
-    return {**files, NOTES: notes, THUMBNAIL: sheet.thumbnail(variant)}
+    return {**files, NOTES: notes, THUMBNAIL: contact_sheet.thumbnail(variant)}
 
 
 def _is_sound(entry: dict[str, bytes] | None) -> bool:
@@ -100,10 +100,10 @@ def _is_sound(entry: dict[str, bytes] | None) -> bool:
     if entry is None:
         return False
     try:
-        record, digests = stored.parse_json(entry[NOTES])
+        record, digests = storage.parse_json(entry[NOTES])
         inside = all(FILE.fullmatch(name) and name in entry for name in dict(digests))
         return inside and THUMBNAIL in entry and isinstance(record, dict)
-    except stored.DAMAGE:
+    except storage.DAMAGE:
         return False
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from moonyard.assets.images import read_image
+from moonyard.assets.materials.images import read_image
 from moonyard.assets.settings import RANGES, Variation
 from moonyard.config import Document, yamltext
 from moonyard.config.distributions import is_distribution
 from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError
-from moonyard.folders import file_digest
 from moonyard.seed import Seed
+from moonyard.storage.folders import file_digest
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Document | None
 

@@ -1,12 +1,12 @@
-"""The keys that say how a mesh varies. docs/assets.md is their manual."""
+"""The keys that say how a mesh varies. docs/reference/assets.md is their manual."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from moonyard.assets.colour import Colour, Shift
-from moonyard.assets.materials import Preset
-from moonyard.assets.patterns import Pattern
+from moonyard.assets.materials.colour import Colour, Shift
+from moonyard.assets.materials.patterns import Pattern
+from moonyard.assets.materials.presets import Preset
 from moonyard.config import Config, Length, Share
 from moonyard.config.model import refusal
 
@@ -113,7 +113,7 @@ class Texture(Config):
     style: Style | None = None
 
 
-class Substance(Config):
+class MaterialSettings(Config):
     """Whatever is left out comes from the preset, or else from the mesh."""
 
     preset: Preset | None = None
@@ -140,7 +140,7 @@ class Collision(Config):
     """CoACD's threshold: the lower, the closer the fit."""
 
 
-class Limits(Config):
+class VariantLimits(Config):
     """A draw outside these is an error, and is drawn again."""
 
     min_size: Length = 0.001
@@ -172,6 +172,6 @@ class Variation(Config):
     geometry: Geometry = Geometry()
     colour: Paint = Paint()
     texture: Texture = Texture()
-    material: Substance = Substance()
+    material: MaterialSettings = MaterialSettings()
     collision: Collision = Collision()
-    limits: Limits = Limits()
+    limits: VariantLimits = VariantLimits()

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.assets import gltf, painting
 from moonyard.assets.bases import Base
 from moonyard.assets.cache import Cache
-from moonyard.assets.collision import Hull, colliders
-from moonyard.assets.detail import at_detail
-from moonyard.assets.materials import FINISH, MATERIALS, Surface
-from moonyard.assets.mesh import Mesh
+from moonyard.assets.geometry.collision import Hull, colliders
+from moonyard.assets.geometry.decimation import at_detail
+from moonyard.assets.geometry.mesh import Mesh
+from moonyard.assets.geometry.solid import Solid, interior
+from moonyard.assets.geometry.validation import InvalidDraw, examine
+from moonyard.assets.io import gltf
+from moonyard.assets.materials.presets import FINISH, MATERIALS, Surface
 from moonyard.assets.settings import Variation
-from moonyard.assets.solid import Solid, interior
-from moonyard.assets.style import stylize
-from moonyard.assets.validation import InvalidDraw, examine
+from moonyard.assets.texture import painting
+from moonyard.assets.texture.style_transfer import stylize
 from moonyard.seed import Seed
 
 

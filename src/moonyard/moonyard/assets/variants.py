@@ -12,8 +12,8 @@ from typing import Any
 from moonyard.assets import ranges
 from moonyard.assets.bases import BASES, Base
 from moonyard.assets.cache import Cache
-from moonyard.assets.reading import read_base
-from moonyard.assets.validation import InvalidDraw
+from moonyard.assets.geometry.validation import InvalidDraw
+from moonyard.assets.user_meshes import read_base
 from moonyard.assets.variant import Variant, finish, sketch
 from moonyard.errors import MoonyardError, shown
 from moonyard.seed import Seed

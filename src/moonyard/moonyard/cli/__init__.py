@@ -18,7 +18,7 @@ from moonyard.cli.run import run
 from moonyard.cli.schema import schema
 from moonyard.cli.train import train
 from moonyard.cli.vary import vary
-from moonyard.interrupts import command
+from moonyard.runtime.signals import command
 
 app = typer.Typer(
     help="Endless, reproducible planetary worlds for robots.",

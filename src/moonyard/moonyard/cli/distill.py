@@ -30,24 +30,24 @@ def distill(
     """Teach a student to follow Push's instructions from pictures."""
     from moonyard.agents.student.weights import FILE_NAME
     from moonyard.config import Document
-    from moonyard.distillation.course import Course, Plan
-    from moonyard.extras import require
-    from moonyard.workers.executor import Executor
+    from moonyard.learning.distillation.job import DistillJob, DistillSettings
+    from moonyard.runtime.extras import require
+    from moonyard.runtime.workers.executor import Executor
 
     asked = {"steps": steps, "rounds": rounds, "episodes": episodes, "encoder": encoder}
-    plan = Document("distill").validate(Plan, {**asked, "seed": seed})
+    plan = Document("distill").validate(DistillSettings, {**asked, "seed": seed})
     with redirect_stdout(sys.stderr), progress.meter() as meter:
-        course = Course(
+        job = DistillJob(
             recording, plan, ray is not None, engine=engine, scenario=scenario, robot=robot
         )
         require("torch", "language", "moonyard distill")
         from moonyard.agents.student.sentences import load_encoder
-        from moonyard.distillation.training import Training
+        from moonyard.learning.distillation.training import StudentTrainer
 
         executor = Executor(ray, workers)
         load_encoder(encoder)  # or a mistyped name would be written into the folder
-        with closing(course.open_folder(out)) as folder:
-            training = Training(course, folder.path, executor, partial(_report, meter))
+        with closing(job.open_folder(out)) as folder:
+            training = StudentTrainer(job, folder.path, executor, partial(_report, meter))
             try:
                 training.run()
             except KeyboardInterrupt:
@@ -58,7 +58,7 @@ def distill(
         options.print_json({"student": student, "stages": training.stages})
         return
     options.print_table(list(training.stages[0]), (stage.values() for stage in training.stages))
-    words = ["moonyard", "evaluate", "Push-v0", "--agent", student, "--engine", course.engine]
+    words = ["moonyard", "evaluate", "Push-v0", "--agent", student, "--engine", job.engine]
     print("\nScore it:\n ", shlex.join(words + (["--robot", robot] if robot else [])))
 
 

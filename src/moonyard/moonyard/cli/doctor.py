@@ -5,9 +5,9 @@ from moonyard.cli import options, progress
 
 def doctor(as_json: options.Json = False) -> None:
     """Try each engine, rendering and ROS, and say how to mend what fails."""
-    from moonyard.doctor import CHECKS, examine
+    from moonyard.cli.diagnostics import CHECKS, run_checks
 
-    findings = list(progress.track(examine(), "Trying", len(CHECKS)))
+    findings = list(progress.track(run_checks(), "Trying", len(CHECKS)))
     if as_json:
         options.print_json({"checks": findings})
     else:

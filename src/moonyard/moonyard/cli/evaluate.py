@@ -1,12 +1,12 @@
-import json
 import sys
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import options, progress
+from moonyard.cli import options, seed_jobs
 from moonyard.errors import MoonyardError
 
 
@@ -31,39 +31,19 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score an agent on a held-out suite."""
-    from moonyard.evaluation.exam import Exam
-    from moonyard.evaluation.ledger import Ledger
-    from moonyard.evaluation.summary import summarize
-    from moonyard.folders import replace_file
-    from moonyard.reports.junit import junit
-    from moonyard.reports.scorecard import scorecard
+    from moonyard.evaluation import reporting
+    from moonyard.evaluation.job import EvaluationJob
 
     overrides = options.overrides(sets)
-    with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))  # for Ray, and an agent that prints
-        exam = Exam(env, agent, suite, episodes, engine, robot, scenario, overrides, ray, workers)
-        ledger = stack.enter_context(closing(Ledger(out, exam.fingerprint()))) if out else None
-        if ledger and exam.imported and (finished := ledger.path / "score.json").exists():
-            ledger.clear()  # its weights may have changed since, so only a cut run is resumed
-            finished.unlink()
-        earlier = ledger.records if ledger else {}
-        records = [earlier[seed] for seed in exam.seeds if seed in earlier]
-        seeds = [seed for seed in exam.seeds if seed not in earlier]
-        if records:
-            print(f"Resuming: {len(records)} of {episodes} episodes are done.")
-        for record in progress.track(exam.play(seeds), "Scoring", len(seeds)):
-            records.append(record)
-            if ledger:
-                ledger.add(record)
-        summary = summarize(exam, records, min_success)
-        if ledger:
-            replace_file(ledger.path / "score.json", json.dumps(summary, indent=2).encode())
-            replace_file(ledger.path / "junit.xml", junit(summary, exam.title))
-            replace_file(ledger.path / "report.html", scorecard(exam, summary, records))
+    with redirect_stdout(sys.stderr):  # for Ray, and an agent that prints
+        job = EvaluationJob(
+            env, agent, suite, episodes, engine, robot, scenario, overrides, ray, workers
+        )
+        summary = reporting.evaluate(job, out, min_success, partial(seed_jobs.watch, "episodes"))
     if as_json:
         options.print_json(summary)
     else:
-        _print(summary, exam.title)
+        _print(summary, job.title)
         print(
             f"\nFailures, with maps: {out / 'report.html'}"
             if out

@@ -18,7 +18,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write a world as GeoTIFF, GLB or a Nav2 map."""
-    from moonyard import exports
+    from moonyard.cli import exports
 
     (world,) = sources.worlds(source, seed, 1, sets)
     files = [str(path) for path in exports.export(world, out, robot, force)]

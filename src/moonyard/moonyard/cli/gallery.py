@@ -19,8 +19,8 @@ def gallery(
     force: sources.Force = False,
 ) -> None:
     """Picture scenarios side by side."""
-    from moonyard.folders import check_new, replace_file
-    from moonyard.reports.gallery import gallery as draw
+    from moonyard.evaluation.reports.gallery import gallery as draw
+    from moonyard.storage.folders import check_new, replace_file
     from moonyard.world import World, presets
 
     if out.suffix.lower() not in KINDS:

@@ -24,12 +24,12 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Write a world as a bundle that Gazebo opens."""
-    from moonyard.workers.executor import Executor
-    from moonyard.world.batch import generate_all
+    from moonyard.cli.bundle_batch import generate_all
+    from moonyard.runtime.workers.executor import Executor
 
     source = options.scenario(scenario, sets)
     if "task" in source.document.tree:
-        from moonyard.tasks.catalogue import check_task_keys
+        from moonyard.tasks.selection import check_task_keys
 
         check_task_keys(source.document)
     folders = {one: out / str(one) if count else out for one in options.seeds(seed, count or 1)}

@@ -19,13 +19,15 @@ def inspect(
     as_json: options.Json = False,
 ) -> None:
     """Measure terrain against its laws, and show where a robot can drive."""
-    from moonyard.reports import Findings, write_report
-    from moonyard.reports.page import check_destination
+    from moonyard.evaluation.reports import TerrainStatistics, write_report
+    from moonyard.evaluation.reports.terrain_page import check_destination
     from moonyard.robots import load_rover
 
     if out:
         check_destination(out, force)
-    findings = Findings.survey(sources.worlds(source, seed, count, sets), load_rover(robot))
+    findings = TerrainStatistics.survey(
+        sources.worlds(source, seed, count, sets), load_rover(robot)
+    )
     if out:
         write_report(findings, out, Path(source).name, force)
     if as_json:

@@ -6,17 +6,14 @@ def listing(as_json: options.Json = False) -> None:
     from moonyard.agents import AGENTS
     from moonyard.assets import BASES, MATERIALS
     from moonyard.engines import ENGINES
-    from moonyard.envs.registry import env_ids, task_name
-    from moonyard.evaluation.suites import NAMES
     from moonyard.robots import load_robot, robots
-    from moonyard.tasks import TASKS
+    from moonyard.tasks.registry import tasks
+    from moonyard.tasks.suites import NAMES
     from moonyard.world import Scenario, presets
 
     sections = {
         "scenarios": {name: Scenario.load(name).resolve(0)[0].description for name in presets()},
-        "environments": {
-            name: "{0.robot} in {0.scenario}".format(TASKS[task_name(name)]) for name in env_ids()
-        },
+        "environments": {spec.env_id: f"{spec.robot} in {spec.scenario}" for spec in tasks()},
         "robots": {name: load_robot(name).settings.description for name in robots()},
         "agents": {name: (agent.__doc__ or "").rstrip(".") for name, agent in AGENTS.items()},
         "suites": NAMES,

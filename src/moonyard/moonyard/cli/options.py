@@ -16,7 +16,9 @@ from moonyard.seed import Seed
 if TYPE_CHECKING:
     from moonyard import world
 
-Env = Annotated[str, typer.Argument(help="An environment, such as Navigate-v0.")]
+Env = Annotated[
+    str, typer.Argument(help="An environment, such as Navigate-v0, or your own as module:id.")
+]
 Agent = Annotated[
     str, typer.Option(help="One of `moonyard list`, a policy's file or folder, or module:callable.")
 ]

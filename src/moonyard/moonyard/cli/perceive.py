@@ -1,17 +1,18 @@
 import sys
 from contextlib import closing, redirect_stdout
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from moonyard.cli import harvesting, options
+from moonyard.cli import options, seed_jobs
 
 Pixels = Annotated[int, typer.Option(min=8, max=4096, help="In pixels.")]
 
 
 def perceive(
     scenario: Annotated[str, typer.Argument(help="A preset's name or a YAML file.")],
-    out: harvesting.Out,
+    out: seed_jobs.Out,
     worlds: Annotated[int, typer.Option(min=1, help="In all.")] = 10,
     views: Annotated[int, typer.Option(min=1, max=1000, help="Of each world.")] = 4,
     width: Pixels = 640,
@@ -29,38 +30,38 @@ def perceive(
         float, typer.Option(help="Over its diameter. A shallower one is ground.")
     ] = 0.04,
     min_area: Annotated[int, typer.Option(min=1, help="Pixels, for a COCO annotation.")] = 16,
-    seed: harvesting.FirstSeed = 0,
-    validation: harvesting.Share = 0.1,
-    test: harvesting.Share = 0.1,
+    seed: seed_jobs.FirstSeed = 0,
+    validation: seed_jobs.Share = 0.1,
+    test: seed_jobs.Share = 0.1,
     workers: options.Workers = None,
     ray: options.Ray = None,
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
     """Photograph worlds, with depth, masks, calibration and COCO annotations."""
-    from moonyard.datasets.harvest import Harvest
-    from moonyard.datasets.journal import Journal
+    from moonyard.datasets.perception.job import PerceptionJob
     from moonyard.datasets.perception.labels import CraterRule
-    from moonyard.datasets.perception.photographer import Shoot
-    from moonyard.datasets.perception.survey import Survey
-    from moonyard.datasets.perception.viewpoints import Tripod
-    from moonyard.datasets.splits import Shares
+    from moonyard.datasets.perception.viewpoints import CameraSampler
+    from moonyard.datasets.perception.worker import CaptureSettings
+    from moonyard.datasets.splits import SplitFractions
     from moonyard.world.camera import Lens
 
-    tripod = Tripod(Lens(width, height, fov), altitude, pitch)
-    craters, shares = CraterRule(max_crater, min_crater_depth), Shares(validation, test)
-    shoot = Shoot(views, tripod, craters, shares, min_area)
-    survey = Survey(options.scenario(scenario, sets), seed, shoot, ray, workers)
-    with redirect_stdout(sys.stderr), closing(Journal(out, survey.manifest())) as journal:
-        harvest = Harvest(journal, seed, worlds)
-        harvesting.gather(harvest, survey.take, "worlds")
-        counts = survey.finish(journal)
-    worlds, splits = len(journal.kept), harvesting.split_sizes(journal)
+    camera_sampler = CameraSampler(Lens(width, height, fov), altitude, pitch)
+    craters, shares = CraterRule(max_crater, min_crater_depth), SplitFractions(validation, test)
+    capture = CaptureSettings(views, camera_sampler, craters, shares, min_area)
+    job = PerceptionJob(options.scenario(scenario, sets), seed, capture, ray, workers)
+    with (
+        redirect_stdout(sys.stderr),
+        closing(job.open_folder(out)) as dataset_folder,
+    ):
+        errors = job.run(dataset_folder, worlds, partial(seed_jobs.watch_dataset, "worlds"))
+        counts = job.finish(dataset_folder)
+    worlds, splits = len(dataset_folder.log.kept), dataset_folder.split_sizes()
     if as_json:
         sizes = {"path": str(out), "worlds": worlds, "images": worlds * views, "splits": splits}
-        options.print_json(sizes | {"annotations": counts, "errors": harvest.errors})
+        options.print_json(sizes | {"annotations": counts, "errors": errors})
     else:
         print(f"{worlds * views} frames of {worlds} worlds: {out}")
-        print(f"  worlds       {harvesting.listed(splits)}")
-        print(f"  annotations  {harvesting.listed(counts)}")
+        print(f"  worlds       {seed_jobs.listed(splits)}")
+        print(f"  annotations  {seed_jobs.listed(counts)}")
         print(f"  preview      {out / 'preview.png'}")

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from moonyard.cli import harvesting, options, progress
+from moonyard.cli import options, progress, seed_jobs
 
 
 def record(
     env: options.Env,
-    out: harvesting.Out,
+    out: seed_jobs.Out,
     agent: Annotated[
         str, typer.Option(help="As for `moonyard run`; or teleop (keys), or teleop-ros (topics).")
     ] = "expert",
@@ -22,9 +22,9 @@ def record(
     ] = None,
     successes: Annotated[bool, typer.Option("--successes", help="Keep no failure.")] = False,
     noise: Annotated[float, typer.Option(help="Disturb the actions by this deviation.")] = 0.0,
-    seed: harvesting.FirstSeed = 0,
-    validation: harvesting.Share = 0.1,
-    test: harvesting.Share = 0.1,
+    seed: seed_jobs.FirstSeed = 0,
+    validation: seed_jobs.Share = 0.1,
+    test: seed_jobs.Share = 0.1,
     engine: options.Engine = None,
     scenario: options.Scenario = None,
     robot: options.Robot = None,
@@ -44,27 +44,31 @@ def record(
     as_json: options.Json = False,
 ) -> None:
     """Record an agent's episodes, or your own, as a dataset."""
-    from moonyard.datasets import open_dataset, teleop
+    from moonyard.datasets import open_dataset
     from moonyard.datasets.formats import due, export
-    from moonyard.datasets.harvest import Harvest
-    from moonyard.datasets.journal import Journal
-    from moonyard.datasets.recorder import Rules
-    from moonyard.datasets.recording import Recording
-    from moonyard.datasets.splits import Shares
+    from moonyard.datasets.recording.job import RecordJob
+    from moonyard.datasets.recording.worker import RecordSettings
+    from moonyard.datasets.splits import SplitFractions
+    from moonyard.datasets.teleop.job import TeleopJob
+    from moonyard.datasets.teleop.session import TELEOP_AGENTS
 
     asked = {"observations": observations, "cameras": _names(cameras), "image_size": image_size}
     asked |= {"sensors": _names(sensors), "action_repeat": action_repeat}
     senses = {name: value for name, value in asked.items() if value is not None}
-    rules, overrides = Rules(Shares(validation, test), successes, noise), options.overrides(sets)
+    rules, overrides = (
+        RecordSettings(SplitFractions(validation, test), successes, noise),
+        options.overrides(sets),
+    )
     with redirect_stdout(sys.stderr):  # for Ray, and an agent that prints
         names = due(_names(formats) or (), out.expanduser())
-        recording = Recording(
+        by_hand = agent in TELEOP_AGENTS
+        recording = (TeleopJob if by_hand else RecordJob)(
             env, agent, seed, engine, robot, scenario, overrides, senses, rules, ray, workers
         )
-        with closing(Journal(out, recording.manifest())) as journal:
-            harvest = Harvest(journal, seed, episodes, successes)
-            harvesting.gather(harvest, recording.play, "episodes", agent in teleop.OPERATORS)
-            dataset, exports = open_dataset(journal.path), {}
+        with closing(recording.open_folder(out)) as dataset_folder:
+            show = partial(seed_jobs.watch_dataset, "episodes", quiet=by_hand)
+            errors = recording.run(dataset_folder, episodes, show)
+            dataset, exports = open_dataset(dataset_folder.path), {}
             for name in names:
                 watch = partial(progress.track, label=f"Writing {name}", total=len(dataset))
                 exports[name] = str(export(name, dataset, recording, watch))
@@ -72,10 +76,10 @@ def record(
         "path": str(dataset.path),
         "episodes": len(dataset),
         "steps": sum(entry.steps for entry in dataset.entries),
-        "played": len(journal.lines),
+        "played": len(dataset_folder.log.lines),
         "outcomes": Counter(entry.outcome for entry in dataset.entries),
-        "splits": harvesting.split_sizes(journal),
-        "errors": harvest.errors,
+        "splits": dataset_folder.split_sizes(),
+        "errors": errors,
         "formats": exports,
     }
     if as_json:
@@ -85,7 +89,7 @@ def record(
         f"{len(dataset)} episodes of {summary['played']} played, {summary['steps']:,} steps: {out}"
     )
     for name in ("outcomes", "splits"):
-        print(f"  {name:10}{harvesting.listed(summary[name])}")
+        print(f"  {name:10}{seed_jobs.listed(summary[name])}")
     for name, path in exports.items():
         print(f"  {name:10}{path}")
 

@@ -19,16 +19,22 @@ def replay(
         str | None, typer.Option(help="Your copy, if the recorded one names files or classes.")
     ] = None,
     robot: Annotated[str | None, typer.Option(help="Your copy, if it is not built in.")] = None,
+    env_name: Annotated[
+        str | None, typer.Option("--env", help="The recorded task as module:id, if it is your own.")
+    ] = None,
     sets: options.Sets = None,
     video: Annotated[Path | None, typer.Option(help="Film it, to an .mp4 or .gif file.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Play recorded episodes again from their seeds and actions, and check that they match."""
     from moonyard.datasets import open_dataset
-    from moonyard.datasets.replay import replay as check
-    from moonyard.envs.video import filming
+    from moonyard.datasets.recording.replay import replay as check
+    from moonyard.envs.video import recording_video
+    from moonyard.tasks.registry import load_task
 
     dataset = open_dataset(folder)
+    if env_name and load_task(env_name).env_id != dataset.env_id:
+        raise MoonyardError(f"--env: {folder} is a recording of {dataset.env_id}. Name that task.")
     if seeds:
         for seed in set(seeds) - {entry.seed for entry in dataset.entries}:
             raise MoonyardError(
@@ -42,7 +48,7 @@ def replay(
     with ExitStack() as stack:
         env: Any = dataset.make_env(**changes, overrides=options.overrides(sets), render_mode=mode)
         env = stack.enter_context(env.unwrapped)
-        watch = stack.enter_context(filming(env, video)) if video else lambda: None
+        watch = stack.enter_context(recording_video(env, video)) if video else lambda: None
         verdicts = [check(env, one, watch) for one in progress.track(dataset, "Replaying")]
     exact = sum(not verdict.difference for verdict in verdicts)
     if as_json:

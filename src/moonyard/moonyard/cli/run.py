@@ -25,29 +25,29 @@ def run(
 ) -> None:
     """Let an agent play some episodes, and report how each ended."""
     from moonyard.agents import resolve_agent
-    from moonyard.envs.registry import env_id, task_name
-    from moonyard.envs.rollout import play
-    from moonyard.envs.video import filming
-    from moonyard.evaluation.suites import find_suite
+    from moonyard.agents.rollout import play
+    from moonyard.envs.video import recording_video
+    from moonyard.tasks.registry import load_task
+    from moonyard.tasks.suites import suite_of
 
     if suite and scenario:
         raise MoonyardError("--suite: has a scenario of its own. Leave out --scenario.")
-    candidate, task = resolve_agent(agent), task_name(env)
+    agent_factory, spec = resolve_agent(agent), load_task(env)
     seeds = options.seeds(seed, episodes)
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # for an agent that prints
         environment = gymnasium.make(
-            env_id(env),
+            spec.env_id,
             engine=engine,
-            scenario=find_suite(task, suite).scenario if suite else scenario,
+            scenario=suite_of(spec, suite).scenario if suite else scenario,
             robot=robot,
             overrides=options.overrides(sets),
             render_mode="rgb_array" if video else None,
-            **candidate.senses,
+            **agent_factory.senses,
         )
         stack.enter_context(environment)
-        driver = candidate.seated(environment)
-        watch = stack.enter_context(filming(environment, video)) if video else lambda: None
+        driver = agent_factory.bind(environment)
+        watch = stack.enter_context(recording_video(environment, video)) if video else lambda: None
         played = [play(environment, driver, one, watch) for one in progress.track(seeds, "Playing")]
     rows = [
         {

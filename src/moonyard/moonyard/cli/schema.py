@@ -8,7 +8,7 @@ from moonyard.errors import MoonyardError, suggest
 
 def schema(kind: Annotated[str, typer.Argument(help="scenario or robot.")]) -> None:
     """Print the JSON schema of a kind of YAML file, for an editor."""
-    from moonyard.schema import SCHEMAS
+    from moonyard.cli.json_schema import SCHEMAS
 
     if kind not in SCHEMAS:
         raise MoonyardError(f"there is no schema of '{kind}'. {suggest(kind, SCHEMAS)}")

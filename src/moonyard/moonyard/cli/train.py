@@ -34,12 +34,12 @@ def train(
 ) -> None:
     """Train a policy from scratch, on a new world every episode."""
     from moonyard.config import Document, yamltext
-    from moonyard.envs.registry import env_id
-    from moonyard.extras import require
-    from moonyard.learn.recipe import Recipe, default_envs
+    from moonyard.learning.rl.settings import TrainSettings, default_envs
+    from moonyard.runtime.extras import require
+    from moonyard.tasks.registry import load_task
 
     asked = {
-        "env": env_id(env),
+        "env": load_task(env).env_id,
         "algorithm": algorithm.lower(),
         "engine": engine,
         "seed": seed,
@@ -50,15 +50,15 @@ def train(
         "levels": levels,
         "envs": envs or default_envs(algorithm.lower(), engine),
     }
-    recipe = Document("train").validate(Recipe, asked)
+    settings = Document("train").validate(TrainSettings, asked)
     for module in ("stable_baselines3", "tensorboard"):
         require(module, "learn", "moonyard train")
-    from moonyard.learn import training
+    from moonyard.learning.rl import training
 
     budget = training.Budget(steps, 60 * (minutes or float("inf")))
     with redirect_stdout(sys.stderr), progress.meter(patience=0) as meter:
         report = partial(_report, meter)
-        status = training.train(recipe, budget, out, report, workers=workers, ray=ray)
+        status = training.train(settings, budget, out, report, workers=workers, ray=ray)
     policy = str(out / "policy.npz")
     if as_json:
         options.print_json({"policy": policy, **status._asdict()})

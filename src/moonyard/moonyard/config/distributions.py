@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
-from moonyard.config.values import slip
+from moonyard.config.values import typing_hint
 from moonyard.errors import shown
 
 KINDS = ("uniform", "log_uniform", "normal", "choice")
@@ -65,7 +65,9 @@ def parse(node: Mapping[str, Any]) -> Distribution:
         return Distribution(kind, tuple(values))
     form = f"write {{{kind}: [{'mean, deviation' if kind == 'normal' else 'low, high'}]}}"
     if not isinstance(values, list) or len(values) != 2 or not all(map(_is_number, values)):
-        raise ValueError(f"{form} with two finite numbers, not {shown(values)}.{slip(values, 2)}")
+        raise ValueError(
+            f"{form} with two finite numbers, not {shown(values)}.{typing_hint(values, 2)}"
+        )
     first, second = map(float, values)
     if kind == "normal" and second < 0:
         raise ValueError(f"the deviation is negative: {form}.")

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from moonyard.config import distributions, yamltext
 from moonyard.config.distributions import Distribution, is_distribution
 from moonyard.config.model import TRUSTED, Config, explain
-from moonyard.config.values import Allowance, Keys, plain
+from moonyard.config.values import Keys, SizeLimit, plain
 from moonyard.errors import MoonyardError, shown
 from moonyard.seed import Seed
 
@@ -34,7 +34,7 @@ class Document:
         if not isinstance(tree, dict):
             found = "is empty" if tree is None else "is not a set of keys"
             raise MoonyardError(f"{source}: {found}. Write `key: value` lines.")
-        return cls(source, tree if verbatim else plain(tree, (), source, Allowance()), places)
+        return cls(source, tree if verbatim else plain(tree, (), source, SizeLimit()), places)
 
     def overlaid(self, newer: "Document") -> "Document":
         """This document with another's keys on top."""
@@ -48,10 +48,10 @@ class Document:
             raise MoonyardError(
                 f"{place}: should map dotted keys to values, not {shown(overrides)}."
             )
-        tree, places, allowance = self.tree, dict(self.places), Allowance()
+        tree, places, size_limit = self.tree, dict(self.places), SizeLimit()
         for key, value in overrides.items():
             keys = tuple(str(key).split("."))
-            branch = plain(value, keys, place, allowance)
+            branch = plain(value, keys, place, size_limit)
             places |= dict.fromkeys(_keys(branch, str(key)), place)
             for name in reversed(keys):
                 branch = {name: branch}
@@ -92,8 +92,8 @@ class Document:
         for keys, distribution in found.items():
             note = f" Its {distribution.kind} distribution can draw that: narrow it."
             for extreme in distribution.extremes():
-                trial = _replaced(middle, read, keys[len(root) :], extreme)
-                self.validate(model, trial, section, note)
+                candidate_tree = _replaced(middle, read, keys[len(root) :], extreme)
+                self.validate(model, candidate_tree, section, note)
 
     def distributions(self) -> dict[str, Distribution]:
         """By dotted key."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
-from moonyard.config.values import slip, typed
+from moonyard.config.values import typed, typing_hint
 from moonyard.errors import shown, suggest
 
 Length = Annotated[float, Field(gt=0, le=1e7)]
@@ -90,7 +90,7 @@ def explain(error: ValidationError) -> tuple[str, str]:
     elif first["type"] in ("too_long", "too_short"):
         least, most = (first["ctx"].get(end) for end in ("min_length", "max_length"))
         count = f"at most {most}" if least is None else f"at least {least}"
-        reason = f"should hold {count} values, not {shown(value)}.{slip(value, most or 1)}"
+        reason = f"should hold {count} values, not {shown(value)}.{typing_hint(value, most or 1)}"
     elif first["type"] == "float_type" and isinstance(value, Mapping | list):
         reason = (
             f"should be a number, not {shown(value)}. In a scenario, a range is written "
@@ -99,5 +99,5 @@ def explain(error: ValidationError) -> tuple[str, str]:
     else:
         wanted = reason.removeprefix("Input ").partition(", unable")[0]
         value = typed(value) if isinstance(value, str) else value
-        reason = f"{wanted}, not {shown(value)}.{slip(value)}"
+        reason = f"{wanted}, not {shown(value)}.{typing_hint(value)}"
     return ".".join(map(str, path)), reason

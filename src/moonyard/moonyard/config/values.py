@@ -40,7 +40,7 @@ def typed(text: str) -> bool | int | float | str:
         return float(word.replace(".", "") if word[-1].isalpha() else word)
 
 
-def slip(value: Any, length: int = 1) -> str:
+def typing_hint(value: Any, length: int = 1) -> str:
     """The remedy, after a space, if what should be `length` numbers shows a slip of typing."""
     words = value if isinstance(value, list | tuple) else [value]
     text = " ".join(word for word in words if isinstance(word, str))
@@ -56,7 +56,7 @@ def slip(value: Any, length: int = 1) -> str:
     return ""
 
 
-class Allowance:
+class SizeLimit:
     """Counts a tree as it is built, so that aliases and shared lists count each time."""
 
     def __init__(self) -> None:
@@ -81,16 +81,16 @@ def too_big(place: str) -> MoonyardError:
     )
 
 
-def plain(value: Any, keys: Keys, place: str, allowance: Allowance) -> Any:
+def plain(value: Any, keys: Keys, place: str, size_limit: SizeLimit) -> Any:
     """A copy made of what YAML can hold, in which a quoted number is a number."""
-    allowance.spend(place, keys, value)
+    size_limit.spend(place, keys, value)
     if isinstance(value, np.generic | np.ndarray):
         value = list(np.asarray(value)[:MAX_VALUES]) if value.ndim else value.item()
     if isinstance(value, Mapping):
         items = ((str(name), item) for name, item in value.items())
-        return {name: plain(item, (*keys, name), place, allowance) for name, item in items}
+        return {name: plain(item, (*keys, name), place, size_limit) for name, item in items}
     if isinstance(value, list | tuple):
-        return [plain(item, (*keys, str(k)), place, allowance) for k, item in enumerate(value)]
+        return [plain(item, (*keys, str(k)), place, size_limit) for k, item in enumerate(value)]
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
     if isinstance(value, str):

@@ -101,7 +101,7 @@ class _Reader(yaml.BaseLoader):
     def __init__(self, text: str, source: str, verbatim: bool) -> None:
         super().__init__(text)
         self.places: dict[str, str] = {}
-        self._source, self._verbatim, self._allowance = source, verbatim, values.Allowance()
+        self._source, self._verbatim, self._size_limit = source, verbatim, values.SizeLimit()
         self._nodes = self._depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
@@ -115,7 +115,7 @@ class _Reader(yaml.BaseLoader):
         return node
 
     def value(self, node: yaml.Node, keys: Keys) -> Any:
-        self._allowance.spend(self._place(node), keys, node.value)
+        self._size_limit.spend(self._place(node), keys, node.value)
         if node.tag not in TAGS:
             raise self._error(node, keys, f"is not valid YAML here: remove the tag {node.tag}.")
         if isinstance(node, yaml.MappingNode):
@@ -168,7 +168,7 @@ class _Reader(yaml.BaseLoader):
         if merges >= MAX_DEPTH:
             raise values.too_big(self._place(node))
         for group in groups:
-            self._allowance.spend(self._place(node), keys, None)
+            self._size_limit.spend(self._place(node), keys, None)
             if not isinstance(group, yaml.MappingNode):
                 raise self._error(node, keys, "`<<` should name a group, or a list of groups.")
         return list(groups)

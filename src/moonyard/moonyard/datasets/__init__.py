@@ -1,6 +1,6 @@
-"""Recorded episodes and labelled pictures. docs/datasets.md and docs/perception.md are the manuals."""
+"""Recorded episodes and labelled pictures. docs/guides/datasets.md and docs/guides/perception.md are the manuals."""
 
-from moonyard.datasets.dataset import Dataset, open_dataset
-from moonyard.datasets.episode import Episode
+from moonyard.datasets.recording.dataset import Dataset, open_dataset
+from moonyard.datasets.recording.episode import Episode
 
 __all__ = ["Dataset", "Episode", "open_dataset"]

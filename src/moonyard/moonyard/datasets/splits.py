@@ -11,7 +11,7 @@ Split = Literal["train", "validation", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
 
-class Shares(NamedTuple):
+class SplitFractions(NamedTuple):
     """Of all worlds. The rest are for training."""
 
     validation: float = 0.1

@@ -1,22 +1,24 @@
 """Simulators behind one interface. Each is imported only when it is asked for."""
 
 import inspect
-import sys
+import logging
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from moonyard.engines.gazebo import bindings
 from moonyard.errors import EngineError, MoonyardError, suggest
-from moonyard.extras import install_command, require_ros
+from moonyard.runtime.extras import install_command, require_ros
 
 if TYPE_CHECKING:
     from moonyard.engines.engine import Engine
 
+logger = logging.getLogger(__name__)
+
 ENGINES = {
     "gazebo": ("moonyard.engines.gazebo.engine", "GazeboEngine"),
     "mujoco": ("moonyard.engines.mujoco.engine", "MujocoEngine"),
-    "ros": ("moonyard_ros.engine", "RosEngine"),
+    "ros": ("moonyard_ros.client.engine", "RosEngine"),
 }
 
 
@@ -27,7 +29,7 @@ def default_engine() -> str:
         name, reason = "gazebo", f"Gazebo {bindings.release()} is installed"
     except EngineError:
         name, reason = "mujoco", "Gazebo is not installed"
-    print(f"moonyard: using engine '{name}', since none was named and {reason}.", file=sys.stderr)
+    logger.warning("moonyard: using engine '%s', since none was named and %s.", name, reason)
     return name
 
 

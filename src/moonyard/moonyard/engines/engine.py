@@ -3,21 +3,21 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
 from moonyard.state import BRAKE, BodyState, Command, State
-from moonyard.world import Scenario, World
+from moonyard.world import World
 from moonyard.world.camera import Camera
 
 MAX_COMMAND = 1e6
 """Forces far beyond this can abort a physics engine."""
 
 
-class Order(NamedTuple):
+class CheckedCommand(NamedTuple):
     """A command that has been checked."""
 
     values: list[float]
@@ -38,26 +38,12 @@ class Renderer(Protocol):
 class Engine(ABC):
     """Steps bodies through a world in lockstep. The public methods check; the private ones do."""
 
-    remote = False
-    """Whether an episode runs at the far end too, and applies delay, faults and slip there."""
-
     def __init__(self, renderer: Renderer) -> None:
         self._bodies: dict[str, Body] = {}
         self._loose: list[str] = []
         """The names of the props that can move."""
         self._now: tuple[World, State] | None = None
         self._renderer = renderer
-
-    def announce(self, **arguments: Any) -> None:  # noqa: B027
-        """Hear the environment's arguments that a remote simulator must share."""
-
-    def own_scenario(self) -> Scenario | None:
-        """The scenario of a simulator that was running before this object was made."""
-        return None
-
-    def draw(self, scenario: Scenario, seed: int) -> World:
-        """The world of an episode. A remote simulator has a say in its physics."""
-        return World.draw(scenario, seed)
 
     def reset(self, world: World, bodies: Sequence[Body]) -> State:
         state = State(0.0, {body.name: _at_start(body) for body in bodies}, world.prop_starts)
@@ -78,7 +64,7 @@ class Engine(ABC):
         self._now = world, state
         return state
 
-    def check(self, commands: Mapping[str, Command]) -> list[Order]:
+    def check(self, commands: Mapping[str, Command]) -> list[CheckedCommand]:
         """Refuse what `step` would. Returns an order for each body."""
         for name in commands.keys() - self._bodies.keys():
             raise MoonyardError(f"there is no robot '{name}'. {suggest(name, self._bodies)}")
@@ -93,7 +79,7 @@ class Engine(ABC):
     def _reset(self, world: World, bodies: Sequence[Body]) -> None: ...
 
     @abstractmethod
-    def _step(self, orders: Sequence[Order]) -> State: ...
+    def _step(self, orders: Sequence[CheckedCommand]) -> State: ...
 
     def close(self) -> None:
         """End every process that this engine started. A later `reset` starts afresh."""
@@ -106,7 +92,7 @@ class Engine(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _order(self, body: Body, command: Command) -> Order:
+    def _order(self, body: Body, command: Command) -> CheckedCommand:
         motors = command.motors if len(command.motors) else [0.0] * len(body.motors)
         if len(motors) != len(body.motors):
             raise MoonyardError(f"{body.name}: has {len(body.motors)} motors, not {len(motors)}.")
@@ -120,7 +106,9 @@ class Engine(ABC):
             raise MoonyardError(
                 f"{body.name}: has no latch, or '{command.latch}' is no loose prop."
             )
-        return Order(values, self._loose.index(command.latch) if command.latch else None, command)
+        return CheckedCommand(
+            values, self._loose.index(command.latch) if command.latch else None, command
+        )
 
     def _running(self) -> tuple[World, State]:
         if self._now is None:

@@ -1,6 +1,6 @@
 """The episode loop, and Gymnasium's view of it."""
 
 from moonyard.envs.env import MoonyardEnv
-from moonyard.envs.episode import Episode
+from moonyard.envs.episode import EpisodeLoop
 
-__all__ = ["Episode", "MoonyardEnv"]
+__all__ = ["EpisodeLoop", "MoonyardEnv"]

@@ -7,17 +7,18 @@ import numpy as np
 from gymnasium.utils import EzPickle
 
 from moonyard.envs.actions import action_space, to_command
-from moonyard.envs.episode import Trial
-from moonyard.envs.yard import METADATA, Yard
+from moonyard.envs.core import METADATA, EnvCore
+from moonyard.envs.episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.state import Moment
+from moonyard.tasks.registry import TaskSpec
 from moonyard.world import World
 
 
-def metadata(yard: Yard) -> dict[str, Any]:
+def metadata(core: EnvCore) -> dict[str, Any]:
     """An environment's own. A video gets a frame for each action, however long that is held."""
-    return {**METADATA, "render_fps": METADATA["render_fps"] / yard.action_repeat}
+    return {**METADATA, "render_fps": METADATA["render_fps"] / core.action_repeat}
 
 
 class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
@@ -25,50 +26,50 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
 
     metadata = METADATA
 
-    def __init__(self, task: str, **arguments: Any) -> None:
+    def __init__(self, task: str | TaskSpec, **arguments: Any) -> None:
         if "robots" in arguments:
             raise MoonyardError("robots: for several in one world, use moonyard.parallel_env.")
         EzPickle.__init__(self, task, **arguments)
-        self.yard = Yard(task, 1, **arguments)
-        self.metadata = metadata(self.yard)
-        self.render_mode, self.curriculum = self.yard.render_mode, self.yard.curriculum
-        self.action_space = action_space(self.yard.robot)
-        self.observation_space = self.yard.observe.space()
+        self.core = EnvCore(task, 1, **arguments)
+        self.metadata = metadata(self.core)
+        self.render_mode, self.curriculum = self.core.render_mode, self.core.curriculum
+        self.action_space = action_space(self.core.robot)
+        self.observation_space = self.core.observe.space()
 
     @property
     def world(self) -> World:
-        return self.yard.episode.world
+        return self.core.episode.world
 
     @property
     def now(self) -> Moment:
         """The true state of the robot and the props."""
-        return self.trial.now
+        return self.robot_episode.now
 
     @property
-    def trial(self) -> Trial:
-        return self.yard.episode.trials["robot"]
+    def robot_episode(self) -> RobotEpisode:
+        return self.core.episode.robot_episodes["robot"]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=None if seed is None else Seed(seed).root)
-        self.yard.begin(seed, options)
-        return self.yard.observe(self.trial), self.trial.info()
+        self.core.begin(seed, options)
+        return self.core.observe(self.robot_episode), self.robot_episode.info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        command = to_command(self.yard.robot, action)
-        self.yard.episode.advance({"robot": command}, self.yard.action_repeat)
-        trial = self.trial
+        command = to_command(self.core.robot, action)
+        self.core.episode.advance({"robot": command}, self.core.action_repeat)
+        robot_episode = self.robot_episode
         return (
-            self.yard.observe(trial),
-            trial.reward,
-            trial.terminated,
-            trial.truncated,
-            trial.info(),
+            self.core.observe(robot_episode),
+            robot_episode.reward,
+            robot_episode.terminated,
+            robot_episode.truncated,
+            robot_episode.info(),
         )
 
     def render(self) -> Any:
-        return self.yard.render()
+        return self.core.render()
 
     def close(self) -> None:
-        self.yard.engine.close()
+        self.core.engine.close()

@@ -6,17 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.chassis import make_chassis
-from moonyard.chassis.build import build, raised
+from moonyard.control import make_controller
+from moonyard.control.randomized_body import build_body, raised_start
 from moonyard.engines.engine import Engine
+from moonyard.engines.remote import RemoteEngine
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.sensors.flaws import Flaws
-from moonyard.sensors.rig import Rig
+from moonyard.sensors.observation_noise import ObservationNoise
+from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BRAKE, BodyState, Command, Moment, Pose
-from moonyard.tasks import Task, check_fit
-from moonyard.tasks.surface import check_start
+from moonyard.tasks.base import Task
+from moonyard.tasks.ground.surface import check_start
+from moonyard.tasks.selection import check_fit
 from moonyard.world import World
 
 HISTORY = 200
@@ -33,14 +35,14 @@ def robot_names(count: object) -> list[str]:
 
 
 @dataclass
-class Trial:
+class RobotEpisode:
     """One robot's part in an episode."""
 
     robot: Robot
     task: Task
     seed: Seed
-    rig: Rig
-    flaws: Flaws
+    sensors: SensorSuite
+    noise: ObservationNoise
     history: list[Moment] = field(default_factory=list)
     outcome: str | None = None
     rewards: dict[str, float] = field(default_factory=dict)
@@ -67,15 +69,15 @@ class Trial:
         return self.outcome is not None and not self.truncated
 
     def observe(self) -> np.ndarray:
-        then = self.flaws.measured(self.history)
-        return self.task.observe(then, self.flaws.error(then))
+        then = self.noise.measured(self.history)
+        return self.task.observe(then, self.noise.error(then))
 
     def info(self) -> dict[str, Any]:
         info: dict[str, Any] = {"position": np.array(self.body.pose.position)}
         if self.now.step:
             info["reward_terms"] = dict(self.rewards)
         else:
-            world = self.rig.world
+            world = self.sensors.world
             drawn = {"episode_seed": world.seed, "parameters": dict(world.parameters)}
             info |= {**drawn, "goal": self.task.goal.copy()}
         if self.outcome:
@@ -102,7 +104,7 @@ class Trial:
                 self.rewards[term] = self.rewards.get(term, 0.0) + value
 
 
-class Episode:
+class EpisodeLoop:
     """Robots at a task in one world. Making one resets the engine."""
 
     def __init__(
@@ -125,17 +127,23 @@ class Episode:
         jobs: list[Task] = []
         for seed in seeds:
             jobs.append(task(world, robot, seed.child("task"), tuple(jobs)))
-        self.engine, self.world = engine, _furnished(world, jobs)
-        self.trials: dict[str, Trial] = {}
+        self.engine, self.world = engine, _with_task_props(world, jobs)
+        for job in jobs:
+            job.world_with_props = self.world
+        self.robot_episodes: dict[str, RobotEpisode] = {}
         self.bodies = []
         for index, (name, seed, job) in enumerate(zip(names, seeds, jobs, strict=True)):
-            flaws = Flaws(settings, seed.child("observation"), task.column(robot, "deviation"))
-            rig = Rig(self.world, robot, seed.child("sensors"))
-            self.trials[name] = Trial(robot, job, seed, rig, flaws)
-            pose = starts[index] if starts else raised(robot, job.start, settings)
-            self.bodies.append(replace(build(robot, name, pose, settings), velocity=job.velocity))
-        local = () if engine.remote else self.bodies
-        self._chassis = {body.name: make_chassis(robot, body, self.world) for body in local}
+            noise = ObservationNoise(
+                settings, seed.child("observation"), task.column(robot, "deviation")
+            )
+            sensors = SensorSuite(self.world, robot, seed.child("sensors"))
+            self.robot_episodes[name] = RobotEpisode(robot, job, seed, sensors, noise)
+            pose = starts[index] if starts else raised_start(robot, job.start, settings)
+            self.bodies.append(
+                replace(build_body(robot, name, pose, settings), velocity=job.velocity)
+            )
+        local = () if isinstance(engine, RemoteEngine) else self.bodies
+        self._controllers = {body.name: make_controller(robot, body, self.world) for body in local}
         self.state = engine.reset(self.world, self.bodies)
         self._record({})
 
@@ -144,26 +152,30 @@ class Episode:
         if self.world.settings.delay.action:
             self.engine.check(commands)  # now, and not when the delay has passed
         for step in range(steps):
-            if step and all(trial.outcome for trial in self.trials.values()):
+            if step and all(
+                robot_episode.outcome for robot_episode in self.robot_episodes.values()
+            ):
                 break
-            transmitted = {
-                name: chassis.transmit(commands.get(name, BRAKE), self.trials[name].history)
-                for name, chassis in self._chassis.items()
+            computed = {
+                name: controller.compute_command(
+                    commands.get(name, BRAKE), self.robot_episodes[name].history
+                )
+                for name, controller in self._controllers.items()
             }
-            self.state = self.engine.step({**commands, **transmitted})
+            self.state = self.engine.step({**commands, **computed})
             self._record(commands, step > 0)
 
     def _record(self, commands: Mapping[str, Command], repeated: bool = False) -> None:
         bodies, props = dict(self.state.bodies), self.state.props
-        for name, chassis in self._chassis.items():
-            bodies[name] = chassis.report(bodies[name], props)
-        for name, trial in self.trials.items():
+        for name, controller in self._controllers.items():
+            bodies[name] = controller.report(bodies[name], props)
+        for name, robot_episode in self.robot_episodes.items():
             others = tuple(body for other, body in bodies.items() if other != name)
             moment = Moment(self.state.time, bodies[name], commands.get(name, BRAKE), others, props)
-            trial.record(moment, repeated)
+            robot_episode.record(moment, repeated)
 
 
-def _furnished(world: World, jobs: Sequence[Task]) -> World:
+def _with_task_props(world: World, jobs: Sequence[Task]) -> World:
     """The world with the props that the tasks bring."""
     brought = [prop for job in jobs for prop in job.props]
     for group in {prop.group for prop in brought} & {prop.group for prop in world.props}:

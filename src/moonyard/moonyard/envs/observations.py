@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from moonyard.envs.episode import Trial
-from moonyard.envs.film import Film
+from moonyard.envs.camera_observer import CameraObserver
+from moonyard.envs.episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
-from moonyard.sensors.rig import beams
-from moonyard.tasks import Task
+from moonyard.sensors.suite import beams
+from moonyard.tasks.base import Task
 
 SENSORS = {"scan": "scan", "points": "points", "depth": "camera"}
 """The sensor behind each observation."""
@@ -23,12 +23,20 @@ MAX_CHARACTERS = 160
 
 class Observer:
     def __init__(
-        self, task: type[Task], robot: Robot, names: Sequence[str], film: Film | None
+        self,
+        task: type[Task],
+        robot: Robot,
+        names: Sequence[str],
+        camera_observer: CameraObserver | None,
     ) -> None:
-        self._state, self.film, self._sensors = task.observation_space(robot), film, {}
+        self._state, self.camera_observer, self._sensors = (
+            task.observation_space(robot),
+            camera_observer,
+            {},
+        )
         self._own = ~task.column(robot, "privileged")
         self._worded = bool(task.instruction)
-        if film:
+        if camera_observer:
             self._state = spaces.Box(-task.bound, task.bound, (self._own.sum(),), np.float32)
         for name in [names] if isinstance(names, str) else names:
             if name not in SENSORS:
@@ -44,21 +52,25 @@ class Observer:
             name: spaces.Box(0, sensor.max_range, beams(sensor).shape[:-1], np.float32)
             for name, sensor in self._sensors.items()
         }
-        boxes |= self.film.boxes() if self.film else {}
+        boxes |= self.camera_observer.boxes() if self.camera_observer else {}
         if self._worded:
             boxes[INSTRUCTION] = spaces.Text(MAX_CHARACTERS, charset=CHARACTERS)
         return spaces.Dict({"state": self._state, **boxes}) if boxes else self._state
 
-    def __call__(self, trial: Trial) -> Any:
-        if not (self._sensors or self.film or self._worded):
-            return trial.observe()
-        then = trial.flaws.measured(trial.history)
+    def __call__(self, robot_episode: RobotEpisode) -> Any:
+        if not (self._sensors or self.camera_observer or self._worded):
+            return robot_episode.observe()
+        then = robot_episode.noise.measured(robot_episode.history)
         parts: dict[str, Any] = {
-            name: trial.rig.ranges(SENSORS[name], then).clip(0, sensor.max_range)
+            name: robot_episode.sensors.ranges(SENSORS[name], then).clip(0, sensor.max_range)
             for name, sensor in self._sensors.items()
         }
         if self._worded:
-            parts[INSTRUCTION] = trial.task.instruction
-        if self.film:
-            return {"state": trial.observe()[self._own], **parts, **self.film.expose(trial, then)}
-        return {"state": trial.observe(), **parts}
+            parts[INSTRUCTION] = robot_episode.task.instruction
+        if self.camera_observer:
+            return {
+                "state": robot_episode.observe()[self._own],
+                **parts,
+                **self.camera_observer.render(robot_episode, then),
+            }
+        return {"state": robot_episode.observe(), **parts}

@@ -9,11 +9,11 @@ import numpy as np
 from gymnasium.utils import EzPickle
 
 from moonyard.envs.actions import action_space, to_command
+from moonyard.envs.core import METADATA, OPTIONS, EnvCore, step_limit
 from moonyard.envs.env import metadata
-from moonyard.envs.episode import Trial
-from moonyard.envs.registry import task_name
-from moonyard.envs.yard import METADATA, OPTIONS, Yard, step_limit
-from moonyard.extras import require
+from moonyard.envs.episode import RobotEpisode
+from moonyard.runtime.extras import require
+from moonyard.tasks.registry import load_task
 from moonyard.world import World
 
 Base: Any = require("pettingzoo", "multi", "parallel_env").ParallelEnv
@@ -23,7 +23,7 @@ def parallel_env(
     name: str = "moonyard/Navigate-v0", robots: int = 2, **arguments: Any
 ) -> "ParallelEnv":
     """Takes the arguments of `gymnasium.make`, and the number of robots."""
-    return ParallelEnv(task=task_name(name), robots=robots, **arguments)
+    return ParallelEnv(task=load_task(name), robots=robots, **arguments)
 
 
 class ParallelEnv(Base, EzPickle):
@@ -34,17 +34,17 @@ class ParallelEnv(Base, EzPickle):
     def __init__(self, max_episode_steps: int | None = None, **arguments: Any) -> None:
         EzPickle.__init__(self, max_episode_steps, **arguments)
         self._step_limit, self._steps = step_limit(max_episode_steps) or math.inf, 0
-        self.yard = yard = Yard(**arguments)
-        self.metadata = self.metadata | metadata(yard)
-        self.render_mode, self.curriculum = yard.render_mode, yard.curriculum
-        self.possible_agents = list(yard.names)
+        self.core = core = EnvCore(**arguments)
+        self.metadata = self.metadata | metadata(core)
+        self.render_mode, self.curriculum = core.render_mode, core.curriculum
+        self.possible_agents = list(core.names)
         self.agents: list[str] = []
-        self.action_spaces = {name: action_space(yard.robot) for name in yard.names}
-        self.observation_spaces = {name: yard.observe.space() for name in yard.names}
+        self.action_spaces = {name: action_space(core.robot) for name in core.names}
+        self.observation_spaces = {name: core.observe.space() for name in core.names}
 
     @property
     def world(self) -> World:
-        return self.yard.episode.world
+        return self.core.episode.world
 
     def action_space(self, agent: str) -> gymnasium.Space[Any]:
         return self.action_spaces[agent]
@@ -56,38 +56,38 @@ class ParallelEnv(Base, EzPickle):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, Any]:
         # PettingZoo's own test passes options that no environment knows.
-        self.yard.begin(
+        self.core.begin(
             seed, {name: value for name, value in (options or {}).items() if name in OPTIONS}
         )
         self.agents, self._steps = list(self.possible_agents), 0
-        return self._each(self.yard.observe), self._each(Trial.info)
+        return self._each(self.core.observe), self._each(RobotEpisode.info)
 
     def step(self, actions: Mapping[str, np.ndarray]) -> tuple[Any, Any, Any, Any, Any]:
         finished = set(self.possible_agents) - set(self.agents)
-        robot, episode = self.yard.robot, self.yard.episode
+        robot, episode = self.core.robot, self.core.episode
         episode.advance(
             {name: to_command(robot, actions[name]) for name in actions.keys() - finished},
-            self.yard.action_repeat,
+            self.core.action_repeat,
         )
         self._steps += 1
         is_last = self._steps >= self._step_limit
         results = (
-            self._each(self.yard.observe),
-            self._each(lambda trial: trial.reward),
-            self._each(lambda trial: trial.terminated),
-            self._each(lambda trial: trial.truncated or is_last),
-            self._each(Trial.info),
+            self._each(self.core.observe),
+            self._each(lambda robot_episode: robot_episode.reward),
+            self._each(lambda robot_episode: robot_episode.terminated),
+            self._each(lambda robot_episode: robot_episode.truncated or is_last),
+            self._each(RobotEpisode.info),
         )
         self.agents = [
-            name for name in self.agents if not (is_last or episode.trials[name].outcome)
+            name for name in self.agents if not (is_last or episode.robot_episodes[name].outcome)
         ]
         return results
 
     def render(self) -> Any:
-        return self.yard.render()
+        return self.core.render()
 
     def close(self) -> None:
-        self.yard.engine.close()
+        self.core.engine.close()
 
-    def _each(self, read: Callable[[Trial], Any]) -> dict[str, Any]:
-        return {name: read(self.yard.episode.trials[name]) for name in self.agents}
+    def _each(self, read: Callable[[RobotEpisode], Any]) -> dict[str, Any]:
+        return {name: read(self.core.episode.robot_episodes[name]) for name in self.agents}

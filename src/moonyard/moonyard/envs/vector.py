@@ -9,14 +9,14 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from moonyard.envs.actions import action_space
+from moonyard.envs.core import METADATA
 from moonyard.envs.env import metadata
-from moonyard.envs.fleet import Fleet, stacked
-from moonyard.envs.yard import METADATA
+from moonyard.envs.pool import EnvPool, stacked
 from moonyard.errors import MoonyardError, suggest
 
 
 class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
-    """docs/parallel.md describes the arguments."""
+    """docs/guides/parallel.md describes the arguments."""
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -31,12 +31,12 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
         except ValueError:
             modes = (mode.value for mode in AutoresetMode)
             raise MoonyardError(f"autoreset_mode: {suggest(autoreset_mode, modes)}") from None
-        self._fleet = Fleet(num_envs, **arguments)
-        self.num_envs, self.render_mode = num_envs, self._fleet.yard.render_mode
-        self.curriculum = self._fleet.yard.curriculum
-        self.metadata = {**metadata(self._fleet.yard), "autoreset_mode": self.autoreset_mode}
-        self.single_action_space = action_space(self._fleet.yard.robot)
-        self.single_observation_space = self._fleet.yard.observe.space()
+        self._pool = EnvPool(num_envs, **arguments)
+        self.num_envs, self.render_mode = num_envs, self._pool.core.render_mode
+        self.curriculum = self._pool.core.curriculum
+        self.metadata = {**metadata(self._pool.core), "autoreset_mode": self.autoreset_mode}
+        self.single_action_space = action_space(self._pool.core.robot)
+        self.single_observation_space = self._pool.core.observe.space()
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
 
@@ -55,32 +55,32 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
             raise MoonyardError(
                 f"reset needs one seed or {self.num_envs}, and a reset_mask of {self.num_envs}."
             )
-        starting = [index for index in everyone if mask[index] or index not in self._fleet.latest]
+        starting = [index for index in everyone if mask[index] or index not in self._pool.latest]
         for index in starting:
-            self._fleet.seed(index, seeds[index], options)
-        self._fleet.advance(starting, {})
+            self._pool.seed(index, seeds[index], options)
+        self._pool.advance(starting, {})
         return self._observations(), self._columns(
-            {index: self._fleet.latest[index].info for index in starting}
+            {index: self._pool.latest[index].info for index in starting}
         )
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        fleet, batch, ended = self._fleet, self._fleet.check(actions), self._ended()
+        pool, batch, ended = self._pool, self._pool.check(actions), self._ended()
         if ended and self.autoreset_mode == AutoresetMode.DISABLED:
             raise MoonyardError(
                 f"environments {ended} have ended. Reset them with options['reset_mask']."
             )
-        fleet.advance(
+        pool.advance(
             ended, {index: action for index, action in enumerate(batch) if index not in ended}
         )
         last, rewards, terminations, truncations, infos = zip(
-            *map(fleet.latest.get, range(self.num_envs)), strict=True
+            *map(pool.latest.get, range(self.num_envs)), strict=True
         )
         merged = dict(enumerate(infos))
         if self.autoreset_mode == AutoresetMode.SAME_STEP and (ended := self._ended()):
-            fleet.advance(ended, {})
+            pool.advance(ended, {})
             for index in ended:
                 merged[index] = {
-                    **fleet.latest[index].info,
+                    **pool.latest[index].info,
                     "final_obs": last[index],
                     "final_info": infos[index],
                 }
@@ -92,7 +92,7 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method of every environment, or read an attribute that is not callable."""
-        return tuple(self._fleet.call(range(self.num_envs), name, *args, **kwargs))
+        return tuple(self._pool.call(range(self.num_envs), name, *args, **kwargs))
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """A copy of every environment's attribute."""
@@ -106,18 +106,18 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
             raise MoonyardError(
                 f"set_attr needs one value or a list of {self.num_envs}, not of {len(values)}."
             )
-        self._fleet.set_attribute(name, dict(enumerate(values)))
+        self._pool.set_attribute(name, dict(enumerate(values)))
 
     def close_extras(self, **_: Any) -> None:
-        self._fleet.close()
+        self._pool.close()
 
     def _ended(self) -> list[int]:
         return [
-            index for index, last in self._fleet.latest.items() if last.terminated or last.truncated
+            index for index, last in self._pool.latest.items() if last.terminated or last.truncated
         ]
 
     def _observations(self) -> Any:
-        return stacked([self._fleet.latest[index].observation for index in range(self.num_envs)])
+        return stacked([self._pool.latest[index].observation for index in range(self.num_envs)])
 
     def _columns(self, infos: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
         """Gymnasium's layout, an array and a mask for each key, at a fraction of `_add_info`'s cost."""

@@ -8,15 +8,15 @@ from typing import Any
 import gymnasium
 
 from moonyard.errors import MoonyardError
-from moonyard.extras import require
-from moonyard.folders import new_file
+from moonyard.runtime.extras import require
+from moonyard.storage.folders import new_file
 
 PROBE = 2**20
 """Bytes, which a disk that has just been filled does not take."""
 
 
 @contextmanager
-def filming(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callable[[], None]]:
+def recording_video(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callable[[], None]]:
     """Gives a function that adds a frame. The file appears only once it is complete."""
     imageio = require("imageio.v2", "video", "a video")
     fps, suffix = env.metadata["render_fps"], path.suffix.lower()

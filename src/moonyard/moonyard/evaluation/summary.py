@@ -1,17 +1,17 @@
 """The figures of an evaluation, as the JSON document that every report is made from."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from statistics import NormalDist, fmean
+from statistics import fmean
 from typing import Any
 
 import numpy as np
+from scipy.stats import binomtest
 
-from moonyard import stored
-from moonyard.evaluation.exam import Exam
-from moonyard.evaluation.examiner import ERROR, Record
+from moonyard import storage
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.worker import ERROR, EpisodeScore
 
 FORMAT, VERSION = "moonyard-score", 1
 MAX_VALUES = 4
@@ -23,23 +23,21 @@ def interval(successes: int, count: int) -> list[float]:
     """Wilson's, at 95%."""
     if not count:
         return [0.0, 1.0]
-    z = NormalDist().inv_cdf(0.975)
-    half = z * math.sqrt(successes * (count - successes) / count + z**2 / 4)
-    return [
-        min(max((successes + z**2 / 2 + side * half) / (count + z**2), 0.0), 1.0)
-        for side in (-1, 1)
-    ]
+    low, high = binomtest(successes, count).proportion_ci(0.95, "wilson")
+    return [float(low), float(high)]
 
 
-def summarize(exam: Exam, records: Sequence[Record], min_success: float | None) -> dict[str, Any]:
+def summarize(
+    job: EvaluationJob, records: Sequence[EpisodeScore], min_success: float | None
+) -> dict[str, Any]:
     records = sorted(records, key=lambda record: record.seed)
     scored = [record for record in records if record.outcome != ERROR]
     efficiencies = [record.efficiency for record in scored if record.efficiency]
     score = _score(scored)
     return {
-        **stored.stamp(FORMAT, VERSION),
+        **storage.stamp(FORMAT, VERSION),
         **{
-            name: getattr(exam, name)
+            name: getattr(job, name)
             for name in ("env", "agent", "suite", "modified", "engine", "robot")
         },
         **score,
@@ -53,7 +51,7 @@ def summarize(exam: Exam, records: Sequence[Record], min_success: float | None) 
         "results": [
             {"seed": r.seed, "outcome": r.outcome, "seconds": r.seconds, "return": r.reward}
             | ({"error": r.error} if r.error else {})
-            | ({} if r.outcome == "success" else {"replay": exam.replay_command(r.seed)})
+            | ({} if r.outcome == "success" else {"replay": job.replay_command(r.seed)})
             for r in records
         ],
     }
@@ -76,7 +74,7 @@ def describe(score: dict[str, Any]) -> str:
     return f"{score['success_rate']:.1%} ({100 * low:.0f}-{100 * high:.0f})"
 
 
-def _score(records: Sequence[Record]) -> dict[str, Any]:
+def _score(records: Sequence[EpisodeScore]) -> dict[str, Any]:
     successes, count = sum(record.outcome == "success" for record in records), len(records)
     return {
         "success_rate": successes / max(count, 1),
@@ -85,7 +83,7 @@ def _score(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def _by_parameter(records: Sequence[Record]) -> dict[str, list[dict[str, Any]]]:
+def _by_parameter(records: Sequence[EpisodeScore]) -> dict[str, list[dict[str, Any]]]:
     tables = {}
     for key in sorted({key for record in records for key in record.parameters}):
         groups = _grouped([(r.parameters[key], r) for r in records if key in r.parameters])
@@ -94,14 +92,14 @@ def _by_parameter(records: Sequence[Record]) -> dict[str, list[dict[str, Any]]]:
     return tables
 
 
-def _grouped(pairs: list[tuple[Any, Record]]) -> dict[str, list[Record]]:
+def _grouped(pairs: list[tuple[Any, EpisodeScore]]) -> dict[str, list[EpisodeScore]]:
     """By value, or in thirds if the values are numbers and many."""
     numeric = all(isinstance(value, int | float) for value, _ in pairs)
     pairs.sort(key=lambda pair: pair[0] if numeric else str(pair[0]))
     values = [value for value, _ in pairs]
     in_thirds = numeric and len(set(values)) > MAX_VALUES
     cuts = np.quantile(values, (1 / 3, 2 / 3)) if in_thirds else np.empty(0)
-    groups: dict[str, list[Record]] = {}
+    groups: dict[str, list[EpisodeScore]] = {}
     for _, run in groupby(pairs, lambda p: cuts.searchsorted(p[0]) if in_thirds else str(p[0])):
         members = list(run)
         ends = dict.fromkeys(_short(value) for value, _ in (members[0], members[-1]))

@@ -9,11 +9,10 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Config, Length
 from moonyard.config.model import refusal
-from moonyard.mechanisms import Latch
 from moonyard.robots.kinematics import Chain
 from moonyard.robots.model import Body, Joint, Model
-from moonyard.robots.robot import TWIST, Fitter, Rate, Robot, RobotSettings, Strength
-from moonyard.state import BodyState, Pose
+from moonyard.robots.robot import TWIST, ModelPreprocessor, Rate, Robot, RobotSettings, Strength
+from moonyard.state import BodyState, Latch, Pose
 
 FOLLOWER = 6.0
 """No engine gears two fingers together. So the second mirrors the first, this much stronger."""
@@ -75,13 +74,13 @@ class Arm(Robot):
     controls = (*TWIST, "grip")
 
     @classmethod
-    def fit(cls, source: str, model: Model, fitter: Fitter) -> Self:
-        settings, error = cast(ArmSettings, fitter.settings), fitter.document.error
+    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
+        settings, error = cast(ArmSettings, preprocessor.settings), preprocessor.document.error
         parts = settings.arm
-        fitter.require_movable("arm.joints", parts.joints, model)
-        fitter.require_movable("arm.fingers", parts.fingers or (), model)
-        fitter.require("arm.tool", [parts.tool], [link.name for link in model.links])
-        model = fitter.finished(model)
+        preprocessor.require_movable("arm.joints", parts.joints, model)
+        preprocessor.require_movable("arm.fingers", parts.fingers or (), model)
+        preprocessor.require("arm.tool", [parts.tool], [link.name for link in model.links])
+        model = preprocessor.finished(model)
         chain = Chain.of(model, parts.tool)
         if (found := tuple(joint.name for joint in chain.joints)) != parts.joints:
             raise error("arm.joints", f"should be those from the base to the tool: {found}.")

@@ -7,18 +7,18 @@ from pathlib import Path
 
 from moonyard.config import Document, yamltext
 from moonyard.errors import MoonyardError, shown, suggest
-from moonyard.robots import fitting
 from moonyard.robots.arm import Arm
-from moonyard.robots.checks import checked
-from moonyard.robots.description import read_description
-from moonyard.robots.files import Finder
+from moonyard.robots.description import preprocess
+from moonyard.robots.description.checks import checked
+from moonyard.robots.description.files import FileResolver
+from moonyard.robots.description.sdf import read_sdf
+from moonyard.robots.description.urdf import read_urdf
+from moonyard.robots.description.xml_file import read_description
 from moonyard.robots.model import Model
-from moonyard.robots.robot import Fitter, Robot
+from moonyard.robots.robot import ModelPreprocessor, Robot
 from moonyard.robots.rotorcraft import Rotorcraft
 from moonyard.robots.rover import Rover
-from moonyard.robots.sdf import read_sdf
 from moonyard.robots.spacecraft import Spacecraft
-from moonyard.robots.urdf import read_urdf
 
 BUILT_IN = Path(__file__).parent / "built_in"
 KINDS: tuple[type[Robot], ...] = (Rover, Arm, Rotorcraft, Spacecraft)
@@ -39,7 +39,7 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
         )
     if path.suffix.lower() in (".urdf", ".xacro", ".sdf"):
         raise MoonyardError(
-            f"robot: give a YAML file that names {name} and how it moves (docs/robots.md)."
+            f"robot: give a YAML file that names {name} and how it moves (docs/reference/robots.md)."
         )
     document = _read(path)
     kind = _kind(document)
@@ -47,17 +47,17 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
     packages = {
         key: path.parent / os.path.expanduser(value) for key, value in settings.packages.items()
     }
-    finder = Finder(path, packages)
-    description = finder.resolve(settings.model)
+    resolver = FileResolver(path, packages)
+    description = resolver.resolve(settings.model)
     if description is None:
-        raise document.error("model", f"was not found: {finder.explain_missing(settings.model)}")
-    fitter = Fitter(document, settings)
+        raise document.error("model", f"was not found: {resolver.explain_missing(settings.model)}")
+    preprocessor = ModelPreprocessor(document, settings)
     try:
-        model = _read_model(replace(finder, description=description), fitter)
-        robot = kind.fit(name if name in robots() else str(path), model, fitter)
+        model = _read_model(replace(resolver, description=description), preprocessor)
+        robot = kind.fit(name if name in robots() else str(path), model, preprocessor)
     except ValueError as error:
         raise MoonyardError(f"{description}: {error}") from None
-    for note in fitter.notes:
+    for note in preprocessor.notes:
         warnings.warn(f"{description.name}: {note}", stacklevel=2)
     return robot
 
@@ -97,11 +97,11 @@ def _kind(document: Document) -> type[Robot]:
     return kinds[0] if kinds else Rover
 
 
-def _read_model(finder: Finder, fitter: Fitter) -> Model:
-    settings = fitter.settings
-    root = read_description(finder, settings.xacro)
+def _read_model(resolver: FileResolver, preprocessor: ModelPreprocessor) -> Model:
+    settings = preprocessor.settings
+    root = read_description(resolver, settings.xacro)
     if root.tag not in READERS:
         raise ValueError(f"starts with <{root.tag}>, where URDF has <robot> and SDF has <sdf>.")
-    model = fitting.without_anchors(checked(READERS[root.tag](root)))
-    fitter.require("locked", settings.locked, [joint.name for joint in model.joints])
-    return fitting.with_files(model, finder, fitter.notes)
+    model = preprocess.without_anchors(checked(READERS[root.tag](root)))
+    preprocessor.require("locked", settings.locked, [joint.name for joint in model.joints])
+    return preprocess.with_files(model, resolver, preprocessor.notes)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from moonyard.assets.formats import FORMATS
-from moonyard.assets.meshfile import DAMAGED, TooLarge, file_state, load_scene, read_mesh_file
-from moonyard.extras import require
+from moonyard.assets.file_limits import TooLarge, file_state
+from moonyard.assets.io.formats import FORMATS
+from moonyard.assets.io.mesh_file import DAMAGED, load_scene, read_mesh_file
+from moonyard.runtime.extras import require
 
 
 def check_mesh(path: str) -> None:

@@ -8,9 +8,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from moonyard.mechanisms import Bulk, Differential, Latch
 from moonyard.robots.meshes import mesh_vertices
-from moonyard.state import Pose, Vector
+from moonyard.state import Differential, Inertial, Latch, Pose, Vector
 
 IDENTITY = Pose()
 
@@ -105,7 +104,7 @@ class Model:
         return sum(link.mass for link in self.links)
 
     @cached_property
-    def bulk(self) -> Bulk:
+    def inertial(self) -> Inertial:
         """With every joint at 0."""
         poses = self.link_poses()
         placed = [(link, poses[link.name] @ link.centre) for link in self.links]
@@ -115,7 +114,7 @@ class Model:
             arm = pose.position - centre
             inertia += pose.rotation @ link.tensor @ pose.rotation.T
             inertia += link.mass * (arm @ arm * np.eye(3) - np.outer(arm, arm))
-        return Bulk(self.mass, np.array(centre), inertia)
+        return Inertial(self.mass, np.array(centre), inertia)
 
     @cached_property
     def movable(self) -> tuple[Joint, ...]:

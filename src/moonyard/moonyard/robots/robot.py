@@ -11,16 +11,16 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from scipy.spatial import ConvexHull
 
-from moonyard import stored
+from moonyard import storage
 from moonyard.config import Config, Document
 from moonyard.config.values import DECIMAL_COMMA
 from moonyard.errors import suggest
-from moonyard.folders import file_digest
-from moonyard.robots import fitting
-from moonyard.robots.checks import checked
+from moonyard.robots.description import preprocess
+from moonyard.robots.description.checks import checked
 from moonyard.robots.model import Body, Model
 from moonyard.robots.sensors import Sensors
 from moonyard.state import Command, Pose
+from moonyard.storage.folders import file_digest
 
 FOOTPRINT_STEP = 0.03
 TWIST = ("linear.x", "linear.y", "linear.z", "angular.x", "angular.y", "angular.z")
@@ -53,7 +53,7 @@ class RobotSettings(Config):
 
 
 @dataclass(frozen=True)
-class Fitter:
+class ModelPreprocessor:
     """Checks a robot's file against its model, and keeps notes of what had to be changed."""
 
     document: Document
@@ -80,10 +80,10 @@ class Fitter:
 
     def finished(self, model: Model) -> Model:
         """All that a model with no wheels needs."""
-        model = fitting.with_fixed_parts(model, (), self.settings.locked)
+        model = preprocess.with_fixed_parts(model, (), self.settings.locked)
         if not any(link.collisions for link in model.links):
             raise ValueError("has no collider, and would pass through everything. Add one.")
-        return self.with_sensors(fitting.with_safe_colliders(model, self.notes))
+        return self.with_sensors(preprocess.with_safe_colliders(model, self.notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class Robot(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, source: str, model: Model, fitter: Fitter) -> Self:
+    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
         """From a model as it was read. Raises ValueError for what is wrong with that."""
 
     @property
@@ -146,7 +146,9 @@ class Robot(ABC):
         """Changes with the robot, and not with where or how it is written."""
         written = {"description", "model", "packages", "xacro"}
         settings = self.settings.model_dump(exclude=written, exclude_defaults=True)
-        return stored.digest([settings, self.model.relocated(lambda name: file_digest(Path(name)))])
+        return storage.digest(
+            [settings, self.model.relocated(lambda name: file_digest(Path(name)))]
+        )
 
     @cached_property
     def hull(self) -> np.ndarray:

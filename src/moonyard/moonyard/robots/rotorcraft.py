@@ -9,7 +9,7 @@ from pydantic import Field
 
 from moonyard.config import Config, Length
 from moonyard.robots.model import Body, Model
-from moonyard.robots.robot import Fitter, Rate, Robot, RobotSettings
+from moonyard.robots.robot import ModelPreprocessor, Rate, Robot, RobotSettings
 from moonyard.state import Pose
 
 Coefficient = Annotated[float, Field(ge=0, le=1)]
@@ -66,13 +66,13 @@ class Rotorcraft(Robot):
     controls = ("linear.x", "linear.y", "linear.z", "angular.z")
 
     @classmethod
-    def fit(cls, source: str, model: Model, fitter: Fitter) -> Self:
-        settings = cast(RotorcraftSettings, fitter.settings)
-        fitter.require_movable("rotor.blades", settings.rotor.blades, model)
-        model = fitter.finished(model)
+    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
+        settings = cast(RotorcraftSettings, preprocessor.settings)
+        preprocessor.require_movable("rotor.blades", settings.rotor.blades, model)
+        model = preprocessor.finished(model)
         spinning = [joint.name for joint in model.joints if joint.kind == "continuous"]
         if not set(settings.rotor.blades) <= set(spinning):
-            raise fitter.document.error("rotor.blades", "should be continuous joints.")
+            raise preprocessor.document.error("rotor.blades", "should be continuous joints.")
         return cls(source, settings, model)
 
     @cached_property

@@ -7,16 +7,15 @@ from typing import Annotated, Self, cast
 from pydantic import Field
 
 from moonyard.config import Config, Length
-from moonyard.mechanisms import Differential
-from moonyard.robots import fitting
-from moonyard.robots.checks import check_clearance
+from moonyard.robots.description import preprocess
+from moonyard.robots.description.checks import check_clearance
 from moonyard.robots.drive import Drive, DriveSettings, fit_drive
 from moonyard.robots.model import Body, Model
-from moonyard.robots.robot import Fitter, Rate, Robot, RobotSettings
-from moonyard.state import Command, Pose
+from moonyard.robots.robot import ModelPreprocessor, Rate, Robot, RobotSettings
+from moonyard.state import Command, Differential, Pose
 
 
-class Limits(Config):
+class RoverLimits(Config):
     speed: Rate = 0.5
     """m/s at full command."""
     turn_rate: Rate = 1.0
@@ -43,7 +42,7 @@ class RoverSettings(RobotSettings):
     rockers: Rockers | None = None
     casters: tuple[str, ...] = ()
     """Links that slide without friction."""
-    limits: Limits = Limits()
+    limits: RoverLimits = RoverLimits()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,27 +55,33 @@ class Rover(Robot):
     controls = ("linear.x", "angular.z")
 
     @classmethod
-    def fit(cls, source: str, model: Model, fitter: Fitter) -> Self:
-        settings = cast(RoverSettings, fitter.settings)
+    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
+        settings = cast(RoverSettings, preprocessor.settings)
         drive = settings.drive
         for side in ("left", "right", "steering"):
-            fitter.require_movable(f"drive.{side}", getattr(drive, side), model)
+            preprocessor.require_movable(f"drive.{side}", getattr(drive, side), model)
         if rockers := settings.rockers:
-            fitter.require_movable("rockers.joints", rockers.joints, model)
+            preprocessor.require_movable("rockers.joints", rockers.joints, model)
             if [j.kind for j in model.joints if j.name in rockers.joints] != ["revolute"] * 2:
-                raise fitter.document.error("rockers.joints", "should be two revolute joints.")
-        fitter.require("casters", settings.casters, [link.name for link in model.links])
+                raise preprocessor.document.error(
+                    "rockers.joints", "should be two revolute joints."
+                )
+        preprocessor.require("casters", settings.casters, [link.name for link in model.links])
 
-        model = fitting.with_fixed_parts(model, settings.casters, settings.locked)
+        model = preprocess.with_fixed_parts(model, settings.casters, settings.locked)
         wheels = drive.left + drive.right
-        model = fitting.with_safe_colliders(model, fitter.notes, wheels, drive.wheel_radius)
-        model = fitter.with_sensors(fitting.with_base_frame(model, fit_drive(drive, model).pivot))
+        model = preprocess.with_safe_colliders(
+            model, preprocessor.notes, wheels, drive.wheel_radius
+        )
+        model = preprocessor.with_sensors(
+            preprocess.with_base_frame(model, fit_drive(drive, model).pivot)
+        )
         fitted = fit_drive(drive, model)
         check_clearance(model, fitted.centres[:, 2].min() - fitted.wheel_radius)
         return cls(source, settings, model, fitted)
 
     @property
-    def limits(self) -> Limits:
+    def limits(self) -> RoverLimits:
         return self.settings.limits
 
     @cached_property

@@ -9,11 +9,11 @@ from pydantic import Field, field_validator
 
 from moonyard.config import Config
 from moonyard.robots.model import Model
-from moonyard.robots.robot import Fitter, Robot, RobotSettings, Strength
+from moonyard.robots.robot import ModelPreprocessor, Robot, RobotSettings, Strength
 from moonyard.state import Vector
 
 STANDARD_GRAVITY = 9.80665
-THRIFT = 1e-3
+FUEL_PENALTY = 1e-3
 """The weight of the total thrust against the wrench's error, when thrusters are chosen."""
 
 
@@ -61,12 +61,12 @@ class Spacecraft(Robot):
     controls = ("force.x", "force.y", "force.z", "torque.x", "torque.y", "torque.z")
 
     @classmethod
-    def fit(cls, source: str, model: Model, fitter: Fitter) -> Self:
-        settings = cast(SpacecraftSettings, fitter.settings)
+    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
+        settings = cast(SpacecraftSettings, preprocessor.settings)
         if settings.propulsion.fuel >= model.mass:
             reason = f"should be under the model's mass, {model.mass:g} kg, which includes it."
-            raise fitter.document.error("propulsion.fuel", reason)
-        return cls(source, settings, fitter.finished(model))
+            raise preprocessor.document.error("propulsion.fuel", reason)
+        return cls(source, settings, preprocessor.finished(model))
 
     @cached_property
     def effects(self) -> np.ndarray:
@@ -93,7 +93,7 @@ class Spacecraft(Robot):
         """Each thruster's N, for the nearest wrench. One beyond their reach is scaled down whole."""
         from scipy.optimize import nnls  # slow to import
 
-        thrift = THRIFT * np.diag(self._forces.min() / self._forces)  # spares the small ones
+        thrift = FUEL_PENALTY * np.diag(self._forces.min() / self._forces)  # spares the small ones
         wanted = np.concatenate([wrench, np.zeros(len(thrift))])
         thrusts = nnls(np.vstack([self.effects, thrift]), wanted, maxiter=30 * len(thrift))[0]
         return thrusts / max(1.0, (thrusts / self._forces).max())

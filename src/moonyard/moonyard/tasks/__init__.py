@@ -1,18 +1,26 @@
-"""What robots are asked to do: functions of a world and its states."""
+"""Tasks: what a robot is asked to do, as functions of a world and its states.
 
-from moonyard.tasks.catalogue import TASKS, check_fit, chosen_task, find_task
-from moonyard.tasks.debris_capture import DebrisCapture
-from moonyard.tasks.fly import Fly
-from moonyard.tasks.landing import Landing
-from moonyard.tasks.navigate import Navigate
-from moonyard.tasks.peg_in_hole import PegInHole
-from moonyard.tasks.push import Push
-from moonyard.tasks.rendezvous import Rendezvous
-from moonyard.tasks.sample_collection import SampleCollection
-from moonyard.tasks.task import Reading, Task
+The names here are imported on first use, since `import moonyard` loads this package's registry.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from moonyard.tasks.registry import tasks
+
+if TYPE_CHECKING:
+    from moonyard.tasks.base import HEIGHT_SCAN, Reading, Task
+    from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
+    from moonyard.tasks.built_in.fly.task import Fly
+    from moonyard.tasks.built_in.landing.task import Landing
+    from moonyard.tasks.built_in.navigate.task import Navigate
+    from moonyard.tasks.built_in.peg_in_hole.task import PegInHole
+    from moonyard.tasks.built_in.push.task import Push
+    from moonyard.tasks.built_in.rendezvous.task import Rendezvous
+    from moonyard.tasks.built_in.sample_collection.task import SampleCollection
 
 __all__ = [
-    "TASKS",
+    "HEIGHT_SCAN",
     "DebrisCapture",
     "Fly",
     "Landing",
@@ -23,7 +31,13 @@ __all__ = [
     "Rendezvous",
     "SampleCollection",
     "Task",
-    "check_fit",
-    "chosen_task",
-    "find_task",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("HEIGHT_SCAN", "Reading", "Task"):
+        return getattr(import_module("moonyard.tasks.base"), name)
+    for spec in tasks():
+        if spec.is_built_in and str(spec.task_or_name).endswith(f":{name}"):
+            return spec.task
+    raise AttributeError(f"module 'moonyard.tasks' has no attribute '{name}'")

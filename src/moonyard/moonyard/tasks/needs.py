@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-from moonyard.robots import Arm, Robot, Rotorcraft, Spacecraft
+from moonyard.robots import Arm, Robot, Rotorcraft, Rover, Spacecraft
 from moonyard.world.settings import Settings
 
 Need = Callable[[Robot, Settings], str | None]
@@ -12,12 +12,16 @@ SPARE_LIFT = 1.1
 """A flyer needs this many times its weight, to have any left to steer with."""
 
 
-def kind(wanted: type[Robot]) -> Need:
+def _kind(wanted: type[Robot]) -> Need:
     def need(robot: Robot, _: Settings) -> str | None:
         fits = isinstance(robot, wanted)
         return None if fits else f"{wanted.noun}, and {robot.source} is {robot.noun}"
 
     return need
+
+
+drive, arm, rotor, thrusters = _kind(Rover), _kind(Arm), _kind(Rotorcraft), _kind(Spacecraft)
+"""The robot must have this part."""
 
 
 def ground(_: Robot, settings: Settings) -> str | None:

@@ -4,14 +4,14 @@ import math
 import warnings
 from collections.abc import Iterator
 
-from moonyard.chassis.build import build
-from moonyard.chassis.soil import Traction
+from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot, Rover
+from moonyard.soil.traction import Traction
 from moonyard.state import Pose
-from moonyard.tasks.catalogue import check_fit
-from moonyard.tasks.stability import tipping_angle
-from moonyard.tasks.task import Task
+from moonyard.tasks.base import Task
+from moonyard.tasks.ground.stability import tipping_angle
+from moonyard.tasks.selection import check_fit
 from moonyard.world import Scenario
 from moonyard.world.settings import Settings
 
@@ -47,7 +47,7 @@ def _checked_draws(
             settings = document.validate(Settings, document.filled(values))
             document.validate(task.Settings, settings.task, "task")
             check_fit(task, robot, settings, robots)
-            build(robot, "", Pose(), settings)
+            build_body(robot, "", Pose(), settings)
         except MoonyardError as error:
             raise MoonyardError(f"{error}{advice}") from None
         yield settings

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moonyard.compiled import compiled
+from moonyard.runtime.compiled import compiled
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,18 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.errors import MoonyardError
 from moonyard.seed import SEED_LIMIT, Seed
-from moonyard.terrain import ejecta
-from moonyard.terrain.channels import Channels
-from moonyard.terrain.craters import CRATER, SAMPLES_PER_BOWL, CraterField
-from moonyard.terrain.dem import Dem, Site
-from moonyard.terrain.dunes import Dunes, Ripples
+from moonyard.terrain.catalogues import ejecta
+from moonyard.terrain.catalogues.crater_stamp import stamp
+from moonyard.terrain.catalogues.craters import CRATER, SAMPLES_PER_BOWL, CraterField
+from moonyard.terrain.catalogues.rock_shapes import rock_shapes
+from moonyard.terrain.catalogues.rocks import ROCK, RockField, bedded
+from moonyard.terrain.dem.window import Dem, Site
 from moonyard.terrain.grid import LANDING_ZONE, Grid
 from moonyard.terrain.layer import CustomLayer, Layer
-from moonyard.terrain.outpost import Outpost
-from moonyard.terrain.relief import Relief, Slope
-from moonyard.terrain.rocks import ROCK, RockField, bedded
-from moonyard.terrain.shapes import rock_shapes
-from moonyard.terrain.stamp import stamp
+from moonyard.terrain.layers.channels import Channels
+from moonyard.terrain.layers.dunes import Dunes, Ripples
+from moonyard.terrain.layers.outpost import Outpost
+from moonyard.terrain.layers.relief import Relief, Slope
 
 MAX_SAMPLES = 8193
 MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
@@ -172,10 +172,10 @@ class Terrain(Config):
             SAMPLES_PER_BOWL * LANDING_ZONE.spacing
         )
         outline = self.model_copy(update={"craters": craters})
-        for candidate in (seed, *(seed.child("site", k) for k in range(1, SITES))):
-            heights, _ = outline._lay_nature(LANDING_ZONE, candidate)
+        for agent_factory in (seed, *(seed.child("site", k) for k in range(1, SITES))):
+            heights, _ = outline._lay_nature(LANDING_ZONE, agent_factory)
             if LANDING_ZONE.mean_slope(heights) <= self.max_slope:
-                return candidate
+                return agent_factory
         raise MoonyardError(
             f"terrain.max_slope: {SITES} sites were all steeper than {self.max_slope:g}°. "
             "Raise it, or set it to null."

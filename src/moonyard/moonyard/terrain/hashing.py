@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.compiled import vectorized
+from moonyard.runtime.compiled import vectorized
 from moonyard.seed import Seed
 
 u64 = np.uint64

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, ValidationError, ValidationInfo, model_v
 from moonyard.config import Config
 from moonyard.config.model import TRUSTED, explain, refusal
 from moonyard.errors import MoonyardError, suggest
-from moonyard.extension import imported
+from moonyard.runtime.user_code import import_object
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
 
@@ -68,7 +68,7 @@ class CustomLayer(Config):
         return self
 
     def load(self) -> Layer:
-        found = imported(self.type)
+        found = import_object(self.type)
         if not (isinstance(found, type) and issubclass(found, Layer)) or found.apply is Layer.apply:
             raise MoonyardError(
                 f"{self.type} is no layer. Subclass moonyard.terrain.Layer and define apply."

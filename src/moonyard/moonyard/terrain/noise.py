@@ -9,13 +9,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from moonyard.compiled import compiled
+from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
 from moonyard.terrain.grid import Grid
 from moonyard.terrain.hashing import lattice, uniform
 
 # isort: split
-# This follows moonyard.compiled, which finds a folder for the cache that opensimplex needs too.
+# This follows moonyard.runtime.compiled, which finds a folder for the cache that opensimplex needs too.
 # The public noise2array starts an OpenMP pool, after which a forked vector worker aborts.
 from opensimplex.internals import _noise2
 

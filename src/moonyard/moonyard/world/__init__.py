@@ -1,6 +1,6 @@
 """The engine-neutral scene: how it is described, drawn, saved and pictured."""
 
-from moonyard.world.bundle import load_world
+from moonyard.world.loading import load_world
 from moonyard.world.scenario import Scenario, presets
 from moonyard.world.world import World, generate
 

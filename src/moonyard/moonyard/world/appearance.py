@@ -6,11 +6,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from moonyard.assets.colour import Colour, Shift
-from moonyard.assets.images import png
-from moonyard.assets.maps import LEVEL, Coat, Maps, coat, filled
-from moonyard.assets.patterns import Pattern, grain
+from moonyard.assets.materials.colour import Colour, Shift
+from moonyard.assets.materials.images import png
+from moonyard.assets.materials.patterns import Pattern, pattern_maps
 from moonyard.assets.settings import Gain
+from moonyard.assets.texture.maps import LEVEL, CoatingSettings, Maps, coat, filled
 from moonyard.config import Config, Share
 from moonyard.seed import Seed
 
@@ -21,7 +21,7 @@ GREY = 214
 """The mean of an albedo map, which multiplies a colour."""
 
 
-class Weave(Config):
+class PatternSettings(Config):
     pattern: Pattern = "regolith"
     """It repeats every 3 m."""
     variant: float = 0.0
@@ -32,12 +32,14 @@ class Weave(Config):
     """Multiplies the pattern's bumps."""
 
 
-class Skin(Weave, Shift):
+class TextureSettings(PatternSettings, Shift):
     """A texture, and a shift of the colour under it."""
 
     @property
-    def weave(self) -> Weave:
-        return Weave(**{name: getattr(self, name) for name in Weave.model_fields})
+    def weave(self) -> PatternSettings:
+        return PatternSettings(
+            **{name: getattr(self, name) for name in PatternSettings.model_fields}
+        )
 
 
 class Appearance(Config):
@@ -51,35 +53,37 @@ class Appearance(Config):
     """Light that reaches shadows."""
     exposure: Annotated[float, Field(ge=0.01, le=100)] = 1.0
     """Multiplies sunlight in pictures, as a camera would under a weak or low sun."""
-    ground_texture: Skin = Skin()
-    rocks_texture: Skin = Skin()
+    ground_texture: TextureSettings = TextureSettings()
+    rocks_texture: TextureSettings = TextureSettings()
 
     def colour(self, name: str) -> tuple[float, ...]:
         """Of "ground", "rocks" or "modules", after its shift."""
         skin = getattr(self, f"{name}_texture", Shift())
         return tuple(skin.apply(getattr(self, name)).tolist())
 
-    def weave(self, name: str) -> Weave | None:
+    def weave(self, name: str) -> PatternSettings | None:
         return None if name == "modules" else getattr(self, f"{name}_texture").weave
 
 
 @lru_cache(4)
-def maps(weave: Weave) -> Maps:
+def maps(weave: PatternSettings) -> Maps:
     """Tileable, with an albedo in greys."""
     plain = Maps(*(filled(texel, TEXELS, TEXELS) for texel in ((GREY,) * 3, LEVEL, (255,) * 3)))
-    pattern = grain(weave.pattern, Seed(0).child("texture", repr(weave.variant)).rng(), TEXELS)
-    coat(plain, pattern, Coat(weave.contrast, weave.relief))
+    pattern = pattern_maps(
+        weave.pattern, Seed(0).child("texture", repr(weave.variant)).rng(), TEXELS
+    )
+    coat(plain, pattern, CoatingSettings(weave.contrast, weave.relief))
     return plain
 
 
 @lru_cache(4)
-def pictures(weave: Weave) -> tuple[bytes, bytes]:
+def pictures(weave: PatternSettings) -> tuple[bytes, bytes]:
     """The albedo and normal maps as PNG."""
     return png(maps(weave).albedo), png(maps(weave).normals)
 
 
 @lru_cache(4)
-def tilts(weave: Weave) -> np.ndarray:
+def tilts(weave: PatternSettings) -> np.ndarray:
     """At each texel the normal's x and y, and the departure from the mean albedo."""
     albedo, normals, _ = maps(weave)
     return np.dstack([normals[..., :2] / 127.5 - 1, (albedo[..., 0] - albedo.mean()) / 255])

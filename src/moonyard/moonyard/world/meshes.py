@@ -4,11 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from moonyard.terrain.catalogues.rock_shapes import MODULE
+from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.terrain.grid import triangles
-from moonyard.terrain.rocks import rock_triangles
-from moonyard.terrain.shapes import MODULE
 from moonyard.world.appearance import TEXTURE_SIZE
-from moonyard.world.world import World
+
+if TYPE_CHECKING:
+    from moonyard.world.world import World
 
 if TYPE_CHECKING:
     import trimesh
@@ -17,7 +19,7 @@ MAX_VISUAL_SAMPLES = 1025
 """Larger ground is drawn coarser than it is felt; this many take Gazebo seconds to load."""
 
 
-def visible_meshes(world: World) -> dict[str, tuple["trimesh.Trimesh", tuple[float, ...]]]:
+def visible_meshes(world: "World") -> dict[str, tuple["trimesh.Trimesh", tuple[float, ...]]]:
     """Whichever of "ground", "rocks" and "modules" a world has, each with its colour."""
     colours, built = world.settings.appearance, world.rocks["shape"] == MODULE
     meshes = {"ground": ground_mesh(world)} if world.settings.terrain.surface else {}
@@ -27,7 +29,7 @@ def visible_meshes(world: World) -> dict[str, tuple["trimesh.Trimesh", tuple[flo
     return {name: (mesh, colours.colour(name)) for name, mesh in meshes.items()}
 
 
-def ground_mesh(world: World) -> "trimesh.Trimesh":
+def ground_mesh(world: "World") -> "trimesh.Trimesh":
     """The surface of `height_at`, smoothly shaded."""
     samples = min(world.ground.grid.samples, MAX_VISUAL_SAMPLES)
     axis = np.linspace(-world.size / 2, world.size / 2, samples)
@@ -38,7 +40,7 @@ def ground_mesh(world: World) -> "trimesh.Trimesh":
     return _textured(np.dstack([x, y, z]), triangles(samples), normals, np.dstack([x, y]))
 
 
-def rocks_mesh(world: World, rows: np.ndarray | slice = slice(None)) -> "trimesh.Trimesh":
+def rocks_mesh(world: "World", rows: np.ndarray | slice = slice(None)) -> "trimesh.Trimesh":
     """Rocks in one mesh with flat faces. As separate models they double a step's cost."""
     import trimesh
 

@@ -1,19 +1,22 @@
 """A world seen from above, lit by its own sun."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from moonyard.compiled import compiled
-from moonyard.terrain.rocks import rock_triangles
-from moonyard.terrain.shapes import MODULE
-from moonyard.world.world import World
+from moonyard.runtime.compiled import compiled
+from moonyard.terrain.catalogues.rock_shapes import MODULE
+from moonyard.terrain.catalogues.rocks import rock_triangles
+
+if TYPE_CHECKING:
+    from moonyard.world.world import World
 
 PIXELS = 768
 
 
-def preview(world: World) -> Image.Image:
+def preview(world: "World") -> Image.Image:
     """The shaded map with a scale bar and a caption."""
     image = Image.fromarray(shaded_map(world))
     draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(16)
@@ -28,7 +31,7 @@ def preview(world: World) -> Image.Image:
     return image
 
 
-def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
+def shaded_map(world: "World", pixels: int = PIXELS) -> np.ndarray:
     """RGB [row, column] over the whole world, with +y up and +x to the right."""
     sun, appearance = world.settings.sun, world.settings.appearance
     if not world.settings.terrain.surface:
@@ -50,7 +53,7 @@ def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
             _raise_rocks(
                 surface, axis, prop.pose.transform(vertices)[faces][None].astype(np.float32)
             )
-        colour[surface > below] = prop.looks.colour
+        colour[surface > below] = prop.visual.colour
 
     sx, sy, sz = sun.direction
     rise_y, rise_x = np.gradient(surface, cell)
@@ -62,7 +65,7 @@ def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
     return np.round(255 * np.clip(colour * light[..., None], 0, 1))[::-1].astype(np.uint8)
 
 
-def _smooth_heights(world: World, pixels: int) -> np.ndarray:
+def _smooth_heights(world: "World", pixels: int) -> np.ndarray:
     """Heights at the pixels' centres. The true facets would show as stripes."""
     samples = len(world.heights)
     padded = Image.fromarray(np.pad(world.heights, 2, "reflect", reflect_type="odd"))

@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from moonyard.assets import BASES, Cache, Variant, Variants, gltf
-from moonyard.assets.companions import Companions
-from moonyard.assets.mesh import Mesh
-from moonyard.assets.rays import mean_colour
-from moonyard.assets.reading import parse
-from moonyard.assets.solid import Solid
+from moonyard.assets import BASES, Cache, Variant, Variants
+from moonyard.assets.geometry.mesh import Mesh
+from moonyard.assets.geometry.rays import mean_colour
+from moonyard.assets.geometry.solid import Solid
+from moonyard.assets.io import gltf
+from moonyard.assets.io.sidecar_files import SidecarFiles
+from moonyard.assets.user_meshes import parse
 from moonyard.assets.variant import finish
 from moonyard.config import Config, Document, Length
 from moonyard.config.model import refusal
@@ -83,7 +84,7 @@ class PropGroup(Config):
         return Variants(self.path or str(self.base), DEFAULTS.overlaid(own), seed, cache)
 
 
-class DrawnLooks:
+class LazyVisual:
     """Painted only when something looks, so that an episode with no camera pays nothing."""
 
     def __init__(self, draft: Variant) -> None:
@@ -105,7 +106,7 @@ class DrawnLooks:
         return gltf.glb(replace(self.mesh, surfaces=surfaces))
 
 
-class StoredLooks:
+class StoredVisual:
     """From a bundle. Its GLB cannot have any other file opened."""
 
     def __init__(self, glb: bytes, colour: tuple[float, ...]) -> None:
@@ -118,7 +119,7 @@ class StoredLooks:
     @cached_property
     def mesh(self) -> Mesh:
         try:
-            return parse(self.glb, "glb", Companions(None))[0]
+            return parse(self.glb, "glb", SidecarFiles(None))[0]
         except ValueError as error:
             raise MoonyardError(f"a prop's mesh in the bundle {error}") from None
 
@@ -134,7 +135,7 @@ class Prop:
     solid: Solid
     record: Mapping[str, Any]
     """What was drawn, as in the manifest of `moonyard vary`."""
-    looks: DrawnLooks | StoredLooks
+    visual: LazyVisual | StoredVisual
     velocity: tuple[float, ...] = (0.0,) * 6
     """Of its frame at the start: linear, then angular, along the world's axes."""
     machined: bool = False
@@ -143,7 +144,7 @@ class Prop:
     @classmethod
     def of(cls, draft: Variant, name: str, pose: Pose, fixed: bool = False, **more: Any) -> Self:
         group = name.rpartition("_")[0]
-        return cls(name, group, pose, fixed, draft.solid, draft.record, DrawnLooks(draft), **more)
+        return cls(name, group, pose, fixed, draft.solid, draft.record, LazyVisual(draft), **more)
 
     def __repr__(self) -> str:
         x, y, z = self.pose.position

@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moonyard import stored
+from moonyard import storage
 from moonyard.config import Document, yamltext
 from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError, shown, suggest
-from moonyard.extension import source_digest
-from moonyard.folders import file_digest
+from moonyard.runtime.user_code import source_digest
 from moonyard.seed import Seed
-from moonyard.terrain.raster import ElevationFile
+from moonyard.storage.folders import file_digest
+from moonyard.terrain.dem.raster import ElevationFile
 from moonyard.world.settings import Settings
 
 PRESETS = Path(__file__).parent.parent / "presets"
@@ -79,7 +79,7 @@ class Scenario:
     @classmethod
     def of(cls, settings: Settings) -> "Scenario":
         """The scenario that always resolves to these settings."""
-        if settings._hearsay:
+        if settings._untrusted:
             raise MoonyardError(
                 "settings: a bundle's files and classes are not honoured. Load the scenario file "
                 "that it was generated from."
@@ -104,7 +104,7 @@ class Scenario:
         code = [source_digest(name) for name, key in named if key.endswith("type")]
         order = list(settings.terrain.layers), list(settings.props)
         companions = [file_digest(Path(name)) for name in self.dem_companions()]
-        return stored.digest([by_content, *order, *code, *companions])
+        return storage.digest([by_content, *order, *code, *companions])
 
     def dem_companions(self) -> list[str]:
         """The files that belong to its elevation models, besides those that it names."""
@@ -148,7 +148,7 @@ def _locate(source: object, folder: Path) -> Path:
     if path.suffix.lower() in DEM_SUFFIXES:
         raise MoonyardError(
             f"'{path}' is an elevation model, not a scenario. Name it as a scenario's "
-            "terrain.dem.path, in a file or an override (docs/terrain.md#real-sites)."
+            "terrain.dem.path, in a file or an override (docs/reference/terrain.md#real-sites)."
         )
     return path
 

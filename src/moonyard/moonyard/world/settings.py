@@ -89,7 +89,7 @@ class Settings(Config):
     task: dict[str, Any] = Field(default_factory=dict)
     """Left for the task to check and read."""
 
-    _hearsay: bool = PrivateAttr(False)
+    _untrusted: bool = PrivateAttr(False)
     """Whether these came from a manifest and name a file or a class, which must not be used."""
 
     def conditions(self) -> dict[str, Any]:

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike
 from moonyard.seed import Seed
 from moonyard.state import PropStates
 from moonyard.terrain import Ground
-from moonyard.terrain.dem import Site
-from moonyard.world.placing import place_props
+from moonyard.terrain.dem.window import Site
+from moonyard.world.bundle.writing import save_world
+from moonyard.world.prop_placement import place_props
 from moonyard.world.props import Prop
 from moonyard.world.scenario import Scenario
 from moonyard.world.settings import Settings
@@ -91,8 +92,6 @@ class World:
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write a bundle, all at once. Only an empty folder or another bundle is replaced."""
-        from moonyard.world.bundle import save_world  # it imports this module
-
         return save_world(self, folder)
 
     def __repr__(self) -> str:
@@ -101,7 +100,11 @@ class World:
 
 
 def generate(
-    scenario: str | os.PathLike[str], seed: int = 0, overrides: Mapping[str, Any] | None = None
+    scenario: str | os.PathLike[str] | Scenario,
+    seed: int = 0,
+    overrides: Mapping[str, Any] | None = None,
 ) -> World:
     """The world of a preset or a YAML file for one seed. `overrides` sets values by dotted key."""
+    if isinstance(scenario, Scenario):  # such as a suite's
+        return World.draw(scenario.overridden(overrides or {}), seed)
     return World.draw(Scenario.load(scenario, overrides), seed)

@@ -9,12 +9,13 @@ from moonyard.agents.agent import Agent
 from moonyard.agents.student.belief import Belief
 from moonyard.agents.student.weights import CAMERA, Weights, load_weights
 from moonyard.errors import MoonyardError
-from moonyard.extras import require
+from moonyard.rendering.panorama import ASPECT
 from moonyard.robots import Robot
-from moonyard.sensors.panorama import ASPECT
+from moonyard.runtime.extras import require
 from moonyard.state import CONTROL_PERIOD
-from moonyard.tasks import Task
-from moonyard.tasks.push import SPANS, Push
+from moonyard.tasks.base import Task
+from moonyard.tasks.built_in.push.task import SPANS, Push
+from moonyard.tasks.registry import TaskSpec
 
 MEMORY = 0.75
 """The share of its weight that a vote for the target keeps from one decision to the next."""
@@ -26,14 +27,14 @@ class Student(Agent):
     action_repeat = 1
     """The environment's own."""
 
-    def __init__(self, trial: Any, weights: Weights | None = None) -> None:
-        """It keeps no `trial`, and so can know nothing but its observations."""
+    def __init__(self, robot_episode: Any, weights: Weights | None = None) -> None:
+        """It keeps no `robot_episode`, and so can know nothing but its observations."""
         self._weights = weights or load_weights()
         self.header = self._weights.header
         self._network: Any = None
         self.reset()
 
-    def check(self, task: type[Task], robot: Robot) -> None:
+    def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
         if not issubclass(task, Push):
             raise MoonyardError(f"agent: was trained for Push, not {task.__name__}.")
         if robot.settings.sensors.surround_camera != self.header.camera:

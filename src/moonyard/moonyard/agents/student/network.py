@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moonyard.agents.student.weights import Header, Weights
+from moonyard.agents.student.weights import StudentHeader, Weights
 from moonyard.errors import MoonyardError
-from moonyard.sensors.panorama import Panorama
+from moonyard.rendering.panorama import Panorama
 
 CELL = 4
 """Pixels along a side of the cells that shapes are told in."""
@@ -31,7 +31,7 @@ class Votes(NamedTuple):
     """[picture, 1, 2, pixel]."""
 
 
-class Ring(nn.Conv2d):
+class CircularConv(nn.Conv2d):
     """A convolution and a ReLU over a picture whose left and right edges meet."""
 
     def __init__(self, inputs: int, outputs: int, size: int, stride: int = 1, gap: int = 1) -> None:
@@ -44,7 +44,7 @@ class Ring(nn.Conv2d):
         return super().forward(torch.cat(ends, -1)).relu_()
 
 
-class Reader(nn.Module):
+class TextAttention(nn.Module):
     """Attends to some of a sentence's tokens for a shape, and to others for a colour."""
 
     def __init__(self, width: int) -> None:
@@ -57,25 +57,25 @@ class Reader(nn.Module):
         return (attention[..., :1] * shapes).sum(-2), (attention[..., 1:] * hues).sum(-2)
 
 
-class Eyes(nn.Module):
+class VisionEncoder(nn.Module):
     """Shape is told from depth alone and colour from RGB alone, so that any pair can be named."""
 
     rays: Tensor
     eye: Tensor
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: StudentHeader) -> None:
         super().__init__()
         rays = Panorama.of(header.camera, header.image_size).rays()
         self.register_buffer("rays", torch.tensor(rays).float().flatten(0, 1).T.contiguous(), False)
         self.register_buffer("eye", torch.tensor(header.camera.position).float()[:, None], False)
-        self.near = Ring(3, 16, 4, 2)
-        self.down = Ring(16, 40, 4, 2)
-        self.wide = nn.ModuleList([Ring(40, 40, 3), Ring(40, 40, 3, gap=2)])
+        self.near = CircularConv(3, 16, 4, 2)
+        self.down = CircularConv(16, 40, 4, 2)
+        self.wide = nn.ModuleList([CircularConv(40, 40, 3), CircularConv(40, 40, 3, gap=2)])
         self.cells = nn.Conv2d(40, SHAPES + 5, 1)
         self.pixels = nn.Conv2d(16, 2 * 4, 1)
         self.tints, self.hues = nn.Linear(4, 16), nn.Linear(16, HUES)
         self.crate = nn.Parameter(torch.zeros(HUES))
-        self.reader = Reader(header.width)
+        self.reader = TextAttention(header.width)
 
     def forward(
         self, rgb: Tensor, depth: Tensor, up: Tensor, tokens: Tensor
@@ -118,7 +118,7 @@ class Eyes(nn.Module):
         return (points[:, :2] + shifts[:, :1] * along + shifts[:, 1:] * across)[:, None]
 
 
-class Hands(nn.Module):
+class ActionHead(nn.Module):
     """From the places of the crate and of the target to an action."""
 
     def __init__(self) -> None:
@@ -136,9 +136,9 @@ class Hands(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: StudentHeader) -> None:
         super().__init__()
-        self.header, self.eyes, self.hands = header, Eyes(header), Hands()
+        self.header, self.eyes, self.hands = header, VisionEncoder(header), ActionHead()
 
     @classmethod
     def of(cls, weights: Weights) -> "Network":

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from moonyard.errors import MoonyardError
-from moonyard.extras import require
+from moonyard.runtime.extras import require
 
 TOKENS = 40
 """Any more of a sentence are dropped."""

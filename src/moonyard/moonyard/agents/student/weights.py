@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from moonyard import stored
+from moonyard import storage
 from moonyard.agents.archive import Archive, OpenHeader
 from moonyard.errors import MoonyardError
 from moonyard.robots.sensors import SurroundCamera
@@ -22,7 +22,7 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 """The only one that a file is trusted to name."""
 
 
-class Header(OpenHeader):
+class StudentHeader(OpenHeader):
     encoder: Annotated[str, Field(max_length=500)]
     """The sentence encoder: a name on the Hugging Face hub, or a folder."""
     width: Annotated[int, Field(ge=1, le=8192)]
@@ -42,13 +42,13 @@ class Header(OpenHeader):
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    header: Header
+    header: StudentHeader
     arrays: dict[str, np.ndarray]
     """By the names of the network's parameters."""
 
     def digest(self) -> str:
         numbers = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
-        header = stored.digest(self.header.model_dump(exclude={"origin"}, exclude_defaults=True))
+        header = storage.digest(self.header.model_dump(exclude={"origin"}, exclude_defaults=True))
         return hashlib.sha256(header.encode() + numbers).hexdigest()
 
     def to_bytes(self) -> bytes:
@@ -57,7 +57,9 @@ class Weights:
 
 def load_weights(source: str | os.PathLike[str] = SHIPPED) -> Weights:
     """From a file, or from the folder of a run."""
-    header, arrays = ARCHIVE.load(source, lambda f, arrays: (Header.model_validate(f), arrays))
+    header, arrays = ARCHIVE.load(
+        source, lambda f, arrays: (StudentHeader.model_validate(f), arrays)
+    )
     if header.encoder != ENCODER:
         own = os.environ.get("MOONYARD_ENCODER")
         if not own or Path(own).name != Path(header.encoder).name:

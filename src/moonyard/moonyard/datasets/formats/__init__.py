@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from pathlib import Path
 
-from moonyard import stored
-from moonyard.datasets.dataset import Dataset
-from moonyard.datasets.episode import Episode
-from moonyard.datasets.journal import MANIFEST
-from moonyard.datasets.recording import Recording
+from moonyard import storage
+from moonyard.datasets.folder import MANIFEST
+from moonyard.datasets.recording.dataset import Dataset
+from moonyard.datasets.recording.episode import Episode
+from moonyard.datasets.recording.job import RecordJob
 from moonyard.errors import MoonyardError, suggest
-from moonyard.extras import require
-from moonyard.folders import check_replaceable, file_digest, new_folder
+from moonyard.runtime.extras import require
+from moonyard.storage.folders import check_replaceable, file_digest, new_folder
 
 KIND, VERSION = "moonyard-export", 1
 OWN = "npz"
@@ -34,12 +34,12 @@ def due(names: Iterable[str], folder: Path) -> list[str]:
     return chosen
 
 
-def export(name: str, dataset: Dataset, recording: Recording, progress: Progress) -> Path:
+def export(name: str, dataset: Dataset, recording: RecordJob, progress: Progress) -> Path:
     """All at once, and only if the episodes have changed since the last time."""
     folder = dataset.path / name
     source = hashlib.sha256(repr([entry.files for entry in dataset.entries]).encode()).hexdigest()
     if (folder / MANIFEST).exists():
-        old = stored.read_manifest(folder, KIND, VERSION)
+        old = storage.read_manifest(folder, KIND, VERSION)
         if old.get("source") == source and all((folder / file).exists() for file in old["files"]):
             return folder
     with new_folder(folder) as new:
@@ -47,6 +47,6 @@ def export(name: str, dataset: Dataset, recording: Recording, progress: Progress
         import_module(f"{__name__}.{name}").write(new, dataset, recording, progress)
         files = sorted(path for path in new.rglob("*") if path.is_file())
         digests = {path.relative_to(new).as_posix(): file_digest(path) for path in files}
-        manifest = {**stored.stamp(KIND, VERSION), "source": source, "files": digests}
-        (new / MANIFEST).write_bytes(stored.to_json(manifest))
+        manifest = {**storage.stamp(KIND, VERSION), "source": source, "files": digests}
+        (new / MANIFEST).write_bytes(storage.to_json(manifest))
     return folder

@@ -12,11 +12,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from moonyard.assets.images import png
-from moonyard.datasets.dataset import Dataset
-from moonyard.datasets.episode import Episode
+from moonyard.assets.materials.images import png
 from moonyard.datasets.formats import Progress
-from moonyard.datasets.recording import Recording
+from moonyard.datasets.recording.dataset import Dataset
+from moonyard.datasets.recording.episode import Episode
+from moonyard.datasets.recording.job import RecordJob
 from moonyard.datasets.splits import SPLITS
 from moonyard.state import CONTROL_PERIOD
 
@@ -28,15 +28,15 @@ QUANTILES = (1, 10, 50, 90, 99)
 Columns = dict[str, np.ndarray]
 
 
-def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progress) -> None:
+def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
     """A split is a range of episodes there, so they are sorted by split."""
     entries = sorted(dataset.entries, key=lambda entry: SPLITS.index(entry.split))
-    yard, files = recording.yard, DataFiles(folder)
-    fps = round(1 / CONTROL_PERIOD) / yard.action_repeat
+    core, files = recording.core, DataFiles(folder)
+    fps = round(1 / CONTROL_PERIOD) / core.action_repeat
     tasks: dict[str, int] = {}
     rows, statistics, frames = [], [], 0
     for number, episode in enumerate(progress(replace(dataset, entries=tuple(entries)))):
-        task, steps = episode.instruction or _summary(yard.task), np.arange(len(episode))
+        task, steps = episode.instruction or _summary(core.task), np.arange(len(episode))
         columns: Columns = {
             **_columns(episode),
             "timestamp": (steps / fps).astype(np.float32),
@@ -64,7 +64,7 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
     splits = [entry.split for entry in entries]
     info = {
         "codebase_version": "v3.0",
-        "robot_type": Path(yard.robot.source).stem,
+        "robot_type": Path(core.robot.source).stem,
         "total_episodes": len(rows),
         "total_frames": frames,
         "total_tasks": len(tasks),
@@ -78,7 +78,7 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
         },
         "data_path": DATA,
         "video_path": None,
-        "features": {key: _feature(key, v, yard.robot.controls) for key, v in columns.items()},
+        "features": {key: _feature(key, v, core.robot.controls) for key, v in columns.items()},
     }
     (episodes := folder / "meta/episodes/chunk-000").mkdir(parents=True)
     pq.write_table(pa.Table.from_pylist(rows), episodes / "file-000.parquet")

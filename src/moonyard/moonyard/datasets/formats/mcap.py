@@ -18,17 +18,18 @@ from rosbags.interfaces import (
     QosTime,
 )
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
+from rosbags.typesys import Stores, get_typestore
 
-from moonyard.datasets.dataset import Dataset
-from moonyard.datasets.episode import Episode
 from moonyard.datasets.formats import Progress
-from moonyard.datasets.formats import ros_messages as ros
-from moonyard.datasets.recording import Recording
-from moonyard.envs.film import ONBOARD, Film
+from moonyard.datasets.recording.dataset import Dataset
+from moonyard.datasets.recording.episode import Episode
+from moonyard.datasets.recording.job import RecordJob
+from moonyard.envs.camera_observer import ONBOARD, CameraObserver
+from moonyard.rendering.panorama import Panorama
 from moonyard.robots import Robot, Spacecraft
 from moonyard.robots.sensors import OPTICAL, optical_frame
-from moonyard.sensors.panorama import Panorama
-from moonyard.sensors.topics import GRIPPER, command_topic, image_topics
+from moonyard.sensors.ros_messages import MessageBuilder
+from moonyard.sensors.ros_names import GRIPPER, command_topic, image_topics
 from moonyard.state import BodyState, Pose
 
 BAG_VERSION: Final = 8
@@ -39,9 +40,21 @@ LATCHED = ("/episode", "/instruction")
 NEVER = QosTime(2147483647, 4294967295)
 
 Messages = Iterator[tuple[str, Any]]
+TYPES = get_typestore(Stores.ROS2_JAZZY)
 
 
-def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progress) -> None:
+class BagMessages(MessageBuilder):
+    def make(self, kind: str, **fields: Any) -> Any:
+        return TYPES.types[kind.replace("/", "/msg/")](**fields)
+
+    def sequence(self, values: np.ndarray) -> Any:
+        return values
+
+
+ros = BagMessages()
+
+
+def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
     for episode in progress(dataset):
         path = folder / episode.split / f"{episode.seed:06d}"
         bag = Writer(path, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
@@ -50,24 +63,28 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
             _fill(bag, episode, recording)
 
 
-def _fill(bag: Writer, episode: Episode, recording: Recording) -> None:
-    robot, film, connections = recording.yard.robot, recording.yard.observe.film, {}
+def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
+    robot, camera_observer, connections = (
+        recording.core.robot,
+        recording.core.observe.camera_observer,
+        {},
+    )
     for step, time in enumerate(episode.times):
         stamp = round((START + time) * 1000) * 10**6
         messages = (
             *_progress(episode, step, recording.env),
             *_state(episode, step, robot, stamp),
             *_observation(episode, step),
-            *(_pictures(episode, step, film, stamp) if film else ()),
+            *(_pictures(episode, step, camera_observer, stamp) if camera_observer else ()),
             *(_action(episode.actions[step], robot) if step < len(episode) else ()),
         )
         for topic, message in messages:
             kind = message.__msgtype__
             if topic not in connections:
                 connections[topic] = bag.add_connection(
-                    topic, kind, typestore=ros.TYPES, offered_qos_profiles=[_qos(topic)]
+                    topic, kind, typestore=TYPES, offered_qos_profiles=[_qos(topic)]
                 )
-            bag.write(connections[topic], stamp, ros.TYPES.serialize_cdr(message, kind))
+            bag.write(connections[topic], stamp, TYPES.serialize_cdr(message, kind))
 
 
 def _qos(topic: str) -> Qos:
@@ -78,28 +95,30 @@ def _qos(topic: str) -> Qos:
 
 def _progress(episode: Episode, step: int, env: str) -> Messages:
     if step:
-        yield "/reward", ros.make("std_msgs/Float64", episode.rewards[step - 1])
-        yield "/terminated", ros.make("std_msgs/Bool", bool(episode.terminations[step - 1]))
-        yield "/truncated", ros.make("std_msgs/Bool", bool(episode.truncations[step - 1]))
+        yield "/reward", ros.make("std_msgs/Float64", data=episode.rewards[step - 1])
+        yield "/terminated", ros.make("std_msgs/Bool", data=bool(episode.terminations[step - 1]))
+        yield "/truncated", ros.make("std_msgs/Bool", data=bool(episode.truncations[step - 1]))
     else:
-        yield "/episode", ros.make("std_msgs/String", json.dumps({"env": env, **episode.notes()}))
-        yield "/instruction", ros.make("std_msgs/String", episode.instruction)
+        yield (
+            "/episode",
+            ros.make("std_msgs/String", data=json.dumps({"env": env, **episode.notes()})),
+        )
+        yield "/instruction", ros.make("std_msgs/String", data=episode.instruction)
 
 
 def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
-    body, header = BodyState.from_array(episode.body[step]), ros.header(stamp, "map")
+    body, header = BodyState.from_array(episode.body[step]), ros.header(ros.time(stamp), "map")
     base = robot.model.links[0].name
     frames = {base: body.pose} | {
         optical_frame(_sensor(name)): Pose(poses[step, :3], poses[step, 3:]) @ OPTICAL
         for name, poses in episode.cameras.items()
     }
     transforms = [ros.transform(header, child, pose) for child, pose in frames.items()]
-    yield "/tf", ros.make("tf2_msgs/TFMessage", transforms)
-    yield "/ground_truth", ros.odometry(header, base, body)
+    yield "/tf", ros.make("tf2_msgs/TFMessage", transforms=transforms)
+    yield "/ground_truth", ros.ground_truth(header, base, body)
     yield "/truth", ros.array(episode.truth[step])
     if names := robot.joint_names:
-        joints = names, body.joint_positions, body.joint_velocities, np.zeros(0)
-        yield "/joint_states", ros.make("sensor_msgs/JointState", ros.header(stamp, ""), *joints)
+        yield "/joint_states", ros.joint_state(ros.header(ros.time(stamp), ""), names, body)
 
 
 def _observation(episode: Episode, step: int) -> Messages:
@@ -109,9 +128,12 @@ def _observation(episode: Episode, step: int) -> Messages:
             yield f"/observation/{name}", ros.array(rows[step])
 
 
-def _pictures(episode: Episode, step: int, film: Film, stamp: int) -> Messages:
-    for name, camera in film.cameras.items():
-        header, lens = ros.header(stamp, optical_frame(_sensor(name))), film.lens(name)
+def _pictures(episode: Episode, step: int, camera_observer: CameraObserver, stamp: int) -> Messages:
+    for name, camera in camera_observer.cameras.items():
+        header, lens = (
+            ros.header(ros.time(stamp), optical_frame(_sensor(name))),
+            camera_observer.lens(name),
+        )
         rgb, depth = (episode.channels[f"{name}_{kind}"][step] for kind in ("rgb", "depth"))
         # An observation stops at the camera's range, which ROS would take for a wall (REP 117).
         depth = np.where(depth < np.float32(camera.max_range), depth, np.float32(np.inf))
@@ -134,6 +156,9 @@ def _action(action: np.ndarray, robot: Robot) -> Messages:
     thrust = isinstance(robot, Spacecraft)
     kind, *parts = ("Wrench", "force", "torque") if thrust else ("Twist", "linear", "angular")
     vectors = [ros.vector([controls.get(f"{part}.{axis}", 0) for axis in "xyz"]) for part in parts]
-    yield f"/{command_topic(robot)}", ros.make(f"geometry_msgs/{kind}", *vectors)
+    yield (
+        f"/{command_topic(robot)}",
+        ros.make(f"geometry_msgs/{kind}", **dict(zip(parts, vectors, strict=True))),
+    )
     if controls.get("grip"):
-        yield f"/{GRIPPER}", ros.make("std_msgs/Bool", bool(controls["grip"] > 0))
+        yield f"/{GRIPPER}", ros.make("std_msgs/Bool", data=bool(controls["grip"] > 0))

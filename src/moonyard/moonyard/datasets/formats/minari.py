@@ -15,10 +15,10 @@ from minari.data_collector import EpisodeBuffer
 from minari.dataset.minari_storage import MinariStorage
 
 from moonyard import __version__
-from moonyard.datasets.dataset import Dataset
-from moonyard.datasets.episode import Episode
 from moonyard.datasets.formats import Progress
-from moonyard.datasets.recording import Recording
+from moonyard.datasets.recording.dataset import Dataset
+from moonyard.datasets.recording.episode import Episode
+from moonyard.datasets.recording.job import RecordJob
 from moonyard.envs.actions import action_space
 from moonyard.world.scenario import presets
 
@@ -27,19 +27,18 @@ LOSSLESS: dict[str, Any] = {"jpeg_encoding": False}
 """Minari 0.5.2 has no such option and never uses JPEG. Later versions read it from the metadata."""
 
 
-def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progress) -> None:
-    yard, task = recording.yard, gymnasium.spec(recording.env).name.lower()
+def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
+    core, task = recording.core, gymnasium.spec(recording.env).name.lower()
     agent = re.sub(r"[^A-Za-z0-9]+", "-", Path(recording.agent).stem).strip("-") or "agent"
     name = f"moonyard/{task}/{agent}-v0"
     (folder / name).mkdir(parents=True)
     (folder / SCENARIO).write_text(dataset.manifest.scenario)
-    has_option = "jpeg_encoding" in signature(MinariStorage.new).parameters
     storage = MinariStorage.new(
         folder.absolute() / name / "data",  # Minari cannot measure a relative one
-        yard.observe.space(),
-        action_space(yard.robot),
+        core.observe.space(),
+        action_space(core.robot),
         _spec(recording, dataset.path.absolute() / "minari" / SCENARIO),
-        **(LOSSLESS if has_option else {}),
+        **(LOSSLESS if "jpeg_encoding" in signature(MinariStorage.new).parameters else {}),
     )
     storage.update_metadata(
         {
@@ -48,7 +47,7 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
             "algorithm_name": recording.agent,
             "description": f"{recording.agent} on {recording.env}, by moonyard {__version__}",
             # "requirements" is left out, or Minari would advise fetching moonyard from PyPI.
-            **({} if has_option else LOSSLESS),
+            **LOSSLESS,
         }
     )
     notes: list[dict[str, Any]] = []
@@ -72,13 +71,13 @@ def write(folder: Path, dataset: Dataset, recording: Recording, progress: Progre
     storage.update_episode_metadata(notes)
 
 
-def _spec(recording: Recording, copy: Path) -> EnvSpec:
+def _spec(recording: RecordJob, copy: Path) -> EnvSpec:
     """A scenario that is no preset is named by the path of its `copy`."""
     spec = gymnasium.spec(recording.env)
     scenario = {"scenario": recording.scenario, "overrides": dict(recording.overrides)}
     if recording.scenario not in (None, *presets()):
         scenario = {"scenario": str(copy)}
-    machine = {"engine": recording.engine, "robot": recording.yard.robot.source}
+    machine = {"engine": recording.engine, "robot": recording.core.robot.source}
     return replace(spec, kwargs={**spec.kwargs, **machine, **scenario, **recording.senses})
 
 

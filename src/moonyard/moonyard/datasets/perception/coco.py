@@ -8,7 +8,7 @@ import numpy as np
 
 from moonyard import __version__
 from moonyard.datasets.perception.labels import FIRST_THING, SCENERY, Labels
-from moonyard.extras import require
+from moonyard.runtime.extras import require
 
 Frame = dict[str, Any]
 """An `image` and its `annotations`, with no ids yet."""

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from moonyard.sensors.raycast import GROUND, NOTHING
-from moonyard.sensors.raytracer import Photo
+from moonyard.rendering.raycast import GROUND, NOTHING
+from moonyard.rendering.raytracer import Frame
 from moonyard.state import Vector
-from moonyard.terrain.craters import MAX_LOBE
-from moonyard.terrain.shapes import MODULE
+from moonyard.terrain.catalogues.craters import MAX_LOBE
+from moonyard.terrain.catalogues.rock_shapes import MODULE
 from moonyard.world import World
 from moonyard.world.camera import Camera
 
@@ -56,7 +56,7 @@ class Labeller:
             ]
         ).astype(np.uint8)
 
-    def label(self, photo: Photo, camera: Camera) -> Labels:
+    def label(self, photo: Frame, camera: Camera) -> Labels:
         met, ground = photo.met.copy(), photo.met == GROUND
         points = camera.pose.transform(camera.lens.rays()[ground] * photo.depth[ground, None])
         met[ground] = self._bowls(points[:, :2])
@@ -88,7 +88,7 @@ class Labeller:
             centre = rock["x"], rock["y"], rock["top"] - rock["height"] / 2
         elif number < self._first_crater:
             prop = world.props[number - rocks]
-            name, size = f"props[{number - rocks}]", prop.looks.shape.extents.max()
+            name, size = f"props[{number - rocks}]", prop.visual.shape.extents.max()
             centre = prop.pose.transform(prop.solid.centre)
         else:
             crater = world.craters[number - self._first_crater]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.errors import DrawError, MoonyardError
+from moonyard.rendering.raycast import cast, trace
 from moonyard.seed import Seed
-from moonyard.sensors.raycast import cast, trace
 from moonyard.state import Pose
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
@@ -26,7 +26,7 @@ AIM = 0.25
 """The share of the field of view by which a target may be off centre."""
 
 
-class Tripod(NamedTuple):
+class CameraSampler(NamedTuple):
     lens: Lens
     heights: tuple[float, float] = (0.6, 4.0)
     """Metres above the ground, drawn log-uniformly. In open space, from the prop that is seen."""

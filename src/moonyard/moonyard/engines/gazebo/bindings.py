@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from moonyard.errors import EngineError
-from moonyard.extras import simulator_advice
+from moonyard.runtime.extras import simulator_advice
 
 PARTS = ("sim", "math", "common", "transport", "msgs")
 RELEASES = {

@@ -4,41 +4,41 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moonyard.engines.engine import Engine, Order
+from moonyard.engines.engine import CheckedCommand, Engine
 from moonyard.engines.gazebo import bindings, sdf
-from moonyard.engines.gazebo.child import Child
-from moonyard.engines.gazebo.renderer import Renderer
+from moonyard.engines.gazebo.process import GazeboProcess
+from moonyard.engines.gazebo.renderer import GazeboRenderer
 from moonyard.errors import EngineError
 from moonyard.robots import Body
 from moonyard.state import CONTROL_PERIOD, BodyState, PropStates, State
 from moonyard.world import World
-from moonyard.world.sdf import Scene
+from moonyard.world.sdf.scene import Scene
 
 
 class GazeboEngine(Engine):
     def __init__(self) -> None:
-        super().__init__(Renderer())
+        super().__init__(GazeboRenderer())
         bindings.release()
-        self._child: Child | None = None
+        self._process: GazeboProcess | None = None
         self._steps = self._updates = 0
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
-        if self._child and self._child.spent():
-            self._child.close()
-            self._child = None
-        self._child = self._child or Child("physics")
+        if self._process and self._process.spent():
+            self._process.close()
+            self._process = None
+        self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
         scene = Scene(world, visuals=False)
         physics = world.settings.physics
         parts = [sdf.add_body(scene, f"body{index}", body) for index, body in enumerate(bodies)]
         self._starts, props = world.prop_starts, enumerate(world.props)
         self._rows = [index for index, prop in props if not prop.fixed]
         parts += [sdf.prop_parts(world.props[row], physics) for row in self._rows]
-        self._child.load(sdf.finish(scene, Physics={}), parts, physics.step, physics.gravity)
+        self._process.load(sdf.finish(scene, Physics={}), parts, physics.step, physics.gravity)
         self._steps, self._updates = 0, round(CONTROL_PERIOD / physics.step)
 
-    def _step(self, orders: Sequence[Order]) -> State:
-        assert self._child is not None
-        rows = self._child.call(
+    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+        assert self._process is not None
+        rows = self._process.call(
             "step", [(order.values, order.latch) for order in orders], self._updates
         )
         self._steps += 1
@@ -60,6 +60,6 @@ class GazeboEngine(Engine):
 
     def close(self) -> None:
         super().close()
-        if self._child:
-            self._child.close()
-        self._child = None
+        if self._process:
+            self._process.close()
+        self._process = None

@@ -9,15 +9,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moonyard.mechanisms import Bulk, Latch
-from moonyard.state import BodyState, Pose, cross
+from moonyard.state import BodyState, Inertial, Latch, Pose, cross
 
 DAMPING, STIFFNESS = 0.5, 0.15
 """The shares of the error in velocity and in place that one update takes out."""
 
 
-class Hold:
-    def __init__(self, latch: Latch, prop: Bulk, step: float, gravity: float) -> None:
+class LatchConstraint:
+    def __init__(self, latch: Latch, prop: Inertial, step: float, gravity: float) -> None:
         self._latch, self._prop, self._step = latch, prop, step
         self._lift = np.array([0, 0, gravity])
         self._place: Pose | None = None

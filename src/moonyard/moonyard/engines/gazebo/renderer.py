@@ -10,18 +10,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from moonyard.engines.gazebo import bindings, sdf
-from moonyard.engines.gazebo.child import Child
+from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.robots import Body, Model
 from moonyard.state import Pose, State
+from moonyard.storage.xmltree import add
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
-from moonyard.world.sdf import Scene, prop_model
-from moonyard.xmltree import add
+from moonyard.world.sdf.scene import Scene, prop_model
 
 
-class Renderer:
+class GazeboRenderer:
     def __init__(self) -> None:
-        self._child: Child | None = None
+        self._process: GazeboProcess | None = None
         self._loaded: tuple[World, list[Model]] | None = None
         self._lenses: list[Lens] = []
 
@@ -32,51 +32,51 @@ class Renderer:
         if lens not in self._lenses:
             self._lenses, self._loaded = [*self._lenses[-7:], lens], None
         wanted = world, [body.model for body in bodies]
-        if self._child is None or not self._child.alive or self._loaded != wanted:
-            self._child = self._load(world, bodies)
+        if self._process is None or not self._process.alive or self._loaded != wanted:
+            self._process = self._load(world, bodies)
             self._loaded = wanted
         name = f"camera{self._lenses.index(lens)}"
-        poses = {name: flattened(camera.pose), **figure_poses(bodies, state)}
-        data = self._child.call("photograph", poses, f"/{name}")
+        poses = {name: flattened(camera.pose), **visual_poses(bodies, state)}
+        data = self._process.call("photograph", poses, f"/{name}")
         if lens.depth:
             return np.frombuffer(data, np.float32).reshape(lens.height, lens.width).copy()
         return np.frombuffer(data, np.uint8).reshape(lens.height, lens.width, 3).copy()
 
     def abort(self) -> None:
         """From another thread, make a `render` that is under way fail at once."""
-        if child := self._child:
+        if child := self._process:
             child.kill()
 
     def close(self) -> None:
-        if self._child:
-            self._child.close()
-        self._child = None
+        if self._process:
+            self._process.close()
+        self._process = None
 
-    def _load(self, world: World, bodies: Sequence[Body]) -> Child:
+    def _load(self, world: World, bodies: Sequence[Body]) -> GazeboProcess:
         bindings.release()
-        if self._child and self._child.spent():
+        if self._process and self._process.spent():
             self.close()
-        self._child = self._child or Child("studio")
-        scene = still_life(world, bodies)
+        self._process = self._process or GazeboProcess("render_server:RenderServer")
+        scene = static_scene(world, bodies)
         for index, lens in enumerate(self._lenses):
             _add_camera(scene, f"camera{index}", lens)
-        self._child.load(sdf.finish(scene, Physics={}, Sensors={"render_engine": "ogre2"}))
-        return self._child
+        self._process.load(sdf.finish(scene, Physics={}, Sensors={"render_engine": "ogre2"}))
+        return self._process
 
 
-def still_life(world: World, bodies: Sequence[Body]) -> Scene:
+def static_scene(world: World, bodies: Sequence[Body]) -> Scene:
     """The world's looks, with each link of each body as a model of its own."""
     scene = Scene(world, visuals=True, collisions=False)
     scene.element.findall("physics/max_step_size")[0].text = "0.01"
     for index, body in enumerate(bodies):
         for number, link in enumerate(body.model.links):
             if link.visuals:
-                sdf.add_figure(scene, f"body{index}_{number}", link)
+                sdf.add_visual_model(scene, f"body{index}_{number}", link)
     return scene
 
 
-def figure_poses(bodies: Sequence[Body], state: State, suffix: str = "") -> dict[str, list[float]]:
-    """Where the models of `still_life` stand. The props' names may have been given a `suffix`."""
+def visual_poses(bodies: Sequence[Body], state: State, suffix: str = "") -> dict[str, list[float]]:
+    """Where the models of `static_scene` stand. The props' names may have been given a `suffix`."""
     rows = zip(state.props, state.props.array[:, :7].tolist(), strict=True)
     poses = {prop_model(name) + suffix: pose for name, pose in rows}
     for index, body in enumerate(bodies):

@@ -5,15 +5,15 @@ import xml.etree.ElementTree as ET
 from dataclasses import replace
 from typing import Any
 
-from moonyard import xmltree
-from moonyard.engines.gazebo.parts import Parts, shove
-from moonyard.mechanisms import Bulk, Differential
-from moonyard.robots.elements import INERTIA, shape_sizes
+from moonyard.engines.gazebo.body_info import BodyInfo, initial_wrench
+from moonyard.robots.description.elements import INERTIA, shape_sizes
 from moonyard.robots.model import Body, Joint, Link, Shape
+from moonyard.state import Differential, Inertial
+from moonyard.storage import xmltree
+from moonyard.storage.xmltree import add
 from moonyard.world.props import Prop
-from moonyard.world.sdf import PROP_LINK, Scene, add_pose, prop_model
+from moonyard.world.sdf.scene import PROP_LINK, Scene, add_pose, prop_model
 from moonyard.world.settings import Physics
-from moonyard.xmltree import add
 
 SYSTEMS = {
     "Physics": "physics",
@@ -41,7 +41,7 @@ def finish(scene: Scene, **systems: dict[str, Any]) -> dict[str, bytes]:
     return {**scene.files, "world.sdf": xmltree.serialize(scene.root)}
 
 
-def add_body(scene: Scene, name: str, body: Body) -> Parts:
+def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
     """A body that moves, with the world's drawn physics applied to it.
 
     Links and joints are numbered, since SDF forbids names that URDF allows.
@@ -83,19 +83,23 @@ def add_body(scene: Scene, name: str, body: Body) -> Parts:
 
 def _parts(
     name: str, body: Body, links: dict[str, str], joints: dict[str, str], physics: Physics
-) -> Parts:
-    scale, (mass, centre, inertia) = physics.mass_scale, body.model.bulk
-    bulk, bar, latch = Bulk(scale * mass, centre, scale * inertia), body.differential, body.latch
+) -> BodyInfo:
+    scale, (mass, centre, inertia) = physics.mass_scale, body.model.inertial
+    inertial, bar, latch = (
+        Inertial(scale * mass, centre, scale * inertia),
+        body.differential,
+        body.latch,
+    )
     if bar:
         left, right = bar.joints
         bar = Differential(
             (joints[left], joints[right]), scale * bar.stiffness, scale * bar.damping
         )
-    return Parts(
+    return BodyInfo(
         name,
         "link0",
-        bulk,
-        shove(bulk, body.pose, body.velocity, physics.step),
+        inertial,
+        initial_wrench(inertial, body.pose, body.velocity, physics.step),
         joints=[joints[joint.name] for joint in body.model.movable],
         positions=body.positions,
         motors=[(joints[motor], motor in body.servos) for motor in body.motors],
@@ -104,13 +108,13 @@ def _parts(
     )
 
 
-def prop_parts(prop: Prop, physics: Physics) -> Parts:
-    bulk = Bulk(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
-    push = shove(bulk, prop.pose, prop.velocity, physics.step)
-    return Parts(prop_model(prop.name), PROP_LINK, bulk, push)
+def prop_parts(prop: Prop, physics: Physics) -> BodyInfo:
+    inertial = Inertial(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
+    push = initial_wrench(inertial, prop.pose, prop.velocity, physics.step)
+    return BodyInfo(prop_model(prop.name), PROP_LINK, inertial, push)
 
 
-def add_figure(scene: Scene, name: str, link: Link) -> None:
+def add_visual_model(scene: Scene, name: str, link: Link) -> None:
     """The looks of one link, as a model that stays where it is put."""
     element = add(add(scene.element, "model", {"static": True}, name=name), "link", name="link")
     for index, shape in enumerate(link.visuals):

@@ -29,7 +29,7 @@ FIRM = (0.99, 0.999, 0.001, 0.5, 2)
 CONTACT = {"margin": 0.002, "solimp": (0.01, 0.99, 0.003, 0.5, 2), "solref": (0.03, 1)}
 """Sliding pushes MuJoCo's contacts apart. One that fades in over 3 mm stays closed, where a hard
 one would make a turning rover hop. A body at rest still lies within 1 mm of the surface."""
-SNUG = {"margin": 0.0, "solimp": FIRM, "solref": (0.02, 1)}
+PRECISE_CONTACT = {"margin": 0.0, "solimp": FIRM, "solref": (0.02, 1)}
 """For hands and machined parts, which must fit to a fraction of a millimetre."""
 ANCHOR = 1e11
 """The mass and inertia that are added to a base which must not move."""
@@ -108,7 +108,7 @@ def _add_link(part: Any, link: Link, physics: Physics, dexterous: bool) -> None:
             priority=2,  # so that its friction counts, and not the ground's or a prop's
             condim=(4 if dexterous else 3) if friction else 1,
             friction=(friction, PAD * friction, 0),
-            **(SNUG if dexterous else CONTACT),
+            **(PRECISE_CONTACT if dexterous else CONTACT),
             **placed(shape.pose),
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.engines.engine import Engine, Order
+from moonyard.engines.engine import CheckedCommand, Engine
 from moonyard.engines.mujoco.bodies import add_body, reach, stiffen
 from moonyard.engines.mujoco.ground import add_ground
 from moonyard.engines.mujoco.handle import Handle
@@ -14,14 +14,14 @@ from moonyard.engines.mujoco.latches import Latches
 from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
 from moonyard.errors import EngineError
+from moonyard.rendering.raytracer import RayTracer
 from moonyard.robots import Body
-from moonyard.sensors.raytracer import RayTracer
 from moonyard.state import CONTROL_PERIOD, State
 from moonyard.world import World
 
 DIVERGED = "MuJoCo's physics diverged. Lower physics.step."
 CROWDED = "MuJoCo has no room for so many contacts. Use fewer props, or simpler colliders."
-TROUBLES = {
+FATAL_WARNINGS = {
     int(mujoco.mjtWarning.mjWARN_BADQPOS): DIVERGED,
     int(mujoco.mjtWarning.mjWARN_BADQVEL): DIVERGED,
     int(mujoco.mjtWarning.mjWARN_BADQACC): DIVERGED,
@@ -55,7 +55,7 @@ class MujocoEngine(Engine):
         self._props.start(self.data)
         self._rocks.place(self.model, self.data)
 
-    def _step(self, orders: Sequence[Order]) -> State:
+    def _step(self, orders: Sequence[CheckedCommand]) -> State:
         if self._rocks.choose(self._motions):
             if self._rocks.too_small:
                 before = self.data
@@ -85,7 +85,7 @@ class MujocoEngine(Engine):
             raise EngineError(f"MuJoCo failed: {error}") from None
         self._steps += 1
         counts = self._warnings.tolist()
-        for warning, trouble in TROUBLES.items():
+        for warning, trouble in FATAL_WARNINGS.items():
             if counts[warning]:
                 raise EngineError(trouble)
 

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.compiled import compiled
-from moonyard.mechanisms import SERVO_SPEED
 from moonyard.robots.model import Body
-from moonyard.state import CONTROL_PERIOD, BodyState
+from moonyard.runtime.compiled import compiled
+from moonyard.state import CONTROL_PERIOD, SERVO_SPEED, BodyState
 
 
 class Handle:

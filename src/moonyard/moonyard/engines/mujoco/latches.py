@@ -6,7 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.engines.engine import Order
+from moonyard.engines.engine import CheckedCommand
 from moonyard.engines.mujoco.bodies import link_names
 from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
@@ -36,7 +36,7 @@ class Latches:
                 solref=(0.05, 1),
             )
 
-    def apply(self, model: Any, data: Any, orders: Sequence[Order]) -> None:
+    def apply(self, model: Any, data: Any, orders: Sequence[CheckedCommand]) -> None:
         for weld, (index, hand, prop) in enumerate(self._welds):
             data.eq_active[weld] = held = orders[index].latch == prop
             if not held:

@@ -5,8 +5,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.compiled import compiled
-from moonyard.engines.mujoco.bodies import CONTACT, GEOMS, SNUG, placed
+from moonyard.engines.mujoco.bodies import CONTACT, GEOMS, PRECISE_CONTACT, placed
+from moonyard.runtime.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.world import World
 
@@ -41,7 +41,7 @@ class Props:
                 "priority": 1,  # its friction counts against the ground's, but not a robot's
                 "condim": 3 if solid.friction else 1,
                 "friction": (solid.friction, 0, 0),
-                **(SNUG if prop.machined else CONTACT),
+                **(PRECISE_CONTACT if prop.machined else CONTACT),
             }
             for number, piece in enumerate(solid.hulls):
                 if prop.machined and (box := piece.as_box()):

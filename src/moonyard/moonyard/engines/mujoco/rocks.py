@@ -9,7 +9,7 @@ import mujoco
 import numpy as np
 
 from moonyard.state import CONTROL_PERIOD
-from moonyard.terrain.rocks import rock_triangles
+from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world import World
 
 LEEWAY = 0.6

@@ -1,0 +1,46 @@
+"""Letting an agent play one episode."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from moonyard.agents.agent import Agent
+
+
+@dataclass(frozen=True)
+class Rollout:
+    seed: int
+    parameters: dict[str, Any]
+    outcome: str
+    total_reward: float
+    goal: np.ndarray
+    """As it was at the end."""
+    track: np.ndarray
+    """The true position at the start and after each step."""
+    duration: float
+
+
+def play(
+    env: gymnasium.Env[Any, Any],
+    agent: Agent,
+    seed: int,
+    watch: Callable[[], object] = lambda: None,
+) -> Rollout:
+    """`watch` is called after the reset and after each step."""
+    observation, first = env.reset(seed=seed)
+    agent.reset()
+    watch()
+    info, track, total = first, [first["position"]], 0.0
+    while "outcome" not in info:
+        observation, reward, _, _, info = env.step(agent(observation))
+        track.append(info["position"])
+        total += float(reward)
+        watch()
+    robot_episode = env.get_wrapper_attr("trial")
+    goal, seconds = robot_episode.task.goal, round(robot_episode.now.time, 6)
+    return Rollout(
+        seed, first["parameters"], info["outcome"], total, goal, np.array(track), seconds
+    )

@@ -1,0 +1,1 @@
+"""Meshes, their mass properties and their colliders."""

@@ -1,0 +1,123 @@
+"""A variant as a rigid body."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from moonyard.assets.geometry.collision import Hull, hull
+from moonyard.assets.geometry.mesh import Mesh
+
+
+class Interior(NamedTuple):
+    """The space that a mesh encloses, and its moments at an even density."""
+
+    volume: float
+    centre: np.ndarray
+    spread: np.ndarray
+    """The mean of r rᵀ about the centre."""
+    source: str
+    """"mesh", or "hull" where the mesh encloses nothing and its hull stands in."""
+
+    def scaled(self, scale: np.ndarray) -> "Interior":
+        volume, spread = self.volume * float(scale.prod()), self.spread * np.outer(scale, scale)
+        return Interior(volume, self.centre * scale, spread, self.source)
+
+    def inertia(self, mass: float) -> np.ndarray:
+        return mass * (np.trace(self.spread) * np.eye(3) - self.spread)
+
+
+@dataclass(frozen=True, eq=False)
+class Solid:
+    """In SI units and the mesh's frame, with z up."""
+
+    mass: float
+    centre: np.ndarray
+    """Of mass."""
+    inertia: np.ndarray
+    """3×3, about the centre of mass."""
+    friction: float
+    restitution: float
+    hulls: tuple[Hull, ...]
+
+    @cached_property
+    def envelope(self) -> Hull:
+        """The hull of all its pieces."""
+        if len(self.hulls) == 1:
+            return self.hulls[0]
+        return hull(np.concatenate([piece.vertices for piece in self.hulls]))
+
+    @cached_property
+    def radius(self) -> float:
+        """Of the sphere about the centre of mass that holds it."""
+        return float(np.linalg.norm(self.envelope.vertices - self.centre, axis=1).max())
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "mass": self.mass,
+            "centre_of_mass": self.centre.tolist(),
+            "inertia": self.inertia.tolist(),
+            "friction": self.friction,
+            "restitution": self.restitution,
+        }
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any], hulls: tuple[Hull, ...]) -> "Solid":
+        centre = np.array(record["centre_of_mass"], float).reshape(3)
+        inertia = np.array(record["inertia"], float).reshape(3, 3)
+        contact = float(record["friction"]), float(record["restitution"])
+        return cls(float(record["mass"]), centre, inertia, *contact, hulls)
+
+
+@lru_cache(16)
+def interior(mesh: Mesh) -> Interior:
+    # A sheet with two sides is closed, and yet has no inside.
+    if mesh.closed and signed_volume(mesh.triangles) > 1e-9 * mesh.extents.prod():
+        return _moments(mesh.triangles, "mesh")
+    vertices, faces = hull(mesh.vertices)
+    return _moments(vertices[faces], "hull")
+
+
+def signed_volume(triangles: np.ndarray) -> float:
+    """Negative for a closed mesh that is inside out."""
+    return float(_cones(triangles - triangles[0, 0]).sum())
+
+
+def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """Which faces of a closed mesh to turn. A shell within another's bounds, as a cavity is, goes with it."""
+    from scipy import sparse
+
+    edges = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
+    graph = sparse.coo_matrix((np.ones(faces.size), edges), shape=(len(vertices),) * 2)
+    count, shells = sparse.csgraph.connected_components(graph, directed=False)
+    volumes = np.bincount(shells[faces[:, 0]], _cones(vertices[faces] - vertices[0]), count)
+    turned = volumes < -1e-9 * np.ptp(vertices, axis=0).prod()
+    if turned.any():
+        low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
+        np.minimum.at(low, shells, vertices)
+        np.maximum.at(high, shells, vertices)
+        around = (((low <= a) & (high >= b)).all(axis=1) for a, b in zip(low, high, strict=True))
+        turned = turned[[(abs(volumes) * holds).argmax() for holds in around]]
+    return turned[shells[faces[:, 0]]]
+
+
+def _cones(triangles: np.ndarray) -> np.ndarray:
+    """The signed volume between each triangle and the origin."""
+    return np.einsum("fx,fx->f", triangles[:, 0], np.cross(triangles[:, 1], triangles[:, 2])) / 6
+
+
+def _moments(triangles: np.ndarray, source: str) -> Interior:
+    """Exact, by summing tetrahedra. Their apex is on the mesh, or a distant one would lose digits."""
+    apex = triangles[0, 0]
+    corners = triangles - apex
+    volumes, sums = _cones(corners), corners[:, 0] + corners[:, 1] + corners[:, 2]
+    volume = float(volumes.sum())
+    centre = np.einsum("f,fx->x", volumes, sums) / (4 * volume)
+    points = np.concatenate([corners, sums[:, None]], axis=1)
+    weighted = (points * volumes[:, None, None]).reshape(-1, 3)
+    second = np.einsum("px,py->xy", weighted, points.reshape(-1, 3)) / (20 * volume)
+    return Interior(
+        volume, centre + apex, (second + second.T) / 2 - np.outer(centre, centre), source
+    )

@@ -1,0 +1,1 @@
+"""Painting a variant's textures: patterns, wear, dust, decals and style transfer."""

@@ -1,0 +1,156 @@
+"""Laying a pattern, wear and dust into albedo, normal and roughness maps, in one pass."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from moonyard.assets.materials.noise import enlarge
+from moonyard.assets.materials.patterns import PatternMaps
+from moonyard.runtime.compiled import compiled
+
+LEVEL = (128, 128, 255)
+"""A normal map's texel where it changes nothing."""
+NO_FILM = np.full((1, 2), -99, np.float32)
+BARE = 0.78
+"""The brightness that wear lays bare."""
+
+
+class Maps(NamedTuple):
+    """uint8 [row, column, RGB], all of one shape, as `Surface` holds them."""
+
+    albedo: np.ndarray
+    normals: np.ndarray
+    finish: np.ndarray
+
+
+class CoatingSettings(NamedTuple):
+    contrast: float = 1.0
+    relief: float = 1.0
+    roughness: float = 1.0
+    """What the finish map's green stands for beforehand."""
+    ceiling: float = 1.0
+    """And afterwards."""
+    dust_colour: tuple[float, ...] = (0.0, 0.0, 0.0)
+
+
+def filled(colour: tuple[float, ...] | np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """A map of one colour, given in bytes. Repeating a row is far faster than broadcasting."""
+    return np.tile(np.array(colour, np.uint8), columns).reshape(1, columns, 3).repeat(rows, axis=0)
+
+
+def coat(
+    maps: Maps,
+    grain: PatternMaps,
+    how: CoatingSettings,
+    dust: np.ndarray | None = None,
+    wear: np.ndarray | None = None,
+) -> None:
+    """Change the maps in place.
+
+    Dust and wear cover a texel as their fields, which may be coarse, rise from 0 to 1.
+    """
+    rows, columns = maps.albedo.shape[:2]
+    size, fields = len(grain.fields[0]), list(grain.fields)
+    films = [
+        NO_FILM if camera_observer is None else camera_observer for camera_observer in (dust, wear)
+    ]
+    films = [enlarge(camera_observer, len(camera_observer), size) for camera_observer in films]
+    if (rows, columns) != (size, size):
+        down, across = np.arange(rows) * size // rows, np.arange(columns) * size // columns
+        fields = [field.take(down, 0).take(across, 1) for field in fields]
+        films = [camera_observer.take(across, 1) for camera_observer in films]
+    slope = how.relief * max(rows, columns) / 512 / 2
+    weights = np.array([grain.shade, grain.relief, grain.roughness], np.float32)
+    numbers = how.contrast, slope, how.roughness / 255, 255 / how.ceiling, *how.dust_colour
+    flat = (image.reshape(rows, -1) for image in maps)
+    _coat(*flat, *fields, *films, weights, np.array(numbers, np.float32))
+
+
+# Without NaN, min and max are single instructions. Sums keep their order, and so their bits.
+@compiled(error_model="numpy", fastmath={"nnan", "nsz"})
+def _coat(
+    albedo: np.ndarray,
+    normals: np.ndarray,
+    finish: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    third: np.ndarray,
+    dust: np.ndarray,
+    wear: np.ndarray,
+    weights: np.ndarray,
+    numbers: np.ndarray,
+) -> None:
+    """Several short loops over each row, all in float32, so that the compiler vectorizes them."""
+    f = np.float32
+    contrast, slope, from_byte, to_byte = numbers[0], numbers[1], numbers[2], numbers[3]
+    zero, one, half, white, middle = f(0), f(1), f(0.5), f(255), f(127.5)
+    red, green, blue = white * numbers[4], white * numbers[5], white * numbers[6]
+    rows, columns = first.shape
+    lines = np.empty((7, columns + 2), np.float32)
+    shade, rough, dusty, worn = lines[0], lines[1], lines[2], lines[3]
+    for y in range(-2, rows):
+        ahead = (y + 1) % rows
+        above, here, below = lines[4 + (y - 1) % 3], lines[4 + y % 3], lines[4 + (y + 1) % 3]
+        _sum(below[1:], first[ahead], second[ahead], third[ahead], weights[1])
+        below[0], below[columns + 1] = below[columns], below[1]
+        if y < 0:
+            continue
+        _sum(shade, first[y], second[y], third[y], weights[0])
+        _sum(rough, first[y], second[y], third[y], weights[2])
+        _cover(dusty, dust, y / rows, shade, f(-2), f(0.85))
+        _cover(worn, wear, y / rows, shade, f(4), f(0.7))
+        row = albedo[y]
+        for x in range(columns):
+            kept = (one - worn[x]) * (one - dusty[x]) * max(one + contrast * shade[x], zero)
+            bare = f(255 * BARE) * worn[x] * (one - dusty[x]) + half
+            r, g, b = f(row[3 * x]), f(row[3 * x + 1]), f(row[3 * x + 2])
+            kept = min(kept, white / max(r, g, b, one))  # clipping one channel would turn the hue
+            row[3 * x] = np.int32(min(r * kept + bare + red * dusty[x], white))
+            row[3 * x + 1] = np.int32(min(g * kept + bare + green * dusty[x], white))
+            row[3 * x + 2] = np.int32(min(b * kept + bare + blue * dusty[x], white))
+        row = normals[y]
+        for x in range(columns):
+            gain = slope * middle * (one - half * dusty[x])
+            nx = f(row[3 * x]) - middle - gain * (here[x + 2] - here[x])
+            ny = f(row[3 * x + 1]) - middle + gain * (below[x + 1] - above[x + 1])
+            nz = f(row[3 * x + 2]) - middle
+            scale = middle / np.sqrt(nx * nx + ny * ny + nz * nz + f(1e-3))
+            row[3 * x] = np.int32(nx * scale + f(128))
+            row[3 * x + 1] = np.int32(ny * scale + f(128))
+            row[3 * x + 2] = np.int32(nz * scale + f(128))
+        row = finish[y]
+        for x in range(columns):
+            r, g, b = f(row[3 * x]), f(row[3 * x + 1]), f(row[3 * x + 2])
+            value = g * from_byte + contrast * rough[x] - f(0.2) * worn[x]
+            value = max(value + (one - value) * dusty[x], f(0.03))
+            row[3 * x] = np.int32(min(r + white * dusty[x], white))
+            row[3 * x + 1] = np.int32(min(value * to_byte + half, white))
+            row[3 * x + 2] = np.int32(b * f(dusty[x] < half))
+
+
+@compiled
+def _sum(line: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, by: np.ndarray) -> None:
+    first, second, third = by[0], by[1], by[2]
+    for x in range(len(a)):
+        line[x] = first * a[x] + second * b[x] + third * c[x]
+
+
+@compiled(fastmath={"nnan", "nsz"})
+def _cover(
+    line: np.ndarray,
+    camera_observer: np.ndarray,
+    v: float,
+    shade: np.ndarray,
+    grip: float,
+    most: float,
+) -> None:
+    """How far a film covers the row at `v`. The pattern's shade frays its rim."""
+    row = int(v * len(camera_observer))
+    upper, lower, share = (
+        camera_observer[row],
+        camera_observer[(row + 1) % len(camera_observer)],
+        np.float32(v * len(camera_observer) - row),
+    )
+    for x in range(len(upper)):
+        value = upper[x] + share * (lower[x] - upper[x]) + grip * shade[x]
+        line[x] = most * min(max(value, np.float32(0)), np.float32(1))

@@ -1,0 +1,216 @@
+"""JSON schemas of scenario files and robot files, for editors. They follow the pydantic models.
+
+They are draft 7, which editors know best. What spans several keys is left to the loader.
+"""
+
+import ast
+import inspect
+import json
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import pairwise
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import TypeAdapter
+from pydantic.fields import FieldInfo
+
+from moonyard.assets import BASES
+from moonyard.assets.settings import Factor, Variation
+from moonyard.config import Config
+from moonyard.robots import robots
+from moonyard.robots.loading import KINDS
+from moonyard.tasks.registry import tasks
+from moonyard.world import presets
+from moonyard.world.settings import Settings
+
+Schema = dict[str, Any]
+
+QUOTED_NUMBER = r"^[-+]?[0-9_]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
+RANGES = {
+    "uniform": "[low, high]: drawn evenly between the two.",
+    "log_uniform": "[low, high]: drawn evenly in the logarithm.",
+    "normal": "[mean, deviation]: drawn normally, and cut off at three deviations.",
+}
+
+
+def scenario_schema() -> Schema:
+    writer = _Writer(distributions=True)
+    writer.special["props.each.base"] = writer.value(Literal[(*BASES, None)], "base")
+    scales = (writer.value(kind, "scale") for kind in (Factor, tuple[Factor, Factor, Factor]))
+    writer.special["vary.geometry.scale"] = {"anyOf": list(scales)}
+    writer.special["props.each.vary"] = writer.value(Variation, "vary")
+    built_in = writer.groups([spec.task.Settings for spec in tasks()], "task")
+    writer.special["task"] = {"if": {"type": "object", "required": ["type"]}, "else": built_in}
+    extends = {
+        "description": "A preset, or a file relative to this one, to start from.",
+        "anyOf": [{"enum": presets()}, {"type": "string"}],
+    }
+    return writer.document("A moonyard scenario", [Settings], extends)
+
+
+def robot_schema() -> Schema:
+    writer = _Writer(distributions=False)
+    argument = {"type": ["string", "number", "boolean"]}
+    writer.special["xacro"] = {"type": "object", "additionalProperties": argument}
+    extends = {"description": "A built-in robot to start from.", "enum": robots()}
+    whole = [_required(kind.Settings) for kind in KINDS]
+    return writer.document("A moonyard robot", [kind.Settings for kind in KINDS], extends) | {
+        "if": {"required": ["extends"]},
+        "else": {"oneOf": whole},
+    }
+
+
+SCHEMAS = {"scenario": scenario_schema, "robot": robot_schema}
+
+
+class _Writer:
+    """A group requires no key, since the file that it extends may have them."""
+
+    def __init__(self, distributions: bool) -> None:
+        self.special: dict[str, Schema] = {}
+        """The dotted keys whose annotations do not say what may be written."""
+        self._distributions = distributions
+        self._definitions: dict[str, Schema] = {}
+        self._names: dict[str, str] = {}
+
+    def document(self, title: str, models: Sequence[type[Config]], extends: Schema) -> Schema:
+        root = self._group(models, "")
+        root["properties"] = {"extends": extends, **root["properties"]}
+        heading = {"$schema": "http://json-schema.org/draft-07/schema#", "title": title}
+        return {**heading, **root, "definitions": self._definitions}
+
+    def groups(self, models: Sequence[type[Config]], key: str) -> Schema:
+        """One group with the keys of them all."""
+        return self._defined(self._group(models, key), key)
+
+    def value(self, annotation: Any, key: str) -> Schema:
+        return self._defined(self._plain(annotation, key), key)
+
+    def _group(self, models: Sequence[type[Config]], key: str) -> Schema:
+        properties = {}
+        for name in dict.fromkeys(name for model in models for name in model.model_fields):
+            owners = [model for model in models if name in model.model_fields]
+            fields = [model.model_fields[name] for model in owners]
+            properties[name] = self._property(fields, f"{key}.{name}".lstrip("."))
+            if texts := _unique(filter(None, (_description(model, name) for model in owners))):
+                properties[name]["description"] = " Or: ".join(texts)
+        is_open = any(model.model_config["extra"] == "allow" for model in models)
+        return {"type": ["object"], "properties": properties, "additionalProperties": is_open}
+
+    def _property(self, fields: Sequence[FieldInfo], key: str) -> Schema:
+        if special := self.special.get(key):
+            return dict(special)
+        kinds: list[Any] = [field.annotation for field in fields]
+        if all(map(_is_group, kinds)):
+            return self.groups(kinds, key)
+        options = _unique(self.value(field.rebuild_annotation(), key) for field in fields)
+        schema = options[0] if len(options) == 1 else {"anyOf": options}
+        default, *others = _unique(field.default for field in fields)
+        # What `vary` leaves out comes from its base, and is often a range.
+        is_known = isinstance(default, str | int | float | tuple) and not key.startswith("vary")
+        return schema | {"default": default} if is_known and not others else schema
+
+    def _plain(self, annotation: Any, key: str) -> Schema:
+        """With no distribution in its own place."""
+        is_annotated = get_origin(annotation) is Annotated
+        kind = get_args(annotation)[0] if is_annotated else annotation
+        origin, inner = get_origin(kind), get_args(kind)
+        if origin in (Union, UnionType):
+            (only,) = set(inner) - {NoneType}
+            schema = self._plain(only, key)
+            words = "enum" in schema
+            return schema | ({"enum": [*schema["enum"], None]} if words else _or(schema, "null"))
+        if origin is Literal:
+            return {"enum": list(inner)}
+        if origin is dict:
+            return {"type": ["object"], "additionalProperties": self.value(inner[1], f"{key}.each")}
+        if _is_group(kind):
+            return self._group([kind], key)
+        own = TypeAdapter(annotation).json_schema()
+        if origin is tuple:
+            items = self.value(inner[0], f"{key}.each")
+            if _is_group(inner[0]):  # a list is replaced whole
+                items = {"allOf": [items, _required(inner[0])]}
+            lengths: Schema = {name: own[name] for name in ("minItems", "maxItems") if name in own}
+            return {"type": ["array"], "items": items, **lengths}
+        schema = dict(sorted(own.items())) | {"type": [own["type"]]}
+        if kind in (int, float):
+            return schema | _or(schema, "string") | {"pattern": QUOTED_NUMBER}
+        return schema
+
+    def _defined(self, schema: Schema, key: str) -> Schema:
+        """A reference to it. Equal schemas share a definition, under the first one's key."""
+        if (text := json.dumps(schema)) not in self._names:
+            name = f"{key}.{len(self._names)}" if key in self._definitions else key
+            self._names[text] = name
+            own = {"$ref": f"#/definitions/{name}"}
+            self._definitions[name] = _drawable(schema, own) if self._distributions else schema
+        return {"$ref": f"#/definitions/{self._names[text]}"}
+
+
+def _drawable(schema: Schema, itself: Schema) -> Schema:
+    """A schema that also takes a distribution of its values."""
+    choice = {"description": "One of these.", "type": "array", "minItems": 1, "items": itself}
+    laws: Schema = {"choice": choice}
+    if "object" in schema.get("type", ()):
+        alone = {"dependencies": {"choice": {"maxProperties": 1}}}
+        return schema | {"properties": schema.get("properties", {}) | laws} | alone
+    if "number" in schema.get("type", ()):
+        for name, text in RANGES.items():
+            ends = {"type": ["number", "string"], "pattern": QUOTED_NUMBER}
+            items = ends if name == "normal" else itself
+            pair = {"type": "array", "minItems": 2, "maxItems": 2, "items": items}
+            laws[name] = {"description": text, **pair}
+    one = {
+        "properties": laws,
+        "additionalProperties": False,
+        "minProperties": 1,
+        "maxProperties": 1,
+    }
+    if "enum" in schema:
+        return {"anyOf": [schema, {"type": "object", **one}]}
+    return schema | _or(schema, "object") | one
+
+
+def _required(model: type[Config]) -> Schema:
+    """The keys without which a group that extends nothing is not whole."""
+    fields = {name: field for name, field in model.model_fields.items() if field.is_required()}
+    kinds: dict[str, Any] = {name: field.annotation for name, field in fields.items()}
+    inner = {name: _required(kind) for name, kind in kinds.items() if _is_group(kind)}
+    return {"required": list(fields)} | ({"properties": inner} if inner else {})
+
+
+def _description(model: type[Config], name: str) -> str:
+    """The key's docstring, which may be inherited, or else that of the group that it holds."""
+    owners = (owner for owner in model.__mro__ if issubclass(owner, Config))
+    own = next(filter(None, (_docstrings(owner).get(name) for owner in owners)), None)
+    annotation = model.model_fields[name].annotation
+    group = next(filter(_is_group, (annotation, *get_args(annotation))), None)
+    text = own or (group.__doc__ if group else None) or ""
+    return " ".join(text.split())
+
+
+@cache
+def _docstrings(model: type[Config]) -> dict[str, str]:
+    """pydantic can gather these too, but would slow every import by reading the source."""
+    definition: Any = ast.parse(textwrap.dedent(inspect.getsource(model))).body[0]
+    return {
+        ast.unparse(field.target): ast.literal_eval(after.value)
+        for field, after in pairwise(definition.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
+    }
+
+
+def _is_group(annotation: Any) -> bool:
+    is_class = isinstance(annotation, type) and not get_origin(annotation)
+    return is_class and issubclass(annotation, Config)
+
+
+def _or(schema: Schema, kind: str) -> Schema:
+    return {"type": [*schema["type"], kind]}
+
+
+def _unique(items: Iterable[Any]) -> list[Any]:
+    return list({repr(item): item for item in items}.values())

@@ -1,0 +1,36 @@
+"""The folder of a recording or a perception set while it is being written."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from moonyard import storage
+from moonyard.datasets.splits import SPLITS
+from moonyard.errors import MoonyardError
+from moonyard.storage.folders import WorkFolder
+from moonyard.storage.result_log import ResultLog
+
+MANIFEST, INDEX = "manifest.json", "index.jsonl"
+
+
+class DatasetFolder(WorkFolder):
+    """Opens a new folder, or one that was begun with the same manifest."""
+
+    def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
+        super().__init__(folder, MANIFEST, storage.to_json(manifest))
+        try:
+            found = storage.read_manifest(self.path, manifest["format"], manifest["version"])
+            storage.check_resumable(folder, found, manifest)
+            self.log = ResultLog(self.path, INDEX)
+        except MoonyardError:
+            super().close()
+            raise
+
+    def split_sizes(self) -> dict[str, int]:
+        """The number of kept seeds in each split."""
+        splits = [line["split"] for line in self.log.kept]
+        return {name: splits.count(name) for name in SPLITS}
+
+    def close(self) -> None:
+        self.log.close()
+        super().close()

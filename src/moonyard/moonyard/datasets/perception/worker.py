@@ -1,0 +1,98 @@
+"""All the views of one world, as files. Runs in a worker."""
+
+import io
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from moonyard.assets.materials.images import png
+from moonyard.datasets.perception import coco
+from moonyard.datasets.perception.labels import CraterRule, Labeller
+from moonyard.datasets.perception.preview import class_colours
+from moonyard.datasets.perception.viewpoints import CameraSampler
+from moonyard.datasets.splits import SplitFractions
+from moonyard.errors import MoonyardError
+from moonyard.rendering.raytracer import render_frame
+from moonyard.robots.sensors import OPTICAL
+from moonyard.runtime.jobs import SeedResult, SeedWorker
+from moonyard.seed import Seed
+from moonyard.state import NO_PROPS, Pose
+from moonyard.world import World
+from moonyard.world.packed_scenario import PackedScenario
+
+MAX_INSTANCES = 2**16 - 1
+
+
+@dataclass(frozen=True)
+class CaptureSettings:
+    views: int
+    """Of each world."""
+    camera_sampler: CameraSampler
+    craters: CraterRule
+    shares: SplitFractions
+    min_area: int
+    """Pixels that a thing must cover to get an annotation."""
+
+
+def frame_name(seed: int, view: int) -> str:
+    return f"{seed:06d}_{view:03d}"
+
+
+class CaptureWorker(SeedWorker):
+    def __init__(self, packed: PackedScenario, capture: CaptureSettings, groups: list[str]) -> None:
+        self._packed, self._scenario = packed, packed.unpack()
+        self._capture, self._groups = capture, groups
+
+    def produce(self, seed: int) -> SeedResult:
+        files: dict[str, bytes] = {}
+        world = World.draw(self._scenario, seed)
+        labeller = Labeller(world, self._groups, self._capture.craters)
+        for view in range(self._capture.views):
+            files |= self._view(world, labeller, view)
+        notes = {"split": self._capture.shares.split(world), "parameters": dict(world.parameters)}
+        return SeedResult(seed, notes, files)
+
+    def _view(self, world: World, labeller: Labeller, view: int) -> dict[str, bytes]:
+        seed = Seed(world.seed).child("view", view)
+        sun = self._scenario.resolve(seed.child("sun").integer())[0].sun
+        lit = replace(world, settings=world.settings.model_copy(update={"sun": sun}))
+        camera = self._capture.camera_sampler.draw(lit, seed.child("camera"))
+        photo = render_frame(lit, (), NO_PROPS, camera)
+        labels = labeller.label(photo, camera)
+        if len(labels.things) > MAX_INSTANCES:
+            raise MoonyardError(
+                f"seed {world.seed}: one view shows over {MAX_INSTANCES:,} things. Lower --altitude, "
+                "or raise terrain.rocks.min_diameter."
+            )
+        semantic = Image.fromarray(labels.semantic)
+        semantic.putpalette(class_colours(256).tobytes())
+        np.save(depth := io.BytesIO(), photo.depth)
+        stem = frame_name(world.seed, view)
+        image: dict[str, Any] = {
+            "file_name": f"rgb/{stem}.png",
+            "depth_file": f"depth/{stem}.npy",
+            "semantic_file": f"semantic/{stem}.png",
+            "instance_file": f"instance/{stem}.png",
+            "width": camera.lens.width,
+            "height": camera.lens.height,
+            "seed": world.seed,
+            "view": view,
+            "intrinsics": camera.lens.intrinsics().tolist(),
+            "camera_to_world": _matrix(camera.pose @ OPTICAL),
+            "sun": sun.model_dump(),
+        }
+        things = coco.annotations(labels, self._capture.min_area)
+        return {
+            image["file_name"]: png(photo.rgb),
+            image["depth_file"]: depth.getvalue(),
+            image["semantic_file"]: png(semantic),
+            image["instance_file"]: png(labels.instance.astype(np.uint16)),
+            f"frames/{stem}.json": json.dumps({"image": image, "annotations": things}).encode(),
+        }
+
+
+def _matrix(pose: Pose) -> list[list[float]]:
+    return [*np.column_stack([pose.rotation, pose.position]).tolist(), [0.0, 0.0, 0.0, 1.0]]

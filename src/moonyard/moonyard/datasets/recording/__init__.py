@@ -1,0 +1,1 @@
+"""Recorded episodes: writing, reading and replaying them."""

@@ -1,0 +1,119 @@
+"""Playing one episode and keeping all of it. Runs in a worker."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from moonyard.agents import AgentFactory
+from moonyard.agents.learned import PolicyAgent
+from moonyard.datasets.recording.episode import STOPPED, Episode, file_name
+from moonyard.datasets.splits import SplitFractions
+from moonyard.envs.actions import to_command
+from moonyard.envs.env import MoonyardEnv
+from moonyard.envs.factory import EnvFactory
+from moonyard.runtime.jobs import SeedResult, SeedWorker
+
+NOISE_STEPS = 8
+"""Control steps for which a draw of noise is held. Any less, and the robot's inertia hides it."""
+
+
+@dataclass(frozen=True)
+class RecordSettings:
+    shares: SplitFractions = SplitFractions()  # noqa: RUF009
+    successes: bool = False
+    """Keep only those."""
+    noise: float = 0.0
+    """The standard deviation of what is added to each action before it is taken and recorded."""
+
+    def result(self, episode: Episode) -> SeedResult:
+        kept = episode.outcome == "success" or not self.successes
+        files = {file_name(episode.seed): episode.to_bytes()} if kept else {}
+        return SeedResult(episode.seed, episode.notes(), files)
+
+
+class RecordWorker(SeedWorker):
+    def __init__(
+        self, env_factory: EnvFactory, agent_factory: AgentFactory, rules: RecordSettings
+    ) -> None:
+        self._env_factory, self._env = env_factory, env_factory.build()
+        self._agent, self._rules = agent_factory.bind(self._env), rules
+
+    def produce(self, seed: int) -> SeedResult:
+        return self._rules.result(capture(self._env, seed, self._act, self._rules))
+
+    def _act(self, observation: Any) -> Any:
+        robot_episode = self._env.robot_episode
+        if not robot_episode.now.step:
+            self._agent.reset()
+        if isinstance(self._agent, PolicyAgent) and isinstance(observation, dict):
+            observation = (
+                robot_episode.observe()
+            )  # a policy reads the state, whatever else is recorded
+        return self._agent(observation)
+
+
+def capture(
+    env: MoonyardEnv, seed: int, act: Callable[[Any], Any], rules: RecordSettings
+) -> Episode:
+    """Play until the episode ends, or `act` raises StopIteration."""
+    observation, first = env.reset(seed=seed)
+    robot_episode, actions, rewards = env.robot_episode, [], []
+    rows = [_row(env, observation)]
+    while not robot_episode.outcome:
+        try:
+            action = act(observation)
+        except StopIteration:
+            break
+        to_command(robot_episode.robot, action)  # refuses what is not an action
+        if rules.noise:
+            rng = robot_episode.seed.child(
+                "action noise", robot_episode.now.step // NOISE_STEPS
+            ).rng()
+            action = action + rng.normal(0, rules.noise, len(action))
+        actions.append(np.asarray(action, np.float32).clip(-1, 1))
+        observation, reward, *_ = env.step(actions[-1].copy())
+        rewards.append(reward)
+        rows.append(_row(env, observation))
+    return Episode(
+        seed=seed,
+        split=rules.shares.split(env.world),
+        outcome=robot_episode.outcome or STOPPED,
+        instruction=robot_episode.task.instruction,
+        parameters=first["parameters"],
+        actions=np.array(actions, np.float32).reshape(-1, len(robot_episode.robot.controls)),
+        rewards=np.array(rewards, float),
+        **_stacked(rows),
+    )
+
+
+def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
+    """It holds a copy, since an agent may write on what it is shown."""
+    robot_episode, camera_observer = env.robot_episode, env.core.observe.camera_observer
+    body, then = robot_episode.body, robot_episode.noise.measured(robot_episode.history)
+    motion = body.linear_velocity, body.angular_velocity
+    joints = body.joint_positions, body.joint_velocities
+    poses = (
+        {
+            name: camera_observer.camera(name, robot_episode, then).pose
+            for name in camera_observer.cameras
+        }
+        if camera_observer
+        else {}
+    )
+    return {
+        "observations": deepcopy(observation),
+        "truth": robot_episode.task.observe(robot_episode.now),
+        "times": robot_episode.now.time,
+        "body": np.hstack([body.pose.position, body.pose.orientation, *motion, *joints]),
+        "cameras": {name: np.hstack([p.position, p.orientation]) for name, p in poses.items()},
+    }
+
+
+def _stacked(rows: list[Any]) -> Any:
+    """From a list of like dicts, however nested, to a dict of arrays."""
+    if isinstance(rows[0], dict):
+        return {key: _stacked([row[key] for row in rows]) for key in rows[0]}
+    return np.array(rows)

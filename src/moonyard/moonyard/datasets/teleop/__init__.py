@@ -1,0 +1,1 @@
+"""Recording episodes in which a person drives."""

@@ -1,0 +1,115 @@
+"""Applying commands to bodies and reading them back. Runs in the child."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from moonyard.engines.gazebo.body_info import BodyInfo
+from moonyard.engines.gazebo.latch import LatchConstraint
+from moonyard.engines.gazebo.server import Server, find_model, gzmath, sim
+from moonyard.state import SERVO_SPEED
+
+SERVO_GAIN = 20.0
+"""rad/s for each radian of error."""
+
+
+class Handles:
+    """A body's entities."""
+
+    def __init__(self, ecm: Any, parts: BodyInfo) -> None:
+        """Call it before the first update, which it gives the start."""
+        model = find_model(ecm, parts.model)
+        joints = {name: sim.Joint(model.joint_by_name(ecm, name)) for name in parts.joints}
+        self.parts, self.base = parts, sim.Link(model.link_by_name(ecm, parts.base))
+        self.joints = list(joints.values())
+        self.motors = [(joints[name], servo) for name, servo in parts.motors]
+        self.rockers = (
+            [joints[name] for name in parts.differential.joints] if parts.differential else []
+        )
+        self.base.enable_velocity_checks(ecm, True)
+        for joint in self.joints:
+            joint.enable_position_check(ecm, True)
+            joint.enable_velocity_check(ecm, True)
+        if parts.latch:
+            self.hand = sim.Link(model.link_by_name(ecm, parts.latch.link))
+            self.hand.enable_velocity_checks(ecm, True)
+        for joint, position in zip(self.joints, parts.positions, strict=False):
+            joint.reset_position(ecm, [position])
+        push(ecm, self.base, parts.initial_wrench)
+
+    def apply(self, ecm: Any, command: list[float]) -> None:
+        push(ecm, self.base, command)
+        if bar := self.parts.differential:  # dartsim has no mimic joints
+            twist = sum(sum(joint.position(ecm) or ()) for joint in self.rockers)
+            rate = sum(sum(joint.velocity(ecm) or ()) for joint in self.rockers)
+            for joint in self.rockers:
+                joint.set_force(ecm, [-bar.stiffness * twist - bar.damping * rate])
+        for (motor, servo), target in zip(self.motors, command[6:], strict=True):
+            if servo:
+                (position,) = motor.position(ecm) or [0.0]  # unknown before the first update
+                target = min(max(SERVO_GAIN * (target - position), -SERVO_SPEED), SERVO_SPEED)
+            motor.set_velocity(ecm, [target])
+
+    def read(self, ecm: Any) -> list[float]:
+        return [
+            *motion(ecm, self.base),
+            *(joint.position(ecm)[0] for joint in self.joints),
+            *(joint.velocity(ecm)[0] for joint in self.joints),
+        ]
+
+
+class PhysicsServer:
+    def __init__(self) -> None:
+        self._server: Server | None = None
+        self._bodies: list[Handles] = []
+        """The robots, and then the props that can move."""
+
+    def load(self, path: str, parts: list[BodyInfo], step: float, gravity: float) -> None:
+        """A new server for each world: the only kind of reset that replays bit for bit."""
+        self._server, self._bodies = None, []
+        self._parts, self._physics = parts, (step, gravity)
+        self._holds: dict[tuple[int, int], LatchConstraint] = {}
+        """By robot and prop."""
+        self._server = Server(path, ["ground", *(entry.model for entry in parts)])
+
+    def step(
+        self, orders: Sequence[tuple[list[float], int | None]], updates: int
+    ) -> list[list[float]]:
+        pairs = [(k, len(orders) + prop) for k, (_, prop) in enumerate(orders) if prop is not None]
+        self._holds = {pair: self._holds.get(pair) or self._hold(*pair) for pair in pairs}
+
+        def apply(ecm: Any) -> None:
+            """A command lasts for one physics update."""
+            begun = bool(self._bodies)
+            self._bodies = self._bodies or [Handles(ecm, parts) for parts in self._parts]
+            for body, (command, _) in zip(self._bodies, orders, strict=False):
+                body.apply(ecm, command)
+            for (robot, prop), hold in self._holds.items() if begun else ():
+                links = self._bodies[robot].hand, self._bodies[prop].base
+                wrenches = hold.wrenches(*(motion(ecm, link) for link in links))
+                for link, wrench in zip(links, wrenches, strict=True):
+                    push(ecm, link, wrench)
+
+        assert self._server is not None
+        ecm = self._server.run(updates, apply)
+        return [body.read(ecm) for body in self._bodies]
+
+    def _hold(self, robot: int, prop: int) -> LatchConstraint:
+        latch = self._parts[robot].latch
+        assert latch is not None
+        return LatchConstraint(latch, self._parts[prop].inertial, *self._physics)
+
+
+def push(ecm: Any, link: Any, wrench: Sequence[float]) -> None:
+    """At the link's origin, for one update. Pushes add up."""
+    if any(wrench[:6]):
+        link.add_world_wrench(ecm, gzmath.Vector3d(*wrench[:3]), gzmath.Vector3d(*wrench[3:6]))
+
+
+def motion(ecm: Any, link: Any) -> list[float]:
+    pose = link.world_pose(ecm)
+    p, q = pose.pos(), pose.rot()
+    v, w = link.world_linear_velocity(ecm), link.world_angular_velocity(ecm)
+    return [
+        *(p.x(), p.y(), p.z(), q.x(), q.y(), q.z(), q.w()),
+        *(v.x(), v.y(), v.z(), w.x(), w.y(), w.z()),
+    ]

@@ -1,0 +1,146 @@
+"""An engine, a scenario and a run of episodes: what both kinds of environment are made of."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from moonyard.engines import default_engine, make_engine
+from moonyard.engines.remote import RemoteEngine
+from moonyard.envs.camera_observer import CameraObserver
+from moonyard.envs.conversions import register_conversions
+from moonyard.envs.curricula import make_curriculum
+from moonyard.envs.episode import EpisodeLoop, robot_names
+from moonyard.envs.observations import Observer
+from moonyard.envs.sampler import MAX_SKIPPED_SEEDS, EpisodeSampler
+from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
+from moonyard.robots import Robot, load_robot
+from moonyard.state import CONTROL_PERIOD
+from moonyard.tasks.registry import TaskSpec, find_task
+from moonyard.tasks.scenario_check import check_scenario
+from moonyard.tasks.selection import chosen_task
+from moonyard.world import Scenario, World
+
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_PERIOD)}
+OPTIONS = ("difficulty", "parameters")
+"""What `reset` may set for one episode."""
+MAX_REPEAT = 50
+
+
+def reset_overrides(options: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The scenario values that `reset`'s options stand for."""
+    others = dict(options or {})
+    for name in others.keys() - set(OPTIONS):
+        raise MoonyardError(f"options: there is no '{name}'. {suggest(name, OPTIONS)}")
+    parameters = others.pop("parameters", {})
+    if not isinstance(parameters, Mapping):
+        raise MoonyardError("options: parameters: should map dotted keys to values.")
+    return {**parameters, **others}
+
+
+def step_limit(max_episode_steps: Any) -> int | None:
+    """Check Gymnasium's `max_episode_steps`, in which None and -1 stand for no limit."""
+    if max_episode_steps in (None, -1):
+        return None
+    if not (isinstance(max_episode_steps, int | np.integer) and max_episode_steps > 0):
+        raise MoonyardError(
+            f"max_episode_steps: should be a whole number above 0, not {max_episode_steps!r}."
+        )
+    return int(max_episode_steps)
+
+
+class EnvCore:
+    """docs/reference/environments.md describes the arguments."""
+
+    def __init__(
+        self,
+        task: str | TaskSpec,
+        robots: int,
+        engine: str | None = None,
+        scenario: str | os.PathLike[str] | Scenario | None = None,
+        robot: str | os.PathLike[str] | Robot | None = None,
+        overrides: Mapping[str, Any] | None = None,
+        sensors: Sequence[str] | None = None,
+        observations: str = "state",
+        cameras: Sequence[str] | None = None,
+        image_size: int = 64,
+        render_mode: str | None = None,
+        action_repeat: int = 1,
+        curriculum: str | Mapping[str, Any] | None = None,
+        levels: int | None = None,
+        **engine_options: Any,
+    ) -> None:
+        if render_mode not in (None, *METADATA["render_modes"]):
+            raise MoonyardError(f"render_mode: should be None or 'rgb_array', not {render_mode!r}.")
+        if not (type(action_repeat) is int and 1 <= action_repeat <= MAX_REPEAT):
+            raise MoonyardError(
+                f"action_repeat: should be a whole number from 1 to {MAX_REPEAT}, "
+                f"not {action_repeat!r}."
+            )
+        register_conversions()
+        self.render_mode, self.action_repeat = render_mode, action_repeat
+        self.names = robot_names(robots)
+        self.spec = spec = find_task(task)
+        self.robot = robot if isinstance(robot, Robot) else load_robot(robot or spec.robot)
+        self.engine = make_engine(engine or default_engine(), **engine_options)
+        try:
+            if remote := self._remote():
+                remote.configure_remote(
+                    task=spec.launch_argument(), robot=self.robot, robots=robots
+                )
+                scenario = scenario or remote.own_scenario()
+            scenario = scenario or spec.scenario
+            chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
+            self.scenario = chosen.overridden({} if overrides is None else overrides)
+            self.task = chosen_task(spec.task, self.scenario.document)
+            check_scenario(self.task, self.robot, self.scenario, robots)
+            camera_observer = CameraObserver.of(self.robot, observations, cameras, image_size)
+            self.observe = Observer(self.task, self.robot, sensors or (), camera_observer)
+            if remote:
+                remote.configure_remote(allowed=sorted(self.scenario.references()))
+            self.curriculum = make_curriculum(curriculum, self.scenario, levels)
+        except BaseException:
+            self.engine.close()
+            raise
+        self._episode: EpisodeLoop | None = None
+        self._sampler = EpisodeSampler(self.curriculum)
+
+    @property
+    def episode(self) -> EpisodeLoop:
+        if self._episode is None:
+            raise EngineError("no episode is running. Call reset first.")
+        return self._episode
+
+    def begin(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
+        """Without a seed, the episode that follows the last in its seed's sequence."""
+        asked = reset_overrides(options)
+        for robot_episode in self._episode.robot_episodes.values() if self._episode else ():
+            if robot_episode.outcome:
+                self._sampler.report(robot_episode.outcome == "success")
+        if seed is not None:
+            self._sampler.restart(seed)
+        for _ in range(MAX_SKIPPED_SEEDS if seed is None else 0):
+            with suppress(DrawError):
+                return self._begin_next(asked)
+        return self._begin_next(asked)
+
+    def _begin_next(self, asked: dict[str, Any]) -> None:
+        self._episode, episode_spec, scenario = None, self._sampler.advance(), self.scenario
+        if values := episode_spec.parameters | asked:
+            scenario = scenario.pinned(values, "options")
+            if chosen_task(self.task, scenario.document) is not self.task:
+                raise MoonyardError("options: task.type cannot change. Make a new environment.")
+        world = (self._remote() or World).draw(scenario, episode_spec.seed)
+        self._episode = EpisodeLoop(self.engine, world, self.robot, self.task, self.names)
+
+    def _remote(self) -> RemoteEngine | None:
+        return self.engine if isinstance(self.engine, RemoteEngine) else None
+
+    def render(self) -> Any:
+        """The task's view of the first robot."""
+        if self.render_mode is None:
+            return None
+        robot_episode = self.episode.robot_episodes[self.names[0]]
+        return self.engine.render(robot_episode.task.view(robot_episode.now))

@@ -1,0 +1,237 @@
+"""Many environments over some workers: what Gymnasium's and Stable-Baselines3's vector forms share."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from operator import methodcaller
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from moonyard.envs.actions import to_command
+from moonyard.envs.core import reset_overrides, step_limit
+from moonyard.envs.factory import EnvFactory
+from moonyard.envs.sampler import MAX_SKIPPED_SEEDS, EpisodeSampler
+from moonyard.envs.worker import CallRequest, EnvError, EnvRequest, ResetRequest, StepResult
+from moonyard.errors import DrawError, MoonyardError
+from moonyard.runtime.workers.executor import ATTEMPTS, START_UP, Executor, SupervisedWorker
+from moonyard.runtime.workers.worker import WorkerLost
+from moonyard.tasks.registry import TaskSpec
+
+MAX_ENVS = 4096
+MAX_TIMEOUT = 1_000_000
+WORKER_FAILED = "worker_failed"
+
+logger = logging.getLogger(__name__)
+
+
+class EnvPool:
+    """Every episode's seed is chosen here, so that no result depends on which worker ran it."""
+
+    def __init__(
+        self,
+        count: int,
+        task: str | TaskSpec,
+        workers: int | None = None,
+        ray: str | None = None,
+        timeout: float = 120.0,
+        max_episode_steps: int | None = None,
+        **arguments: Any,
+    ) -> None:
+        if not (isinstance(count, int) and 1 <= count <= MAX_ENVS):
+            raise MoonyardError(
+                f"num_envs: should be a whole number from 1 to {MAX_ENVS}, not {count!r}."
+            )
+        if arguments.get("namespace") and count > 1:
+            raise MoonyardError("namespace: each environment needs its own instance. Leave it out.")
+        if not (isinstance(timeout, int | float) and 0 < timeout <= MAX_TIMEOUT):
+            raise MoonyardError(
+                f"timeout: should be a number of seconds above 0 and up to {MAX_TIMEOUT:,}."
+            )
+        limit = step_limit(max_episode_steps)
+        env_factory, self.core = EnvFactory.draft(ray is not None, task=task, **arguments)
+        executor = Executor(ray, workers)
+        self._shares = [
+            share.tolist() for share in np.array_split(range(count), min(executor.workers, count))
+        ]
+        self._workers: list[SupervisedWorker] = [
+            executor.supervised("moonyard.envs.worker:EnvWorker", env_factory, limit)
+            for _ in self._shares
+        ]
+        self._timeout, self._unsettled = timeout, False
+        self._interval = timeout / 4
+        """Seconds after which a worker reports what it has done so far."""
+        self._made: set[int] = set()
+        """The environments that exist in their workers."""
+        self.samplers = [EpisodeSampler(self.core.curriculum) for _ in range(count)]
+        self._overrides: list[dict[str, Any]] = [{}] * count
+        self.latest: dict[int, StepResult] = {}
+
+    def seed(self, index: int, seed: int | None, options: dict[str, Any] | None = None) -> None:
+        """Set the sequence of one environment's episodes, and the options for all of them."""
+        self._overrides[index] = reset_overrides(options)
+        if seed is not None:
+            self.samplers[index].restart(seed)
+
+    def check(self, actions: Any) -> list[list[float]]:
+        """Refuse a bad batch before any environment has moved. Lists travel faster than arrays."""
+        if len(self.latest) < len(self.samplers):
+            raise MoonyardError("no episode is running. Call reset first.")
+        batch = np.asarray(actions, np.float32)
+        if batch.shape != (shape := (len(self.samplers), len(self.core.robot.controls))):
+            raise MoonyardError(f"actions: should have the shape {shape}, not {batch.shape}.")
+        for action in batch[~np.isfinite(batch).all(axis=1)]:
+            to_command(self.core.robot, action)
+        return batch.tolist()
+
+    def advance(self, starting: Sequence[int], actions: Mapping[int, list[float]]) -> None:
+        """Begin the next episode in some environments, step others, and update `latest`.
+
+        A step that is lost truncates its episode. A start that is lost is tried again, and one
+        whose world cannot be made gives way to the next.
+        """
+        orders: dict[int, EnvRequest] = dict(actions)
+        for index in starting:
+            info = self.latest[index].info if index in self.latest else {}
+            if info.get("outcome", WORKER_FAILED) != WORKER_FAILED:
+                self.samplers[index].report(info["is_success"])
+            orders[index] = self._next_start(index)
+        redraws: Counter[int] = Counter()
+        losses: Counter[int] = Counter()
+        while True:
+            again: dict[int, EnvRequest] = {}
+            for index, result in self._run(orders).items():
+                if isinstance(result, StepResult):
+                    self.latest[index] = result
+                elif not isinstance(orders[index], ResetRequest):
+                    self.latest[index] = _truncated(self.latest[index], result)
+                elif isinstance(result, DrawError) and redraws[index] < MAX_SKIPPED_SEEDS:
+                    redraws[index] += 1
+                    again[index] = self._next_start(index)
+                elif not isinstance(result, DrawError) and losses[index] < ATTEMPTS - 1:
+                    losses[index] += 1
+                    again[index] = orders[index]
+                else:
+                    raise result
+            if not (orders := again):
+                return
+
+    def call(
+        self, indices: Iterable[int], name: str, /, *arguments: Any, **named: Any
+    ) -> list[Any]:
+        """Each environment's attribute of that name or, if it is a method, what it returns."""
+        if name in ("reset", "step", "close"):
+            raise MoonyardError(f"'{name}' cannot be called this way. Use the vector's own {name}.")
+
+        def call(env: Any) -> Any:
+            attribute = env.get_wrapper_attr(name)
+            return attribute(*arguments, **named) if callable(attribute) else attribute
+
+        return self._apply([(index, call) for index in indices])
+
+    def set_attribute(self, name: str, values: Mapping[int, Any]) -> None:
+        """Set an attribute of some environments, by index. It lasts as long as their worker."""
+        self._apply(
+            [
+                (index, methodcaller("set_wrapper_attr", name, value))
+                for index, value in values.items()
+            ]
+        )
+
+    def close(self) -> None:
+        """Environments are closed first, so that their own processes have ended by the return."""
+        ready = (
+            []
+            if self._unsettled
+            else [supervised for supervised in self._workers if supervised.ready]
+        )
+        try:
+            for supervised in ready:
+                supervised.submit("close")
+            for supervised in ready:
+                with suppress(MoonyardError):
+                    supervised.result(10.0)
+        finally:
+            for supervised in self._workers:
+                supervised.close()
+            self._made.clear()
+            self._unsettled = False
+
+    def _apply(self, functions: Sequence[tuple[int, Callable[[Any], Any]]]) -> list[Any]:
+        """Apply each function to the environment of that index, and raise the first error."""
+        answers = self._run(
+            {index: CallRequest(cloudpickle.dumps(one)) for index, one in functions}
+        )
+        values = []
+        for answer in (answers[index] for index, _ in functions):
+            error, value = cloudpickle.loads(answer) if type(answer) is bytes else (answer, None)
+            if error:
+                raise error
+            values.append(value)
+        return values
+
+    def _next_start(self, index: int) -> ResetRequest:
+        episode_spec = self.samplers[index].advance()
+        return ResetRequest(
+            episode_spec.seed, {"parameters": episode_spec.parameters | self._overrides[index]}
+        )
+
+    def _unsettle(self) -> None:
+        """Begin an exchange. If the last was cut short, its answers may still be on their way."""
+        if self._unsettled:
+            self.close()
+        self._unsettled = True
+
+    def _run(self, orders: Mapping[int, EnvRequest]) -> dict[int, Any]:
+        """The result of each order, or the error that its environment or its worker met."""
+        results: dict[int, Any] = {}
+        self._unsettle()
+        while len(results) < len(orders):
+            busy = []
+            for supervised, share in zip(self._workers, self._shares, strict=True):
+                if due := [index for index in share if index in orders and index not in results]:
+                    supervised.submit(
+                        "run", [(index, orders[index]) for index in due], self._interval
+                    )
+                    busy.append((supervised, share, due))
+            for supervised, share, due in busy:
+                results.update(zip(due, self._collect(supervised, share, due), strict=False))
+        self._unsettled = False
+        return results
+
+    def _collect(self, supervised: SupervisedWorker, share: list[int], due: list[int]) -> list[Any]:
+        """A worker's results for the first of the environments that are `due`."""
+        # An environment's first order also makes it, and may start a simulator.
+        timeout = self._timeout if self._made.issuperset(due) else max(self._timeout, START_UP)
+        try:
+            answers = supervised.result(timeout + self._interval)
+        except WorkerLost as error:
+            self._made -= set(share)
+            logger.warning(
+                "moonyard: the worker of environments %d to %d was lost, and their episodes with "
+                "it. It will be replaced. If it was only slow, raise `timeout`. The cause: %s",
+                share[0],
+                share[-1],
+                error,
+            )
+            return [error] * len(due)
+        self._made.update(due[: len(answers)])
+        return list(answers)
+
+
+def _truncated(last: StepResult, error: EnvError) -> StepResult:
+    info = {
+        "position": last.info["position"],
+        "outcome": WORKER_FAILED,
+        "is_success": False,
+        "error": str(error),
+    }
+    return StepResult(last.observation, 0.0, False, True, info)
+
+
+def stacked(observations: Sequence[Any]) -> Any:
+    if isinstance(observations[0], dict):
+        return {key: stacked([one[key] for one in observations]) for key in observations[0]}
+    return tuple(observations) if isinstance(observations[0], str) else np.array(observations)

@@ -1,0 +1,92 @@
+"""The environments that one worker of a vector environment steps."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import cloudpickle
+import gymnasium
+from gymnasium.wrappers import TimeLimit
+
+from moonyard.envs.factory import EnvFactory
+from moonyard.errors import DrawError, EngineError
+
+
+class StepResult(NamedTuple):
+    observation: Any
+    reward: float
+    terminated: bool
+    truncated: bool
+    info: dict[str, Any]
+
+
+class ResetRequest(NamedTuple):
+    """The order to begin an episode."""
+
+    seed: int
+    options: dict[str, Any] | None = None
+
+
+class CallRequest(NamedTuple):
+    """The order to apply a function to an environment.
+
+    The function and its result travel as pickles of their own. One that cannot be pickled or
+    unpickled then fails this call alone, and not the worker with all its episodes.
+    """
+
+    function: bytes
+
+
+EnvError = DrawError | EngineError
+EnvRequest = ResetRequest | CallRequest | list[float]
+"""The last is an action."""
+
+
+class EnvWorker:
+    """Each environment is made when it gets its first order."""
+
+    def __init__(self, env_factory: EnvFactory, max_episode_steps: int | None) -> None:
+        self._env_factory, self._max_episode_steps = env_factory, max_episode_steps
+        self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
+
+    def run(self, orders: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
+        """Carry out orders, each for the environment of that index, and return their results.
+
+        No order is begun after `seconds`, so there may be fewer results than orders. This is how
+        the parent tells a worker with much to do from one that hangs.
+        """
+        results, deadline = [], time.monotonic() + seconds
+        for index, order in orders:
+            env = self._envs[index] if index in self._envs else self._make(index)
+            results.append(self._carry_out(env, order))
+            if time.monotonic() > deadline:
+                break
+        return results
+
+    def close(self) -> None:
+        for env in self._envs.values():
+            env.close()
+
+    def _make(self, index: int) -> gymnasium.Env[Any, Any]:
+        env, limit = self._env_factory.build(), self._max_episode_steps
+        self._envs[index] = TimeLimit(env, limit) if limit else env
+        return self._envs[index]
+
+    @staticmethod
+    def _carry_out(
+        env: gymnasium.Env[Any, Any], order: EnvRequest
+    ) -> StepResult | EnvError | bytes:
+        """An error that concerns one environment alone is returned, and not raised."""
+        if isinstance(order, CallRequest):
+            try:
+                return cloudpickle.dumps((None, cloudpickle.loads(order.function)(env)))
+            except Exception as error:
+                return cloudpickle.dumps((error, None))
+        try:
+            if isinstance(order, ResetRequest):
+                observation, info = env.reset(seed=order.seed, options=order.options)
+                return StepResult(observation, 0.0, False, False, info)
+            observation, reward, terminated, truncated, info = env.step(order)
+            return StepResult(observation, float(reward), terminated, truncated, info)
+        except (DrawError, EngineError) as error:
+            return error

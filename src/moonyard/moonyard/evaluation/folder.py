@@ -1,0 +1,64 @@
+"""The folder of an evaluation, which keeps each episode's score so that a run can be resumed."""
+
+import json
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from moonyard import storage
+from moonyard.errors import MoonyardError
+from moonyard.evaluation.worker import EpisodeScore
+from moonyard.runtime.jobs import Line, SeedResult
+from moonyard.storage.folders import WorkFolder
+from moonyard.storage.result_log import ResultLog
+
+FORMAT, VERSION = "moonyard-evaluation", 1
+FILE_NAME = "episodes.jsonl"
+SCORE = TypeAdapter(EpisodeScore)
+
+
+class ScoreLog(ResultLog):
+    """Also has a line for each episode that was lost. A resumed run tries those again."""
+
+    def note_lost(self, result: SeedResult) -> None:
+        self.append(EpisodeScore.lost(result.seed, result.error)._asdict())
+
+
+class EvaluationFolder(WorkFolder):
+    """Opens a new folder, or one that holds the scores of a job with the same fingerprint."""
+
+    def __init__(self, folder: Path, fingerprint: str) -> None:
+        header = {**storage.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
+        super().__init__(folder, FILE_NAME, json.dumps(header).encode() + b"\n")
+        try:
+            self.log = ScoreLog(self.path, FILE_NAME, has_header=True)
+            self._check(header)
+        except MoonyardError:
+            self.close()
+            raise
+
+    @property
+    def scores(self) -> dict[int, EpisodeScore]:
+        """By seed, without those that were lost."""
+        return {seed: _score(line) for seed, line in self.log.lines.items()}
+
+    def _check(self, header: Line) -> None:
+        with storage.refusing(self.path / FILE_NAME, "Choose another folder."):
+            found = self.log.header
+            storage.check_version(found, FORMAT, VERSION, self.path)
+            if found["fingerprint"] != header["fingerprint"]:
+                raise MoonyardError(
+                    f"{self.path}: holds the scores of another agent, suite, scenario, robot or engine. "
+                    "Choose another folder."
+                )
+            storage.check_resumable(self.path, found, header)
+            for line in self.log.lines.values():
+                _score(line)
+
+
+def _score(line: Line) -> EpisodeScore:
+    """Validate a line, ignoring any keys that a later release has added."""
+    score = SCORE.validate_python({key: line[key] for key in EpisodeScore._fields if key in line})
+    if not score.track or any(len(xy) != 2 for xy in (score.goal, *score.track)):
+        raise ValueError(f"seed {score.seed} has no track")
+    return score

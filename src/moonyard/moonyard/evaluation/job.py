@@ -1,0 +1,116 @@
+"""An agent, an environment and the episodes to score it on."""
+
+import shlex
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from moonyard import storage
+from moonyard.agents import resolve_agent
+from moonyard.config import yamltext
+from moonyard.envs.factory import EnvFactory
+from moonyard.errors import MoonyardError
+from moonyard.evaluation.folder import EvaluationFolder
+from moonyard.evaluation.worker import EpisodeScore, EvaluationWorker
+from moonyard.runtime.jobs import SeedJob, Watch
+from moonyard.runtime.scratch import Scratch
+from moonyard.runtime.workers.executor import Executor
+from moonyard.tasks.registry import load_task
+from moonyard.tasks.suites import SIZE, suite_of
+
+SCORE_FILE = "score.json"
+MAX_CONSECUTIVE_ERRORS = 5
+"""Errors in a row after which there is no point in going on."""
+
+
+@dataclass
+class EvaluationJob:
+    env: str
+    agent: str
+    suite: str = "validation"
+    episodes: int = 200
+    engine: str | None = None
+    robot: str | None = None
+    """Left out, the task's usual one."""
+    scenario: str | None = None
+    """In place of the suite's own. Then, as with `overrides`, only its seeds are used."""
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    ray: str | None = None
+    workers: int | None = None
+
+    def __post_init__(self) -> None:
+        spec = load_task(self.env)
+        self.env, self._agent_factory = spec.env_id, resolve_agent(self.agent)
+        suite = suite_of(spec, self.suite)
+        if not 1 <= self.episodes <= SIZE:
+            raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")
+        self.seeds = suite.seeds[: self.episodes]
+        self._env_factory, self.core = EnvFactory.draft(
+            self.ray is not None,
+            task=spec,
+            engine=self.engine,
+            scenario=self.scenario or suite.scenario,
+            robot=self.robot,
+            overrides=self.overrides,
+            **self._agent_factory.senses,
+        )
+        self.engine = self._env_factory.arguments["engine"]
+        self._robot_option = ["--robot", self.robot] if self.robot else []
+        self.robot = self.robot or self.core.robot.source
+
+    @property
+    def modified(self) -> bool:
+        return bool(self.scenario or self.overrides)
+
+    @property
+    def title(self) -> str:
+        suite = self.suite + " (modified)" * self.modified
+        return f"{self.agent} on {self.env}, suite {suite}, in {self.engine}"
+
+    def fingerprint(self) -> str:
+        """Equal for two exams whose episodes would be equal."""
+        setting = self.env, self.engine, self.suite, self._agent_factory.identity
+        code = self.core.spec.code_digests()
+        return storage.digest(
+            [*setting, self.core.scenario.digest(), self.core.robot.digest(), *code]
+        )
+
+    def replay_command(self, seed: int) -> str:
+        words = [
+            "moonyard",
+            "run",
+            self.core.spec.reference,
+            "--agent",
+            self.agent,
+            "--engine",
+            str(self.engine),
+        ]
+        words += ["--scenario", self.scenario] if self.scenario else ["--suite", self.suite]
+        words += self._robot_option
+        for key, value in self.overrides.items():
+            words += ["--set", f"{key}={yamltext.dump_value(value)}"]
+        return shlex.join([*words, "--seed", str(seed)])
+
+    def open_folder(self, out: Path) -> EvaluationFolder:
+        folder = EvaluationFolder(out, self.fingerprint())
+        # A user's agent may have loaded other weights since, so only an unfinished run is resumed.
+        if self._agent_factory.imported and (finished := folder.path / SCORE_FILE).exists():
+            folder.log.clear()
+            finished.unlink()
+        return folder
+
+    def run(
+        self, folder: EvaluationFolder | None = None, watch: Watch | None = None
+    ) -> list[EpisodeScore]:
+        """Play the episodes that the folder lacks, and return every score in the order of the seeds."""
+        if folder is None:
+            with Scratch() as scratch, closing(self.open_folder(scratch / "scores")) as temporary:
+                return self.run(temporary, watch)
+        job = SeedJob(folder.log, self.seeds, max_errors=MAX_CONSECUTIVE_ERRORS)
+        executor = Executor(self.ray, self.workers)
+        job.finish(EvaluationWorker.source(executor, self._env_factory, self._agent_factory), watch)
+        lost = {seed: EpisodeScore.lost(seed, error) for seed, error in job.errors.items()}
+        scores = folder.scores | lost
+        return [scores[seed] for seed in self.seeds]

@@ -1,0 +1,112 @@
+"""A score as a page, with a map of each failure."""
+
+import io
+import xml.etree.ElementTree as ET
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.reports.html import add_image, add_table, new_page, page_bytes
+from moonyard.evaluation.summary import describe, headlines
+from moonyard.evaluation.worker import ERROR, EpisodeScore
+from moonyard.robots import Robot, Rotorcraft, Rover, Spacecraft
+from moonyard.storage.xmltree import add
+from moonyard.tasks.ground.hazard_map import tall_things
+from moonyard.world import World
+from moonyard.world.preview import shaded_map
+
+PIXELS = 384
+MAX_MAPS = 1000
+TRACK, GOAL, HAZARD = "#ffb52e", "#45e08b", "#ff4530"
+LEGEND = (
+    "The track runs from the dot to the robot's circle. The goal is green, and what is too tall "
+    "to drive over is red. "
+)
+STYLE = """
+section { display: grid; grid-template-columns: repeat(auto-fill, minmax(21rem, 1fr)); gap: 1.5rem }
+figure, figure img { margin: 0 }
+caption { text-align: left; font-weight: 600 }
+section th { width: 9rem; padding: 0; font-size: 14px }
+td { font-size: inherit; white-space: nowrap }
+code { display: block; font-size: 12px; overflow-wrap: anywhere; user-select: all }
+"""
+
+
+def score_page(
+    job: EvaluationJob, summary: dict[str, Any], records: Iterable[EpisodeScore]
+) -> bytes:
+    html, body = new_page(job.title, STYLE)
+    add_table(body, headlines(summary))
+    add(body, "h2", "Success by drawn parameter")
+    add(body, "p", "Groups whose intervals overlap may differ by chance alone.")
+    section = add(body, "section")
+    for key, groups in summary["parameters"].items():
+        table = add(section, "table", {"caption": key})
+        for group in groups:
+            row = add(table, "tr", {"th": group["values"]})
+            add(add(row, "td"), "progress", value=str(group["success_rate"]), style="width: 4rem")
+            add(row, "td", describe(group))
+    failures = sorted(
+        (r for r in records if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
+    )
+    add(body, "h2", f"Failures and errors: {len(failures)}")
+    roams = isinstance(job.core.robot, Rover | Rotorcraft | Spacecraft)
+    mapped = roams and job.core.scenario.resolve(0)[0].terrain.surface
+    add(body, "p", LEGEND * mapped + "Add --video FILE to a command to film it.")
+    section = add(body, "section")
+    for index, record in enumerate(failures):
+        _add_failure(section, job, record, mapped and index < MAX_MAPS)
+    return page_bytes(html)
+
+
+def _add_failure(
+    section: ET.Element, job: EvaluationJob, record: EpisodeScore, mapped: bool
+) -> None:
+    figure = add(section, "figure")
+    if mapped and record.outcome != ERROR:
+        image = track_map(World.draw(job.core.scenario, record.seed), job.core.robot, record)
+        image.save(file := io.BytesIO(), "jpeg", quality=85, subsampling=0)
+        add_image(figure, file.getvalue(), "jpeg", f"The world and the track of seed {record.seed}")
+    ending = record.error or f"{record.outcome} after {record.seconds:g} s"
+    add(figure, "figcaption", {"b": ending, "code": job.replay_command(record.seed)})
+
+
+def track_map(world: World, robot: Robot, record: EpisodeScore) -> Image.Image:
+    """The part of a world around a track and its goal."""
+    points = np.array([*record.track, record.goal])
+    low, high = points.min(axis=0), points.max(axis=0)
+    side = min((high - low).max() + 8 * robot.radius, world.size)
+    centre = ((low + high) / 2).clip((side - world.size) / 2, (world.size - side) / 2)
+    whole = Image.fromarray(shaded_map(world, int(min(PIXELS * world.size / side, 2048))))
+    corner = (centre * (1, -1) + (world.size - side) / 2) * whole.width / world.size
+    box = np.clip([*corner, *(corner + side * whole.width / world.size)], 0, whole.width)
+    # Drawn at twice the size, since Pillow's lines are jagged.
+    image, scale = whole.resize((2 * PIXELS,) * 2, box=tuple(box)), 2 * PIXELS / side
+    draw = ImageDraw.Draw(image)
+
+    def pixels(places: Any) -> np.ndarray:
+        return PIXELS + (np.asarray(places) - centre) * (scale, -scale)
+
+    def circle(place: Any, radius: float, **style: Any) -> None:
+        draw.ellipse([*(pixels(place) - radius), *(pixels(place) + radius)], **style)
+
+    for x, y, diameter in tall_things(world, robot) if isinstance(robot, Rover) else ():
+        circle((x, y), max(diameter / 2 * scale, 3), outline=HAZARD, width=3)
+    draw.line(pixels(record.track).ravel().tolist(), TRACK, 5, "curve")
+    circle(record.track[0], 9, fill=TRACK)
+    circle(record.track[-1], robot.radius * scale, outline=TRACK, width=4)
+    circle(record.goal, 11, fill=GOAL, outline="black", width=2)
+    font = ImageFont.load_default(26)
+    draw.text(
+        (12, 2 * PIXELS - 12),
+        f"{side:.0f} m across",
+        "white",
+        font,
+        "ls",
+        stroke_width=3,
+        stroke_fill="black",
+    )
+    return image.reduce(2)

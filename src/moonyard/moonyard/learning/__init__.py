@@ -1,0 +1,1 @@
+"""Training policies, by reinforcement learning and by distillation."""

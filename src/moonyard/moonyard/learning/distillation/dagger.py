@@ -1,0 +1,47 @@
+"""One episode of DAgger: the student drives, and the expert says what it would have done."""
+
+import numpy as np
+
+from moonyard.agents import make_agent
+from moonyard.agents.student.agent import Student
+from moonyard.agents.student.weights import Weights
+from moonyard.envs.factory import EnvFactory
+from moonyard.learning.distillation.examples import Example
+from moonyard.runtime.jobs import SeedResult, SeedWorker
+
+
+def example_file(stage: int, seed: int) -> str:
+    return f"round{stage}/{seed}.npz"
+
+
+class DaggerWorker(SeedWorker):
+    timeout = 600.0
+
+    def __init__(self, env_factory: EnvFactory, weights: Weights, stage: int) -> None:
+        self._stage = stage
+        self._env_factory, self._env = env_factory, env_factory.build()
+        self._expert, self._student = make_agent("expert", self._env), Student(None, weights)
+        self._student.action_repeat = self._env.core.action_repeat
+
+    def produce(self, seed: int) -> SeedResult:
+        example = self._play(seed)
+        files = {example_file(self._stage, seed): example.to_bytes()}
+        return SeedResult(seed, {"outcome": example.outcome}, files)
+
+    def _play(self, seed: int) -> Example:
+        observation, _ = self._env.reset(seed=seed)
+        robot_episode, seen, truth, labels = self._env.robot_episode, [], [], []
+        self._student.reset()
+        while not robot_episode.outcome:
+            seen.append(observation)
+            truth.append(robot_episode.task.observe(robot_episode.now))
+            labels.append(self._expert(observation))
+            observation, *_ = self._env.step(self._student(observation))
+        columns = {key: np.array([one[key] for one in seen]) for key in observation}
+        return Example.of(
+            robot_episode.task.instruction,
+            robot_episode.outcome,
+            columns,
+            np.array(truth),
+            np.array(labels),
+        )

@@ -1,0 +1,82 @@
+"""What a student is marked on."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from moonyard.agents.student.network import Network, Votes
+from moonyard.learning.distillation.examples import TrainingBuffer
+
+PICTURES, DECISIONS = 16, 256
+"""In a batch."""
+VALIDATION_SAMPLES = 32
+"""Batches that a mark is taken over."""
+SPREADS = 0.1, 0.35
+"""Metres by which a vote for the crate, and one for a landmark, may be off and still count."""
+JITTER = np.array([[0.02], [0.15]], np.float32)
+"""Metres of noise on the crate and the target, so that the hands bear with the eyes' errors."""
+WORD_DROPOUT = 0.2
+FOUND = 1.2
+"""Metres from a landmark's middle within which a vote is for it."""
+
+
+class Metrics(NamedTuple):
+    grounding: float
+    """The share of landmarks that were found by their names, each in a single picture."""
+    crate_error: float
+    """The median, in m."""
+    action_error: float
+    """The mean, from true places."""
+
+
+def loss(network: Network, pool: TrainingBuffer, rng: np.random.Generator) -> Tensor:
+    rgb, depth, up, tokens, places, asked = map(torch.from_numpy, pool.pictures(PICTURES, rng))
+    kept = rng.random((*tokens.shape[:2], 1, tokens.shape[-1]), np.float32) > WORD_DROPOUT
+    kept[..., 0] = True  # a zero there marks the end of a sentence
+    crate, named = network.eyes(
+        rgb, depth, up, tokens * torch.from_numpy(kept) / (1 - WORD_DROPOUT)
+    )
+    seeing = _surprise(crate, places[:, :1], SPREADS[0]).mean()
+    seeing = seeing + _surprise(named, places[:, 1:], SPREADS[1])[asked].mean()
+    seeing = seeing + 5 * (_mean(crate) - places[:, :1]).abs().clamp(max=0.3).mean()
+
+    seen, actions = pool.decisions(DECISIONS, rng)
+    seen = seen + JITTER * rng.standard_normal(seen.shape, np.float32)
+    # Where the teacher might go either way, this picks one. A squared error would go between.
+    return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
+
+
+def validation_metrics(network: Network, pool: TrainingBuffer) -> Metrics:
+    rng, found, errors = np.random.default_rng(0), [], []
+    with torch.no_grad():
+        for _ in range(VALIDATION_SAMPLES):
+            *given, places, asked = map(torch.from_numpy, pool.pictures(PICTURES, rng))
+            crate, named = network.eyes(*given)
+            near = _distances(named, places[:, 1:]) < FOUND
+            found.append(((named.weights.exp() * near).sum(-1) > 0.5)[asked])
+            errors.append((_mean(crate) - places[:, :1]).norm(dim=-1))
+        seen, actions = pool.decisions(VALIDATION_SAMPLES * DECISIONS, rng)
+        slips = abs(_act(network, seen).numpy().clip(-1, 1) - actions)
+    shares = torch.cat(found).float().mean(), torch.cat(errors).median(), slips.mean()
+    return Metrics(*(round(float(value), 4) for value in shares))
+
+
+def _act(network: Network, places: np.ndarray) -> Tensor:
+    return network.hands(*(torch.tensor(places[:, k]) for k in range(2)))
+
+
+def _distances(votes: Votes, places: Tensor) -> Tensor:
+    x, y = (votes.places[:, :, k] - places[..., k, None] for k in range(2))
+    return (x * x + y * y + 1e-4).sqrt()
+
+
+def _surprise(votes: Votes, places: Tensor, spread: float) -> Tensor:
+    """Of the true places, under a mixture with a cusp at each pixel's vote."""
+    return -(votes.weights - (_distances(votes, places) / spread).clamp(max=30)).logsumexp(-1)
+
+
+def _mean(votes: Votes) -> Tensor:
+    return (votes.weights.exp()[:, :, None] * votes.places).sum(-1)

@@ -1,0 +1,139 @@
+"""The stages of a course: the recording, and then each round of DAgger."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from moonyard.agents import checkpoint
+from moonyard.agents.student.network import Network
+from moonyard.agents.student.sentences import load_encoder
+from moonyard.agents.student.weights import FILE_NAME, StudentHeader
+from moonyard.errors import MoonyardError
+from moonyard.learning.distillation.dagger import DaggerWorker, example_file
+from moonyard.learning.distillation.examples import Example, TrainingBuffer
+from moonyard.learning.distillation.job import DistillJob
+from moonyard.learning.distillation.losses import loss, validation_metrics
+from moonyard.runtime.jobs import SeedJob
+from moonyard.runtime.workers.executor import Executor
+from moonyard.seed import Seed
+from moonyard.storage.folders import replace_file
+from moonyard.storage.result_log import ResultLog
+
+LEARNING_RATE, WARM_UP, DECAY = 4e-3, 100, 0.02
+SAVE_PERIOD = 20.0
+"""Seconds of training that an interruption can cost."""
+ROUNDS_LOG = "rounds.jsonl"
+
+Report = Callable[[str, int, int], None]
+"""Hears what is being done, and how many of how many."""
+
+
+class StudentTrainer:
+    """Each step's batch follows from its number, so a run that was cut ends as a whole one does."""
+
+    def __init__(self, job: DistillJob, folder: Path, executor: Executor, report: Report) -> None:
+        self._job, self._plan, self._folder = job, job.plan, folder
+        self._executor, self._report = executor, report
+        self._encoder = load_encoder(self._plan.encoder)
+        camera = job.core.robot.settings.sensors.surround_camera
+        assert camera is not None
+        header = StudentHeader(
+            encoder=self._plan.encoder,
+            width=self._encoder.width,
+            camera=camera,
+            origin=job.summary(),
+            **job.senses,
+        )
+        torch.manual_seed(self._plan.seed)
+        self.network = Network(header)
+        self._optimizer = torch.optim.AdamW(
+            self.network.parameters(), betas=(0.9, 0.99), weight_decay=DECAY, fused=True
+        )
+        self._step = 0
+        self.stages: list[dict[str, Any]] = []
+        """The figures of each that has ended."""
+        self._checkpoint = folder / checkpoint.FILE_NAME
+        if self._checkpoint.exists():
+            checkpoint.read_checkpoint(self._checkpoint, self._restore)
+
+    def run(self) -> None:
+        if len(self.stages) > self._plan.rounds:
+            self._save()
+            return
+        pool, unseen = TrainingBuffer(), TrainingBuffer()
+        self._add(unseen, list(self._job.examples("validation")))
+        for stage in range(self._plan.rounds + 1):
+            examples = self._collect(stage) if stage else list(self._job.examples("train"))
+            self._add(pool, examples)
+            if stage < len(self.stages):
+                continue
+            self._descend(pool, stage)
+            successes = sum(example.outcome == "success" for example in examples)
+            self.stages.append(
+                {
+                    "driver": "student" if stage else "recording",
+                    "episodes": len(examples),
+                    "success_rate": round(successes / len(examples), 4),
+                    "steps": self._step,
+                    **(
+                        validation_metrics(self.network, unseen)._asdict()
+                        if unseen.examples
+                        else {}
+                    ),
+                }
+            )
+            self._save()
+
+    def _add(self, pool: TrainingBuffer, examples: Sequence[Example]) -> None:
+        if examples:
+            pool.add(examples, self._encoder([example.instruction for example in examples]))
+
+    def _descend(self, pool: TrainingBuffer, stage: int) -> None:
+        plan, saved = self._plan, time.monotonic()
+        while self._step < plan.steps_by(stage):
+            cooling = (1 + math.cos(math.pi * self._step / plan.steps)) / 2
+            rate = LEARNING_RATE * min((self._step + 1) / WARM_UP, cooling)
+            self._optimizer.param_groups[0]["lr"] = rate
+            self._optimizer.zero_grad()
+            loss(self.network, pool, Seed(plan.seed).child("batch", self._step).rng()).backward()
+            for part in self.network.children():
+                torch.nn.utils.clip_grad_norm_(part.parameters(), 1.0, error_if_nonfinite=True)
+            self._optimizer.step()
+            self._step += 1
+            self._report("StudentTrainer", self._step, plan.steps)
+            if time.monotonic() > saved + SAVE_PERIOD:
+                self._save()
+                saved = time.monotonic()
+
+    def _collect(self, stage: int) -> list[Example]:
+        """Each episode is kept as it ends. Once the round has been learned from, none is added."""
+        paths = {seed: self._folder / example_file(stage, seed) for seed in self._plan.seeds(stage)}
+        if len(self.stages) == stage and self._step == self._plan.steps_by(stage - 1):
+            # A run of version 0.1.0 has the files and no log, so the files say what is done.
+            due = [seed for seed, path in paths.items() if not path.exists()]
+            arguments = self._job.env_factory, self.network.weights(), stage
+            with closing(ResultLog(self._folder, ROUNDS_LOG)) as log:
+                job = SeedJob(log, due)
+                with closing(job.run(DaggerWorker.source(self._executor, *arguments))) as finished:
+                    for _ in finished:
+                        self._report(f"Round {stage}", len(paths) - job.missing, len(paths))
+        if examples := [Example.load(path) for path in paths.values() if path.exists()]:
+            return examples
+        raise MoonyardError(f"round {stage}: has no episode. Try the scenario with `moonyard run`.")
+
+    def _save(self) -> None:
+        parts = {"network": self.network.state_dict(), "optimizer": self._optimizer.state_dict()}
+        progress = {"step": self._step, "stages": self.stages}
+        checkpoint.write_checkpoint(self._checkpoint, parts | progress)
+        replace_file(self._folder / FILE_NAME, self.network.weights().to_bytes())
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.network.load_state_dict(state["network"])
+        self._optimizer.load_state_dict(state["optimizer"])
+        checkpoint.check_optimizer(self._optimizer)
+        self._step, self.stages = int(state["step"]), list(map(dict, state["stages"]))

@@ -1,0 +1,121 @@
+"""PPO and SAC with settings that work here, and their networks as policies."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.policies import ActorCriticPolicy
+from torch import nn
+
+from moonyard.agents.lane_features import BEARINGS
+from moonyard.agents.policy import Policy, PolicyHeader
+from moonyard.learning.rl.encoding import EncodedVecEnv
+from moonyard.learning.rl.settings import TrainSettings
+
+ROLLOUT = 3072
+"""Decisions between two of PPO's updates."""
+WARM_UP = 1000
+"""Decisions before SAC's first."""
+DISCOUNT = 0.996
+"""For each control step."""
+
+
+class SteeringNetwork(nn.Module):
+    """One small network scores every way to steer, so what it learns of one holds for all."""
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.latent_dim_pi, self.latent_dim_vf = len(BEARINGS), 64
+        self.actor = nn.Sequential(*_hidden(features // len(BEARINGS), 32), nn.Linear(32, 1))
+        self.critic = nn.Sequential(*_hidden(features, self.latent_dim_vf))
+
+    def forward(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.forward_actor(features), self.forward_critic(features)
+
+    def forward_actor(self, features: torch.Tensor) -> torch.Tensor:
+        return self.actor(features.view(len(features), len(BEARINGS), -1))[..., 0]
+
+    def forward_critic(self, features: torch.Tensor) -> torch.Tensor:
+        return self.critic(features)
+
+
+class SteeringPolicy(ActorCriticPolicy):
+    """The scores are the logits."""
+
+    mlp_extractor: Any
+
+    def _build_mlp_extractor(self) -> None:
+        self.mlp_extractor = SteeringNetwork(self.features_dim)
+
+    def _build(self, lr_schedule: Any) -> None:
+        super()._build(lr_schedule)
+        self.action_net = nn.Identity()
+        self.mlp_extractor.actor[-1].weight.data *= 0.01  # at first, every way is as likely
+
+
+def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], float]) -> Any:
+    """`remaining` gives the share of the run that is left."""
+    shared: dict[str, Any] = {"gamma": DISCOUNT**settings.action_repeat, "device": "cpu"}
+    if settings.algorithm == "sac":
+        return SAC(
+            "MlpPolicy",
+            EncodedVecEnv(envs, settings.encoder, choosing=False),
+            learning_rate=7e-4,
+            buffer_size=100_000,
+            learning_starts=WARM_UP,
+            ent_coef="auto_0.02",
+            policy_kwargs={"net_arch": [128, 128]},
+            **shared,
+        )
+    steps = max(ROLLOUT // settings.envs, 16)
+    choosing = settings.encoder == "lanes"
+    if not choosing:
+        layers = {"net_arch": [128, 128], "activation_fn": nn.ReLU, "log_std_init": -1.0}
+        shared |= {"policy_kwargs": layers, "gamma": 0.99}
+    return PPO(
+        SteeringPolicy if choosing else "MlpPolicy",
+        EncodedVecEnv(envs, settings.encoder, choosing),
+        learning_rate=lambda _: (1.5e-3 if choosing else 5e-4) * max(remaining(), 0.02),
+        n_steps=steps,
+        batch_size=steps * settings.envs // 8,
+        n_epochs=5,
+        gae_lambda=0.92,
+        **shared,
+    )
+
+
+def updates(settings: TrainSettings, steps_held: int) -> int:
+    """SAC's, after each step of the environments."""
+    return max(settings.envs // 4, 1) if steps_held * settings.envs >= WARM_UP else 0
+
+
+def export(learner: Any, settings: TrainSettings, steps: int) -> Policy:
+    if settings.algorithm == "sac":
+        head, modules = "tanh", [*learner.actor.latent_pi, learner.actor.mu]
+    elif settings.encoder == "lanes":
+        head, modules = "choice", learner.policy.mlp_extractor.actor
+    else:
+        head, modules = (
+            "clip",
+            [*learner.policy.mlp_extractor.policy_net, learner.policy.action_net],
+        )
+    origin = {**settings.model_dump(), "steps": steps}
+    header = PolicyHeader.model_validate(
+        {
+            "task": settings.task,
+            "encoder": settings.encoder,
+            "head": head,
+            "action_repeat": settings.action_repeat,
+            "origin": origin,
+        }
+    )
+    linear = (module for module in modules if isinstance(module, nn.Linear))
+    return Policy(
+        header,
+        tuple((m.weight.numpy(force=True).copy(), m.bias.numpy(force=True).copy()) for m in linear),
+    )
+
+
+def _hidden(inputs: int, width: int) -> list[nn.Module]:
+    return [nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()]

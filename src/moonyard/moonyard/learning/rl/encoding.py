@@ -1,0 +1,42 @@
+"""An environment as the networks see it."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from stable_baselines3.common.vec_env import VecEnvWrapper
+
+from moonyard.agents.lane_features import ACTIONS
+from moonyard.agents.policy import ENCODERS
+
+REWARD_SCALE = 0.1
+"""Brings returns to about 1, which the critic learns soonest."""
+
+
+class EncodedVecEnv(VecEnvWrapper):
+    def __init__(self, envs: Any, encoder: str, choosing: bool) -> None:
+        """With `choosing`, an action is the index of a way to steer."""
+        self._encoder = ENCODERS[encoder]
+        size = self._features(np.zeros((1, *envs.observation_space.shape), np.float32)).shape[1:]
+        actions = spaces.Discrete(len(ACTIONS)) if choosing else envs.action_space
+        super().__init__(envs, spaces.Box(-np.inf, np.inf, size, np.float32), actions)
+        self._choosing, self._pool = choosing, envs.pool
+        self.seeds: list[int] = []
+        """Of the episodes in which the last step was taken."""
+
+    def reset(self) -> np.ndarray:
+        return self._features(self.venv.reset())
+
+    def step_async(self, actions: np.ndarray) -> None:
+        self.seeds = [schedule.episode_spec.seed for schedule in self._pool.samplers]
+        self.venv.step_async(ACTIONS[actions] if self._choosing else actions)
+
+    def step_wait(self) -> Any:
+        observations, rewards, dones, infos = self.venv.step_wait()
+        for index in np.flatnonzero(dones):
+            last = infos[index]["terminal_observation"]
+            (infos[index]["terminal_observation"],) = self._features(last[None])
+        return self._features(observations), REWARD_SCALE * rewards, dones, infos
+
+    def _features(self, observations: Any) -> np.ndarray:
+        return self._encoder(observations).reshape(len(observations), -1)

@@ -1,0 +1,27 @@
+"""The folder of a training run."""
+
+from pathlib import Path
+
+from moonyard import storage
+from moonyard.agents.checkpoint import FILE_NAME
+from moonyard.learning.rl.settings import TrainSettings
+from moonyard.robots import load_robot
+from moonyard.storage import folders
+from moonyard.tasks.registry import find_task
+from moonyard.world import Scenario
+
+FORMAT, VERSION = "moonyard-training", 1
+DIGESTED = ("recipe.scenario", "recipe.overrides", "recipe.robot")
+"""These may be written another way when a run is resumed, since the digests hold their meaning."""
+
+
+class TrainingFolder(folders.RunFolder):
+    def __init__(self, path: Path, settings: TrainSettings, scenario: Scenario) -> None:
+        spec = find_task(settings.env)
+        robot = load_robot(settings.robot or spec.robot)
+        digests = {"scenario_digest": scenario.digest(), "robot_digest": robot.digest()}
+        if code := spec.code_digests():
+            digests["task_digest"] = storage.digest(code)
+        manifest = {**storage.stamp(FORMAT, VERSION), "recipe": settings, **digests}
+        super().__init__(path, manifest, DIGESTED)
+        self.checkpoint = self.path / FILE_NAME

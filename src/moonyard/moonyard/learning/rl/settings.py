@@ -1,0 +1,55 @@
+"""What a training run is asked to do."""
+
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, computed_field
+
+from moonyard.config import Config
+from moonyard.robots import load_robot
+from moonyard.tasks.built_in.navigate.task import READINGS, Navigate
+from moonyard.tasks.registry import find_task
+from moonyard.tasks.selection import chosen_task
+from moonyard.world import Scenario
+
+
+class TrainSettings(Config):
+    """A run can be resumed only with the recipe that it began with."""
+
+    env: str
+    algorithm: Literal["ppo", "sac"] = "ppo"
+    engine: str = "mujoco"
+    scenario: str | None = None
+    robot: str | None = None
+    overrides: dict[str, Any] = Field(default_factory=dict)
+    curriculum: str | dict[str, Any] = "none"
+    levels: int | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    envs: Annotated[int, Field(ge=1)]
+
+    @property
+    def task(self) -> str:
+        return find_task(self.env).name
+
+    @cached_property
+    def encoder(self) -> str:
+        """Navigate's observation is read as lanes. Any other, even one that adds to it, as it is."""
+        spec = find_task(self.env)
+        document = Scenario.load(self.scenario or spec.scenario, self.overrides).document
+        readings = chosen_task(spec.task, document).readings
+        is_navigates = (
+            issubclass(spec.task, Navigate)
+            and readings(load_robot(self.robot or spec.robot)) == READINGS
+        )
+        return "lanes" if is_navigates else "plain"
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def action_repeat(self) -> int:
+        """Control steps for each decision. Only a rover can wait that long."""
+        return 4 if self.encoder == "lanes" else 1
+
+
+def default_envs(algorithm: str, engine: str) -> int:
+    """Many in MuJoCo, so that a reset holds up few steps. The others take a process each."""
+    return 4 if engine != "mujoco" else 64 if algorithm == "ppo" else 16

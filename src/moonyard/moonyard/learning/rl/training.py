@@ -1,0 +1,178 @@
+"""One sitting of a training run: from its checkpoint, if any, to its end or an interruption."""
+
+import signal
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+from stable_baselines3.common.utils import set_random_seed
+
+from moonyard.agents.policy import FILE_NAME
+from moonyard.envs.curricula.plr import LevelReplay
+from moonyard.envs.sb3 import make_sb3_env
+from moonyard.errors import MoonyardError
+from moonyard.learning.rl.algorithms import export, make_learner, updates
+from moonyard.learning.rl.checkpoint import load_checkpoint, save_checkpoint
+from moonyard.learning.rl.folder import TrainingFolder
+from moonyard.learning.rl.settings import TrainSettings
+from moonyard.seed import Seed
+from moonyard.storage.folders import replace_file
+from moonyard.tasks.registry import find_task
+
+CHECKPOINT_PERIOD = 60.0
+ENV_ARGUMENTS = {
+    "engine",
+    "scenario",
+    "robot",
+    "overrides",
+    "curriculum",
+    "levels",
+    "action_repeat",
+}
+
+
+class Budget(NamedTuple):
+    """Over all sittings. The run ends with whichever is spent first."""
+
+    steps: int
+    """Control steps."""
+    seconds: float
+
+
+class Status(NamedTuple):
+    done: float
+    """The share of the budget that is spent."""
+    steps: int
+    seconds: float
+    success_rate: float | None
+    """Of the last 100 episodes, like the return."""
+    mean_return: float | None
+
+
+def train(
+    settings: TrainSettings,
+    budget: Budget,
+    out: Path,
+    report: Callable[[Status], None],
+    **workers: Any,
+) -> Status:
+    """Leaves a checkpoint and a policy in `out`, also after Ctrl-C. `workers` are the fleet's."""
+    if find_task(settings.task).task.instruction:
+        raise MoonyardError(f"{settings.env}: is told its goal in words. Use `moonyard distill`.")
+    started = time.monotonic()
+    with ExitStack() as stack:
+        envs = make_sb3_env(
+            settings.env, settings.envs, **settings.model_dump(include=ENV_ARGUMENTS), **workers
+        )
+        stack.enter_context(closing(envs))
+        folder = stack.enter_context(
+            closing(TrainingFolder(out, settings, envs.pool.core.scenario))
+        )
+        torch.set_num_threads(1)  # the networks are tiny, and the workers need the cores
+        set_random_seed(Seed(settings.seed).child("networks").integer() % 2**32)
+        callback = TrainingCallback(settings, budget, folder, envs, report, started)
+        learner = callback.model = make_learner(settings, envs, lambda: 1 - callback.status().done)
+        if folder.checkpoint.exists():
+            callback.started -= load_checkpoint(folder.checkpoint, learner, envs.curriculum)
+        if callback.status().done < 1:
+            _reseed(learner, envs, Seed(settings.seed).child("training", learner.num_timesteps))
+            learner.set_logger(
+                logger := configure(str(folder.path / "tensorboard"), ["tensorboard"])
+            )
+            stack.callback(logger.close)
+            for number in (signal.SIGINT, signal.SIGTERM):
+                handler = partial(callback.interrupt, signal.getsignal(number))
+                stack.callback(signal.signal, number, signal.signal(number, handler))
+            interval = 1 if settings.algorithm == "ppo" else 20
+            try:
+                learner.learn(2**62, callback, interval, reset_num_timesteps=False)
+            except MoonyardError:
+                callback.save()
+                raise
+        callback.save()
+        return callback.status()
+
+
+def _reseed(learner: Any, envs: Any, seed: Seed) -> None:
+    """A resumed run meets new worlds, and none is of a suite."""
+    for index in range(envs.num_envs):
+        envs.pool.seed(index, seed.episode(1 + index))
+    learner.action_space.seed(seed.integer())
+
+
+class TrainingCallback(BaseCallback):
+    """Keeps the time, the checkpoints and the curriculum while Stable-Baselines3 learns."""
+
+    model: Any
+
+    def __init__(
+        self,
+        settings: TrainSettings,
+        budget: Budget,
+        folder: TrainingFolder,
+        envs: Any,
+        report: Callable[[Status], None],
+        started: float,
+    ) -> None:
+        super().__init__()
+        self._recipe, self._budget, self._folder = settings, budget, folder
+        self._curriculum, self._report = envs.curriculum, report
+        self.started = self._saved = started
+        self._interrupted = self._finished = False
+        self._seeds: list[list[int]] = []
+
+    def status(self) -> Status:
+        learner = getattr(self, "model", None)  # it asks for its learning rate as it is made
+        steps = learner.num_timesteps * self._recipe.action_repeat if learner else 0
+        seconds = time.monotonic() - self.started
+        done = min(max(steps / self._budget.steps, seconds / self._budget.seconds), 1)
+        if not (learner and learner.ep_info_buffer):
+            return Status(done, steps, seconds, None, None)
+        returns = (episode["r"] for episode in learner.ep_info_buffer)
+        return Status(done, steps, seconds, fmean(learner.ep_success_buffer), fmean(returns))
+
+    def save(self) -> None:
+        status = self.status()
+        save_checkpoint(self._folder.checkpoint, self.model, self._curriculum, status.seconds)
+        policy = export(self.model, self._recipe, status.steps)
+        replace_file(self._folder.path / FILE_NAME, policy.to_bytes())
+        self._saved = time.monotonic()
+
+    def interrupt(self, usual: Any, number: int, frame: object) -> None:
+        """Stop after this step, so that no update is cut in half. Asked twice, stop now."""
+        if self._interrupted:
+            raise KeyboardInterrupt
+        self._interrupted = True
+        with suppress(KeyboardInterrupt):  # the command notes the signal, for its exit status
+            if callable(usual):
+                usual(number, frame)
+
+    def _on_rollout_start(self) -> None:
+        if self._recipe.algorithm == "sac":  # a checkpoint has no replay buffer: fill one first
+            self.model.gradient_steps = updates(self._recipe, self.model.replay_buffer.size())
+        self._seeds, self._finished = [], self.status().done >= 1
+        for name, value in self._curriculum.progress().items():
+            self.logger.record(f"curriculum/{name}", value)
+        if time.monotonic() > self._saved + CHECKPOINT_PERIOD:
+            self.save()
+
+    def _on_step(self) -> bool:
+        self._seeds.append(self.model.env.seeds)
+        self._report(status := self.status())
+        return not (self._finished or self._interrupted or status.seconds >= self._budget.seconds)
+
+    def _on_rollout_end(self) -> None:
+        if isinstance(self._curriculum, LevelReplay) and self._recipe.algorithm == "ppo":
+            surprises = defaultdict(list)
+            for seeds, row in zip(self._seeds, self.model.rollout_buffer.advantages, strict=True):
+                for seed, advantage in zip(seeds, row.tolist(), strict=True):
+                    surprises[seed].append(abs(advantage))
+            self._curriculum.rate({seed: fmean(values) for seed, values in surprises.items()})

@@ -1,0 +1,1 @@
+"""Reading URDF, xacro and SDF into a model that the engines can simulate."""

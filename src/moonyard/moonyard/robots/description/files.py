@@ -1,0 +1,70 @@
+"""Finding the files that a robot's description names."""
+
+import os
+import re
+import xml.etree.ElementTree as ET
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+SEARCH_PATHS = {
+    "AMENT_PREFIX_PATH": "share",
+    "ROS_PACKAGE_PATH": "",
+    "GZ_SIM_RESOURCE_PATH": "",
+    "SDF_PATH": "",
+}
+
+
+@dataclass(frozen=True)
+class FileResolver:
+    description: Path
+    packages: Mapping[str, Path]
+    """Folders that the user has named."""
+
+    def resolve(self, uri: str) -> Path | None:
+        """The file that a path or a package://, model:// or file:// URI names, if it exists."""
+        folders, inner = self._places(uri)
+        spellings = inner, unquote(inner), inner.replace("\\", "/"), os.path.expanduser(inner)
+        candidates = (folder / name for folder in folders for name in spellings)
+        return next((path.resolve() for path in candidates if os.path.isfile(path)), None)
+
+    def explain_missing(self, uri: str) -> str:
+        """For a file that `resolve` did not find: where it was looked for, and the remedy."""
+        folders, inner = self._places(uri)
+        if not uri:
+            return "no file is named. Name one."
+        if not folders:
+            return f"{uri} is in a package that was not found. Name its folder under `packages`."
+        places = " or ".join(dict.fromkeys(str(folder / inner) for folder in folders))
+        return f"{uri} is not at {places}. Put it there, or correct its path."
+
+    def _places(self, uri: str) -> tuple[list[Path], str]:
+        """The folders to look in, and the file's path within them."""
+        if named := re.fullmatch(r"(?:package|model)://([^/]+)/(.*)", uri):
+            return list(self.folders(named[1])), named[2].lstrip("/")
+        return [self.description.parent], uri.removeprefix("file://")
+
+    def folders(self, package: str) -> Iterator[Path]:
+        """Where a package or a model may be: as told, around the description, or installed."""
+        if package in self.packages:
+            yield self.packages[package]
+        for parent in self.description.parents:
+            if package in _names(parent):
+                yield parent
+            if os.path.isdir(parent / package):
+                yield parent / package
+        for variable, inner in SEARCH_PATHS.items():
+            for root in filter(None, os.environ.get(variable, "").split(os.pathsep)):
+                if os.path.isdir(folder := Path(root, inner, package)):
+                    yield folder
+
+
+def _names(folder: Path) -> set[str]:
+    names = {folder.name}
+    for manifest in ("package.xml", "model.config"):
+        try:
+            names.add(ET.parse(folder / manifest).findtext("name", "").strip())
+        except (OSError, ET.ParseError):
+            continue
+    return names

@@ -1,0 +1,176 @@
+"""Reading an SDF model. Mistakes are raised as ValueError, for the caller to name the file."""
+
+import math
+import xml.etree.ElementTree as ET
+from typing import Any
+
+import numpy as np
+
+from moonyard.robots.description.elements import (
+    INERTIA,
+    SIZES,
+    SLIPPERY,
+    UNLIMITED,
+    each,
+    numbers,
+    quaternion,
+    unit,
+)
+from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
+from moonyard.state import Pose
+
+MODEL = "__model__"
+MAX_CHAIN = 300
+"""Frames that are placed each relative to the next."""
+
+
+def read_sdf(root: ET.Element) -> Model:
+    """SDF places links freely. Here, as in URDF, each link's frame becomes that of its joint."""
+    model = root.find("model")
+    if model is None or len(root.findall(".//model")) > 1 or model.find("include") is not None:
+        raise ValueError("should hold one <model>, with no <include> or nested model. Flatten it.")
+    frames = _Frames(model, root.get("version", ""))
+    joints = [joint for joint in model.findall("joint") if not frames.is_anchor(joint)]
+    homes = dict(each(joints, lambda joint: (frames.link(_end(joint, "child")), frames.of(joint))))
+
+    def read_link(link: ET.Element) -> Link:
+        # The base keeps the model's axes, by which x is forward.
+        home = homes.setdefault(link.get("name", ""), Pose(frames.of(link).position))
+        return _link(link, frames, home)
+
+    links = each(model.findall("link"), read_link)
+    return Model(links, each(joints, lambda joint: _joint(joint, frames, homes)))
+
+
+class _Frames:
+    """SDF's pose semantics: anything may be placed relative to any link, joint or frame."""
+
+    def __init__(self, model: ET.Element, version: str) -> None:
+        # Links last: before SDF 1.7 a joint could share the name of one.
+        kinds = ("frame", "joint", "link")
+        self._named = {part.get("name"): part for kind in kinds for part in model.findall(kind)}
+        self._poses = {MODEL: IDENTITY}
+        links = (link.get("name", "") for link in model.findall("link"))
+        self._canonical = model.get("canonical_link") or next(links, "")
+        self.usual_axes = MODEL if version in ("1.0", "1.2", "1.3", "1.4") else None
+        """The frame of a joint's axis that names none, if that is not the joint's own."""
+
+    def named(self, name: str, depth: int = 0) -> Pose:
+        if name not in self._poses:
+            if name not in self._named:
+                raise ValueError(f"there is no frame '{name}'. Check the name.")
+            if depth > MAX_CHAIN:
+                reason = f"is placed relative to itself, or through over {MAX_CHAIN} frames"
+                raise ValueError(f"frame '{name}' {reason}. Place it relative to a link.")
+            self._poses[name] = self.of(self._named[name], depth=depth + 1)
+        return self._poses[name]
+
+    def of(self, element: ET.Element, default: str = MODEL, depth: int = 0) -> Pose:
+        """An element's pose in the model's frame."""
+        parent = _carrier(element) or default
+        pose = element.find("pose")
+        if pose is None:
+            return self.named(parent, depth)
+        if pose.get("rotation_format") == "quat_xyzw":
+            values = numbers(pose.text, 0, 0, 0, 0, 0, 0, 1)
+            own = Pose(values[:3], quaternion(values[3:]))
+        else:
+            values = numbers(pose.text, 0, 0, 0, 0, 0, 0)
+            scale = math.pi / 180 if _is_true(pose.get("degrees")) else 1
+            own = Pose.from_angles(values[:3], *(scale * angle for angle in values[3:]))
+        # Before SDF 1.7, relative_to was called frame.
+        return self.named(pose.get("relative_to") or pose.get("frame") or parent, depth) @ own
+
+    def link(self, name: str) -> str:
+        """The link that a frame moves with, since a joint may name any frame as its end."""
+        for _ in range(MAX_CHAIN):
+            part = self._named.get(name := self._canonical if name == MODEL else name)
+            if part is None or part.tag == "link":
+                break
+            name = _carrier(part) or MODEL
+        return name
+
+    def is_anchor(self, joint: ET.Element) -> bool:
+        """Whether a joint only fixes the base to the world."""
+        is_outer = _end(joint, "parent") == "world" and "world" not in self._named
+        return is_outer and joint.get("type") == "fixed"
+
+
+def _end(joint: ET.Element, end: str) -> str:
+    return joint.findtext(end, "").strip()
+
+
+def _carrier(element: ET.Element) -> str | None:
+    """What a joint or a frame is attached to."""
+    return _end(element, "child") or element.get("attached_to")
+
+
+def _is_true(text: str | None) -> bool:
+    return (text or "").strip().lower() in ("true", "1")
+
+
+def _link(element: ET.Element, frames: _Frames, home: Pose) -> Link:
+    name = element.get("name", "")
+
+    def placed(part: ET.Element) -> Pose:
+        return home.inverse() @ frames.of(part, name)
+
+    inertial = next(iter(element.findall("inertial")), ET.Element("inertial"))
+    if _is_true(inertial.get("auto")):
+        raise ValueError(
+            "has an automatic inertia. Write it out: gz sdf -p --expand-auto-inertials"
+        )
+    return Link(
+        name,
+        mass=numbers(inertial.findtext("mass"), 1)[0],
+        centre=placed(inertial),
+        inertia=tuple(
+            numbers(inertial.findtext(f"inertia/{key}"), key[1] == key[2])[0] for key in INERTIA
+        ),
+        collisions=tuple(_shape(part, placed(part)) for part in element.findall("collision")),
+        visuals=tuple(_shape(part, placed(part)) for part in element.findall("visual")),
+    )
+
+
+def _shape(element: ET.Element, pose: Pose) -> Shape:
+    geometry = element.find("geometry/*")
+    if geometry is None:
+        raise ValueError(f"'{element.get('name')}' has no geometry. Add one.")
+    kind: Any = geometry.tag if geometry.find("submesh") is None else "submesh"
+    if kind in ("mesh", "box"):
+        size = numbers(geometry.findtext("scale" if kind == "mesh" else "size"), 1, 1, 1)
+    else:
+        size = tuple(numbers(geometry.findtext(name), 1)[0] for name in SIZES.get(kind, ()))
+    diffuse = element.findtext("material/diffuse", "").split()
+    colour = numbers(" ".join([*diffuse, "1"][:4]), 0, 0, 0, 1) if diffuse else None
+    slippery = numbers(element.findtext("surface/friction/ode/mu"), 1)[0] < SLIPPERY
+    return Shape(kind, size, pose, colour, geometry.findtext("uri", "").strip(), slippery)
+
+
+def _joint(element: ET.Element, frames: _Frames, homes: dict[str, Pose]) -> Joint:
+    def number(path: str, default: float) -> float:
+        return numbers(element.findtext(f"axis/{path}"), default, endless="limit" in path)[0]
+
+    parent, child = (frames.link(_end(element, end)) for end in ("parent", "child"))
+    axis, xyz = np.array(numbers(element.findtext("axis/xyz"), 0, 0, 1)), element.find("axis/xyz")
+    frame = None if xyz is None else xyz.get("expressed_in", frames.usual_axes)
+    if _is_true(element.findtext("axis/use_parent_model_frame")):
+        frame = MODEL
+    if frame:
+        axis = (homes[child].inverse() @ frames.named(frame)).rotation @ axis
+    limits = number("limit/lower", -math.inf), number("limit/upper", math.inf)
+    kind: Any = element.get("type")
+    if kind == "continuous" or (kind == "revolute" and min(map(abs, limits)) > UNLIMITED):
+        kind, limits = "continuous", Joint.limits
+    effort = number("limit/effort", -1)
+    return Joint(
+        element.get("name", ""),
+        kind,
+        parent,
+        child,
+        origin=homes.get(parent, IDENTITY).inverse() @ homes[child],
+        axis=unit(axis),
+        limits=limits,
+        effort=effort if effort > 0 else math.inf,
+        damping=number("dynamics/damping", 0),
+    )

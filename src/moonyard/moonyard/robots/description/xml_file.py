@@ -1,0 +1,122 @@
+"""A description's XML, read within bounds and expanded if it is xacro.
+
+Mistakes are raised as ValueError, for the caller to name the file.
+"""
+
+import json
+import xml.etree.ElementTree as ET
+from collections.abc import Mapping
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from moonyard.errors import describe
+from moonyard.robots.description.files import FileResolver
+from moonyard.runtime.extras import require
+
+MAX_BYTES = 10_000_000
+MAX_ELEMENTS = 50_000
+MAX_DEPTH = 100
+MAX_EXPANDED = 20_000
+"""Elements and macro calls that xacro may work through. It slows as a document grows."""
+
+
+def read_description(resolver: FileResolver, arguments: Mapping[str, str]) -> ET.Element:
+    root = _read(resolver.description)
+    if "xmlns:xacro" in root.attrib or any(part.tag.startswith("xacro:") for part in root.iter()):
+        return _parse(_expand(resolver, arguments))
+    return root
+
+
+def _read(path: Path) -> ET.Element:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"cannot be read ({error.strerror}). Check the path.") from None
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"is over {MAX_BYTES:,} bytes. Is it the right file?")
+    # An editor that saves as UTF-16 leaves the declaration saying UTF-8.
+    encoding = json.detect_encoding(content)
+    return _parse(content if encoding == "utf-8" else content.decode(encoding))
+
+
+def _parse(content: str | bytes) -> ET.Element:
+    """As ROS and Gazebo do: a prefix is part of a name, declared or not, and there are no entities."""
+    parser, builder, elements, depth = expat.ParserCreate(), ET.TreeBuilder(), count(1), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if next(elements) > MAX_ELEMENTS or depth > MAX_DEPTH:
+            raise ValueError(
+                f"holds over {MAX_ELEMENTS:,} elements or {MAX_DEPTH} levels. Simplify it."
+            )
+        builder.start(tag, attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
+
+    def declare(*_: Any) -> None:
+        raise ValueError("declares XML entities or defaults. Write them out, or use xacro.")
+
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.buffer_text = builder.data, True
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = declare
+    try:
+        parser.Parse(content.lstrip(), True)
+    except (expat.ExpatError, LookupError) as error:
+        raise ValueError(f"is not valid XML: {error}.") from None
+    return builder.close()
+
+
+def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
+    from unittest.mock import patch
+    from xml.dom import minidom
+
+    xacro = require("xacro", "robots", str(resolver.description))
+    handle_element, elements = xacro.handle_macro_call, count(1)
+
+    def find(package: str) -> str:
+        for folder in resolver.folders(package):
+            return str(folder)
+        raise ValueError(f"package '{package}' was not found. Name its folder under `packages`.")
+
+    def parse(_: None, filename: str) -> Any:
+        try:
+            return minidom.parseString(ET.tostring(_read(Path(filename))))
+        except (ValueError, expat.ExpatError) as error:
+            raise ValueError(f"{filename}: {error}") from None
+
+    def counted(*call: Any) -> Any:
+        if next(elements) > MAX_EXPANDED:
+            raise ValueError(f"it expands to over {MAX_EXPANDED:,} elements. Simplify it.")
+        return handle_element(*call)
+
+    # xacro has no hooks. By itself it sees only installed packages, reads files in the locale's
+    # encoding, and expands without end.
+    with (
+        patch.object(import_module("xacro.substitution_args"), "_eval_find", find),
+        patch.multiple(xacro, parse=parse, handle_macro_call=counted),
+    ):
+        try:
+            document = xacro.process_file(str(resolver.description), mappings=dict(arguments))
+            return str(document.toxml())
+        except Exception as error:
+            raise ValueError(f"xacro failed: {_xacro_reason(error):.500}.") from None
+
+
+def _xacro_reason(error: BaseException) -> str:
+    """xacro wraps an error in others, some of which repeat its text after the name of its class."""
+    inner = getattr(error, "exc", None)
+    if isinstance(error, RecursionError):
+        return "a macro or an include calls itself without end"
+    if not isinstance(inner, BaseException):
+        return describe(error)
+    own = str(error.args[0] or "")
+    parts = ("" if "<class" in own else own, _xacro_reason(inner), getattr(error, "suffix", ""))
+    return " ".join(" ".join(filter(None, parts)).split())

@@ -1,0 +1,1 @@
+"""Processes and jobs: workers, signals, temporary folders, optional libraries and users' code."""

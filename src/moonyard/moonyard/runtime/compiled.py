@@ -1,0 +1,75 @@
+"""The numba decorators for moonyard's compiled functions, with a cache that always has a folder."""
+
+import logging
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+from moonyard.errors import MoonyardError, describe
+from moonyard.runtime.extras import install_command
+from moonyard.runtime.scratch import Scratch
+
+try:
+    import numba
+    from numba.core import event
+except Exception as error:  # beside a coverage older than 7.6.1, it raises AttributeError
+    raise MoonyardError(
+        f"numba cannot be imported ({describe(error)}). "
+        f"Run: {install_command('--upgrade', 'numba', 'coverage')}"
+    ) from None
+
+logger = logging.getLogger(__name__)
+
+
+def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Like `numba.njit`, with or without options. The machine code is cached on disk."""
+    decorator = numba.njit(cache=True, **options)
+    return decorator if function is None else decorator(function)
+
+
+def vectorized(signature: str) -> Any:
+    """Like `numba.vectorize` for one signature. The machine code is cached on disk."""
+    return numba.vectorize([signature], cache=True)
+
+
+class _CompilationNotice(event.Listener):
+    """Explains the wait, once. numba sends this event only if its cache lacks the function."""
+
+    _given = False
+
+    def on_start(self, started: Any) -> None:
+        module = started.data["dispatcher"].py_func.__module__ or ""
+        if module.startswith("moonyard.") and not self._given:
+            self._given = True
+            logger.warning(
+                "moonyard: compiling its numerical code for this machine. This takes up to a minute, "
+                "and later runs reuse the result."
+            )
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+def _temporary_cache() -> Scratch | None:
+    """Give numba a temporary folder if it can write neither beside the code nor in the home folder.
+
+    numba would otherwise refuse to define any cached function, including those of opensimplex.
+    """
+    try:
+        compiled(_temporary_cache)
+        import_module("opensimplex.internals")  # which may be installed in another place
+    except RuntimeError:
+        folder = Scratch()
+        # Child processes inherit the variable, and so share the folder.
+        numba.config.CACHE_DIR = os.environ["NUMBA_CACHE_DIR"] = str(folder.path)
+        logger.warning(
+            "moonyard: compiled code cannot be kept for later runs, since there is no writable "
+            "folder for it. Set NUMBA_CACHE_DIR to one."
+        )
+        return folder
+    return None
+
+
+_CACHE = _temporary_cache()
+event.register("numba:compile", _CompilationNotice())

@@ -1,0 +1,47 @@
+"""The program of a ProcessWorker: answer calls until the parent goes."""
+
+import logging
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from moonyard.runtime.processes import remove_openmp_file, when_orphaned
+from moonyard.runtime.workers.worker import LogMessage, WorkerServer
+
+
+class _SendToParent(logging.Handler):
+    """Sends each log message at once, ahead of the answer to the call that is under way."""
+
+    def __init__(self, pipe: Connection) -> None:
+        super().__init__()
+        self._pipe = pipe
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._pipe.send(LogMessage(record.name, record.levelno, record.getMessage()))
+
+
+def main(descriptor: int, parent: int, folder: str) -> None:
+    def leave() -> None:
+        shutil.rmtree(folder, ignore_errors=True)
+        remove_openmp_file(os.getpid())
+        os.killpg(os.getpid(), signal.SIGKILL)  # with any GUI; Gazebo's destructors can hang
+
+    when_orphaned(parent, leave)
+    with suppress(OSError):
+        # Or, once woken, it would take its parent's core before the next worker has its orders.
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+    tempfile.tempdir = folder  # or on a full disk it would pass over TMPDIR, for one that stays
+    pipe, host = Connection(descriptor), WorkerServer()
+    logging.getLogger("moonyard").addHandler(_SendToParent(pipe))
+    with suppress(EOFError, OSError):
+        while True:
+            pipe.send(host.call(*pipe.recv()))
+    leave()
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

@@ -1,0 +1,1 @@
+"""Loose soil, and how it acts on wheels."""

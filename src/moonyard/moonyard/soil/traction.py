@@ -1,0 +1,82 @@
+"""How far a rigid wheel slips in loose soil. docs/reference/randomization.md gives the model's limits.
+
+Pressure follows Bekker's law of sinkage and peaks where Wong and Reece put it. Shear stress follows
+Janosi and Hanamoto. Summed over the arc of contact, they give the pull at each slip.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from moonyard.robots import Rover
+from moonyard.runtime.compiled import compiled
+from moonyard.world.conditions import Soil
+from moonyard.world.settings import Settings
+
+SLIPS = np.concatenate([[-0.5, -0.3, -0.2], np.arange(-3, 10) / 20, [0.6, 0.7, 0.85, 0.98]])
+"""One less the ground's speed over the rim's. Below 0 a wheel skids downhill."""
+PEAK = 0.4, 0.15
+"""Pressure peaks at this share of the entry angle, plus the second times the slip."""
+STRIPS = 16
+
+
+@dataclass(frozen=True)
+class Traction:
+    grades: np.ndarray
+    """The rise for each metre that a wheel climbs steadily at each of SLIPS."""
+
+    @classmethod
+    def of_wheel(cls, soil: Soil, radius: float, width: float, load: float) -> "Traction":
+        """Lengths in m, and the load in N."""
+        modulus = soil.cohesive_modulus / width + soil.frictional_modulus
+        strength = soil.cohesion, math.tan(math.radians(soil.friction_angle)), soil.shear_modulus
+        grades = _grades(radius, max(load, 1e-3) / width, modulus, soil.exponent, *strength)
+        return cls(np.maximum.accumulate(grades))
+
+    @classmethod
+    def of_robot(cls, robot: Rover, settings: Settings) -> "Traction | None":
+        """With the weight shared equally by the driven wheels. None on rigid ground."""
+        if settings.soil is None:
+            return None
+        physics, radius = settings.physics, robot.drive.wheel_radius
+        weight = robot.model.mass * physics.mass_scale * physics.gravity
+        width = robot.settings.drive.wheel_width or radius * 2 / 3
+        load = weight / len(robot.drive.wheels)
+        return cls.of_wheel(settings.soil, radius * physics.wheel_scale, width, load)
+
+    def slip(self, grade: np.ndarray | float) -> np.ndarray:
+        return np.interp(grade, self.grades, SLIPS)
+
+
+@compiled
+def _grades(
+    radius: float,
+    load: float,
+    modulus: float,
+    exponent: float,
+    cohesion: float,
+    friction: float,
+    shear_modulus: float,
+) -> np.ndarray:
+    """`load` is for each metre of width. At each slip, the wheel sinks until it is carried."""
+    grades = np.empty(len(SLIPS))
+    for index, slip in enumerate(SLIPS):
+        shallow, deep = 0.0, 1.5
+        for _ in range(14):
+            entry = (shallow + deep) / 2
+            peak, lift, pull = (PEAK[0] + PEAK[1] * slip) * entry, 0.0, 0.0
+            for angle in (np.arange(STRIPS) + 0.5) * entry / STRIPS:
+                ahead = angle if angle > peak else entry - angle / peak * (entry - peak)
+                pressure = modulus * (radius * (math.cos(ahead) - math.cos(entry))) ** exponent
+                shear = radius * (entry - angle - (1 - slip) * (math.sin(entry) - math.sin(angle)))
+                called_up = math.copysign(1 - math.exp(-abs(shear) / shear_modulus), shear)
+                stress = (cohesion + pressure * friction) * called_up
+                lift += pressure * math.cos(angle) + stress * math.sin(angle)
+                pull += stress * math.cos(angle) - pressure * math.sin(angle)
+            if lift * radius * entry / STRIPS < load:
+                shallow = entry
+            else:
+                deep = entry
+        grades[index] = pull / lift
+    return grades

@@ -1,0 +1,41 @@
+"""Moving with the handle, closing on it, and then slowing down."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from moonyard.state import Pose, cross
+from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
+from moonyard.tasks.experts.base import Expert
+from moonyard.tasks.experts.reaching import OPEN, SHUT, miss, nearest, reach, turns
+
+SLOWING = 0.6
+"""The share of its motion that held debris keeps from one step to the next."""
+CREEP = 0.05
+"""rad/s, from which the hand stops outright."""
+
+
+class DebrisCaptureExpert(Expert):
+    _closing = False
+
+    def act(self) -> np.ndarray:
+        task, now = cast(DebrisCapture, self.task), self.now
+        arm, (linear, angular) = task.robot, task.passage(now)
+        tool, handle = arm.tool(now.body), task.handle(now).pose
+        arm_to_tool = (tool.position - handle.position) @ now.body.pose.rotation
+        along = np.append(linear + cross(angular, arm_to_tool), angular)
+        if now.body.holding:
+            slower = SLOWING * along * (math.hypot(*angular) > CREEP)
+            return reach(self.robot, self.body, tool, SHUT, along=slower)
+
+        # Fingers go well over the handle, at one of its faces. A latch only meets its end.
+        depth, slack = (0.035, 0.006) if arm.fingers else (0.0, 0.025)
+        grasp = nearest(turns(handle @ Pose((0, 0, depth)), 4 if arm.fingers else 72), tool)
+        aside, short, turned = miss(tool, grasp)
+        self._closing = (aside < slack and short > -slack and turned < 0.06) or (
+            self._closing and aside < 4 * slack and arm.gap(now.body) > 0.005
+        )
+        back = 3 * max(aside - slack / 2, 0) + task.scale * max(turned - 0.04, 0) / 3
+        target = grasp if self._closing else grasp @ Pose((0, 0, -min(back, 0.15 * task.scale)))
+        return reach(self.robot, self.body, target, SHUT if self._closing else OPEN, 0.8, along)

@@ -1,0 +1,130 @@
+"""Catch tumbling debris, and bring it to rest. docs/tasks/debris_capture.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from moonyard.robots import Arm
+from moonyard.seed import Seed
+from moonyard.state import BodyState, Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.arm_task import ArmTask, HandRewards
+from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings
+from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.props import fixtures
+from moonyard.tasks.props.tumbling import any_direction, tumbling
+from moonyard.world.camera import Camera
+
+DEBRIS = "debris_0"
+PASSING = 6.0
+"""Seconds after the start at which the handle is best placed."""
+STILL_SPEED, STILL_SPIN = 0.01, math.radians(1)
+"""Against the arm's base."""
+
+
+class CaptureRewards(HandRewards):
+    calm: float = 10.0
+    """For each rad/s that the debris loses."""
+
+
+class CaptureSettings(TaskSettings):
+    tumble: Annotated[float, Field(ge=4, le=90)] = 10.0
+    """Degrees a second: it turns at half to all of this."""
+    drift: Annotated[float, Field(ge=0, le=0.08)] = 0.015
+    """The same, in lengths of the arm a second."""
+    time_limit: Seconds = 30.0
+    rewards: CaptureRewards = CaptureRewards()
+
+
+class DebrisCapture(ArmTask):
+    Settings = CaptureSettings
+    needs = (needs.arm, needs.free_fall)
+
+    settings: CaptureSettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        rng, robot, length = seed.rng(), self.robot, self.robot.chain.length
+        self.stand(rng)
+        # A gripper must get round the handle; a latch takes any size.
+        scale = 0.3 * robot.opening / fixtures.HANDLE_WIDTH if robot.fingers else 0.35 * length
+        self.scale = scale * rng.uniform(0.8, 1.2)
+        draft = fixtures.debris(seed.child("debris"), self.scale)
+        self._handle = Pose(self.scale * (fixtures.HANDLE + np.array([0, 0, 0.008])))
+
+        spin = math.radians(self.settings.tumble) * rng.uniform(0.5, 1) * any_direction(rng)
+        drift = self.settings.drift * length * rng.uniform(0.5, 1) * any_direction(rng)
+        ahead = length * (np.array([0, 0, 0.16]) + rng.uniform(-0.06, 0.06, 3))
+        askew = Pose.from_angles(ahead, *rng.uniform(-1, 1, 3) * (0.25, 0.25, math.pi))
+        passing = self.start @ robot.rest @ askew @ self._handle.inverse()
+        centre = passing.transform(draft.solid.centre) - PASSING * drift
+        attitude = Pose.from_turn(-PASSING * spin) @ Pose(orientation=passing.orientation)
+        self.props = (tumbling(draft, DEBRIS, centre, attitude, drift, spin),)
+        self.goal = np.array((self.props[0].pose @ self._handle).position)
+
+    def handle(self, now: Moment) -> BodyState:
+        """Its end, with z pointing along it into the debris."""
+        debris, none = now.props[DEBRIS], np.empty(0)
+        pose = debris.pose @ self._handle
+        return BodyState(
+            pose, debris.velocity_at(pose.position), debris.angular_velocity, none, none
+        )
+
+    def passage(self, now: Moment) -> np.ndarray:
+        """The handle's linear and angular velocity against the base, along the base's axes."""
+        handle, base = self.handle(now), now.body
+        linear = handle.linear_velocity - base.velocity_at(handle.pose.position)
+        return (
+            np.array([linear, handle.angular_velocity - base.angular_velocity]) @ base.pose.rotation
+        )
+
+    @classmethod
+    def readings(cls, robot: Arm) -> tuple[Reading, ...]:
+        return (
+            *cls.own_readings(robot),
+            Reading("handle", 9, 0.001, privileged=True),
+            Reading("handle_velocities", 6, 0.001, privileged=True),
+        )
+
+    def measure(self, now: Moment) -> list[Any]:
+        handle = self.offset(now, self.handle(now).pose)
+        return [*self.own_measures(now), handle, self.passage(now).ravel()]
+
+    def note(self, history: Sequence[Moment]) -> None:
+        self.goal = np.array(self.handle(history[-1]).pose.position)
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        now, recent = history[-1], history[-SETTLED:]
+        if len(recent) == SETTLED and all(map(self._calm, reversed(recent))):
+            return "success"
+        shoulder = now.body.pose.transform(self.robot.chain.shoulder)
+        gone = math.dist(self.handle(now).pose.position, shoulder) > 1.3 * self.robot.chain.length
+        return "lost" if gone else None
+
+    def progress_terms(self, now: Moment) -> dict[str, float]:
+        held, distance = (
+            now.body.holding == DEBRIS,
+            self.distance(now, self.handle(now).pose.position),
+        )
+        return {
+            "reach": 0 if held else -distance / self.robot.chain.length,
+            "grasp": held,
+            "calm": -math.hypot(*now.props[DEBRIS].angular_velocity),
+        }
+
+    def view(self, now: Moment) -> Camera:
+        length, sun = (
+            self.robot.chain.length,
+            self.world.settings.sun.direction @ self.start.rotation,
+        )
+        middle = 0.55 * self.robot.rest.transform(np.array([0, 0, 0.2 * length]))
+        direction = (0.5, math.copysign(1, sun[1]), 0.25)
+        return external_camera(self.start, middle, 0.8 * length, direction)
+
+    def _calm(self, now: Moment) -> bool:
+        if now.body.holding != DEBRIS:
+            return False
+        linear, angular = np.linalg.norm(self.passage(now), axis=1)
+        return bool(linear < STILL_SPEED and angular < STILL_SPIN)

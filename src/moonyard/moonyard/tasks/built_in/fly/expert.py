@@ -1,0 +1,40 @@
+"""A helicopter pilot who knows where it is safe to land."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from moonyard.state import Pose, shortened
+from moonyard.tasks.built_in.fly.task import Fly
+from moonyard.tasks.experts.base import Expert
+from moonyard.tasks.ground.surface import clearance
+
+CRUISE, HOVER = 2.5, 1.5
+"""m/s, and the metres below which it moves only up and down."""
+
+
+class FlyExpert(Expert):
+    """Flies straight from point to point, and comes down where it has stopped."""
+
+    _wind = np.zeros(2)
+    """The velocity that it has learned to add, to stay over one place."""
+
+    def act(self) -> np.ndarray:
+        task, body = cast(Fly, self.task), self.body
+        height, way = clearance(task.world, task.robot, body.pose), task.goal - body.pose.position
+        distance = math.hypot(*way[:2])
+        level = shortened(0.7 * way[:2] - 0.4 * body.linear_velocity[:2], CRUISE)
+        if len(task.ahead(self.now)):
+            climb = max(way[2], 2 * (HOVER + 0.5 - height))
+            level *= np.interp(height, (0.3, HOVER), (0, 1))
+        elif distance < 0.15 + 0.25 * height:
+            climb = -min(0.3 + 0.5 * height, 1.2)
+        else:
+            climb = 0.6 * (HOVER + 0.5 * distance - height)
+        if distance < 1:
+            self._wind = self._wind + 0.015 * way[:2]
+        bearing = math.remainder(math.atan2(way[1], way[0]) - body.pose.heading, math.tau)
+        heading = Pose.from_angles((0, 0, 0), yaw=body.pose.heading)
+        velocity = np.append(level + self._wind, climb) @ heading.rotation
+        return task.robot.action([*velocity, bearing * (distance > 2 and height > 0.5)])

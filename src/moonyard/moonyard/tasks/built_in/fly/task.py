@@ -1,0 +1,171 @@
+"""Take off, pass waypoints, and land on safe ground. docs/tasks/fly.md is its manual."""
+
+import bisect
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from moonyard.config import Length
+from moonyard.errors import DrawError
+from moonyard.robots import Rotorcraft
+from moonyard.seed import Seed
+from moonyard.state import Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.ground.sites import SiteCriteria, nearest
+from moonyard.tasks.ground.surface import DROP, clearance, surface_heights
+from moonyard.tasks.outcomes import touchdown
+from moonyard.world.camera import Camera
+
+ATTEMPTS = 200
+LEGS = 5.0, 10.0
+"""Metres between waypoints, seen from above."""
+ALTITUDES = 2.5, 6.0
+MARGIN = 3.0
+"""Metres that waypoints keep from the world's edge."""
+CEILING = 25.0
+SAFE_SLOPE, SAFE_BUMP = 10.0, 0.05
+TIPPED = math.radians(30)
+
+
+class FlyRewards(Rewards):
+    progress: float = 0.5
+    """For each metre that the next waypoint, or at last the nearest safe ground, comes nearer."""
+    waypoint: float = 2.0
+
+
+class FlySettings(TaskSettings):
+    waypoints: Annotated[int, Field(ge=1, le=20)] = 3
+    waypoint_radius: Length = 0.75
+    landing_radius: Length = 4.0
+    """Metres from below the last waypoint, within which to land."""
+    touchdown_speed: Annotated[float, Field(gt=0)] = 1.0
+    time_limit: Seconds = 30.0
+    """For each waypoint."""
+    rewards: FlyRewards = FlyRewards()
+
+
+class Fly(Task):
+    Settings = FlySettings
+    needs = (needs.rotor, needs.ground, needs.lift)
+
+    robot: Rotorcraft
+    settings: FlySettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        world, rng = self.world, seed.rng()
+        self.site_criteria = SiteCriteria(self.robot.settings.rotor.radius, SAFE_SLOPE, SAFE_BUMP)
+        roomy = self.site_criteria.with_margin(0.3)
+        for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
+            home = roomy.require(world, rng, max(world.size / 2 - MARGIN, 0))
+            pose = self.site_criteria.standing(world, home, rng.uniform(-math.pi, math.pi))
+            lift = round(DROP - clearance(world, self.robot, pose), 6)
+            self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
+            x, y, z = self.start.transform(self.robot.hull).T
+            if (z - world.height_at(x, y)).min() < 2 * DROP:
+                break
+        self._passed: list[float] = []
+        """The time at which each waypoint was."""
+        for _ in range(ATTEMPTS):
+            self.waypoints = self._draw_route(home, rng)
+            if abs(self.waypoints[:, :2]).max() < world.size / 2 - MARGIN:
+                site = roomy.find(
+                    world, rng, self.waypoints[-1], 0.8 * self.settings.landing_radius
+                )
+                if site is not None:
+                    self.site, self.goal = site, self.waypoints[0]
+                    around = self.site_criteria.survey(
+                        world, self.waypoints[-1], self.settings.landing_radius
+                    )
+                    self._safe = np.vstack([site, around])
+                    return
+        raise DrawError(
+            f"seed {world.seed}: {ATTEMPTS} tries found no route that ends near safe ground. Raise "
+            "terrain.size, or thin out terrain.rocks."
+        )
+
+    @property
+    def time_limit(self) -> float:
+        return self.settings.time_limit * self.settings.waypoints
+
+    def _draw_route(self, home: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        places = [home[:2]]
+        for _ in range(self.settings.waypoints):
+            turns = rng.uniform(0, math.tau, 8)
+            ends = places[-1] + rng.uniform(*LEGS) * np.column_stack([np.cos(turns), np.sin(turns)])
+            places.append(ends[(abs(ends).max(axis=1) < self.world.size / 2 - MARGIN).argmax()])
+        x, y = np.transpose(places[1:]).copy()
+        floor = surface_heights(self.world, x, y, MARGIN)
+        return np.column_stack([x, y, floor + rng.uniform(*ALTITUDES, len(x))])
+
+    def ahead(self, now: Moment) -> np.ndarray:
+        """The waypoints that were still to be passed."""
+        return self.waypoints[bisect.bisect(self._passed, now.time) :]
+
+    @classmethod
+    def readings(cls, robot: Rotorcraft) -> tuple[Reading, ...]:
+        return (
+            *MOTION,
+            Reading("altitude", 1, 0.01),
+            Reading("collective", 1, 0.0),
+            Reading("waypoint", 3, 0.02),
+            Reading("waypoints_left", 1, 0.0),
+            Reading("safe_site", 3, 0.02, privileged=True),
+        )
+
+    def measure(self, now: Moment) -> list[Any]:
+        pose, ahead = now.body.pose, self.ahead(now)
+        level = Pose.from_angles(pose.position, yaw=pose.heading).inverse()
+        return [
+            *motion(now.body),
+            clearance(self.world, self.robot, pose),
+            now.body.collective,
+            level.transform(ahead[0] if len(ahead) else self.waypoints[-1]),
+            len(ahead),
+            level.transform(self.site),
+        ]
+
+    def track(self, history: Sequence[Moment]) -> None:
+        now = history[-1]
+        reached = math.dist(now.body.pose.position, self.goal) < self.settings.waypoint_radius
+        if reached and len(self.ahead(now)):
+            self._passed.append(now.time)
+            self.goal = next(iter(self.ahead(now)), self.site)
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        world, robot, now = self.world, self.robot, history[-1]
+        if touchdown.out_of_bounds(world, now, CEILING):
+            return "out_of_bounds"
+        if not touchdown.touches(world, robot, now):
+            return None
+        arriving = not touchdown.touches(world, robot, history[-2])
+        if arriving and touchdown.impact_speed(history) > self.settings.touchdown_speed:
+            return "crash"
+        if now.body.pose.tilt > TIPPED:
+            return "tipped"
+        if len(self.ahead(now)) or not touchdown.at_rest(world, robot, history):
+            return None
+        place = now.body.pose.position[:2]
+        if math.dist(place, self.waypoints[-1, :2]) > self.settings.landing_radius:
+            return "missed"
+        return (
+            "unsafe_ground"
+            if self.site_criteria.hazards(world, np.array([place]))[0]
+            else "success"
+        )
+
+    def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
+        ahead = self.ahead(before)
+        aims = ahead[:1] if len(ahead) else self._safe
+        return {
+            "progress": nearest(aims, before) - nearest(aims, now),
+            "waypoint": len(self.ahead(before)) - len(self.ahead(now)),
+        }
+
+    def view(self, now: Moment) -> Camera:
+        frame = Pose.from_angles(now.body.pose.position, yaw=now.body.pose.heading)
+        return external_camera(frame, (0, 0, -0.2), 2.2 * self.site_criteria.radius, (-2, 1, 1.1))

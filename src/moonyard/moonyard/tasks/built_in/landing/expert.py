@@ -1,0 +1,42 @@
+"""A descent to the safe place."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from moonyard.state import cross, shortened
+from moonyard.tasks.built_in.landing.task import Landing
+from moonyard.tasks.experts.wrench_controller import WrenchController
+from moonyard.tasks.ground.surface import clearance
+from moonyard.tasks.outcomes.touchdown import TOUCHING
+
+LEAN = 0.25
+"""The tangent of the most that it tilts."""
+
+
+class LandingExpert(WrenchController):
+    """Leans its main engine towards the place, and sinks no faster than it closes in."""
+
+    _down = False
+
+    def act(self) -> np.ndarray:
+        task, body = cast(Landing, self.task), self.body
+        height, velocity = clearance(task.world, task.robot, body.pose), body.linear_velocity
+        self._down |= height < TOUCHING
+        if self._down:
+            return np.zeros(len(task.robot.controls), np.float32)
+        gravity, way = task.world.settings.physics.gravity, (task.goal - body.pose.position)[:2]
+        level = 0.8 * (shortened(0.3 * way, 1.5) - velocity[:2])
+        level = shortened(level, gravity * LEAN * min(1.0, 0.2 + height / 4))
+        floor = 2.5 * max(math.hypot(*way) - 0.15, 0)
+        sink = min(0.35 * (height - min(floor, 8)) + 0.45 * (floor < 0.3), 3)
+        wanted = np.append(level, max(gravity - 1.5 * (sink + velocity[2]), 0.3 * gravity))
+
+        up = np.append(level, gravity)
+        lean = cross(body.pose.rotation[:, 2], up / np.linalg.norm(up))
+        turning = 3 * (shortened(1.3 * lean, 0.3) - body.angular_velocity)
+        # The small thrusters keep most of their force for turning.
+        axis = body.pose.rotation[:, 2]
+        along = axis * (wanted @ axis)
+        return self.accelerate(along + shortened(wanted - along, 0.1), turning)

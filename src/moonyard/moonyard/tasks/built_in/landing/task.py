@@ -1,0 +1,130 @@
+"""Touch down gently, clear of craters and rocks. docs/tasks/landing.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from moonyard.config import Length
+from moonyard.robots import Spacecraft
+from moonyard.seed import Seed
+from moonyard.state import CONTROL_PERIOD, Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.ground.sites import SiteCriteria, nearest
+from moonyard.tasks.ground.surface import clearance
+from moonyard.tasks.outcomes import touchdown
+from moonyard.world.camera import Camera
+
+MARGIN = 4.0
+"""Metres that the start keeps from the world's edge."""
+SINK_RATES, DRIFT = (1.0, 3.0), 1.0
+"""m/s at the start."""
+LEAN, SPIN = math.radians(8), math.radians(3)
+TIPPED = math.radians(25)
+
+
+class LandingRewards(Rewards):
+    progress: float = 0.3
+    """For each metre that the nearest safe ground comes nearer."""
+    fuel: float = -3.0
+    """For a whole tank."""
+    tilt: float = -2.0
+    """For each second, times the square of the tilt in radians."""
+
+
+class LandingSettings(TaskSettings):
+    altitude: Annotated[float, Field(ge=5, le=80)] = 25.0
+    """Metres at the start, give or take a fifth."""
+    touchdown_speed: Annotated[float, Field(gt=0)] = 2.0
+    touchdown_tilt: Annotated[float, Field(gt=0, le=25)] = 10.0
+    """Degrees from the vertical, which is also the steepest ground that is safe."""
+    hazard_height: Length = 0.2
+    """A rock that is taller, or a crater that is deeper, must be clear of the legs' circle."""
+    time_limit: Seconds = 60.0
+    rewards: LandingRewards = LandingRewards()
+
+
+class Landing(Task):
+    Settings = LandingSettings
+    needs = (
+        needs.thrusters,
+        needs.ground,
+        needs.lift,
+        needs.control("torque.x", "torque.y"),
+    )
+
+    robot: Spacecraft
+    settings: LandingSettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        world, settings, rng = self.world, self.settings, seed.rng()
+        self.site_criteria = SiteCriteria(
+            self.robot.radius, settings.touchdown_tilt, settings.hazard_height
+        )
+        self.goal = self.site_criteria.with_margin(0.4).require(world, rng)
+        half = max(world.size / 2 - MARGIN, 0)
+        x, y = (self.goal[:2] + rng.uniform(-0.4, 0.4, 2) * settings.altitude).clip(-half, half)
+        z = max(self.goal[2], world.height_at(x, y)) + settings.altitude * rng.uniform(0.8, 1.2)
+        roll, pitch = rng.uniform(-LEAN, LEAN, 2)
+        self.start = Pose.from_angles((x, y, z), roll, pitch, rng.uniform(-math.pi, math.pi))
+        drift, spin = rng.uniform(-DRIFT, DRIFT, 2), rng.uniform(-SPIN, SPIN, 3)
+        self.velocity = (*drift, -rng.uniform(*SINK_RATES), *spin)
+        self._tank = self.robot.tank(world.settings.physics.mass_scale)
+        self._safe = self.site_criteria.survey(world, self.goal, 0.6 * settings.altitude)
+
+    @classmethod
+    def readings(cls, robot: Spacecraft) -> tuple[Reading, ...]:
+        return (
+            *MOTION,
+            Reading("altitude", 1, 0.02),
+            Reading("fuel", 1, 0.001),
+            Reading("safe_site", 3, 0.02, privileged=True),
+        )
+
+    def measure(self, now: Moment) -> list[Any]:
+        pose = now.body.pose
+        return [
+            *motion(now.body),
+            clearance(self.world, self.robot, pose),
+            now.body.fuel / self._tank,
+            pose.inverse().transform(self.goal),
+        ]
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        world, robot, settings, pose = self.world, self.robot, self.settings, history[-1].body.pose
+        if touchdown.out_of_bounds(world, history[-1], 2 * settings.altitude):
+            return "out_of_bounds"
+        if not touchdown.touches(world, robot, history[-1]):
+            return None
+        if not touchdown.touches(world, robot, history[-2]):
+            if touchdown.impact_speed(history) >= settings.touchdown_speed:
+                return "crash"
+            if max(pose.tilt, history[-2].body.pose.tilt) >= math.radians(settings.touchdown_tilt):
+                return "tipped"
+        if self.site_criteria.hazards(world, np.array([pose.position[:2]]))[0]:
+            return "unsafe_ground"
+        if pose.tilt > TIPPED:
+            return "tipped"
+        return "success" if touchdown.at_rest(world, robot, history) else None
+
+    def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
+        return {
+            "progress": nearest(self._safe, before) - nearest(self._safe, now),
+            "fuel": (before.body.fuel - now.body.fuel) / self._tank,
+            "tilt": CONTROL_PERIOD * now.body.pose.tilt**2,
+        }
+
+    def view(self, now: Moment) -> Camera:
+        """From the sunny side, and the steeper the higher the craft is, to keep the ground in sight."""
+        x, y, z = now.body.pose.position
+        height = z - self.world.height_at(x, y)
+        frame = Pose.from_angles(
+            now.body.pose.position, yaw=math.radians(self.world.settings.sun.azimuth)
+        )
+        return external_camera(
+            frame, (0, 0, 0), 2.4 * self.robot.radius, (2, 1, 0.7 + 0.25 * height)
+        )

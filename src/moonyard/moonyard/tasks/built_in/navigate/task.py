@@ -1,0 +1,194 @@
+"""Drive to a goal among craters and rocks. docs/tasks/navigate.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from moonyard.config import Length
+from moonyard.config.model import refusal
+from moonyard.errors import DrawError
+from moonyard.robots import Rover
+from moonyard.runtime.compiled import compiled
+from moonyard.seed import Seed
+from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.base import HEIGHT_SCAN, Reading, Rewards, Seconds, Task, TaskSettings, bounded
+from moonyard.tasks.ground.hazard_map import HazardMap, obstacles
+from moonyard.tasks.ground.places import STEADY_ATTEMPTS, reachable_cells, safe_cells
+from moonyard.tasks.ground.prop_outlines import outlines
+from moonyard.tasks.ground.stability import steady_start
+from moonyard.tasks.ground.surface import check_outline, touch
+from moonyard.tasks.outcomes.stuck import is_stuck
+
+ATTEMPTS = 30
+
+DISTANCE_UNIT = 20.0
+OBSERVATION_LIMIT = 5.0
+
+TIPPED = math.radians(50)
+
+
+READINGS = (
+    Reading("bearing", 2, 0.01),
+    Reading("distance", 1, 0.001),
+    Reading("velocities", 6, 0.01),
+    Reading("up", 2, 0.005),
+    HEIGHT_SCAN,
+)
+
+
+class Route(NamedTuple):
+    hazards: HazardMap
+    start: Pose
+    goal: np.ndarray
+    shortest_path: float
+    unsteadiness: float
+    """0 if the robot rests at the start."""
+
+
+class NavigateRewards(Rewards):
+    progress: float = 1.0
+    """For each metre that the goal comes nearer."""
+    tilt: float = -1.0
+    """For each second, times the square of the tilt in radians."""
+    time: float = -0.2
+    failure: float = -30.0
+
+
+class NavigateSettings(TaskSettings):
+    min_distance: Length = 10.0
+    """From the start to the goal in a straight line, in m."""
+    max_distance: Annotated[float, Field(gt=0, le=200)] = 20.0
+    goal_radius: Length = 0.5
+    time_limit: Seconds = 90.0
+    rewards: NavigateRewards = NavigateRewards()
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if not self.goal_radius < self.min_distance < self.max_distance:
+            limits = f"goal_radius ({self.goal_radius:g}) and max_distance ({self.max_distance:g})"
+            raise refusal("min_distance", f"should lie between {limits}.")
+        return self
+
+
+class Navigate(Task):
+    Settings = NavigateSettings
+    needs = (needs.drive, needs.ground)
+    shared, bound = True, OBSERVATION_LIMIT
+
+    robot: Rover
+    settings: NavigateSettings
+    hazards: HazardMap
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        world, robot = self.world, self.robot
+        self._obstacles = obstacles(world, robot)
+        size = min(world.size, 1.6 * self.settings.max_distance + 8 * robot.radius)
+        routes: list[Route] = []
+        for attempt in range(ATTEMPTS):
+            rng = seed.child(attempt).rng()
+            if attempt == 0 or size < world.size:
+                centre = rng.uniform(-0.5, 0.5, 2) * (world.size - size)
+                hazards = HazardMap.survey(world, robot, centre, size)
+            if route := self._draw_route(hazards, rng, others):
+                routes.append(route)
+                if not route.unsteadiness or len(routes) == STEADY_ATTEMPTS:
+                    break
+        if routes:
+            best = min(routes, key=lambda route: route.unsteadiness)
+            self.hazards, self.start, self.goal, self.shortest_path, _ = best
+            return
+        distances = f"{self.settings.min_distance:g}-{self.settings.max_distance:g} m"
+        raise DrawError(
+            f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
+            f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
+            "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
+            f"steeper than the robot's limits.slope of {robot.limits.slope:g}°."
+        )
+
+    def _draw_route(
+        self, hazards: HazardMap, rng: np.random.Generator, others: Sequence[Task]
+    ) -> Route | None:
+        taken = [place for other in others for place in (other.start.position, other.goal)]
+        safe = safe_cells(self.world, self.robot, hazards, taken)
+        if not safe.any():
+            return None
+        iy, ix = rng.choice(np.argwhere(safe))
+        distances = self.settings.min_distance, self.settings.max_distance
+        goals, path = reachable_cells(hazards, safe, (iy, ix), distances)
+        if not len(goals):
+            return None
+        gy, gx = rng.choice(goals)
+        heading = rng.uniform(-math.pi, math.pi)
+        start, unsteadiness = steady_start(
+            self.world, self.robot, hazards.x[ix], hazards.y[iy], heading
+        )
+        x, y = hazards.x[gx], hazards.y[gy]
+        goal = np.array([x, y, self.world.height_at(x, y)])
+        length = float(path[gy, gx]) - self.settings.goal_radius
+        return Route(hazards, start, goal, length, unsteadiness)
+
+    @classmethod
+    def readings(cls, robot: Rover) -> tuple[Reading, ...]:
+        return READINGS
+
+    def measure(self, now: Moment) -> list[np.ndarray]:
+        return [_bearings(self.goal, now.body), self.height_scan(now)]
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        _, body, _, others, props = history[-1]
+        pose, footprint = body.pose, self.robot.footprint
+        if pose.tilt > TIPPED:
+            return "tipped"
+        extent, on_rock = check_outline(pose, footprint, self._obstacles)
+        if extent > self.world.size / 2:
+            return "out_of_bounds"
+        if self.world.props and not on_rock:
+            rows = outlines(self.world, props)
+            _, on_rock = check_outline(pose, footprint, rows[rows["exposed"] > self.robot.max_step])
+        if on_rock or any(touch(self.robot, pose, other.pose) for other in others):
+            return "collision"
+        if self._distance(body) <= self.settings.goal_radius:
+            return "success"
+        return "stuck" if is_stuck(self.robot, history) else None
+
+    def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
+        return {
+            "progress": self._distance(before.body) - self._distance(now.body),
+            "tilt": CONTROL_PERIOD * now.body.pose.tilt**2,
+        }
+
+    def _distance(self, body: BodyState) -> float:
+        position = body.pose.position
+        return math.hypot(position[0] - self.goal[0], position[1] - self.goal[1])
+
+
+def observation(goal: np.ndarray, body: BodyState, scan: np.ndarray) -> np.ndarray:
+    """Navigate's, for a robot that measures for itself."""
+    return bounded(np.concatenate([_bearings(goal, body), scan]), None, OBSERVATION_LIMIT)
+
+
+def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
+    """Every reading but the scan."""
+    pose = body.pose
+    x, y = goal[0] - pose.position[0], goal[1] - pose.position[1]
+    motion = pose.rotation, body.linear_velocity, body.angular_velocity
+    return _compiled_bearings(x, y, pose.heading, *motion)
+
+
+@compiled
+def _compiled_bearings(
+    x: float, y: float, heading: float, axes: np.ndarray, linear: np.ndarray, angular: np.ndarray
+) -> np.ndarray:
+    """In NumPy this would cost a tenth of a MuJoCo step."""
+    values, bearing = np.zeros(11), math.atan2(y, x) - heading
+    values[:3] = math.cos(bearing), math.sin(bearing), math.hypot(x, y) / DISTANCE_UNIT
+    for axis in range(3):
+        for k in range(3):
+            values[3 + axis] += linear[k] * axes[k, axis]
+            values[6 + axis] += angular[k] * axes[k, axis]
+    values[9:] = axes[2, :2]
+    return values

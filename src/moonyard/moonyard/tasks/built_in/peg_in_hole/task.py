@@ -1,0 +1,153 @@
+"""Take a peg from its stand, and insert it. docs/tasks/peg_in_hole.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from moonyard.robots import Arm
+from moonyard.seed import Seed
+from moonyard.state import Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.arm_task import DECK, ArmTask, HandRewards, admitted
+from moonyard.tasks.base import Reading, Seconds, Task, TaskSettings
+from moonyard.tasks.props import fixtures
+from moonyard.world.props import Prop
+
+PEG = "peg_0"
+WIDTHS, LENGTHS = (0.025, 0.04), (0.11, 0.14)
+HOLE_DEPTH, STAND_DEPTH, STAND_GAP = 0.04, 0.015, 0.002
+HEAD = 0.05
+MOUTH = 0.015
+SEATED = 0.003
+"""Metres from the hole's floor within which the peg is in."""
+GIVE = 0.001
+"""Metres that an engine may let the peg press into a wall."""
+FOOT = 0.04
+"""Metres that the two blocks stand above the bench, at the least."""
+
+
+class PegRewards(HandRewards):
+    carry: float = 5.0
+    """For each metre that the peg's foot comes nearer to the hole's mouth."""
+    insert: float = 100.0
+    """For each metre that it goes in."""
+
+
+class PegSettings(TaskSettings):
+    profile: Literal["any", "square", "rectangle", "hexagon", "octagon", "dodecagon", "cross"] = (
+        "any"
+    )
+    clearance: Annotated[float, Field(ge=0.0004, le=0.002)] = 0.002
+    """The hole is wider than the peg by half to all of this, in m."""
+    tilt: Annotated[float, Field(ge=0, le=30)] = 12.0
+    """Degrees that the hole may lean."""
+    time_limit: Seconds = 40.0
+    rewards: PegRewards = PegRewards()
+
+
+class PegInHole(ArmTask):
+    Settings = PegSettings
+    needs = (needs.arm, needs.gripper(0.06))
+
+    settings: PegSettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        rng, settings, length = seed.rng(), self.settings, self.robot.chain.length
+        self.stand(rng)
+        drawn = str(rng.choice(fixtures.PROFILES))
+        self.profile = drawn if settings.profile == "any" else settings.profile
+        self.width, self.length = rng.uniform(*WIDTHS), rng.uniform(*LENGTHS)
+        self.clearance = settings.clearance * rng.uniform(0.5, 1)
+        side, lean = rng.choice([-1, 1]), math.radians(settings.tilt)
+        stand, self.hole = self._place(rng, side, 0), self._place(rng, -side, lean)
+        """The middle of its floor."""
+        self.goal = self.hole.transform(np.array([0, 0, HOLE_DEPTH]))
+
+        peg, tight = fixtures.section(self.profile, self.width, self.clearance / 2)
+        _, loose = fixtures.section(self.profile, self.width, STAND_GAP)
+        body = fixtures.extruded(peg, 0, self.length, "gold_foil")
+        if self.profile == "cross":  # whose fins would slip between a finger's studs
+            head = [(0, 0, 0, self.width, self.width)]
+            body += fixtures.extruded(head, self.length - HEAD, self.length + 0.001, "gold_foil")
+        top = [(0, 0.5 * length, 0, 0.4 * length, 0.75 * length)]
+        parts = {
+            "peg": (
+                body,
+                stand @ Pose((0, 0, 2e-4)),
+            ),
+            "hole": (fixtures.cup(tight, HOLE_DEPTH, 3 * FOOT, "plastic"), self.hole),
+            "stand": (fixtures.cup(loose, STAND_DEPTH, 3 * FOOT, "rubber"), stand),
+            "bench": (fixtures.extruded(top, -DECK - FOOT, -0.03, "painted_metal"), self.start),
+        }
+        self.props = tuple(
+            Prop.of(
+                fixtures.made(name, blocks, seed.child(name), 1000),
+                f"{name}_0",
+                pose,
+                fixed=name != "peg",
+                machined=True,
+            )
+            for name, (blocks, pose) in parts.items()
+        )
+        self._admitted = False
+        self._depths = 0.0, 0.0
+        """How far the peg was in, before the last step and after it."""
+
+    def _place(self, rng: np.random.Generator, side: int, lean: float) -> Pose:
+        reach, bearing = rng.uniform(0.42, 0.58), side * rng.uniform(0.22, 0.5)
+        towards, angle = rng.uniform(0, math.tau), rng.uniform(0, lean)
+        position = self.around(reach, bearing, rng.uniform(0.01, 0.05))
+        leaning = Pose.from_turn(
+            (angle * math.cos(towards), angle * math.sin(towards), 0), position
+        )
+        return self.start @ leaning @ Pose.from_angles((0, 0, 0), yaw=rng.uniform(0, math.tau))
+
+    def grip(self, now: Moment) -> np.ndarray:
+        """The point to take the peg by."""
+        return now.props[PEG].pose.transform(np.array([0, 0, self.length - 0.03]))
+
+    @classmethod
+    def readings(cls, robot: Arm) -> tuple[Reading, ...]:
+        return (
+            *cls.own_readings(robot),
+            Reading("peg", 9, 0.0002, privileged=True),
+            Reading("hole", 9, 0.0002, privileged=True),
+            Reading("shape", 3, 0.0, privileged=True),
+        )
+
+    def measure(self, now: Moment) -> list[Any]:
+        return [
+            *self.own_measures(now),
+            self.offset(now, now.props[PEG].pose),
+            self.offset(now, self.hole),
+            (self.width, self.length, fixtures.symmetry(self.profile)),
+        ]
+
+    def note(self, history: Sequence[Moment]) -> None:
+        now = history[-1]
+        peg = self.hole.inverse() @ now.props[PEG].pose
+        x, y, z = peg.position
+        within = math.hypot(x, y) < self.clearance + GIVE and z > -SEATED and peg.tilt < 0.1
+        depth, held = HOLE_DEPTH - z, now.body.holding == PEG
+        self._admitted = admitted(self._admitted, within, depth, held, MOUTH)
+        self._depths = self._depths[1], max(depth, 0) * self._admitted
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        now = history[-1]
+        if min(self._depths) > HOLE_DEPTH - SEATED:
+            return "success"
+        place = self.start.inverse().transform(self.grip(now))
+        gone = place[2] < -DECK / 2 or math.hypot(*place) > 1.2 * self.robot.chain.length
+        return "lost" if gone else None
+
+    def progress_terms(self, now: Moment) -> dict[str, float]:
+        taken, depth = now.body.holding == PEG or self._admitted, self._depths[1]
+        return {
+            "reach": 0 if taken else -self.distance(now, self.grip(now)),
+            "grasp": taken,
+            "carry": 0 if depth else -math.dist(now.props[PEG].pose.position, self.goal),
+            "insert": depth,
+        }

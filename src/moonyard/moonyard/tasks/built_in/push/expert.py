@@ -1,0 +1,39 @@
+"""A driver that gets behind the crate and pushes. It has no memory, so it can label any state."""
+
+import math
+from typing import cast
+
+import numpy as np
+
+from moonyard.tasks.built_in.push.task import CRATE_SIDES, Push, relative
+from moonyard.tasks.experts.base import Expert
+
+SPARE = 0.15
+"""Metres that it keeps from the crate on its way round."""
+CONE = 0.7
+"""Radians from straight behind the crate, within which it goes on pushing."""
+
+
+class PushExpert(Expert):
+    def act(self) -> np.ndarray:
+        task, pose = cast(Push, self.task), self.body.pose
+        crate, goal = (complex(*relative(pose, p)) for p in (task.crate(self.now), task.goal))
+        orbit = task.robot.radius + CRATE_SIDES[1] / math.sqrt(2) + SPARE
+        return np.clip(pushing(crate, goal, orbit), -1, 1).astype(np.float32)
+
+
+def pushing(crate: complex, goal: complex, orbit: float) -> tuple[float, float]:
+    """Speed and turn. Places are metres ahead, and i times metres to the left."""
+    distance, bearing = abs(crate), float(np.angle(crate))
+    astray = float(np.angle((goal - crate) / crate))
+    """How far the robot is round the crate from the place to push from."""
+    if distance < 0.75 * orbit and abs(bearing) < 0.45 and abs(astray) < CONE:
+        turn = np.clip(1.5 * float(np.angle(goal - crate)), -0.4, 0.4) + 2.0 * bearing
+        return 0.8, float(turn)
+    tangent = (
+        math.asin(orbit / distance) if distance > orbit else math.pi / 2 + 2 * (orbit - distance)
+    )
+    heading = math.remainder(bearing - float(np.clip(1.3 * astray, -tangent, tangent)), math.tau)
+    if distance < 0.8 * orbit and abs(bearing) < 1.0 and abs(heading) > 0.5:
+        return -0.6, 0.0  # turning here would sweep the crate aside
+    return max(0.0, 1 - (heading / 0.9) ** 2), 1.5 * heading

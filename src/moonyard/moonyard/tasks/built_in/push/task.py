@@ -1,0 +1,206 @@
+"""Push a crate to the landmark that an instruction names. docs/tasks/push.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from moonyard.config import Length
+from moonyard.config.model import refusal
+from moonyard.robots import Rover
+from moonyard.seed import Seed
+from moonyard.state import Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.built_in.navigate.task import TIPPED
+from moonyard.tasks.built_in.push.instructions import (
+    COLOURS,
+    KINDS,
+    Name,
+    Split,
+    compose,
+    draw_names,
+)
+from moonyard.tasks.built_in.push.landmarks import REACH, make_crate, make_landmark
+from moonyard.tasks.built_in.push.layout import lay_out
+from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.ground.hazard_map import obstacles
+from moonyard.tasks.ground.prop_outlines import outlines
+from moonyard.tasks.ground.sites import SiteCriteria
+from moonyard.tasks.ground.stability import steady_start
+from moonyard.tasks.ground.surface import DROP, check_outline
+from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.world.camera import Camera
+from moonyard.world.props import Prop
+
+MAX_LANDMARKS = 5
+CRATE = "crate_0"
+CRATE_SIDES, CRATE_HEIGHTS = (0.32, 0.38), (0.24, 0.3)
+"""Metres."""
+
+READINGS = (
+    *MOTION,
+    Reading("heading", 2, 0.005),
+    Reading("crate", 2, 0.005, privileged=True),
+    Reading("crate_turn", 2, 0.01, privileged=True),
+    Reading("landmarks", 2 * MAX_LANDMARKS, 0.005, privileged=True),
+    Reading("names", 2 * MAX_LANDMARKS, 0.0, privileged=True),
+)
+_ENDS = np.cumsum([reading.size for reading in READINGS]).tolist()
+SPANS = {one.name: slice(end - one.size, end) for one, end in zip(READINGS, _ENDS, strict=True)}
+"""Where each reading is. The robot's own come first, so this holds for a visual observation too."""
+
+
+class PushRewards(Rewards):
+    approach: float = 0.5
+    """For each metre that the robot comes nearer to the crate."""
+    progress: float = 2.0
+    """For each metre that the crate comes nearer to the target."""
+
+
+class PushSettings(TaskSettings):
+    landmarks: Annotated[int, Field(ge=2, le=MAX_LANDMARKS)] = 4
+    min_distance: Length = 4.0
+    """From the crate to each landmark's middle, in m."""
+    max_distance: Annotated[float, Field(gt=0, le=50)] = 5.0
+    goal_radius: Annotated[float, Field(ge=REACH + 0.3)] = 1.5
+    """About a landmark's middle."""
+    crate_mass: Annotated[float, Field(ge=0.1, le=1000)] = 4.0
+    """kg. Each crate differs from this, and from the friction, by up to a quarter."""
+    crate_friction: Annotated[float, Field(ge=0, le=0.8)] = 0.45
+    wordings: Split = "training"
+    pairs: Split = "training"
+    misleading: bool = False
+    """The control: the instruction names another landmark than the one that counts."""
+    time_limit: Seconds = 60.0
+    rewards: PushRewards = PushRewards()
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        # Landmarks are 50° apart, so from this distance on no two goals overlap.
+        if not (least := 2.4 * self.goal_radius) <= self.min_distance <= self.max_distance:
+            limits = f"2.4 times goal_radius ({least:g}) and max_distance ({self.max_distance:g})"
+            raise refusal("min_distance", f"should lie between {limits}.")
+        return self
+
+
+class Push(Task):
+    Settings = PushSettings
+    needs = (needs.drive, needs.ground)
+    instruction = "push the crate to the landmark that is named here"
+
+    robot: Rover
+    settings: PushSettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        world, settings, rng = self.world, self.settings, seed.child("layout").rng()
+        distances = settings.min_distance, settings.max_distance
+        depot = lay_out(world, self.robot.radius, settings.landmarks, distances, rng)
+        x, y = depot.robot.tolist()
+        self.start, _ = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+        self.places = np.column_stack([depot.landmarks, world.height_at(*depot.landmarks.T)])
+
+        count = settings.landmarks
+        self.names, self.target = draw_names(count, settings.pairs, seed.child("names").rng())
+        self.goal = self.places[self.target]
+        shift = seed.child("control").rng().integers(1, count) if settings.misleading else 0
+        named = self.names[(self.target + shift) % count]
+        self.instruction = compose(named, settings.wordings, seed.child("words").rng())
+
+        standing = (
+            Prop.of(
+                make_landmark(name, seed.child("landmark", index)),
+                f"{name.kind}_{index}",
+                Pose.from_angles(tuple(place.tolist()), yaw=rng.uniform(0, math.tau)),
+                fixed=True,
+            )
+            for index, (name, place) in enumerate(zip(self.names, self.places, strict=True))
+        )
+        self.props = (self._crate(depot.crate, seed.child("crate")), *standing)
+        self._codes = np.zeros((MAX_LANDMARKS, 2))
+        self._codes[:count] = [(COLOURS.index(c) + 1, KINDS.index(k) + 1) for c, k in self.names]
+        self._rocks = obstacles(world, self.robot)
+        self._scenery = replace(world, props=(*world.props, *self.props))
+        self._centre = np.array([*depot.crate, world.height_at(*depot.crate)])
+
+    def _crate(self, place: np.ndarray, seed: Seed) -> Prop:
+        world, settings, rng = self.world, self.settings, seed.rng()
+        side, height = rng.uniform(*CRATE_SIDES), rng.uniform(*CRATE_HEIGHTS)
+        mass, friction = rng.uniform(0.75, 1.25, 2) * (settings.crate_mass, settings.crate_friction)
+        draft = make_crate(seed, side, height, float(mass), float(friction))
+        pose = SiteCriteria(side / 2, 90, 0).standing(
+            world, np.r_[place, 0], rng.uniform(0, math.tau)
+        )
+        sole = side * np.dstack([*(np.indices((5, 5)) / 4 - 0.5), np.zeros((5, 5))])
+        x, y, z = pose.transform(sole.reshape(-1, 3)).T
+        lift = round(float((world.height_at(x, y) - z).max()) + DROP, 6)
+        return Prop.of(draft, CRATE, Pose((*place.tolist(), lift), pose.orientation), machined=True)
+
+    def crate(self, now: Moment) -> np.ndarray:
+        """Its middle."""
+        return now.props[CRATE].pose.transform(self.props[0].solid.centre)
+
+    @classmethod
+    def readings(cls, robot: Rover) -> tuple[Reading, ...]:
+        return READINGS
+
+    def measure(self, now: Moment) -> list[Any]:
+        pose = now.body.pose
+        turn = 4 * (now.props[CRATE].pose.heading - pose.heading)
+        places = np.zeros((MAX_LANDMARKS, 2))
+        places[: len(self.places)] = relative(pose, self.places)
+        return [
+            *motion(now.body),
+            (math.cos(pose.heading), math.sin(pose.heading)),
+            relative(pose, self.crate(now)),
+            (math.cos(turn), math.sin(turn)),
+            places.ravel(),
+            self._codes.ravel(),
+        ]
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        now = history[-1]
+        pose, crate = now.body.pose, self.crate(now)
+        if pose.tilt > TIPPED:
+            return "tipped"
+        props = np.delete(outlines(self._scenery, now.props), len(self.world.props))
+        tall = np.concatenate([self._rocks, props[props["exposed"] > self.robot.max_step]])
+        tall.flags.writeable = False  # as the rocks are, so that numba compiles nothing twice
+        extent, collided = check_outline(pose, self.robot.footprint, tall)
+        if max(extent, *abs(crate[:2])) > self.world.size / 2:
+            return "out_of_bounds"
+        if collided:
+            return "collision"
+        gaps = np.hypot(*(self.places - crate)[:, :2].T)
+        if gaps.min() <= self.settings.goal_radius:
+            return "success" if gaps.argmin() == self.target else "wrong_landmark"
+        return "stuck" if is_stuck(self.robot, history) else None
+
+    def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
+        first, second, goal = self.crate(before)[:2], self.crate(now)[:2], self.goal[:2]
+        was, here = before.body.pose.position[:2], now.body.pose.position[:2]
+        return {
+            "approach": math.dist(was, first) - math.dist(here, second),
+            "progress": math.dist(first, goal) - math.dist(second, goal),
+        }
+
+    def view(self, now: Moment) -> Camera:
+        """The whole depot, from a side that says nothing of the target."""
+        return external_camera(
+            Pose(self._centre), (0, 0, 0), self.settings.max_distance + 1, (0, -1, 0.9)
+        )
+
+
+def decode(codes: np.ndarray) -> list[Name]:
+    """The landmarks' names, from their reading."""
+    pairs = codes.round().astype(int).reshape(-1, 2)
+    return [Name(COLOURS[colour - 1], KINDS[kind - 1]) for colour, kind in pairs if colour]
+
+
+def relative(pose: Pose, points: np.ndarray) -> np.ndarray:
+    """Metres ahead of a pose and to its left, seen from above, of points (..., 3)."""
+    cos, sin = math.cos(pose.heading), math.sin(pose.heading)
+    return (points - pose.position)[..., :2] @ np.array([[cos, -sin], [sin, cos]])

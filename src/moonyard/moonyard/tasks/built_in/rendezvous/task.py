@@ -1,0 +1,159 @@
+"""Match pose with a tumbling target. docs/tasks/rendezvous.md is its manual."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from moonyard.config import Length
+from moonyard.robots import Spacecraft
+from moonyard.seed import Seed
+from moonyard.state import BodyState, Moment, Pose
+from moonyard.tasks import needs
+from moonyard.tasks.base import SETTLED, Reading, Rewards, Seconds, Task, TaskSettings, seen_from
+from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.props import fixtures
+from moonyard.tasks.props.tumbling import any_attitude, any_direction, tumbling
+from moonyard.world.camera import Camera
+
+TARGET = "target_0"
+STANDOFF = 0.6
+"""Metres between the two crafts' bounding spheres, at the berth."""
+LOST = 4
+"""Times the starting distance."""
+Positive = Annotated[float, Field(gt=0)]
+
+
+class RendezvousRewards(Rewards):
+    progress: float = 1.0
+    """For each metre that the berth comes nearer."""
+    alignment: float = 1.0
+    """For each radian that the attitude comes nearer to the berth's."""
+    fuel: float = -3.0
+    """For a whole tank."""
+
+
+class RendezvousSettings(TaskSettings):
+    distance: Annotated[float, Field(ge=5, le=20)] = 8.0
+    """Metres at the start, give or take a quarter."""
+    tumble: Annotated[float, Field(ge=0, le=90)] = 4.0
+    """Degrees a second: the target turns at half to all of this."""
+    position_tolerance: Length = 0.1
+    angle_tolerance: Positive = 5.0
+    """Degrees."""
+    speed_tolerance: Positive = 0.03
+    spin_tolerance: Positive = 1.0
+    """Degrees a second."""
+    time_limit: Seconds = 90.0
+    rewards: RendezvousRewards = RendezvousRewards()
+
+
+class Rendezvous(Task):
+    Settings = RendezvousSettings
+    needs = (needs.thrusters, needs.free_fall, needs.control(*Spacecraft.controls))
+
+    robot: Spacecraft
+    settings: RendezvousSettings
+
+    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        rng, target = seed.rng(), fixtures.satellite(seed.child("target"))
+        spin = math.radians(self.settings.tumble) * rng.uniform(0.5, 1) * any_direction(rng)
+        self.props = (tumbling(target, TARGET, np.zeros(3), any_attitude(rng), np.zeros(3), spin),)
+        self.keep_out = target.solid.radius + float(np.linalg.norm(self.robot.hull, axis=1).max())
+        """Metres from the target's centre, within which the two could touch."""
+        self._centre = target.solid.centre
+        self._berth = Pose.from_angles(
+            np.add(self._centre, (self.keep_out + STANDOFF, 0, 0)), yaw=math.pi
+        )
+        self.goal = np.array((self.props[0].pose @ self._berth).position)
+        distance = self.keep_out + self.settings.distance * rng.uniform(0.75, 1.25)
+        facing = Camera.looking(distance * any_direction(rng), (0, 0, 0)).pose
+        self.start = facing @ Pose.from_angles(
+            (0, 0, 0), rng.uniform(-3, 3), *rng.uniform(-0.3, 0.3, 2)
+        )
+        self.velocity = (*rng.uniform(-0.05, 0.05, 3), *rng.uniform(-0.02, 0.02, 3))
+        self._tank = self.robot.tank(self.world.settings.physics.mass_scale)
+
+    def berth(self, now: Moment) -> BodyState:
+        """Where and how the robot should be: facing the port, and turning with it."""
+        target = now.props[TARGET]
+        pose, none = target.pose @ self._berth, np.empty(0)
+        return BodyState(
+            pose, target.velocity_at(pose.position), target.angular_velocity, none, none
+        )
+
+    def centre(self, now: Moment) -> np.ndarray:
+        """The target's."""
+        return now.props[TARGET].pose.transform(self._centre)
+
+    @classmethod
+    def readings(cls, robot: Spacecraft) -> tuple[Reading, ...]:
+        return (
+            Reading("linear_velocity", 3, 0.002),
+            Reading("angular_velocity", 3, 0.001),
+            Reading("fuel", 1, 0.001),
+            Reading("berth", 9, 0.005, privileged=True),
+            Reading("berth_velocities", 6, 0.002, privileged=True),
+            Reading("target", 3, 0.005, privileged=True),
+        )
+
+    def measure(self, now: Moment) -> list[Any]:
+        body, berth, axes = now.body, self.berth(now), now.body.pose.rotation
+        return [
+            body.linear_velocity @ axes,
+            body.angular_velocity @ axes,
+            body.fuel / self._tank,
+            seen_from(body.pose, berth.pose),
+            (berth.linear_velocity - body.linear_velocity) @ axes,
+            (berth.angular_velocity - body.angular_velocity) @ axes,
+            body.pose.inverse().transform(self.centre(now)),
+        ]
+
+    def track(self, history: Sequence[Moment]) -> None:
+        self.goal = np.array(self.berth(history[-1]).pose.position)
+
+    def judge(self, history: Sequence[Moment]) -> str | None:
+        settings, now = self.settings, history[-1]
+        distance = math.dist(now.body.pose.position, self.centre(now))
+        if distance < self.keep_out:
+            return "collision"
+        if distance > LOST * settings.distance:
+            return "out_of_bounds"
+        tolerances = (
+            settings.position_tolerance,
+            math.radians(settings.angle_tolerance),
+            settings.speed_tolerance,
+            math.radians(settings.spin_tolerance),
+        )
+        recent = history[-2 * SETTLED :]
+        if all((self._errors(moment) < tolerances).all() for moment in reversed(recent)):
+            return "success"
+        return None if now.body.fuel else "out_of_fuel"
+
+    def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
+        progress, alignment, *_ = self._errors(before) - self._errors(now)
+        fuel = (before.body.fuel - now.body.fuel) / self._tank
+        return {"progress": progress, "alignment": alignment, "fuel": fuel}
+
+    def view(self, now: Moment) -> Camera:
+        """Over the robot's shoulder, from the side that the Sun is on."""
+        centre, place = self.centre(now), now.body.pose.position
+        outward = (place - centre) / math.dist(place, centre)
+        sun = self.world.settings.sun.direction
+        aside = sun - outward * (sun @ outward)
+        direction = 0.5 * outward + aside / max(math.hypot(*aside), 0.05)
+        radius = 0.55 * math.dist(place, centre) + 0.5 * self.keep_out
+        return external_camera(Pose(), (centre + place) / 2, radius, direction)
+
+    def _errors(self, now: Moment) -> np.ndarray:
+        """Of the position, the attitude, the velocity and the spin."""
+        body, berth = now.body, self.berth(now)
+        errors = (
+            berth.pose.position - body.pose.position,
+            body.pose.turn_to(berth.pose),
+            berth.linear_velocity - body.linear_velocity,
+            berth.angular_velocity - body.angular_velocity,
+        )
+        return np.linalg.norm(errors, axis=1)

@@ -1,0 +1,23 @@
+"""Cameras that look on from outside."""
+
+import numpy as np
+
+from moonyard.robots import Robot
+from moonyard.state import Pose, Vector
+from moonyard.tasks.ground.surface import around, surface_heights
+from moonyard.world import World
+from moonyard.world.camera import Camera
+
+
+def chase_camera(world: World, robot: Robot, pose: Pose, distance: float = 1.0) -> Camera:
+    """From behind the robot and to its left, high enough to see over the ground in between."""
+    scale = robot.radius * distance
+    x, y = around(pose, scale * np.linspace((-4.2, 1.8), (2.0, -0.3), 7))
+    z = max(surface_heights(world, x[:4], y[:4], scale).max(), pose.position[2]) + 1.9 * scale
+    return Camera.looking((x[0], y[0], z), (x[-1], y[-1], pose.position[2]))
+
+
+def external_camera(frame: Pose, centre: Vector, radius: float, direction: Vector) -> Camera:
+    """Takes in a sphere. Its centre, and the direction to the camera, are given in `frame`."""
+    eye = np.add(centre, np.multiply(direction, 2.2 * radius / np.linalg.norm(direction)))
+    return Camera(frame @ Camera.looking(eye, centre).pose)

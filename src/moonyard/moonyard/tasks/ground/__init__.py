@@ -1,0 +1,1 @@
+"""What tasks need to know about the ground: heights, hazards and safe places."""

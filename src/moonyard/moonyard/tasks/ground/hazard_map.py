@@ -1,0 +1,108 @@
+"""Where a robot can drive, and the shortest ways through."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import dijkstra
+
+from moonyard.robots import Rover
+from moonyard.state import Vector
+from moonyard.tasks.ground.prop_outlines import outlines
+from moonyard.world import World
+
+CELL = 0.25
+"""Metres, unless the map would then be over MAX_CELLS a side."""
+MAX_CELLS = 1024
+MARGIN = 0.1
+"""Metres that a route keeps between the robot's turning circle and a rock."""
+MAX_CLEARANCE = 1.5
+"""Clearance is not measured beyond this many metres."""
+NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
+
+
+def obstacles(world: World, robot: Rover) -> np.ndarray:
+    """The rocks that are too tall for a robot to drive over."""
+    return world.rocks[world.rocks["exposed"] > robot.max_step]
+
+
+def tall_things(world: World, robot: Rover) -> list[tuple[float, float, float]]:
+    """The x, y and diameter of each obstacle, and of each prop that starts as one."""
+    props = outlines(world)
+    both = obstacles(world, robot), props[props["exposed"] > robot.max_step]
+    return [row for rows in both for row in rows[["x", "y", "diameter"]].tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class HazardMap:
+    """A square of a world, as arrays [iy, ix] over cell centres `x` and `y`."""
+
+    x: np.ndarray
+    y: np.ndarray
+    slope: np.ndarray
+    """Degrees, over two cells."""
+    clearance: np.ndarray
+    """Metres to spare for a robot centred here; negative where it would meet a hazard."""
+    occupied: np.ndarray
+    """The hazards themselves, too steep or too tall, for a planner that adds the robot's size."""
+
+    @classmethod
+    def survey(
+        cls, world: World, robot: Rover, centre: Vector = (0, 0), size: float | None = None
+    ) -> "HazardMap":
+        size = size or world.size
+        count = min(max(round(size / CELL), 2), MAX_CELLS)
+        cell = size / count
+        x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
+        slope = np.degrees(np.arctan(np.hypot(*np.gradient(world.height_at(x, y[:, None]), cell))))
+
+        reach = robot.radius + MARGIN
+        clearance = np.minimum(
+            world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
+        )
+        steep = slope > robot.limits.slope
+        occupied = steep.copy()
+        if steep.any():
+            # The body may overhang steep ground; it is the wheels that must stay off it.
+            to_steep = ndimage.distance_transform_edt(~steep, sampling=cell)
+            clearance = np.minimum(clearance, to_steep - np.abs(robot.drive.centres[:, 1]).max())
+        for rx, ry, diameter in tall_things(world, robot):
+            keep_out = diameter / 2 + reach
+            window = np.array([-1, 1]) * (keep_out + MAX_CLEARANCE)
+            columns, rows = slice(*x.searchsorted(rx + window)), slice(*y.searchsorted(ry + window))
+            gap = np.hypot(x[columns] - rx, y[rows, None] - ry) - keep_out
+            np.minimum(clearance[rows, columns], gap, out=clearance[rows, columns])
+            occupied[rows, columns] |= gap + reach < cell / math.sqrt(2)
+        return cls(x, y, slope, clearance, occupied)
+
+    @property
+    def cell(self) -> float:
+        return float(self.x[1] - self.x[0])
+
+    @property
+    def free(self) -> np.ndarray:
+        return self.clearance > 0
+
+    def index(self, position: Vector) -> tuple[int, int]:
+        """The cell (iy, ix) nearest to a position."""
+        return int(abs(self.y - position[1]).argmin()), int(abs(self.x - position[0]).argmin())
+
+    def search(self, source: tuple[int, int], cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Dijkstra's search, at `cost` for each metre; an infinite cost bars a cell.
+
+        Returns each cell's total cost, and the flat index of its next cell towards `source`.
+        """
+        count = len(self.x)
+        index, cost = np.arange(count * count).reshape(count, count), cost.ravel()
+        edges = []
+        for dy, dx in NEIGHBOURS:
+            first = index[: count - dy, max(-dx, 0) : count - max(dx, 0)].ravel()
+            second = first + dy * count + dx
+            weights = (cost[first] + cost[second]) * (self.cell * math.hypot(dy, dx) / 2)
+            passable = np.isfinite(weights)
+            edges.append((weights[passable], first[passable], second[passable]))
+        weights, first, second = map(np.concatenate, zip(*edges, strict=True))
+        graph = sparse.csr_matrix((weights, (first, second)), shape=(cost.size, cost.size))
+        total, towards = dijkstra(graph, False, index[source], return_predecessors=True)
+        return total.reshape(count, count), towards

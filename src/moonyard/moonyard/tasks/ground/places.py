@@ -1,0 +1,88 @@
+"""Drawing places where a rover can safely start, and places that it can reach."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from moonyard.errors import DrawError
+from moonyard.robots import Rover
+from moonyard.state import Pose, Vector
+from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.tasks.ground.prop_outlines import outlines
+from moonyard.tasks.ground.stability import steady_start
+from moonyard.world import World
+
+START_CLEARANCE = 0.25
+"""Metres to spare around a start or a goal."""
+MAX_DETOUR = 1.5
+"""The shortest safe path is at most this many times the straight line."""
+STEADY_ATTEMPTS = 10
+"""Starts to try for one at which the robot rests. After that the steadiest is taken."""
+
+
+def safe_cells(
+    world: World, robot: Rover, hazards: HazardMap, taken: Sequence[Vector]
+) -> np.ndarray:
+    """A mask [iy, ix] of the cells that are clear of hazards, of props and of the `taken` places."""
+    safe = hazards.clearance > START_CLEARANCE
+    for x, y, _ in taken:
+        safe &= np.hypot(hazards.x - x, hazards.y[:, None] - y) > 2 * robot.radius + 1
+    for x, y, diameter in outlines(world)[["x", "y", "diameter"]].tolist():
+        safe &= np.hypot(hazards.x - x, hazards.y[:, None] - y) > robot.radius + diameter / 2
+    return safe
+
+
+def reachable_cells(
+    hazards: HazardMap, safe: np.ndarray, source: tuple[int, int], distances: tuple[float, float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """The `safe` cells (k, 2) within `distances` of a cell that a short safe path joins to it.
+
+    Also returns the length of the shortest safe path to every cell, in metres.
+    """
+    iy, ix = source
+    path, _ = hazards.search(source, np.where(hazards.free, 1.0, np.inf))
+    line = np.hypot(hazards.x - hazards.x[ix], hazards.y[:, None] - hazards.y[iy])
+    in_range = (distances[0] <= line) & (line <= distances[1])
+    return np.argwhere(safe & in_range & (path <= MAX_DETOUR * line)), path
+
+
+def safe_pose(
+    world: World, robot: Rover, rng: np.random.Generator, taken: Sequence[Vector]
+) -> Pose:
+    hazards = HazardMap.survey(world, robot)
+    cells, tried = np.argwhere(safe_cells(world, robot, hazards, taken)), []
+    if not len(cells):
+        raise DrawError(
+            f"seed {world.seed}: there is no safe place for a robot {2 * robot.radius:.3g} m across. "
+            "Raise terrain.size, or thin out terrain.rocks or terrain.craters."
+        )
+    for iy, ix in rng.choice(cells, STEADY_ATTEMPTS):
+        heading = rng.uniform(-math.pi, math.pi)
+        tried.append(steady_start(world, robot, hazards.x[ix], hazards.y[iy], heading))
+        if not tried[-1][1]:
+            break
+    return min(tried, key=lambda pair: pair[1])[0]
+
+
+def reachable_point(
+    world: World,
+    robot: Rover,
+    rng: np.random.Generator,
+    start: Pose,
+    distances: tuple[float, float],
+) -> np.ndarray:
+    size = min(world.size, 2 * (MAX_DETOUR * distances[1] + robot.radius))
+    centre = np.clip(start.position[:2], (size - world.size) / 2, (world.size - size) / 2)
+    hazards = HazardMap.survey(world, robot, centre, size)
+    # The search begins at the middle of a cell, so the distances are checked from the start itself.
+    line = np.hypot(hazards.x - start.position[0], hazards.y[:, None] - start.position[1])
+    wanted = safe_cells(world, robot, hazards, ()) & (distances[0] <= line) & (line <= distances[1])
+    cells, _ = reachable_cells(hazards, wanted, hazards.index(start.position), (0, math.inf))
+    if not len(cells):
+        raise DrawError(
+            f"seed {world.seed}: no safe point {distances[0]:g}-{distances[1]:g} m away can be reached "
+            "from the start. Start at a safe_pose, or raise terrain.size."
+        )
+    iy, ix = rng.choice(cells)
+    return np.array([hazards.x[ix], hazards.y[iy], world.height_at(hazards.x[ix], hazards.y[iy])])

@@ -1,0 +1,77 @@
+"""Whether a rover stands still where it is put, or would drop or tip over."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from moonyard.robots import Rover
+from moonyard.state import Pose
+from moonyard.tasks.ground.surface import pose_on_ground
+from moonyard.world import World
+from moonyard.world.conditions import Offset
+
+HEADINGS = 12
+MAX_DROP = 0.025
+"""Metres that the wheels may start above the ground on average. Any one may start twice as high."""
+MIN_TIPPING_ANGLE = math.radians(3)
+"""A start has this much to spare, since the rover tilts a little as it settles."""
+SUPPORT_BAND = 0.3
+"""A collider supports the rover if it is within this share of a wheel's radius of level ground."""
+_TURNS = np.radians(np.arange(0, 360, 2))
+DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
+NO_OFFSET, LEVEL = Offset(), Pose()
+
+
+def tipping_angle(robot: Rover, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) -> float:
+    """Radians that a rover at rest can tilt further, in the worst direction, before it tips over.
+
+    `offset` shifts its centre of mass. The angle is negative if the rover tips as it stands.
+    """
+    x, y, z = np.add(robot.model.inertial.centre, (offset.x, offset.y, offset.z))
+    reach = ((_supports(robot) - (x, y)) @ DIRECTIONS).max(axis=0)
+    up = pose.rotation[2]
+    leaning = np.arctan2(-up[:2] @ DIRECTIONS, up[2])
+    return float((np.arctan2(reach, z + robot.ride_height) - leaning).min())
+
+
+def steady_start(
+    world: World, robot: Rover, x: float, y: float, heading: float
+) -> tuple[Pose, float]:
+    """A pose at a place, with the given heading if the rover rests there, or else with another.
+
+    Also returns how far the pose is from resting, which is 0 if it does. If the rover rests with
+    no heading, the pose is the one that comes nearest.
+    """
+    tried = []
+    for turn in range(HEADINGS):
+        pose = pose_on_ground(world, robot, x, y, heading + turn * math.tau / HEADINGS)
+        tried.append((pose, _unsteadiness(world, robot, pose)))
+        if not tried[-1][1]:
+            break
+    return min(tried, key=lambda pair: pair[1])
+
+
+def _unsteadiness(world: World, robot: Rover, pose: Pose) -> float:
+    """The excess drop in metres plus the lacking tipping angle in radians."""
+    x, y, z = pose.transform(robot.drive.centres).T
+    gaps = z - world.height_at(x, y) - robot.drive.wheel_radius / math.cos(pose.tilt)
+    drop = max(gaps.mean(), gaps.max() / 2)
+    spare = tipping_angle(robot, world.settings.physics.centre_of_mass, pose)
+    # Rounded, so that the choice is the same whichever BLAS kernel ran.
+    return round(max(float(drop) - MAX_DROP, 0) + max(MIN_TIPPING_ANGLE - spare, 0), 6)
+
+
+@lru_cache(16)
+def _supports(robot: Rover) -> np.ndarray:
+    """The x and y, in the base frame, of the points with which a rover stands on level ground."""
+    poses, points = robot.model.link_poses(), []
+    for link in robot.model.links:
+        for shape in link.collisions:
+            if shape.kind == "sphere":
+                centre = poses[link.name].transform(np.array([shape.pose.position]))
+                points.append(centre - (0, 0, shape.size[0]))
+            else:
+                points.append(poses[link.name].transform(shape.outline()))
+    every = np.concatenate(points)
+    return every[every[:, 2] + robot.ride_height < SUPPORT_BAND * robot.drive.wheel_radius, :2]

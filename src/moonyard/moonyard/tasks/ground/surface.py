@@ -1,0 +1,133 @@
+"""The ground with its rocks, as a robot meets it."""
+
+import math
+
+import numpy as np
+
+from moonyard.errors import MoonyardError
+from moonyard.robots import Robot, Rover
+from moonyard.runtime.compiled import compiled
+from moonyard.state import NO_PROPS, Pose, PropStates
+from moonyard.tasks.ground.prop_outlines import outlines
+from moonyard.terrain.grid import height_of
+from moonyard.world import World
+
+DROP = 0.002
+"""A robot is put down this far above the surface, in m, so that it never starts inside it."""
+SUNK = 0.03
+"""Metres under the ground from which an engine still lifts a robot out."""
+CONTACT = 0.03
+"""Robots closer than this, in m, count as touching; they may bounce apart within a step."""
+
+
+def around(pose: Pose, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """World x and y of points (k, 2) given ahead of and to the left of a pose, seen from above."""
+    return _around(float(pose.position[0]), float(pose.position[1]), pose.heading, points)
+
+
+def surface_heights(
+    world: World, x: np.ndarray, y: np.ndarray, reach: float, props: PropStates = NO_PROPS
+) -> np.ndarray:
+    """At each point the ground, or the top of the highest rock or prop within `reach` m."""
+    heights = _surface_heights(world.heights, world.size, world.rocks, x, y, reach)
+    if world.props:
+        tops = _surface_heights(world.heights, world.size, outlines(world, props), x, y, reach)
+        np.maximum(heights, tops, out=heights)
+    return heights
+
+
+def check_outline(pose: Pose, outline: np.ndarray, rocks: np.ndarray) -> tuple[float, bool]:
+    """How far an outline reaches from the origin along x or y, and whether it meets any rock's ellipse."""
+    return _survey_outline(
+        float(pose.position[0]), float(pose.position[1]), pose.heading, outline, rocks
+    )
+
+
+def pose_on_ground(world: World, robot: Rover, x: float, y: float, heading: float) -> Pose:
+    """The pose in which a robot's wheels just clear the surface."""
+    level = Pose.from_angles((x, y, 0), yaw=heading)
+    ground = world.height_at(*around(level, robot.footprint))
+    design = np.column_stack([robot.footprint, np.ones(len(ground))])
+    # Rounded, so that the pose is the same whichever BLAS kernel ran.
+    ahead, left, _ = np.linalg.lstsq(design, ground, rcond=None)[0].round(6).tolist()
+    roll = math.atan2(left, math.hypot(1, ahead))
+    pose = Pose.from_angles((x, y, 0), roll, -math.atan(ahead), heading)
+    wx, wy, wz = pose.transform(robot.drive.centres).T.copy()
+    radius = robot.drive.wheel_radius
+    wheels = surface_heights(world, wx, wy, radius) + radius * math.hypot(1, ahead, left) - wz
+    hx, hy, hz = pose.transform(robot.hull).T  # casters and undriven wheels
+    lift = max(wheels.max(), (world.height_at(hx, hy) - hz).max())
+    return Pose((x, y, round(float(lift) + DROP, 6)), pose.orientation)
+
+
+def clearance(world: World, robot: Robot, pose: Pose) -> float:
+    """Metres from the lowest of a robot's colliders down to the ground or to a rock's top."""
+    x, y, z = pose.transform(robot.hull).T.copy()
+    return float((z - surface_heights(world, x, y, 0.0)).min())
+
+
+def check_start(world: World, robot: Robot, start: Pose) -> None:
+    """Refuse a pose from which a robot would fall forever."""
+    if not world.settings.terrain.surface:
+        return
+    x, y, z = start.transform(robot.hull).T
+    if max(np.abs(x).max(), np.abs(y).max()) > world.size / 2:
+        raise MoonyardError(f"starts: keep the robot within {world.size / 2:g} m of the origin.")
+    if (depth := (world.height_at(x, y) - z).max()) > SUNK:
+        raise MoonyardError(
+            f"starts: the robot is under the ground. Raise z to {start.position[2] + depth:.2f}."
+        )
+
+
+def touch(robot: Rover, first: Pose, second: Pose) -> bool:
+    """Whether the outlines of two like robots meet, seen from above."""
+    if math.dist(first.position[:2], second.position[:2]) > 2 * robot.radius + CONTACT:
+        return False
+    x, y = around(second.inverse() @ first, robot.footprint)
+    sides = robot.outline.equations
+    return bool(
+        (np.column_stack([x, y]) @ sides[:, :2].T + sides[:, 2]).max(axis=1).min() < CONTACT
+    )
+
+
+@compiled
+def _around(
+    x: float, y: float, heading: float, points: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    cos, sin = math.cos(heading), math.sin(heading)
+    return x + cos * points[:, 0] - sin * points[:, 1], y + sin * points[:, 0] + cos * points[:, 1]
+
+
+@compiled
+def _surface_heights(
+    ground: np.ndarray, size: float, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
+) -> np.ndarray:
+    heights = np.empty(len(x))
+    for k in range(len(x)):
+        heights[k] = height_of(ground, size, x[k], y[k])
+    left, right, bottom, top = x.min(), x.max(), y.min(), y.max()
+    for rock in rocks:
+        near = rock["diameter"] / 2 + reach
+        if left - near < rock["x"] < right + near and bottom - near < rock["y"] < top + near:
+            for k in range(len(x)):
+                if (x[k] - rock["x"]) ** 2 + (y[k] - rock["y"]) ** 2 < near**2:
+                    heights[k] = max(heights[k], rock["top"])
+    return heights
+
+
+@compiled
+def _survey_outline(
+    x0: float, y0: float, heading: float, points: np.ndarray, rocks: np.ndarray
+) -> tuple[float, bool]:
+    x, y = _around(x0, y0, heading, points)
+    left, right, bottom, top = x.min(), x.max(), y.min(), y.max()
+    extent = max(-left, right, -bottom, top)
+    for rock in rocks:
+        long, short = rock["diameter"] / 2, rock["width"] / 2
+        if left - long < rock["x"] < right + long and bottom - long < rock["y"] < top + long:
+            cos, sin = math.cos(rock["yaw"]), math.sin(rock["yaw"])
+            for k in range(len(x)):
+                dx, dy = x[k] - rock["x"], y[k] - rock["y"]
+                if ((cos * dx + sin * dy) / long) ** 2 + ((cos * dy - sin * dx) / short) ** 2 < 1:
+                    return extent, True
+    return extent, False

@@ -1,0 +1,1 @@
+"""Rules for ending an episode that several tasks share."""

@@ -1,0 +1,1 @@
+"""Objects that several tasks add to a world."""

@@ -1,0 +1,59 @@
+"""Choosing the task class that a scenario names, and checking that it suits the robot."""
+
+import inspect
+
+from moonyard.config import Document
+from moonyard.errors import MoonyardError
+from moonyard.robots import Robot, Rover
+from moonyard.runtime.user_code import import_object
+from moonyard.tasks.base import Task
+from moonyard.tasks.registry import tasks
+from moonyard.world.settings import Settings
+
+
+def chosen_task(base: type[Task], scenario: Document) -> type[Task]:
+    """`base`, or the user's subclass of it that `task.type` names. Checks the `task` keys too."""
+    keys, task = scenario.tree.get("task"), base
+    if isinstance(keys, dict) and keys.get("type") is not None:
+        try:
+            task = import_object(keys["type"])
+        except MoonyardError as error:
+            raise scenario.error("task.type", str(error)) from None
+        if not (isinstance(task, type) and issubclass(task, base)) or inspect.isabstract(task):
+            parent = (
+                "a task of moonyard.tasks" if base is Task else f"moonyard.tasks.{base.__name__}"
+            )
+            raise scenario.error("task.type", f"should name a subclass of {parent}.")
+    scenario.check(task.Settings, "task")
+    return task
+
+
+def check_task_keys(scenario: Document) -> None:
+    """Where no task is named: refuse `task` keys that suit none, as the likeliest one does."""
+    keys, refusals = scenario.tree.get("task") or {}, []
+    kinds = sorted(
+        (spec.task for spec in tasks()),
+        key=lambda kind: len(keys.keys() - kind.Settings.model_fields.keys()),
+    )
+    for kind in [Task] if keys.get("type") else kinds:
+        try:
+            chosen_task(kind, scenario)  # type: ignore[type-abstract]
+            return
+        except MoonyardError as error:
+            refusals.append(error)
+    raise refusals[0]
+
+
+def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 1) -> None:
+    """Refuse a robot or a world that a task cannot be done with, and say why."""
+    for need in task.needs:
+        if reason := need(robot, settings):
+            raise MoonyardError(
+                f"{task.__name__} needs {reason}. Choose another robot or scenario."
+            )
+    if settings.fault.kind != "none" and not isinstance(robot, Rover):
+        raise MoonyardError(
+            f"fault.kind: is of a wheel, and {robot.source} has none. Set it to none."
+        )
+    if robots > 1 and not task.shared:
+        raise MoonyardError(f"robots: {task.__name__} is for one robot in a world, not {robots}.")

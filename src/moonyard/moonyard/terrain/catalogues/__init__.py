@@ -1,0 +1,1 @@
+"""Craters and rocks, each drawn as a catalogue from a size-frequency law."""

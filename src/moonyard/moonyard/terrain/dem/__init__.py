@@ -1,0 +1,1 @@
+"""Digital elevation models: reading them, and cutting a world's window out of one."""

@@ -1,0 +1,339 @@
+"""An elevation file: its pixels' size on the ground, and windows of it in metres."""
+
+import math
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from moonyard.config import Config, Length
+from moonyard.config.model import refusal
+from moonyard.errors import MoonyardError
+from moonyard.runtime.extras import require
+from moonyard.terrain.dem.pds import Label
+
+INDIRECT_DRIVERS = {
+    *("VRT", "GTI", "DERIVED", "MRF", "KMLSUPEROVERLAY", "STACIT", "STACTA"),
+    *("HTTP", "WCS", "WMS", "WMTS", "OGCAPI", "NGW", "PLMOSAIC", "DAAS", "EEDA", "EEDAI"),
+}
+"""GDAL's formats that point at other files or at servers. The heights behind such a file could
+change without changing the scenario's digest, and would not be sent to a Ray worker."""
+NO_DOWNLOADS = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
+"""Keeps GDAL from following a URL in any other format's header."""
+PICTURE_DRIVERS = ("BMP", "GIF", "JPEG", "PNG", "PNM", "TGA", "WEBP")
+"""Formats whose values have no unit."""
+UNITS = {
+    **dict.fromkeys(("", "m", "meter", "metre"), 1.0),
+    **dict.fromkeys(("km", "kilometer", "kilometre"), 1000.0),
+    **dict.fromkeys(("ft", "foot", "feet"), 0.3048),
+    "us survey foot": 1200 / 3937,
+    "cm": 0.01,
+    "mm": 0.001,
+}
+USUAL_GAPS = (-9999, -32767, -32768, -99999)
+MAX_BLOCK = 100_000_000
+"""Pixels of a strip or a tile, which is decoded whole."""
+TRUE_ENOUGH = 0.02
+"""A map's own metres are kept where they are within this share of the ground's."""
+
+
+class ElevationFile(Config):
+    path: Annotated[str, Field(strict=True, min_length=1)]
+    """A raster that rasterio reads, such as a GeoTIFF, a PDS image or a PNG, or a .npy file."""
+    pixel_size: Length | None = None
+    """Metres between columns, where the file does not say."""
+    pixel_size_y: Length | None = None
+    """Metres between rows, if that differs."""
+    height_scale: Annotated[float, Field(gt=0)] | None = None
+    """Metres for each stored unit, in place of the file's own scale and unit."""
+    nodata: float | None = None
+    """A stored value that marks gaps, besides the file's own."""
+    band: Annotated[int, Field(ge=1)] | None = None
+    """Counted from 1. Required if there are several."""
+
+    @model_validator(mode="after")
+    def _check_pixels(self) -> Self:
+        if self.pixel_size_y and not self.pixel_size:
+            raise refusal("pixel_size_y", "needs pixel_size beside it. Give both.")
+        return self
+
+    def error(self, key: str, reason: str) -> MoonyardError:
+        return MoonyardError(f"{self.path}: terrain.dem.{key}: {reason}")
+
+    @contextmanager
+    def open(self) -> Iterator["Raster"]:
+        with self._dataset() as dataset:
+            if dataset is None:
+                yield ArrayRaster(self)
+            else:
+                yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
+
+    def companions(self) -> list[str]:
+        """The other files of a format that has several, such as an ENVI header.
+
+        Those of GeoTIFF, PNG and PDS3 are left out, since stored digests were made without them.
+        """
+        with self._dataset() as dataset:
+            if dataset is None or dataset.driver in ("GTiff", "PNG", "PDS"):
+                return []
+            return sorted(set(dataset.files) - {dataset.name})
+
+    @contextmanager
+    def _dataset(self) -> Iterator[Any]:
+        """GDAL's dataset, in the format that the content shows, or None for a .npy file."""
+        rasterio = require("rasterio", "dem", "terrain.dem")
+        path = Path(self.path)
+        suffix = path.suffix.lower()
+        if suffix == ".img":
+            labels = (path.with_suffix(ending) for ending in (".lbl", ".LBL"))
+            path = next(filter(Path.is_file, labels), path)
+        try:
+            with warnings.catch_warnings(), rasterio.Env(**NO_DOWNLOADS) as gdal:
+                warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
+                if suffix == ".npy":
+                    yield None
+                    return
+                drivers = [name for name in gdal.drivers() if name not in INDIRECT_DRIVERS]
+                with rasterio.DatasetReader(str(path.resolve()), driver=drivers) as dataset:
+                    yield dataset
+        except (OSError, rasterio.errors.RasterioError) as error:
+            hint = (
+                "Keep the label and its image together."
+                if path.suffix.lower() == ".lbl"
+                else "If it has a label, keep the label and its image together. For PDS4, name the label."
+                if suffix == ".img"
+                else "Check that it is a whole raster. One that only points at other files or at a "
+                "server, such as a VRT, must first be converted to a GeoTIFF with `rio convert`."
+            )
+            # For a failed read, rasterio's own message only refers to the error that caused it.
+            reason = str(error.__cause__ or error).rstrip(".")
+            raise self.error("path", f"cannot be read ({reason}). {hint}") from None
+
+
+class Sheared(MoonyardError):
+    """The pixels are not rectangles on the ground at one place, though they may be at another."""
+
+
+class Raster:
+    """Pixel coordinates are (column, row), with pixel [0, 0] spanning 0 to 1 in each."""
+
+    file: ElevationFile
+    shape: tuple[int, int]
+    """Columns and rows."""
+    transform: Any
+    """The affine map from pixel coordinates to the file's own."""
+    crs: Any = None
+    scale: float = 1.0
+    offset: float = 0.0
+    usual_gaps: tuple[int, ...] = USUAL_GAPS
+    tagged: bool = False
+    """Whether the file says how it marks gaps, or is known to have none that it does not mark."""
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        """Values [row, column] as float64, with NaN in the gaps that the file declares."""
+        raise NotImplementedError
+
+    def read(self, columns: slice, rows: slice) -> np.ndarray:
+        """Elevations [row, column] in m, with NaN in gaps. A radius becomes a height."""
+        values = self.stored(columns, rows)
+        values[~(abs(values) < 1e30)] = np.nan
+        if self.file.nodata is not None:
+            values[np.isclose(values, self.file.nodata, rtol=1e-7, atol=0)] = np.nan
+        elif not self.tagged and (suspects := _likely_gaps(values, self.usual_gaps)):
+            raise self.file.error(
+                "nodata",
+                f"the file holds {suspects[0]:g}, which usually marks a gap, but does not say so. "
+                "Set this to that value, or to any other if it is a height.",
+            )
+        values = values * self.scale + self.offset
+        if radius := self._spheroid()[0]:
+            values[abs(values - radius) < 0.5 * radius] -= radius
+        return values
+
+    def pixel_size(self, column: float, row: float) -> np.ndarray:
+        """Metres on the ground across a column and a row at a place; NaN if it is off the body."""
+        if self.file.pixel_size:
+            return np.array([self.file.pixel_size, self.file.pixel_size_y or self.file.pixel_size])
+        t = self.transform
+        nominal = np.array([math.hypot(t.a, t.d), math.hypot(t.b, t.e)])
+        if self.crs is None:
+            return nominal
+        if not (self.crs.is_projected or self.crs.is_geographic):  # a site's own grid
+            return nominal * self.crs.units_factor[1]
+        across, down = self._ground_steps(column, row)
+        true = np.linalg.norm([across, down], axis=1)
+        if abs(across @ down) > 0.1 * true.prod():
+            reason = "its projection shears the ground here. Reproject it about the site."
+            raise Sheared(str(self.file.error("path", reason)))
+        # Rounded, so that the world is the same whichever PROJ ran.
+        true = np.array([float(f"{length:.6g}") for length in true])
+        return nominal if (abs(true / nominal - 1) < TRUE_ENOUGH).all() else true
+
+    def _ground_steps(self, column: float, row: float) -> np.ndarray:
+        """The vectors in space that one column and one row span."""
+        from rasterio import warp
+        from rasterio._err import CPLE_BaseError
+
+        radius, flattening = self._spheroid()
+        body = f"+proj=geocent +a={radius} +b={radius * (1 - flattening)}"
+        half = np.array([[0.25, -0.25, 0, 0], [0, 0, 0.25, -0.25]])
+        x, y = self.transform @ (column + half[0], row + half[1])
+        try:
+            points = np.transpose(warp.transform(self.crs, body, x, y, np.zeros(4)))
+        except CPLE_BaseError:
+            return np.full((2, 3), np.nan)
+        return 2 * (points[::2] - points[1::2])
+
+    def _spheroid(self) -> tuple[float, float]:
+        """The body's radius in m and its flattening, or zeros."""
+        pattern = r'(?:SPHEROID|ELLIPSOID)\["[^"]*",([^,]+),([^,\]]+)'
+        found = re.search(pattern, self.crs.to_wkt()) if self.crs else None
+        radius, inverse = map(float, found.groups()) if found else (0.0, 0.0)
+        return radius, 1 / inverse if inverse else 0.0
+
+    def _centred(self, northward: bool) -> Any:
+        """For a file with no coordinates: metres from its middle."""
+        from affine import Affine
+
+        if not self.file.pixel_size:
+            reason = "the file does not say how large a pixel is. Give it, in metres."
+            raise self.file.error("pixel_size", reason)
+        x, y = self.pixel_size(0, 0)
+        middle = Affine.translation(-self.shape[0] / 2, -self.shape[1] / 2)
+        return Affine.scale(x, y if northward else -y) @ middle
+
+    def _stated_scale(self) -> float:
+        if self.file.height_scale is None:
+            reason = "the file does not say what its values mean. Give the metres for a step of 1."
+            raise self.file.error("height_scale", reason)
+        return self.file.height_scale
+
+
+def _likely_gaps(values: np.ndarray, usual: tuple[int, ...]) -> list[int]:
+    """The `usual` values that occur with no other value near them, as a true height would have."""
+    ordinary = values[~np.isin(values, usual)]
+    present = (gap for gap in usual if (values == gap).any())
+    return [gap for gap in present if not (abs(ordinary / gap - 1) < 0.01).any()]
+
+
+class ArrayRaster(Raster):
+    """A .npy file, indexed as `World.heights` is: y grows with the row."""
+
+    def __init__(self, file: ElevationFile) -> None:
+        try:
+            self._array = np.lib.format.open_memmap(file.path, "r")
+        except ValueError:
+            raise file.error("path", "is not a whole array. Write it with numpy.save.") from None
+        array = self._array
+        if array.ndim != 2 or array.dtype.kind not in "iuf":
+            found = f"{array.dtype} of shape {array.shape}"
+            raise file.error("path", f"holds {found}. Save numbers in rows and columns.")
+        self.file, self.shape = file, (array.shape[1], array.shape[0])
+        self.transform = self._centred(northward=True)
+        self.scale = (file.height_scale or 1.0) if array.dtype.kind == "f" else self._stated_scale()
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        return np.array(self._array[rows, columns], float)
+
+
+class GdalRaster(Raster):
+    def __init__(self, file: ElevationFile, dataset: Any) -> None:
+        self.file, self._dataset, self.shape = file, dataset, (dataset.width, dataset.height)
+        self._band = self._choose_band()
+        self._check_layout()
+        self.tagged = dataset.nodata is not None
+        if dataset.dtypes[self._band - 1] == "int16":
+            self.usual_gaps = (*USUAL_GAPS, 32767)
+        if dataset.transform.is_identity:
+            self.transform = self._centred(northward=False)
+        else:
+            self.transform, self.crs = dataset.transform, dataset.crs or None
+            x, y = np.abs([self.transform @ (0, 0), self.transform @ self.shape]).max(axis=0)
+            if self.crs and self.crs.is_geographic and y > 1000 and not file.pixel_size:
+                reason = "the file's coordinates are said to be degrees, and cannot be. Give it, in metres."
+                raise file.error("pixel_size", reason)
+            if not (self.crs or file.pixel_size) and x <= 361 and y <= 91:
+                reason = "the file's coordinates could be degrees or metres. Give it, in metres."
+                raise file.error("pixel_size", reason)
+
+        index = self._band - 1
+        scale, unit = dataset.scales[index] or 1.0, self._unit().lower().removesuffix("s")
+        is_bytes = dataset.dtypes[index] == "uint8" and scale == 1
+        picture = dataset.driver in PICTURE_DRIVERS or is_bytes
+        # A map in feet that names no unit for its heights has them in either feet or metres.
+        is_unsure = (
+            not unit and self.crs and self.crs.is_projected and self.crs.units_factor[1] != 1
+        )
+        if file.height_scale or picture or is_unsure or unit not in UNITS:
+            self.scale = self._stated_scale()
+        else:
+            self.scale = scale * UNITS[unit]
+        self.offset = dataset.offsets[index] * self.scale / scale
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        window = ((rows.start, rows.stop), (columns.start, columns.stop))
+        values = self._dataset.read(self._band, window=window, masked=True)
+        return values.astype(float).filled(np.nan)
+
+    def _choose_band(self) -> int:
+        dataset, band = self._dataset, self.file.band
+        kinds = [kind.name for kind in dataset.colorinterp if kind.name != "alpha"]
+        if not dataset.count:
+            raise self.file.error("path", "holds several rasters or none. Save one as a GeoTIFF.")
+        if "palette" in kinds:
+            raise self.file.error("path", "holds a palette's indices. Save it as greyscale.")
+        if (band or 0) > dataset.count or (band is None and len(kinds) > 1):
+            reason = (
+                f"say which band holds heights, from 1 to {dataset.count} (1 for a grey picture)."
+            )
+            raise self.file.error("band", reason)
+        return band or 1
+
+    def _check_layout(self) -> None:
+        dataset, index = self._dataset, self._band - 1
+        if dataset.dtypes[index].startswith("complex"):
+            raise self.file.error("path", "holds complex numbers. Give a file of heights.")
+        if not abs(dataset.transform.determinant) > 0:
+            raise self.file.error("path", "its pixels have no area. Correct its georeferencing.")
+        if dataset.driver == "ENVI" and "file_compression" not in dataset.tags(ns="ENVI"):
+            # GDAL would fill the missing part with zeros.
+            pixels = dataset.width * dataset.height * dataset.count
+            if Path(dataset.name).stat().st_size < pixels * np.dtype(dataset.dtypes[0]).itemsize:
+                raise self.file.error("path", "is shorter than its header says. Download it again.")
+        if (block := math.prod(dataset.block_shapes[index])) > MAX_BLOCK:
+            reason = f"is stored in blocks of {block:,} pixels; the limit is {MAX_BLOCK:,}."
+            raise self.file.error("path", f"{reason} Tile it with `rio convert --co TILED=YES`.")
+
+    def _unit(self) -> str:
+        return self._dataset.units[self._band - 1] or ""
+
+
+class PdsRaster(GdalRaster):
+    def __init__(self, file: ElevationFile, dataset: Any) -> None:
+        self._label = Label.read(Path(dataset.name))
+        super().__init__(file, dataset)
+        try:
+            self._samples = self._label.samples(dataset.files, *self.shape)
+        except (ValueError, TypeError):
+            reason = "the image is not as long as its label says. Download it again."
+            raise file.error("path", reason) from None
+        if self._samples is not None:
+            self.tagged = bool(self._label.gaps)
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        if self._samples is None:
+            return super().stored(columns, rows)
+        samples = self._samples[rows, columns]
+        with np.errstate(over="ignore"):
+            gaps = np.array(self._label.gaps, samples.dtype if samples.dtype.kind == "f" else float)
+        if samples.dtype.str[1:] == "i2":  # by custom its least value is a gap, said or not
+            gaps = np.append(gaps, -32768)
+        return np.where(np.isin(samples, gaps), np.nan, samples.astype(float))
+
+    def _unit(self) -> str:
+        return self._label.unit

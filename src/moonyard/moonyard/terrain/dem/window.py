@@ -1,0 +1,261 @@
+"""Real sites: a window of an elevation model, under the procedural detail that it cannot see."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from moonyard.config import Config, Share
+from moonyard.errors import MoonyardError
+from moonyard.seed import Seed
+from moonyard.terrain.dem.raster import ElevationFile, Raster, Sheared
+from moonyard.terrain.grid import LANDING_ZONE, Grid
+
+MAX_PIXELS = 25_000_000
+"""The most pixels of a window, and of a file that is checked whole on first use."""
+STRIP_PIXELS = 1_000_000
+MARGIN = 3
+"""Pixels read beyond the window, which shape the surface at its edge."""
+ATTEMPTS = 64
+MAX_SEARCHED = 4_000_000
+"""A file of up to this many pixels is searched whole once random windows have failed."""
+MAX_STRETCH = 0.25
+"""The most that a pixel's size may differ between a window's middle and its corners."""
+
+
+class Site(Config):
+    """Where a world lies in its elevation model."""
+
+    crs: str
+    """The model's coordinate system as WKT, or empty."""
+    transform: tuple[float, float, float, float, float, float]
+    """(a, b, c, d, e, f): the world's (x, y) is the model's (ax + by + c, dx + ey + f)."""
+    datum: float
+    """The elevation, in m, of the world's z = 0."""
+    pixel: float
+    """The shorter side of the model's pixels, in m."""
+
+    @property
+    def centre(self) -> list[float]:
+        return [self.transform[2], self.transform[5]]
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    site: Site
+    heights: np.ndarray
+    """Each pixel's mean [iy, ix], in m above the datum."""
+    x: np.ndarray
+    """The pixels' edges in the world frame."""
+    y: np.ndarray
+
+    def impose(self, heights: np.ndarray, grid: Grid) -> Site:
+        """Add the smooth surface that brings the mean of `heights` in each pixel to the model's.
+
+        The middle of the grid ends up near 0, and the site that is returned has its elevation.
+        """
+        cells = np.append(grid.axis, grid.axis[-1] + grid.spacing) - grid.spacing / 2
+        missing = self.heights
+        if heights.any():
+            detail = _rebin(_rebin(heights, cells, self.y, 1).T, cells, self.x, 1).T
+            missing = missing - detail
+        heights += _rebin(_rebin(missing.T, self.x, cells, 3).T, self.y, cells, 3)
+        middle = round(float(grid.interpolate(heights, 0, 0)), 2)
+        heights -= middle
+        return self.site.model_copy(update={"datum": round(self.site.datum + middle, 2)})
+
+    def slope(self, grid: Grid) -> float:
+        """The mean in the landing zone, in degrees."""
+        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
+        self.impose(heights := np.zeros((zone.samples,) * 2), zone)
+        return zone.mean_slope(heights)
+
+
+class Dem(ElevationFile):
+    """A digital elevation model, cropped to the terrain's size."""
+
+    centre: tuple[float, float] | None = None
+    """Of the window, in the file's coordinates. Left out, each seed draws one on valid ground."""
+    fill: Share = 0.0
+    """The share of a window's pixels that may be gaps, which are then interpolated."""
+
+    def check(self, grid: Grid) -> None:
+        """Report what is wrong with the file for windows of this size, whatever the seed."""
+        if self.centre:
+            self.window(grid, Seed(0))
+        else:
+            with self.open() as raster:
+                self._half_window(raster, grid.size)
+            self._read_whole()
+
+    def window(self, grid: Grid, seed: Seed, max_slope: float | None = None) -> Window:
+        """The one at `centre`, or else a drawn one whose middle is no steeper than `max_slope`."""
+        with self.open() as raster:
+            if self.centre:
+                window = self._crop(raster, np.array(~raster.transform @ self.centre), grid)
+                self._read_whole()
+                return window
+            raster.tagged |= self._read_whole()
+            for place in self._places(raster, grid, seed):
+                try:
+                    window = self._crop(raster, place, grid)
+                except _Unsuitable as error:
+                    last = error.reason
+                    continue
+                except Sheared:
+                    last = "lies where the projection shears the ground. Reproject the file."
+                    continue
+                if max_slope is None or window.slope(grid) <= max_slope:
+                    return window
+                last = "is too steep. Raise terrain.max_slope, or set it to null."
+        raise self.error("centre", f"no window of {grid.size:g} m was found. The last one {last}")
+
+    def _read_whole(self) -> bool:
+        return _read_whole(self, os.stat(self.path).st_mtime_ns)
+
+    def _half_window(self, raster: Raster, size: float) -> np.ndarray:
+        """Half a window's sides in pixels, at the middle of a file that must be large enough."""
+        shape = np.array(raster.shape)
+        pixel = raster.pixel_size(*shape / 2)
+        half = size / 2 / pixel
+        if shape.min() < 2:
+            raise self.error("path", "is only one pixel wide. Give a larger file.")
+        if (2 * half > shape + 1e-6).any():
+            extent = " × ".join(f"{side:,.6g}" for side in shape * pixel)
+            raise self.error(
+                "path",
+                f"covers {extent} m in {shape[0]} × {shape[1]} pixels, too little for "
+                f"{size:g} m. Lower terrain.size.",
+            )
+        return half
+
+    def _places(self, raster: Raster, grid: Grid, seed: Seed) -> Iterator[np.ndarray]:
+        """Pixel coordinates to try as the window's middle."""
+        shape, rng = np.array(raster.shape), seed.rng()
+        half = self._half_window(raster, grid.size)
+        for _ in range(ATTEMPTS):
+            yield half + rng.random(2) * (shape - 2 * half)
+        if shape.prod() <= MAX_SEARCHED:
+            from scipy.ndimage import uniform_filter
+
+            gaps = np.isnan(raster.read(slice(0, shape[0]), slice(0, shape[1]))).T
+            span = 2 * np.ceil(half - 0.5).astype(int) + 1
+            share = uniform_filter(gaps.astype(float), span, mode="constant", cval=1.0)
+            yield from rng.permutation(np.argwhere(share <= self.fill + 1e-9))[:ATTEMPTS] + 0.5
+
+    def _crop(self, raster: Raster, place: np.ndarray, grid: Grid) -> Window:
+        from affine import Affine
+
+        pixel = self._measure(raster, place, grid)
+        half = grid.size / 2 / pixel
+        low, high = np.floor(place - half + 1e-6), np.ceil(place + half - 1e-6)
+        if (count := (high - low).prod()) > MAX_PIXELS:
+            raise self.error(
+                "path",
+                f"the window holds {count:,.0f} pixels; the limit is {MAX_PIXELS:,}. "
+                "Lower terrain.size, or resample the file.",
+            )
+        first = np.maximum(low - MARGIN, 0).astype(int)
+        last = np.minimum(high + MARGIN, raster.shape).astype(int)
+        heights = raster.read(*map(slice, first, last))
+        (left, top), (right, bottom) = (low - first).astype(int), (high - first).astype(int)
+        inside = heights[top:bottom, left:right]
+        if (gaps := np.isnan(inside).mean()) > self.fill or gaps == 1:
+            remedy = "Move it, lower terrain.size or raise terrain.dem.fill."
+            reason = f"is {gaps:.2%} gaps. {remedy if gaps < 1 else 'Move it, or check the file.'}"
+            raise _Unsuitable(self, reason)
+
+        datum = round(float(np.nanmean(inside)), 2)
+        heights = _filled(heights - datum)
+        x, y = ((np.arange(first[k], last[k] + 1) - place[k]) * pixel[k] for k in (0, 1))
+        upward = np.sign(raster.transform.determinant)
+        if upward < 0:  # rows run from north to south, as in most files
+            heights, y = heights[::-1], -y[::-1]
+        to_pixels = Affine.translation(*place) @ Affine.scale(1 / pixel[0], upward / pixel[1])
+        site = Site(
+            crs=raster.crs.to_wkt() if raster.crs else "",
+            transform=tuple(raster.transform @ to_pixels)[:6],
+            datum=datum,
+            pixel=pixel.min(),
+        )
+        return Window(site, heights, x, y)
+
+    def _measure(self, raster: Raster, place: np.ndarray, grid: Grid) -> np.ndarray:
+        """The pixels' size in a window, once it is known to lie within the file."""
+        shape = np.array(raster.shape)
+        pixel = raster.pixel_size(*np.clip(place, 0.5, shape - 0.5))
+        half = grid.size / 2 / pixel
+        if not ((place - half > -1e-6) & (place + half < shape + 1e-6)).all():
+            x, y = np.transpose([raster.transform @ corner for corner in ((0, 0), raster.shape)])
+            raise _Unsuitable(
+                self,
+                f"leaves the file, which spans x {x.min():.9g} to {x.max():.9g} and y {y.min():.9g} "
+                f"to {y.max():.9g}. Move it, or lower terrain.size.",
+            )
+        for corner in np.clip([place - half, place + half], 0.5, shape - 0.5):
+            if not (abs(raster.pixel_size(*corner) / pixel - 1) < MAX_STRETCH).all():
+                reason = "is badly stretched by the projection. Lower terrain.size, or reproject."
+                raise _Unsuitable(self, reason)
+        return pixel
+
+
+class _Unsuitable(MoonyardError):
+    """This window will not do, though another may."""
+
+    def __init__(self, dem: Dem, reason: str) -> None:
+        super().__init__(str(dem.error("centre", f"the window {reason}")))
+        self.reason = reason
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return MoonyardError, self.args
+
+
+@lru_cache(64)
+def _read_whole(dem: Dem, _modified: int) -> bool:
+    """Read a small file once, so that a fault in it shows now and not in some later window.
+
+    If the window is fixed, a fault elsewhere in the file does no harm, and is only a warning.
+    Returns whether the whole file was read and found sound.
+    """
+    try:
+        with dem.open() as raster:
+            columns, rows = raster.shape
+            if columns * rows > MAX_PIXELS:
+                return False
+            step = max(STRIP_PIXELS // columns, 1)
+            for top in range(0, rows, step):
+                raster.read(slice(0, columns), slice(top, min(top + step, rows)))
+    except MoonyardError as error:
+        if not dem.centre:
+            raise
+        warnings.warn(str(error), stacklevel=1)
+        return False
+    return True
+
+
+def _filled(heights: np.ndarray) -> np.ndarray:
+    from rasterio.fill import fillnodata
+
+    gaps = np.isnan(heights)
+    if not gaps.any():
+        return heights
+    guess = fillnodata(np.nan_to_num(heights), ~gaps, sum(heights.shape), smoothing_iterations=20)
+    return np.where(gaps, guess, heights)
+
+
+def _rebin(means: np.ndarray, edges: np.ndarray, new_edges: np.ndarray, degree: int) -> np.ndarray:
+    """Turn the means of rows between `edges` into means between `new_edges`.
+
+    A spline through the running total conserves volume, in going finer or coarser. Degree 1 takes
+    the rows as flat, with nothing beyond them; degree 3 gives a surface without kinks.
+    """
+    from scipy.interpolate import make_interp_spline
+
+    totals = np.zeros((len(edges), means.shape[1]))
+    np.cumsum(means * np.diff(edges)[:, None], axis=0, out=totals[1:])
+    spline = make_interp_spline(edges, totals, min(degree, len(means)))
+    at = np.clip(new_edges, edges[0], edges[-1]) if degree == 1 else new_edges
+    return np.diff(spline(at), axis=0) / np.diff(new_edges)[:, None]

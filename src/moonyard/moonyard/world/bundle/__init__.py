@@ -1,0 +1,1 @@
+"""World bundles: folders that Gazebo opens, and that load back as the same world."""

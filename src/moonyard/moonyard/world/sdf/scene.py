@@ -1,0 +1,145 @@
+"""A world as SDF, with the files that it refers to."""
+
+import hashlib
+import xml.etree.ElementTree as ET
+from typing import TYPE_CHECKING, Any
+
+from moonyard.assets.io import sdf as parts
+from moonyard.state import Pose
+from moonyard.storage.xmltree import add
+from moonyard.world.appearance import pictures
+from moonyard.world.meshes import rocks_mesh, visible_meshes
+from moonyard.world.props import Prop
+from moonyard.world.sdf import heightmap
+from moonyard.world.sdf.contact_spheres import contact_spheres
+
+if TYPE_CHECKING:
+    from moonyard.world.world import World
+
+WORLD_NAME = "moonyard"
+LUNAR_EXPOSURE = 3.0 / 1361
+"""Gazebo's light intensity for each W/m²."""
+PROP_LINK = "link"
+ON_GROUND, OFF_GROUND = 0b01, 0b10
+"""Collision masks. Shapes collide if theirs share a bit, and one that names none has all."""
+
+
+def prop_model(name: str) -> str:
+    """What a prop is called in Gazebo, where "ground" or "sun" is taken."""
+    return f"prop_{name}"
+
+
+def add_pose(parent: ET.Element, pose: Pose) -> None:
+    add(parent, "pose", (*pose.position, *pose.orientation), rotation_format="quat_xyzw")
+
+
+class Scene:
+    """An SDF tree, and by relative path the files it needs. Callers may add to both."""
+
+    def __init__(self, world: "World", *, visuals: bool, collisions: bool = True) -> None:
+        self.world = world
+        self.files: dict[str, bytes] = {}
+        self.root = ET.Element("sdf", version="1.9")
+        self.element = add(self.root, "world", name=WORLD_NAME)
+        self._add_physics()
+        # One model, since DART takes three or more in an order that depends on their addresses.
+        model = add(self.element, "model", {"static": True}, name="ground")
+        self._ground = add(model, "link", name="ground")
+        self._rocks = add(model, "link", name="rocks") if len(world.rocks) else None
+        if collisions and world.settings.terrain.surface:
+            self._add_collisions()
+        if visuals:
+            self._add_light()
+            self._add_visuals()
+        for prop in world.props:
+            self._add_prop(prop, visuals, collisions)
+
+    def store(self, name: str, content: bytes) -> str:
+        """Keep a file, named by its content because Gazebo caches meshes by path."""
+        stem, _, suffix = name.rpartition(".")
+        path = f"assets/{stem}-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
+        self.files[path] = content
+        return path
+
+    def _store_mesh(self, name: str, mesh: Any, **options: bool) -> str:
+        return self.store(name, mesh.export(file_type=name.rpartition(".")[2], **options))
+
+    def _add_physics(self) -> None:
+        physics = self.world.settings.physics
+        # ODE's detector lets wheels sink into a heightmap, and the others have no heightmaps.
+        dart = {"collision_detector": "bullet", "solver": {"solver_type": "dantzig"}}
+        settings = {"max_step_size": physics.step, "real_time_factor": 1, "dart": dart}
+        add(self.element, "physics", settings, name="default", type="dart")
+        add(self.element, "gravity", (0, 0, -physics.gravity))
+
+    def _add_collisions(self) -> None:
+        grid = self.world.ground.grid
+        image, low, rise = heightmap.heightmap(self.world.heights)
+        # The collider spreads n samples over n cells, and ignores the heightmap's own <pos>.
+        side = grid.size + grid.spacing
+        shape = {"uri": self.store("heights.png", image), "size": (side, side, rise), "sampling": 1}
+        ground: dict[str, Any] = {"pose": (0, 0, low, 0, 0, 0), "geometry": {"heightmap": shape}}
+        if self.world.props:
+            ground["surface"] = {"contact": {"collide_bitmask": ON_GROUND}}
+        add(self._ground, "collision", ground, name="ground")
+        if self._rocks is not None:
+            uri = self._store_mesh("rocks.stl", rocks_mesh(self.world))
+            add(self._rocks, "collision", {"geometry": {"mesh": {"uri": uri}}}, name="rocks")
+
+    def _add_prop(self, prop: Prop, visuals: bool, collisions: bool) -> None:
+        """Without collisions it would fall, so it then stays where it is put."""
+        solid, static = prop.solid, prop.fixed or not collisions
+        model = add(self.element, "model", {"static": static}, name=prop_model(prop.name))
+        add_pose(model, prop.pose)
+        link = add(model, "link", name=PROP_LINK)
+        parts.add_inertial(link, solid)
+        for piece in solid.hulls if collisions else ():
+            if box := piece.as_box():  # whose friction Gazebo honours
+                mask = None if prop.machined else OFF_GROUND
+                parts.add_collision(link, solid, {"box": {"size": box[1]}}, box[0], mask)
+            else:
+                uri = self.store("prop.stl", parts.stl(piece))
+                parts.add_collision(link, solid, {"mesh": {"uri": uri}}, mask=OFF_GROUND)
+        if self.world.settings.terrain.surface and not (static or prop.machined):
+            for centre, radius in contact_spheres(solid):
+                sphere = {"sphere": {"radius": radius}}
+                parts.add_collision(link, solid, sphere, Pose(centre), ON_GROUND)
+        if visuals:
+            parts.add_visual(link, self.store("prop.glb", prop.visual.glb))
+
+    def _add_light(self) -> None:
+        sun, appearance = self.world.settings.sun, self.world.settings.appearance
+        scene = {
+            "ambient": (*[appearance.ambient] * 3, 1),
+            "background": (*appearance.sky, 1),
+            "shadows": True,
+            "grid": False,
+            "origin_visual": False,
+        }
+        add(self.element, "scene", scene)
+        intensity = sun.irradiance * LUNAR_EXPOSURE * appearance.exposure
+        night = sun.elevation <= 0 and self.world.settings.terrain.surface
+        light = {
+            "cast_shadows": True,
+            "intensity": 0 if night else intensity,
+            "diffuse": (1, 1, 1, 1),
+            "specular": (0.05, 0.05, 0.05, 1),
+            "direction": -sun.direction,
+            "visualize": False,
+        }
+        add(self.element, "light", light, name="sun", type="directional")
+
+    def _add_visuals(self) -> None:
+        """Meshes, since a visual heightmap lies up to 5 cm from the one that robots touch."""
+        for name, (mesh, colour) in visible_meshes(self.world).items():
+            uri = self._store_mesh(f"{name}.glb", mesh, include_normals=True)
+            finish: dict[str, object] = {"roughness": 1, "metalness": 0}
+            if weave := self.world.settings.appearance.weave(name):
+                albedo, normals = pictures(weave)
+                finish["albedo_map"] = self.store(f"{weave.pattern}.png", albedo)
+                finish["normal_map"] = self.store(f"{weave.pattern}-normals.png", normals)
+            material = {"diffuse": (*colour, 1), "specular": (0, 0, 0, 1), "pbr": {"metal": finish}}
+            visual = {"geometry": {"mesh": {"uri": uri}}, "material": material}
+            link = self._ground if name == "ground" or self._rocks is None else self._rocks
+            # SDF refuses a visual that has the name of a collision in its link.
+            add(link, "visual", visual, name=f"{name}_visual")

@@ -1,0 +1,112 @@
+"""`engine="ros"`: an instance's nodes, driven in lockstep by service."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from geometry_msgs.msg import Pose
+from moonyard_interfaces.srv import DrawPhysics, Reset, Step
+
+from moonyard.engines.engine import CheckedCommand
+from moonyard.engines.gazebo import bindings
+from moonyard.engines.gazebo.renderer import GazeboRenderer
+from moonyard.engines.remote import RemoteEngine
+from moonyard.errors import EngineError, MoonyardError
+from moonyard.robots import Body, Robot
+from moonyard.state import State
+from moonyard.world import Scenario, World
+from moonyard_ros import messages
+from moonyard_ros.client.connection import Connection
+from moonyard_ros.launch.namespace_lock import is_running
+from moonyard_ros.launch.processes import full_namespace
+
+STEP_TIMEOUT = 60.0
+
+
+class RosEngine(RemoteEngine):
+    def __init__(self, namespace: str | None = None, join: bool | None = None) -> None:
+        """Joins the instance at `namespace` if one runs on this machine, and starts one otherwise.
+
+        Without a namespace it starts the first free /env{i}. `join=True` never starts one, and
+        also finds an instance on another machine or in another container.
+        """
+        super().__init__(GazeboRenderer())
+        self._namespace = (
+            full_namespace(namespace or "/env0") if join or namespace is not None else None
+        )
+        self._join = bool(self._namespace and is_running(self._namespace)) if join is None else join
+        if not self._join:
+            bindings.release()
+        self._simulator: dict[str, Any] = {}
+        self._connection: Connection | None = None
+        self._robot: Robot | None = None
+        self._number = 0
+
+    def start(self) -> Connection:
+        """Start or join the instance now, without waiting for it. The first reset does otherwise."""
+        if self._connection is None:
+            self._connection = Connection(self._namespace, self._join, self._simulator)
+        return self._connection
+
+    @property
+    def namespace(self) -> str:
+        return self.start().namespace
+
+    def configure_remote(self, **arguments: Any) -> None:
+        if "robot" in arguments:
+            self._robot = arguments["robot"]
+            arguments["robot"] = arguments["robot"].source
+        self._simulator |= arguments
+
+    def own_scenario(self) -> Scenario | None:
+        if not self._join:
+            return None
+        text = self._call(DrawPhysics, "draw_physics", hold=True).scenario
+        return Scenario.from_text(text, f"the scenario of {self._namespace}")
+
+    def draw(self, scenario: Scenario, seed: int) -> World:
+        drawn = self._call(
+            DrawPhysics, "draw_physics", seed=seed, scenario=scenario.to_text(), hold=True
+        )
+        return World.draw(messages.pinned(scenario, drawn.physics), seed)
+
+    def reset(self, world: World, bodies: Sequence[Body]) -> State:
+        """As the far end has it, which knows a craft's fuel."""
+        state = super().reset(world, bodies)
+        fuelled = {
+            name: replace(body, fuel=self._fuel[name]) for name, body in state.bodies.items()
+        }
+        return replace(state, bodies=fuelled)
+
+    def _reset(self, world: World, bodies: Sequence[Body]) -> None:
+        scenario = Scenario.of(world.settings).to_text()
+        starts = [messages.fill_pose(Pose(), body.pose) for body in bodies]
+        response = self._call(Reset, "reset", seed=world.seed, scenario=scenario, starts=starts)
+        if response.physics != messages.physics_message(world.seed, world.parameters):
+            raise MoonyardError(
+                "the randomizer's parameters overrule this world's physics. Reset again."
+            )
+        self._number = response.episode.number
+        self._fuel = {robot.name: robot.fuel for robot in response.robots}
+
+    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+        named = [
+            messages.command_message(name, order.command, self._robot)
+            for name, order in zip(self._bodies, orders, strict=True)
+        ]
+        response = self._call(Step, "step", STEP_TIMEOUT, episode=self._number, commands=named)
+        robots = {robot.name: messages.to_body_state(robot) for robot in response.robots}
+        return State(response.time, robots, messages.to_prop_states(response.props))
+
+    def _call(self, *arguments: Any, **fields: Any) -> Any:
+        try:
+            return self.start().call(*arguments, **fields)
+        except EngineError:
+            self.close()  # so that the next reset starts or joins afresh
+            raise
+
+    def close(self) -> None:
+        super().close()
+        if self._connection:
+            self._connection.close()
+        self._connection = None

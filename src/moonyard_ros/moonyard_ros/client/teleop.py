@@ -1,0 +1,67 @@
+"""`moonyard record --agent teleop-ros`: a robot's command topics, under /teleop, as its actions."""
+
+import os
+from functools import partial
+
+import numpy as np
+import rclpy
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from std_srvs.srv import Trigger
+
+from moonyard.datasets.teleop.input import DiscardEpisode, TeleopInput
+from moonyard.robots import Robot
+from moonyard.state import CONTROL_PERIOD
+from moonyard_ros.launch.processes import DISCOVERY
+from moonyard_ros.messages import to_controls
+from moonyard_ros.topics.commands import CommandTopics
+
+NAMESPACE = "/teleop"
+TIMEOUT = 0.5
+"""Seconds from a command's arrival until it counts as 0, as in the simulator node."""
+SPINS = 4
+"""One for each topic and service that may have something waiting."""
+
+
+class TopicInput(TeleopInput):
+    def __init__(self, robot: Robot, action_repeat: int) -> None:
+        os.environ.setdefault(DISCOVERY, "LOCALHOST")
+        self._robot, self._context = robot, Context()
+        rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
+        self._node = Node("recorder", namespace=NAMESPACE, context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self._node)
+        timeout = max(TIMEOUT / action_repeat, CONTROL_PERIOD)
+        self._topics = CommandTopics(self._node, NAMESPACE, robot, False, timeout)
+        self._verdict: type[Exception] | None = None
+        for name, verdict in {"finish": StopIteration, "retake": DiscardEpisode}.items():
+            self._node.create_service(Trigger, name, partial(self._note, verdict))
+        topics = " and ".join(self._topics.names)
+        self.help = f"Publish {topics}. Call {NAMESPACE}/finish or {NAMESPACE}/retake."
+
+    def forget(self) -> None:
+        self._topics.forget()
+
+    def wait(self) -> None:
+        while not self._topics.fresh:
+            self._executor.spin_once(CONTROL_PERIOD)
+        self._verdict = None
+
+    def action(self) -> np.ndarray:
+        if self._verdict:
+            raise self._verdict
+        for _ in range(SPINS):
+            self._executor.spin_once(0)
+        # From the message, since a rover's command holds only its wheels' speeds.
+        return self._robot.action(to_controls(self._topics.next_message(), self._robot))
+
+    def close(self) -> None:
+        self._executor.shutdown()
+        self._node.destroy_node()
+        self._context.try_shutdown()
+
+    def _note(self, verdict: type[Exception], _: object, response: Trigger.Response) -> object:
+        self._verdict, response.success = verdict, True
+        return response

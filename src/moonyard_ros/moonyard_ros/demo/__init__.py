@@ -1,0 +1,1 @@
+"""The demo: two instances that drive rovers over new worlds."""

@@ -1,0 +1,1 @@
+"""Which processes make up an instance, and starting and stopping them."""

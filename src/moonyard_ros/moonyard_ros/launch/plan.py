@@ -1,0 +1,166 @@
+"""What the launch files start, as plain Python that needs no `launch`."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from moonyard.config import yamltext
+from moonyard.envs.episode import MAX_ROBOTS, robot_names
+from moonyard.errors import MoonyardError, suggest
+from moonyard.seed import SEED_LIMIT
+from moonyard.tasks.registry import load_task, tasks
+from moonyard_ros.launch.processes import MAX_INSTANCES, NodeProcess, processes
+
+DISCOVERY_RANGES = ("LOCALHOST", "SUBNET", "OFF", "SYSTEM_DEFAULT")
+
+
+class Argument(NamedTuple):
+    default: str
+    description: str
+
+
+def arguments(config: Path, **defaults: str) -> dict[str, Argument]:
+    """A launch file may have `defaults` of its own."""
+    built_in = ", ".join(spec.name for spec in tasks() if spec.is_built_in)
+    usual = {
+        "scenario": Argument("", "A preset's name or a YAML file. Empty: the task's own."),
+        "seed": Argument(
+            "0", "The first episode's in /env0; /env1 starts with the next, and so on."
+        ),
+        "task": Argument("navigate", f"One of {built_in}, or your own as module:id."),
+        "robot": Argument(
+            "", "A built-in robot or the path of a robot.yaml. Empty: the task's own."
+        ),
+        "robots": Argument("1", "How many robots share each world."),
+        "instances": Argument("1", "How many worlds run side by side, as /env0, /env1, ..."),
+        "agent": Argument("none", "One of `moonyard list`. With none, robots wait for commands."),
+        "policy": Argument(
+            "none", "pretrained, or a policy's file: a node drives each robot with it."
+        ),
+        "gui": Argument("false", "Show /env0 in Gazebo's GUI."),
+        "rviz": Argument("false", "Show the first robot of /env0 in RViz."),
+        "realtime": Argument(
+            "true", "False: lockstep by the step service, or flat out for an agent."
+        ),
+        "params_file": Argument(str(config / "nodes.yaml"), "Further parameters for the nodes."),
+        "discovery": Argument("LOCALHOST", "ROS discovery range. SUBNET lets other machines in."),
+    }
+    return {
+        name: one._replace(default=defaults.get(name, one.default)) for name, one in usual.items()
+    }
+
+
+def values_of(assignments: Iterable[str], config: Path) -> dict[str, str]:
+    """Every argument's value, from a command line's `name:=value`."""
+    values = {name: one.default for name, one in arguments(config).items()}
+    for assignment in assignments:
+        name, sign, value = assignment.partition(":=")
+        if not sign:
+            raise MoonyardError(f"{assignment}: write name:=value, as in seed:=7.")
+        if name not in values:
+            raise MoonyardError(f"{name}: is not a launch argument. {suggest(name, values)}")
+        values[name] = value
+    return values
+
+
+def misspellings(names: Iterable[str], config: Path) -> list[str]:
+    """Warnings. `launch` ignores an unknown name, which may be an including file's own."""
+    known = arguments(config)
+    return [
+        f"warning: moonyard ignores '{name}'. Did you mean '{meant}'?"
+        for name in names
+        if name not in known
+        for meant in difflib.get_close_matches(name, known, n=1, cutoff=0.8)
+    ]
+
+
+def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
+    """The nodes for the launch arguments' values."""
+    seed, robots = (
+        _number(values, "seed", 0, SEED_LIMIT - MAX_INSTANCES),
+        _number(values, "robots", 1, MAX_ROBOTS),
+    )
+    _check_params_file(Path(values["params_file"]), arguments(config))
+    if (discovery := values["discovery"]) not in DISCOVERY_RANGES:
+        remedy = suggest(discovery.upper(), DISCOVERY_RANGES)
+        raise MoonyardError(f"discovery: '{discovery}' is not a range. {remedy}")
+    spec = load_task(values["task"])
+    source = _absolute(values["robot"]) or spec.robot
+    robot: dict[str, Any] = {"robot": source, "robots": robots}
+    nodes = [
+        node
+        for index in range(_number(values, "instances", 1, MAX_INSTANCES))
+        for node in processes(
+            f"/env{index}",
+            scenario=_absolute(values["scenario"]),
+            task=spec.launch_argument(),
+            seed=seed + index,
+            agent=values["agent"],
+            realtime=_flag(values, "realtime"),
+            **robot,
+        )
+    ]
+    if values["policy"] != "none":
+        if values["agent"] != "none":
+            raise MoonyardError("policy: an agent would overrule it. Give one of the two.")
+        driver = {"policy": _absolute(values["policy"]), "robot": robot["robot"]}
+        instances = dict.fromkeys(node.namespace for node in nodes)
+        names = [f"{instance}/{name}" for instance in instances for name in robot_names(robots)]
+        nodes += [NodeProcess("policy", name, driver) for name in names]
+    if _flag(values, "gui"):
+        nodes.append(NodeProcess("viewer", "/env0", robot, essential=False))
+    if _flag(values, "rviz"):
+        nodes.append(_rviz("/env0", "robot" if robots == 1 else "robot0", config))
+    return nodes
+
+
+def _check_params_file(path: Path, launch_arguments: Mapping[str, Argument]) -> None:
+    if not path.is_file():
+        raise MoonyardError(f"params_file: there is no file '{path}'.")
+    _, places = yamltext.parse(yamltext.read(path), str(path))
+    names = {key.partition("ros__parameters.")[2]: place for key, place in places.items()}
+    if not any(names):
+        raise MoonyardError(
+            f"params_file: {path} has no `ros__parameters`. Start from config/nodes.yaml."
+        )
+    for name in names.keys() & launch_arguments.keys():
+        raise MoonyardError(
+            f"params_file: {names[name]}: launch would overrule `{name}`. Give {name}:= instead."
+        )
+
+
+def _rviz(instance: str, robot: str, config: Path) -> NodeProcess:
+    """It runs in the robot's namespace, so the layout's relative topics suit any robot."""
+    remappings = {"/tf": "tf", "/tf_static": "tf_static", "/clock": f"{instance}/clock"}
+    remappings |= {topic: f"{instance}/{topic}" for topic in ("terrain", "hazard_map")}
+    return NodeProcess(
+        "rviz2",
+        f"{instance}/{robot}",
+        {"use_sim_time": True},
+        package="rviz2",
+        arguments=("-d", str(config / "moonyard.rviz")),
+        remappings=tuple(remappings.items()),
+        essential=False,
+    )
+
+
+def _absolute(name: str) -> str:
+    """A file's full path; a built-in name stays as it is."""
+    path = Path(name).expanduser()
+    return str(path.resolve()) if path.suffix or os.sep in name else name
+
+
+def _number(values: Mapping[str, str], name: str, least: int, most: int) -> int:
+    if not (values[name].isdecimal() and least <= int(values[name]) <= most):
+        raise MoonyardError(
+            f"{name}: should be a whole number from {least} to {most}, not '{values[name]}'."
+        )
+    return int(values[name])
+
+
+def _flag(values: Mapping[str, str], name: str) -> bool:
+    if values[name].lower() not in ("true", "false", "1", "0"):
+        raise MoonyardError(f"{name}: should be true or false, not '{values[name]}'.")
+    return values[name].lower() in ("true", "1")

@@ -1,0 +1,1 @@
+"""The nodes of an instance. Each program's module has a `main` function."""

@@ -1,0 +1,130 @@
+"""What the nodes share: parameters, services that survive bad requests, and a clean end."""
+
+import difflib
+import gc
+import os
+import signal
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import rclpy
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from rclpy.timer import Timer
+
+from moonyard.errors import EngineError, MoonyardError, describe
+from moonyard.runtime.processes import when_orphaned
+from moonyard.tasks.registry import load_task
+from moonyard.tasks.selection import chosen_task
+from moonyard.world import Scenario
+from moonyard_ros.launch.processes import DISCOVERY, PARENT
+from moonyard_ros.launch.shm_cleanup import adopt_segments
+from moonyard_ros.nodes.request_limits import check_request
+
+
+class InstanceNode(Node):
+    def __init__(self, name: str, **options: Any) -> None:
+        super().__init__(name, **options)
+        adopt_segments()
+
+    def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:  # type: ignore[override]
+        """On the steady clock. With `use_sim_time` the node's own would wait for a /clock to come."""
+        return super().create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def declare(self, name: str, default: Any, description: str, **descriptor: Any) -> Any:
+        """Declare a parameter, fixed at start-up unless `read_only=False`, and return its value."""
+        details = ParameterDescriptor(description=description, **{"read_only": True, **descriptor})
+        return self.declare_parameter(name, default, details).value
+
+    def declare_scenario(self) -> Callable[[str], Scenario]:
+        """Returns what reads a request's `scenario`, in which empty means this node's own."""
+        self.spec = load_task(self.declare("task", "navigate", "What the robots are to do."))
+        self.task = self.spec.task
+        source = self.declare("scenario", "", "A preset's name or a YAML file. Empty: the task's.")
+        own = Scenario.load(source or self.spec.scenario)
+        chosen_task(self.task, own.document)
+        more = self.declare("allowed", [""], "Further files and classes that a request may name.")
+        allowed = own.references() | set(more)
+        return lambda text: Scenario.from_text(text, "scenario", allowed) if text else own
+
+    def check_spelling(self) -> None:
+        """ROS ignores a parameter that a node does not know. Refuse one that is nearly right."""
+        for name in self._parameter_overrides.keys() - self._parameters.keys():
+            for meant in difflib.get_close_matches(name, self._parameters, n=1, cutoff=0.85):
+                raise MoonyardError(
+                    f"{self.get_name()}: has no parameter '{name}'. Did you mean '{meant}'?"
+                )
+
+    def serve(self, kind: Any, name: str, handle: Callable[[Any, Any], None]) -> None:
+        """Offer a service whose handler fills in a response. An error becomes its `message`."""
+
+        def answer(request: Any, response: Any) -> Any:
+            try:
+                check_request(request)
+                handle(request, response)
+            except MoonyardError as error:
+                refusal = kind.Response(message=str(error))
+                if hasattr(refusal, "engine_failed"):
+                    refusal.engine_failed = isinstance(error, EngineError)
+                return refusal
+            except Exception as error:
+                self.get_logger().error(traceback.format_exc())
+                return kind.Response(message=f"{name} failed unexpectedly: {describe(error)}.")
+            response.success = True
+            return response
+
+        self.create_service(kind, name, answer)
+
+    def start(self) -> None:
+        """Called once, before any request is answered."""
+
+
+def run(kind: Callable[[], InstanceNode]) -> None:
+    """Be a node's process, until interrupted or orphaned."""
+    signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGTERM, _interrupt)
+    if parent := os.environ.pop(PARENT, None):
+        when_orphaned(int(parent), _leave)
+    os.environ.setdefault(DISCOVERY, "LOCALHOST")
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    node = None
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        executor, node = SingleThreadedExecutor(), kind()
+        node.check_spelling()
+        executor.add_node(node)
+        node.start()
+        while True:
+            executor.spin_once(0.1)
+    except KeyboardInterrupt:
+        pass
+    except (MoonyardError, ParameterException) as error:
+        sys.exit(f"error: {error}")
+    finally:
+        if node:
+            node.destroy_node()
+        rclpy.try_shutdown()
+        # Python's last garbage collections would walk every object of numba and SciPy, which on a
+        # busy machine takes longer than `ros2 launch` waits.
+        gc.freeze()
+
+
+def _interrupt(*_: object) -> None:
+    # Ctrl-C can come twice, from the terminal and from launch. The second must not stop clean-up.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def _leave() -> None:
+    os.kill(os.getpid(), signal.SIGTERM)
+    time.sleep(3)
+    os._exit(1)

@@ -1,0 +1,111 @@
+"""The node that drives one robot with a trained policy, from topics alone."""
+
+import math
+from collections import deque
+
+import numpy as np
+from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import PointCloud2
+
+from moonyard.agents import load_policy
+from moonyard.errors import MoonyardError
+from moonyard.robots import load_rover
+from moonyard.state import CONTROL_PERIOD, BodyState
+from moonyard.tasks.built_in.navigate.task import observation
+from moonyard.tasks.ground.height_scan import scan_of_cloud
+from moonyard_ros.messages import to_pose, to_seconds, xyz
+from moonyard_ros.nodes.base import InstanceNode, run
+from moonyard_ros.standard_messages import LATCHED, cloud_points
+
+SLACK = CONTROL_PERIOD / 2
+
+
+class PolicyNode(InstanceNode):
+    """It goes by the messages' stamps, so it needs no clock, and works in lockstep too."""
+
+    def __init__(self) -> None:
+        super().__init__("policy")
+        declare = self.declare
+        self._policy = load_policy(declare("policy", "pretrained", "A policy's file or folder."))
+        self._robot = load_rover(declare("robot", "rover", "A built-in robot or a YAML file."))
+        if self._policy.header.task != "navigate":
+            raise MoonyardError("policy: this node drives with policies for Navigate only.")
+        self._tolerance = declare("goal_tolerance", 0.4, "Metres from the goal at which it stops.")
+        self._stamped = declare("enable_stamped_cmd_vel", False, "cmd_vel is TwistStamped.")
+        located = declare(
+            "odometry_topic", "ground_truth", "Where the robot is, in the goal's frame."
+        )
+        self._goal: PoseStamped | None = None
+        self._cloud: PointCloud2 | None = None
+        self._poses: deque[Odometry] = deque(maxlen=100)
+        self._decided, self._twist = -math.inf, Twist()
+        self._cmd_vel = self.create_publisher(
+            TwistStamped if self._stamped else Twist, "cmd_vel", 1
+        )
+        self.create_subscription(PoseStamped, "goal", self._on_goal, LATCHED)
+        self.create_subscription(PoseStamped, "goal_pose", self._on_goal, 1)
+        self.create_subscription(Odometry, located, self._on_pose, qos_profile_sensor_data)
+        self.create_subscription(
+            PointCloud2, "height_scan", self._on_cloud, qos_profile_sensor_data
+        )
+
+    def _on_goal(self, goal: PoseStamped) -> None:
+        self._goal, self._decided = goal, -math.inf
+
+    def _on_pose(self, odometry: Odometry) -> None:
+        self._poses.append(odometry)
+        self._act()
+
+    def _on_cloud(self, cloud: PointCloud2) -> None:
+        self._cloud = cloud
+        self._act()
+
+    def _act(self) -> None:
+        """Once for each cloud, as soon as the pose of its time has come too."""
+        if not (self._goal and self._cloud and self._poses):
+            return
+        cloud, now = self._cloud, to_seconds(self._cloud.header.stamp)
+        if to_seconds(self._poses[-1].header.stamp) < now - SLACK:
+            return
+        self._cloud = None
+        if not 0 <= now - self._decided < self._policy.action_repeat * CONTROL_PERIOD - SLACK:
+            odometry = min(self._poses, key=lambda one: abs(to_seconds(one.header.stamp) - now))
+            try:
+                self._twist, self._decided = self._decide(self._goal, odometry, cloud), now
+            except MoonyardError as error:
+                self._twist = Twist()
+                self.get_logger().warning(f"stopped: {error}", throttle_duration_sec=5)
+        stamped = TwistStamped(header=cloud.header, twist=self._twist)
+        self._cmd_vel.publish(stamped if self._stamped else self._twist)
+
+    def _decide(self, goal: PoseStamped, odometry: Odometry, cloud: PointCloud2) -> Twist:
+        frames = [message.header.frame_id for message in (goal, odometry, cloud)]
+        if len(set(frames)) > 1:
+            raise MoonyardError(
+                f"the goal, the pose and the scan are in the frames {frames}. Use one."
+            )
+        pose, place, twist = to_pose(odometry.pose.pose), np.array(xyz(goal.pose.position)), Twist()
+        velocities = (
+            pose.rotation @ xyz(v)
+            for v in (odometry.twist.twist.linear, odometry.twist.twist.angular)
+        )
+        body = BodyState(pose, next(velocities), next(velocities), np.empty(0), np.empty(0))
+        motion = [*pose.position, *pose.orientation, *body.linear_velocity, *body.angular_velocity]
+        if not np.isfinite([*place, *motion]).all():
+            raise MoonyardError("the goal and the odometry must be finite.")
+        if math.dist(pose.position[:2], place[:2]) > self._tolerance:
+            scan = scan_of_cloud(cloud_points(cloud), self._robot, pose)
+            speed, turn_rate = self._policy(observation(place, body, scan)).tolist()
+            twist.linear.x = speed * self._robot.limits.speed
+            twist.angular.z = turn_rate * self._robot.limits.turn_rate
+        return twist
+
+
+def main() -> None:
+    run(PolicyNode)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,239 @@
+"""The node that runs the episodes: in lockstep by service, or by itself."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from builtin_interfaces.msg import Time
+from moonyard_interfaces import msg, srv
+
+from moonyard.agents import Agent
+from moonyard.engines import make_engine
+from moonyard.envs import EpisodeLoop
+from moonyard.envs.actions import to_command
+from moonyard.envs.episode import robot_names
+from moonyard.errors import MoonyardError
+from moonyard.robots import load_robot
+from moonyard.runtime.scratch import Scratch
+from moonyard.seed import Seed
+from moonyard.state import CONTROL_PERIOD, Command, Pose
+from moonyard.tasks.scenario_check import check_scenario
+from moonyard.tasks.selection import chosen_task
+from moonyard.world import load_world
+from moonyard_ros import messages
+from moonyard_ros.client.service_client import ServiceClient
+from moonyard_ros.launch.namespace_lock import claim
+from moonyard_ros.nodes.base import InstanceNode, run
+from moonyard_ros.nodes.step_mode import StepMode
+from moonyard_ros.topics.commands import CommandTopics
+from moonyard_ros.topics.image_publisher import AsyncImagePublisher
+from moonyard_ros.topics.instance import InstanceTopics
+from moonyard_ros.topics.robot import RobotTopics
+from moonyard_ros.topics.sensors import SensorTopics
+
+START_UP = 120.0
+"""Seconds to wait for the other nodes, which may be compiling on a busy machine."""
+REPORT_PERIOD = 2.0
+MAX_FAILURES = 5
+
+
+class Simulator(InstanceNode):
+    def __init__(self) -> None:
+        super().__init__("simulator")
+        self._claim = claim(self.get_namespace(), "simulator", patience=1.0)
+        if self._claim is None:
+            raise MoonyardError(
+                f"{self.get_namespace()} already has a simulator. End it, or set another ROS_DOMAIN_ID."
+            )
+        declare = self.declare
+        self._scenario = self.declare_scenario()
+        usual = self.spec.robot
+        self._robot = robot = load_robot(
+            declare("robot", usual, "A built-in robot or a YAML file.")
+        )
+        self._names = names = robot_names(declare("robots", 1, "How many share the world."))
+        own = self._scenario("")
+        check_scenario(chosen_task(self.task, own.document), robot, own, len(names))
+        self._seeds = Seed(declare("seed", 0, "The first episode's; the rest follow from it."))
+        self._autostart = declare("autostart", True, "Begin an episode without a `reset`.")
+        map_frame = declare("publish_map_frame", True, "Put the true map → odom on tf.")
+        stamped = declare("enable_stamped_cmd_vel", False, "Twists and wrenches come stamped.")
+        meaning = "Simulated seconds after which a robot with no new command stops."
+        timeout = declare("cmd_vel_timeout", 0.5, meaning, dynamic_typing=True)
+        if not (isinstance(timeout, int | float) and CONTROL_PERIOD <= timeout <= 1e6):
+            raise MoonyardError(
+                f"cmd_vel_timeout: should be from {CONTROL_PERIOD} to 1e6 s, not {timeout!r}."
+            )
+
+        self._step_mode = StepMode(
+            self, self._on_timer, lambda agent: agent.check(self.spec, self.task, robot)
+        )
+        self._episode: EpisodeLoop | None = None
+        self._agents: dict[str, Agent] = {}
+        self._seeds_used = self._failures = 0
+        self._failure = ""
+        self._furnished = Scratch()
+        self._engine = make_engine("gazebo")
+        self._client = ServiceClient(self.context, self.get_namespace())
+        self._images = AsyncImagePublisher(
+            partial(self.get_logger().error, throttle_duration_sec=30)
+        )
+        self._topics = InstanceTopics(self, robot)
+        self._commands = {
+            name: CommandTopics(self, name, robot, stamped, timeout) for name in names
+        }
+        self._robot_topics = {name: RobotTopics(self, name, robot, map_frame) for name in names}
+        self._sensor_topics = {name: SensorTopics(self, name, robot) for name in names}
+
+    def start(self) -> None:
+        self._client.connect(srv.GenerateWorld, "generate_world", START_UP)
+        self._client.connect(srv.DrawPhysics, "draw_physics", START_UP)
+        self._client.connect(srv.PublishPhysics, "publish_physics", START_UP)
+        if self._autostart:
+            self._begin()
+        self.serve(srv.Reset, "reset", self._on_reset)
+        self.serve(srv.Step, "step", self._on_step)
+        self.create_timer(
+            REPORT_PERIOD, lambda: self._topics.report(self._step_mode.realtime, self._failure)
+        )
+
+    def destroy_node(self) -> None:
+        self._images.close()
+        self._engine.close()
+        self._client.close()
+        self._furnished.close()
+        super().destroy_node()
+
+    def _on_reset(self, request: srv.Reset.Request, response: srv.Reset.Response) -> None:
+        self._scenario(request.scenario)  # one that is refused should use up no seed
+        seed = None if request.seed == -1 else request.seed
+        starts = [messages.to_pose(start) for start in request.starts]
+        response.physics = self._begin(seed, request.scenario, starts)
+        response.episode, response.robots = self._topics.episode, self._states()
+        response.props = messages.prop_messages(self._running().state.props)
+
+    def _on_step(self, request: srv.Step.Request, response: srv.Step.Response) -> None:
+        if not self._step_mode.lockstep:
+            raise MoonyardError(
+                "the simulator steps itself, in real time or for an agent. "
+                "Set its `realtime` parameter false and its `agent` to none."
+            )
+        if request.episode not in (0, number := self._topics.episode.number):
+            raise MoonyardError(
+                f"this step is for episode {request.episode}, but {number} is running. Reset."
+            )
+        unnamed = "robot" if len(self._names) == 1 else ""
+        commands = {
+            command.name or unnamed: messages.to_command(command, self._robot)
+            for command in request.commands
+        }
+        if len(commands) < len(request.commands):
+            raise MoonyardError("two commands name the same robot. Give each robot one.")
+        self._running()
+        self._engine.check(commands)  # before anything has changed
+        self._advance(commands)
+        response.time, response.robots = self._running().state.time, self._states()
+        response.props = messages.prop_messages(self._running().state.props)
+
+    def _on_timer(self) -> None:
+        """An agent goes on to the next episode after a failure too, though not forever."""
+        episode, agent = self._episode, self._step_mode.agent
+        try:
+            if agent and (
+                episode is None
+                or all(robot_episode.outcome for robot_episode in episode.robot_episodes.values())
+            ):
+                self._begin()
+            elif episode:
+                self._advance(self._agents_commands(agent) if agent else {})
+                self._failures = 0
+        except MoonyardError as error:
+            self._episode, self._failure, self._failures = None, str(error), self._failures + 1
+            self.get_logger().error(self._failure)
+            if not agent or self._failures >= MAX_FAILURES:
+                self.get_logger().error("stopped. Call `reset` to go on.")
+                self._step_mode.halt()
+
+    def _agents_commands(self, kind: type[Agent]) -> dict[str, Command]:
+        commands = {}
+        for name, robot_episode in self._running().robot_episodes.items():
+            if type(self._agents.get(name)) is not kind:
+                self._agents[name] = kind(lambda robot_episode=robot_episode: robot_episode)  # type: ignore[misc]
+                self._agents[name].check(self.spec, type(robot_episode.task), self._robot)
+            if not robot_episode.outcome:
+                commands[name] = to_command(
+                    self._robot, self._agents[name](robot_episode.observe())
+                )
+        return commands
+
+    def _begin(
+        self, seed: int | None = None, scenario_text: str = "", starts: Sequence[Pose] = ()
+    ) -> msg.PhysicsParameters:
+        """Draw, build, apply, and only then publish."""
+        if seed is None:
+            seed, self._seeds_used = self._seeds.episode(self._seeds_used), self._seeds_used + 1
+        call = self._client.call
+        drawn = call(srv.DrawPhysics, "draw_physics", seed=seed, scenario=scenario_text, hold=True)
+        scenario = messages.pinned(self._scenario(drawn.scenario), drawn.physics)
+        task = chosen_task(self.task, scenario.document)
+        bundle = call(
+            srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
+        ).bundle
+        world = load_world(bundle)
+        self._episode = EpisodeLoop(self._engine, world, self._robot, task, self._names, starts)
+        if self._episode.world is not world:  # the task has added props
+            bundle = str(self._episode.world.save(self._furnished.path / "world"))
+
+        self._images.begin(self._episode)
+        self._agents, self._failure = {}, ""
+        self._step_mode.resume()
+        for topics in self._commands.values():
+            topics.forget()
+        call(srv.PublishPhysics, "publish_physics", physics=drawn.physics)
+        stamp = self._topics.tick()
+        self._topics.begin(self._episode, self.spec.name, bundle, stamp)
+        self._publish(stamp)
+        self.get_logger().info(
+            f"episode {self._topics.episode.number}: seed {seed}, "
+            f"gravity {drawn.physics.gravity:.2f} m/s^2, friction {drawn.physics.friction:.2f}"
+        )
+        return drawn.physics
+
+    def _advance(self, commands: Mapping[str, Command]) -> None:
+        episode = self._running()
+        unfinished = {
+            name: robot_episode
+            for name, robot_episode in episode.robot_episodes.items()
+            if not robot_episode.outcome
+        }
+        asked = {name: topics.next_command() for name, topics in self._commands.items()}
+        episode.advance({**asked, **commands})
+        self._publish(self._topics.tick())
+        for name, robot_episode in unfinished.items():
+            if robot_episode.outcome:
+                self.get_logger().info(
+                    f"{name}: {robot_episode.outcome} after {robot_episode.now.time:.1f} s"
+                )
+
+    def _publish(self, stamp: Time) -> None:
+        pictures = []
+        self._topics.show_props(self._running().state.props, stamp)
+        for name, robot_episode in self._running().robot_episodes.items():
+            self._robot_topics[name].publish(robot_episode, stamp)
+            pictures += self._sensor_topics[name].publish(robot_episode, stamp)
+        self._images.submit(pictures, wait=not self._step_mode.realtime)
+
+    def _states(self) -> list[msg.RobotState]:
+        return [messages.state_message(*entry) for entry in self._running().robot_episodes.items()]
+
+    def _running(self) -> EpisodeLoop:
+        if self._episode is None:
+            raise MoonyardError("no episode is running. Call `reset` first.")
+        return self._episode
+
+
+def main() -> None:
+    run(Simulator)
+
+
+if __name__ == "__main__":
+    main()

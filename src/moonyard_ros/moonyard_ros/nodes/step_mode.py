@@ -1,0 +1,85 @@
+"""Who advances a simulator: its own timer, in real time or flat out for an agent, or a client."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.parameter import Parameter
+
+from moonyard.agents import Agent, find_agent
+from moonyard.errors import MoonyardError
+from moonyard.state import CONTROL_PERIOD
+from moonyard_ros.launch.namespace_lock import is_running
+from moonyard_ros.nodes.base import InstanceNode
+
+UNTHROTTLED = 1e-4
+NO_AGENT = ("none", "")
+
+
+class StepMode:
+    """Follows the node's parameters `realtime` and `agent`."""
+
+    realtime: bool
+    agent: type[Agent] | None
+
+    def __init__(
+        self, node: InstanceNode, step: Callable[[], None], check: Callable[[Agent], None]
+    ) -> None:
+        """`check` refuses an agent that is unfit."""
+        self._check = check
+        self._node, self._timer = node, node.create_timer(CONTROL_PERIOD, step)
+        node.declare("realtime", False, "Step ten times a second, not by `step`.", read_only=False)
+        node.declare(
+            "agent", "none", "Drives every robot through episode after episode.", read_only=False
+        )
+        self._own: list[Parameter] = []
+        self._lent = False
+        self.resume()
+        node.add_on_set_parameters_callback(self._vet)
+        node.add_post_set_parameters_callback(lambda _: self.resume())
+        node.create_timer(1.0, self._reclaim)
+
+    @property
+    def lockstep(self) -> bool:
+        return not (self.realtime or self.agent)
+
+    def resume(self) -> None:
+        parameters = self._node.get_parameters(["realtime", "agent"])
+        self.realtime, name = (parameter.value for parameter in parameters)
+        self.agent = self._find(name)
+        driven = is_running(self._node.get_namespace(), "driver")
+        self._lent = driven and self.lockstep
+        if not driven:
+            self._own = parameters
+        self._timer.timer_period_ns = round(
+            1e9 * (CONTROL_PERIOD if self.realtime else UNTHROTTLED)
+        )
+        if self.lockstep:
+            self.halt()
+        else:
+            self._timer.reset()
+
+    def halt(self) -> None:
+        self._timer.cancel()
+
+    def _reclaim(self) -> None:
+        """Take the pace back from a client that was killed while it held the instance in lockstep."""
+        if self._lent and not is_running(self._node.get_namespace(), "driver"):
+            self._lent = False
+            self._node.set_parameters(self._own)
+
+    def _find(self, name: str) -> type[Agent] | None:
+        if name in NO_AGENT:
+            return None
+        kind = find_agent(name)
+        self._check(kind(cast(Any, None)))
+        return kind
+
+    def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+        try:
+            for change in changes:
+                if change.name == "agent":
+                    self._find(change.value)
+        except MoonyardError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)

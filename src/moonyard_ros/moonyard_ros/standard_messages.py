@@ -1,0 +1,50 @@
+"""Standard messages as rclpy's classes, and reading a point cloud."""
+
+import array
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import PointCloud2, PointField
+
+from moonyard.errors import MoonyardError
+from moonyard.sensors.ros_messages import MessageBuilder
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class RclpyMessages(MessageBuilder):
+    def make(self, kind: str, **fields: Any) -> Any:
+        return _message_class(kind)(**fields)
+
+    def sequence(self, values: np.ndarray) -> Any:
+        """rclpy checks a list item by item, but takes an `array.array` as it is."""
+        return array.array(values.dtype.char, values.tobytes())
+
+
+ros = RclpyMessages()
+
+
+@cache
+def _message_class(kind: str) -> Any:
+    package, name = kind.split("/")
+    return getattr(import_module(f"{package}.msg"), name)
+
+
+def cloud_points(message: PointCloud2) -> np.ndarray:
+    """x, y and z as (k, 3)."""
+    kinds, order = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}, "<>"[message.is_bigendian]
+    fields = {field.name: field for field in message.fields}
+    shape, strides = (message.height, message.width), (message.row_step, message.point_step)
+    try:
+        columns = [
+            np.ndarray(shape, order + kinds[field.datatype], message.data, field.offset, strides)
+            for field in map(fields.__getitem__, "xyz")
+        ]
+    except (KeyError, TypeError, ValueError):
+        raise MoonyardError(
+            "a point cloud needs the float fields x, y and z, and data to fit."
+        ) from None
+    return np.stack(columns, -1).reshape(-1, 3).astype(float)

@@ -1,0 +1,1 @@
+"""The topics that the simulator node publishes and subscribes to."""

@@ -1,0 +1,63 @@
+"""RGB pictures, rendered beside the simulation so that they cannot hold up real time."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from std_msgs.msg import Header
+
+from moonyard.engines.gazebo.renderer import GazeboRenderer
+from moonyard.envs import EpisodeLoop
+from moonyard.errors import MoonyardError
+from moonyard.state import State
+from moonyard.world.camera import Camera
+from moonyard_ros.standard_messages import ros
+from moonyard_ros.topics.lazy_publisher import LazyPublisher
+
+
+class ImageRequest(NamedTuple):
+    camera: Camera
+    header: Header
+    publisher: LazyPublisher
+
+
+class AsyncImagePublisher:
+    def __init__(self, complain: Callable[[str], object]) -> None:
+        self._complain, self._renderer = complain, GazeboRenderer()
+        self._thread = ThreadPoolExecutor(1)
+        self._job: Future[None] | None = None
+        self._lock = threading.Lock()
+        self._episode: EpisodeLoop | None = None
+
+    def begin(self, episode: EpisodeLoop | None) -> None:
+        """From now on, no picture of any other episode is published."""
+        with self._lock:
+            self._episode = episode
+
+    def submit(self, orders: Sequence[ImageRequest], wait: bool) -> None:
+        """Without `wait`, these are dropped if the last are not yet done."""
+        if self._episode and orders and (wait or self._job is None or self._job.done()):
+            self._job = self._thread.submit(
+                self._render, self._episode, self._episode.state, orders
+            )
+            if wait:
+                self._job.result()
+
+    def close(self) -> None:
+        self.begin(None)
+        self._renderer.abort()
+        self._thread.shutdown(cancel_futures=True)
+        self._renderer.close()
+
+    def _render(self, episode: EpisodeLoop, state: State, orders: Sequence[ImageRequest]) -> None:
+        try:
+            for camera, header, publisher in orders:
+                if episode is self._episode:
+                    pixels = self._renderer.render(episode.world, episode.bodies, state, camera)
+                with self._lock:
+                    if episode is self._episode:
+                        publisher.publish(ros.image(header, pixels))
+        except MoonyardError as error:
+            if self._episode:
+                self._complain(f"no RGB picture: {error}")

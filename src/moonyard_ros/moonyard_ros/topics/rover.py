@@ -1,0 +1,53 @@
+"""What only a robot on wheels publishes."""
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from nav_msgs.msg import Odometry
+from rclpy.node import Node
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import Header
+
+from moonyard.envs.episode import RobotEpisode
+from moonyard.robots import Rover
+from moonyard.sensors.odometry import Odometer
+from moonyard.state import Pose
+from moonyard.tasks.ground.height_scan import cloud_of_scan
+from moonyard_ros.standard_messages import ros
+from moonyard_ros.topics.lazy_publisher import LazyPublisher
+
+ODOMETRY_DEVIATIONS = (0.05, 0.05, 0.05, 1.0, 1.0, 0.2)
+"""Rough, for a filter to weigh wheel odometry by: m/s along, then rad/s about, x, y and z."""
+
+
+class RoverTopics:
+    def __init__(self, node: Node, name: str, robot: Rover) -> None:
+        self._robot, self._base = robot, robot.model.links[0].name
+        self._odom = LazyPublisher(node, Odometry, f"{name}/odom")
+        self._height_scan = LazyPublisher(node, PointCloud2, f"{name}/height_scan")
+
+    def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
+        """Returns where the wheels say that it is, in `odom`."""
+        if robot_episode.now.step:
+            self._odometer.update(robot_episode.body)
+        else:
+            self._odometer: Odometer = Odometer(self._robot, robot_episode.sensors.seed)
+        odometer = self._odometer
+
+        def reckoned() -> Odometry:
+            header = Header(stamp=stamp, frame_id="odom")
+            return ros.odometry(
+                header, self._base, odometer.pose, *odometer.twist, ODOMETRY_DEVIATIONS
+            )
+
+        def heights() -> PointCloud2:
+            observation = robot_episode.task.observe(
+                robot_episode.now, robot_episode.noise.error(robot_episode.now)
+            )
+            scan = observation[robot_episode.task.column(self._robot, "name") == "height_scan"]
+            points = cloud_of_scan(scan, self._robot, robot_episode.body.pose).astype(np.float32)
+            return ros.cloud(Header(stamp=stamp, frame_id="map"), points)
+
+        self._odom.offer(reckoned)
+        if any(one.name == "height_scan" for one in robot_episode.task.readings(self._robot)):
+            self._height_scan.offer(heights)
+        return odometer.pose

@@ -1,0 +1,58 @@
+"""Bodies, worlds and drives that several tests use."""
+
+import hashlib
+
+import gymnasium
+import numpy as np
+
+import moonyard
+from moonyard.robots import Body, Model, load_robot
+from moonyard.robots.model import Link, Shape
+from moonyard.state import Pose
+from moonyard.tasks.ground.surface import pose_on_ground
+
+NAVIGATE = "moonyard/Navigate-v0"
+ROVER = load_robot("rover")
+ROVER_MASS = 24.0
+
+
+def ball(name, position, radius=0.05):
+    inertia = 0.4 * radius**2
+    shapes = (Shape("sphere", (radius,)),)
+    link = Link("ball", 1.0, inertia=(inertia, 0, 0, inertia, 0, inertia), collisions=shapes)
+    return Body(name, Model((link,)), Pose(position))
+
+
+def rover(world, x=0.0, y=0.0, heading=0.0, lift=0.0, robot=ROVER, name="robot"):
+    pose = pose_on_ground(world, robot, x, y, heading)
+    pose = Pose(np.add(pose.position, (0, 0, lift)), pose.orientation)
+    return robot.body(name, pose)
+
+
+def flat(**overrides):
+    """The flat preset; `physics__gravity=3` sets physics.gravity."""
+    return moonyard.generate("flat", 0, {k.replace("__", "."): v for k, v in overrides.items()})
+
+
+def hold(engine, seconds, command=None):
+    """The robot's state after a constant command."""
+    for _ in range(round(seconds * 10)):
+        state = engine.step({"robot": command} if command else {})
+    return state.bodies["robot"]
+
+
+def trajectory(env, seed, steps=40):
+    """A digest of every bit that an episode returns under fixed actions."""
+    observation, info = env.reset(seed=seed)
+    digest = hashlib.sha256(observation.tobytes() + repr(info["parameters"]).encode())
+    start = info["position"]
+    for action in np.random.default_rng(5).uniform((0.2, -1), 1, (steps, 2)).astype(np.float32):
+        observation, reward, terminated, truncated, info = env.step(action)
+        digest.update(observation.tobytes() + info["position"].tobytes())
+        digest.update(repr((reward, terminated, truncated)).encode())
+    assert np.linalg.norm(info["position"] - start) > 0.3
+    return digest.hexdigest()
+
+
+def make(**arguments):
+    return gymnasium.make(NAVIGATE, **arguments)
