@@ -22,7 +22,9 @@ def test_nothing_has_been_taken_away_or_slipped_in():
 
 
 def test_the_docs_name_all_of_it():
-    pages = {page.name: page.read_text() for page in ROOT.glob("docs/**/*.md")}
+    pages = {
+        str(page.relative_to(ROOT / "docs")): page.read_text() for page in ROOT.glob("docs/**/*.md")
+    }
     everything = "\n".join(pages.values())
     missing = []
     for line in PINNED:
