@@ -1,4 +1,4 @@
-"""Between moonyard's types and ROS messages."""
+"""Converts between moonyard's types and ROS messages."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ def physics_message(seed: int, parameters: Mapping[str, Any]) -> PhysicsParamete
 
 
 def pinned(scenario: Scenario, physics: PhysicsParameters) -> Scenario:
-    """The scenario with a randomizer's draws in place of its own ranges."""
+    """Return the scenario with its ranges replaced by the values that the randomizer sampled."""
     drawn = {
         key: getattr(physics, name)
         for name, key in PHYSICS_KEYS.items()
@@ -53,7 +53,7 @@ def to_seconds(stamp: Time) -> float:
 
 
 def fill(message: Any, values: Vector) -> Any:
-    """Set x, y, z and, for a quaternion, w. Filling in place saves building messages twice."""
+    """Set a message's x, y, z and, for a quaternion, w in place, to avoid building it twice."""
     for name, value in zip("xyzw", values, strict=False):
         setattr(message, name, float(value))
     return message
@@ -120,7 +120,7 @@ def _motion(message: RobotState | PropState) -> tuple[float, ...]:
 
 
 def command_message(name: str, command: Command, robot: Robot | None) -> RobotCommand:
-    """The `robot` is needed only for a command that has controls."""
+    """Convert a command to a message. `robot` is needed only if the command has controls."""
     message = RobotCommand(name=name, motors=list(map(float, command.motors)))
     fill(message.wrench.force, command.wrench[:3])
     fill(message.wrench.torque, command.wrench[3:])
@@ -144,6 +144,6 @@ def to_command(message: RobotCommand, robot: Robot) -> Command:
 
 
 def _path(control: str) -> str:
-    """Where a RobotCommand holds it."""
+    """Return the dotted path of the `RobotCommand` field that holds a control."""
     part = control.partition(".")[0]
     return FIELDS[part] + control

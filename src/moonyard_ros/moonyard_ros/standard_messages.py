@@ -1,4 +1,4 @@
-"""Standard messages as rclpy's classes, and reading a point cloud."""
+"""Builds standard ROS messages with rclpy's classes, and reads point clouds."""
 
 import array
 from functools import cache
@@ -20,7 +20,7 @@ class RclpyMessages(MessageBuilder):
         return _message_class(kind)(**fields)
 
     def sequence(self, values: np.ndarray) -> Any:
-        """rclpy checks a list item by item, but takes an `array.array` as it is."""
+        """Return an `array.array`, because rclpy would validate a list item by item."""
         return array.array(values.dtype.char, values.tobytes())
 
 
@@ -34,7 +34,7 @@ def _message_class(kind: str) -> Any:
 
 
 def cloud_points(message: PointCloud2) -> np.ndarray:
-    """x, y and z as (k, 3)."""
+    """Return the x, y and z of a cloud's points as an array of shape (k, 3)."""
     kinds, order = {PointField.FLOAT32: "f4", PointField.FLOAT64: "f8"}, "<>"[message.is_bigendian]
     fields = {field.name: field for field in message.fields}
     shape, strides = (message.height, message.width), (message.row_step, message.point_step)
@@ -45,6 +45,6 @@ def cloud_points(message: PointCloud2) -> np.ndarray:
         ]
     except (KeyError, TypeError, ValueError):
         raise MoonyardError(
-            "a point cloud needs the float fields x, y and z, and data to fit."
+            "a point cloud needs the float fields x, y and z, and data that matches its layout."
         ) from None
     return np.stack(columns, -1).reshape(-1, 3).astype(float)

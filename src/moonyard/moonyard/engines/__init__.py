@@ -1,4 +1,4 @@
-"""Simulators behind one interface. Each is imported only when it is asked for."""
+"""Physics engines that share one interface. Each is imported only when it is requested."""
 
 import inspect
 import logging
@@ -24,7 +24,7 @@ ENGINES = {
 
 @cache
 def default_engine() -> str:
-    """Gazebo where it is installed, else MuJoCo. Says which, once."""
+    """Return "gazebo" if it is installed, otherwise "mujoco". The first call logs the choice."""
     try:
         name, reason = "gazebo", f"Gazebo {bindings.release()} is installed"
     except EngineError:
@@ -34,6 +34,19 @@ def default_engine() -> str:
 
 
 def make_engine(name: str, **options: Any) -> "Engine":
+    """Import an engine and construct it.
+
+    Args:
+        name: "gazebo", "mujoco" or "ros".
+        **options: Keyword arguments for the engine's constructor.
+
+    Returns:
+        The engine, which must be reset before it is stepped.
+
+    Raises:
+        MoonyardError: The name or an option is unknown.
+        EngineError: The simulator is not installed.
+    """
     if name not in ENGINES:
         raise MoonyardError(f"engine: there is no '{name}'. {suggest(name, ENGINES)}")
     module, attribute = ENGINES[name]

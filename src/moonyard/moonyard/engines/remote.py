@@ -8,16 +8,42 @@ from moonyard.world import Scenario, World
 
 
 class RemoteEngine(Engine):
-    """The remote simulator runs an episode of its own, and applies delays, faults and slip there."""
+    """An engine whose simulator runs its own episode and applies delays, faults and slip itself."""
 
     @abstractmethod
     def configure_remote(self, **arguments: Any) -> None:
-        """Note the environment's arguments that the simulator must share. Call it before `reset`."""
+        """Store settings that the remote simulator must share with the environment.
+
+        The environment calls this while it is being constructed, before the first `reset`. The
+        arguments of successive calls are merged.
+
+        Args:
+            **arguments: `task` (the task's launch argument), `robot` (a `Robot`), `robots` (their
+                number) or `allowed` (the files and classes that a scenario may refer to).
+        """
 
     @abstractmethod
     def own_scenario(self) -> Scenario | None:
-        """Return the scenario of a simulator that was already running, or None for a new one."""
+        """Return the scenario of a simulator that was already running, or None for a new one.
+
+        The environment calls this while it is being constructed, if it was given no scenario.
+
+        Raises:
+            EngineError: The running simulator cannot be reached.
+        """
 
     @abstractmethod
     def draw(self, scenario: Scenario, seed: int) -> World:
-        """Return the world of an episode, with the physics that the remote randomizer draws."""
+        """Generate an episode's world, with physics sampled by the remote randomizer.
+
+        Args:
+            scenario: The scenario to sample from.
+            seed: The episode's seed.
+
+        Returns:
+            The world to pass to `reset`.
+
+        Raises:
+            MoonyardError: The randomizer rejected the scenario or the seed.
+            EngineError: The remote simulator cannot be reached.
+        """

@@ -1,1 +1,1 @@
-"""Images and ranges by ray casting on the CPU, the same for every engine."""
+"""Computes images and ranges by ray casting on the CPU, in the same way for every engine."""

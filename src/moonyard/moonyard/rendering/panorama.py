@@ -1,4 +1,4 @@
-"""The lens of a camera that sees all round."""
+"""The lens of a 360-degree camera."""
 
 import math
 from dataclasses import dataclass
@@ -11,14 +11,20 @@ from moonyard.robots.sensors import SurroundCamera
 from moonyard.world.camera import Lens
 
 ASPECT = 6
-"""Columns for each row."""
+"""The ratio of the image's width to its height."""
 FOVEA = 20.0
-"""Degrees from the level, beyond which rows spread out. What is near the robot needs few."""
+"""The angle from the horizontal, in degrees, beyond which rows are spaced more widely.
+
+Steeper rays see what is close to the robot, which needs fewer rows.
+"""
 
 
 @dataclass(frozen=True)
 class Panorama(Lens):
-    """Even steps of azimuth and of asinh(elevation / FOVEA). Ahead is in the middle."""
+    """A lens with columns evenly spaced in azimuth, and rows in asinh(elevation / FOVEA).
+
+    The forward direction is in the middle of the image.
+    """
 
     lowest: float = -45.0
     highest: float = 45.0
@@ -32,7 +38,7 @@ class Panorama(Lens):
         return self.width / math.tau
 
     def rays(self) -> np.ndarray:
-        """Of unit length, so that a depth is a range."""
+        """Return each pixel's ray. The rays have unit length, so a depth equals a range."""
         return _rays(self)
 
 

@@ -1,4 +1,4 @@
-"""Rays against props, which are met at their true meshes and not at their hulls."""
+"""Casts rays against props, using their visual meshes instead of their collision hulls."""
 
 from weakref import WeakKeyDictionary
 
@@ -23,7 +23,7 @@ def hit_props(
     hits: np.ndarray,
     met: np.ndarray,
 ) -> None:
-    """Shorten `hits` where a prop is nearer, and set `met` there to `first` plus its index."""
+    """Where a prop is the nearest hit, shorten `hits` and set `met` to `first` plus its index."""
     for index, prop in enumerate(world.props):
         pose = states[prop.name].pose
         reach = _reach(prop)
@@ -38,7 +38,7 @@ def hit_props(
 def prop_texels(
     world: World, states: PropStates, index: int, eye: np.ndarray, rays: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The linear colours, and the normals in the world frame, where rays meet one prop."""
+    """Return the linear colours and world-frame normals at the points where rays hit one prop."""
     prop = world.props[index]
     pose = states[prop.name].pose
     local = (eye - pose.position) @ pose.rotation, rays @ pose.rotation
@@ -48,7 +48,7 @@ def prop_texels(
 
 
 def _reach(prop: Prop) -> float:
-    """Of its mesh, from its centre of mass."""
+    """Return the radius of the mesh's bounding sphere about the prop's centre of mass."""
     if prop not in _REACHES:
         offsets = prop.visual.shape.vertices - prop.solid.centre
         _REACHES[prop] = float(np.linalg.norm(offsets, axis=1).max()) + 1e-6
@@ -59,7 +59,7 @@ def _reach(prop: Prop) -> float:
 def _passing(
     origins: np.ndarray, rays: np.ndarray, limits: np.ndarray, centre: np.ndarray, reach: float
 ) -> np.ndarray:
-    """The rays that come within `reach` of a point."""
+    """Return the indices of the rays that pass within `reach` of `centre`."""
     rows, count = np.empty(len(rays), np.int64), 0
     for k in range(len(rays)):
         o, dx, dy, dz = min(k, len(origins) - 1), rays[k, 0], rays[k, 1], rays[k, 2]

@@ -25,10 +25,11 @@ def cast(
     others: Sequence[tuple[Model, BodyState]] = (),
     props: PropStates = NO_PROPS,
 ) -> np.ndarray:
-    """How many times its own length each of `directions` (..., 3) runs from `eye` to a surface.
+    """Return the distance from `eye` to the first surface along each of `directions` (..., 3).
 
-    Infinite where nothing comes within `limit` such lengths. Props whose states are left out are
-    where they start.
+    The directions are in the frame of `eye`. Distances and `limit` are in multiples of each
+    direction's length, and a distance is infinite if nothing is hit within `limit`. If `props` is
+    omitted, the props are at their initial poses.
     """
     rays = directions.reshape(-1, 3) @ eye.rotation.T
     robots = [robot_solids(model, body) for model, body in others]
@@ -44,10 +45,10 @@ def trace(
     robots: Sequence[Solids],
     props: PropStates = NO_PROPS,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Lengths as for `cast`, of rays (k, 3) from one origin or from k, and what each one meets.
+    """Cast world-frame rays (k, 3) from one origin or k origins, and return distances and hit ids.
 
-    That is NOTHING, the GROUND, or a solid's number, counting the rocks, each robot's parts and
-    then the props.
+    The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or the index of a solid. The
+    rocks are numbered first, then each robot's parts, then the props.
     """
     hits, met = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
     first = len(world.rocks)
@@ -70,7 +71,10 @@ def _hit_solids(
     hits: np.ndarray,
     met: np.ndarray,
 ) -> None:
-    """Each solid first sifts the rays by its sphere, in a loop that does nothing else."""
+    """Update `hits` and `met` for the rays that hit one of `solids`.
+
+    For speed, a separate tight loop first culls the rays with each solid's bounding sphere.
+    """
     count = len(rays)
     starts, ways = np.empty((3, count)), np.empty((3, count))
     for k in range(count):
@@ -91,7 +95,7 @@ def _hit_solids(
 def _sift(
     starts: np.ndarray, ways: np.ndarray, centre: Point, radius: float, near: np.ndarray
 ) -> None:
-    """Mark the rays, as columns and of unit length, that meet a ball."""
+    """Set `near` for the rays that hit a sphere. Each ray is a column and has unit length."""
     for k in range(len(near)):
         x, y, z = centre[0] - starts[0, k], centre[1] - starts[1, k], centre[2] - starts[2, k]
         along = max(x * ways[0, k] + y * ways[1, k] + z * ways[2, k], 0.0)
@@ -107,7 +111,7 @@ def _row(points: np.ndarray, k: int) -> Point:
 def _enter(
     origin: Point, dx: float, dy: float, dz: float, solids: Solids, k: int, nearest: float
 ) -> float:
-    """Where a ray enters solid k, if that is before `nearest`; else `nearest`."""
+    """Return the distance at which a ray enters solid `k`, or `nearest` if that is smaller."""
     centre, m = solids.centres, solids.to_local
     x, y, z = origin[0] - centre[k, 0], origin[1] - centre[k, 1], origin[2] - centre[k, 2]
     closest = (x * dx + y * dy + z * dz) ** 2 / (dx * dx + dy * dy + dz * dz)
@@ -143,6 +147,7 @@ def _hit_world(
     hits: np.ndarray,
     met: np.ndarray,
 ) -> None:
+    """Update `hits` and `met` for the terrain and rocks, following each ray block by block."""
     count, side = len(blocks.ground_tops), blocks.side
     for k in range(len(rays)):
         x, y, z = origin = _row(origins, min(k, len(origins) - 1))

@@ -1,4 +1,4 @@
-"""Pictures by ray casting alone: sunlight and hard shadows, with no OpenGL."""
+"""Renders images with sunlight and hard shadows by ray casting, without OpenGL."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,17 +19,17 @@ FAR = 1e7
 GREY = (0.7, 0.7, 0.7)
 LUNAR_EXPOSURE = 2.2 / 1361
 GRAIN_RANGE = 2.5
-"""Texels to a pixel at which the ground's texture has half faded, before it can shimmer."""
+"""The texels per pixel at which the ground's texture has faded by half, to avoid aliasing."""
 
 
 class Frame(NamedTuple):
-    """Arrays [row, column]."""
+    """A rendered image. Each array is indexed by [row, column]."""
 
     rgb: np.ndarray
     depth: np.ndarray
-    """Metres along the view; infinite in the sky."""
+    """The depth along the optical axis, in metres. It is infinite for the sky."""
     met: np.ndarray
-    """What each pixel shows, numbered as `trace` does."""
+    """The hit id of each pixel, as `trace` returns it."""
 
 
 class RayTracer:
@@ -41,13 +41,17 @@ class RayTracer:
         return photo.depth if camera.lens.depth else photo.rgb
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, because the ray tracer holds no resources."""
 
 
 def render_frame(
     world: World, figures: Sequence[tuple[Model, BodyState]], props: PropStates, camera: Camera
 ) -> Frame:
-    """Robots are drawn as the hulls of their primitive visuals, or as their colliders."""
+    """Render the colour, depth and hit id of each pixel.
+
+    The robots in `figures` are drawn as the convex hulls of their primitive visuals. A link that
+    has a mesh visual, or no visual, is drawn as its collision shapes.
+    """
     lens, eye = camera.lens, np.array([camera.pose.position], float)
     robots, props = [robot_solids(*figure) for figure in figures], props or world.prop_starts
     rays = lens.rays().reshape(-1, 3) @ camera.pose.rotation.T
@@ -100,7 +104,7 @@ def _normals(
 
 @compiled
 def _face_normals(solids: Solids, points: np.ndarray, met: np.ndarray, normals: np.ndarray) -> None:
-    """For each point on one of `solids`, the normal of the face that it is least far below."""
+    """For each point on one of `solids`, set its row of `normals` from the nearest face."""
     for k, solid in enumerate(met):
         if 0 <= solid < len(solids.radii):
             to_local, highest = solids.to_local[solid], -np.inf
@@ -116,7 +120,7 @@ def _face_normals(solids: Solids, points: np.ndarray, met: np.ndarray, normals: 
 
 
 def _grain(appearance: Appearance, points: np.ndarray, on_ground: np.ndarray) -> np.ndarray:
-    """At each point the texture's tilt in x and y, and its departure from the mean albedo."""
+    """Return the texture's x and y tilt and its deviation from the mean albedo at each point."""
     column, row = (points[:, :2] * (TEXELS / TEXTURE_SIZE) // 1).astype(int).T
     row, column = -row % TEXELS, column % TEXELS
     grain = tilts(appearance.ground_texture.weave)[row, column]

@@ -1,4 +1,4 @@
-"""Rocks and robots as convex solids, and the index by which a ray finds the rocks."""
+"""Rocks and robots as convex solids, and a spatial index that finds the rocks along a ray."""
 
 import math
 from functools import lru_cache
@@ -15,25 +15,30 @@ from moonyard.state import BodyState
 from moonyard.world import World
 
 BLOCK = 8
-"""Cells along a side of the blocks that a ray passes over whole."""
+"""The side length, in grid cells, of the terrain blocks that a ray can skip in one step."""
 
 
 class Solids(NamedTuple):
-    """Convex solids. A point p is in one if planes · (to_local (p - centre), 1) ≤ 0 throughout."""
+    """Convex solids, each the intersection of half-spaces.
+
+    A point p is inside a solid if plane · (to_local (p - centre), 1) ≤ 0 for all of its planes.
+    """
 
     centres: np.ndarray
     radii: np.ndarray
     to_local: np.ndarray
     spans: np.ndarray
-    """Each solid's rows of `planes`: the first, and the one after the last."""
+    """The start and the exclusive end of each solid's rows in `planes`."""
     planes: np.ndarray
 
 
 class Blocks(NamedTuple):
+    """A coarse grid that holds the highest terrain point and the rocks of each block."""
+
     side: float
     ground_tops: np.ndarray
     starts: np.ndarray
-    """The rocks that touch flat block b are members[starts[b]:starts[b + 1]]."""
+    """The rocks that touch the block with flat index b are members[starts[b]:starts[b + 1]]."""
     members: np.ndarray
 
 
@@ -66,7 +71,10 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
 
 @lru_cache(8)
 def parts_of(model: Model) -> tuple[list[tuple[str, Shape]], Solids]:
-    """The hull of each visual (or collider, for a link with none) in its link's frame."""
+    """Return a robot's (link name, shape) pairs, and each shape's convex hull in its link's frame.
+
+    A link that has a mesh visual, or no visual, uses its collision shapes instead.
+    """
     links, centres, radii, planes = [], [], [], []
     for link in model.links:
         primitives = all(shape.kind != "mesh" for shape in link.visuals)
@@ -96,7 +104,7 @@ def robot_solids(model: Model, body: BodyState) -> Solids:
 
 @compiled
 def _touched_blocks(rocks: np.ndarray, size: float, side: float, count: int) -> np.ndarray:
-    """Pairs of a flat block index and a rock's index."""
+    """Return a (flat block index, rock index) pair for each block that each rock touches."""
     pairs = []
     for k in range(len(rocks)):
         x, y, reach = rocks[k]["x"] + size / 2, rocks[k]["y"] + size / 2, rocks[k]["diameter"] / 2

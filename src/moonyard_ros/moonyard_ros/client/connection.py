@@ -1,4 +1,4 @@
-"""A client's hold on an instance, started or joined."""
+"""A client's connection to an instance that it has started or joined."""
 
 import os
 import threading
@@ -25,7 +25,7 @@ _environment_lock = threading.Lock()
 
 class Connection:
     def __init__(self, namespace: str | None, join: bool, parameters: dict[str, Any]) -> None:
-        """`parameters` are given to a new simulator, and required of a running one."""
+        """Start a simulator with `parameters`, or join a running one that has the same values."""
         resources, self.close = owned(self)
         try:
             self.instance = None if join else Instance(namespace, autostart=False, **parameters)
@@ -47,7 +47,7 @@ class Connection:
             raise
 
     def call(self, *arguments: Any, **fields: Any) -> Any:
-        """As `ServiceClient.call`, once the instance has come up."""
+        """Wait for the instance to start, then call a service as `ServiceClient.call` does."""
         if not self._ready:
             for kind, name in ((Reset, "reset"), (Step, "step")):
                 self._client.connect(kind, name, self._patience)
@@ -68,7 +68,8 @@ class Connection:
         for name, value in required.items():
             if actual[name] != value:
                 raise MoonyardError(
-                    f"{self.namespace} runs {name}={actual[name]!r}, not {value!r}. Ask for the same."
+                    f"{self.namespace} runs {name}={actual[name]!r}, not {value!r}. "
+                    "Use the same value as the instance."
                 )
         paused = {name: actual[name] for name in LOCKSTEP if actual[name] != LOCKSTEP[name]}
         if paused:
@@ -87,6 +88,8 @@ def _resume(caller: ServiceClient, values: dict[str, Any]) -> None:
 
 
 def _watcher(namespace: str, local: bool) -> Callable[[], None]:
+    """Return a function that raises if the simulator ran on this machine and has exited."""
+
     def watch() -> None:
         if local and not is_running(namespace):
             raise EngineError(f"{namespace}/simulator has ended. Start the instance again.")
@@ -95,9 +98,10 @@ def _watcher(namespace: str, local: bool) -> Callable[[], None]:
 
 
 def _new_context(loopback: bool) -> Context:
-    """One of our own, so that the program's use of rclpy and of signals is left alone."""
+    """Create a private rclpy context, which leaves the program's own context and signals alone."""
     with _environment_lock:
-        # A stock ROS set-up script sets the range to SUBNET, and only the environment can change it.
+        # The standard ROS setup script sets the discovery range to SUBNET, and the range can only
+        # be changed through the environment variable.
         before = os.environ.get(DISCOVERY)
         os.environ[DISCOVERY] = "LOCALHOST" if loopback or not before else before
         try:

@@ -1,4 +1,4 @@
-"""`engine="ros"`: an instance's nodes, driven in lockstep by service."""
+"""The engine behind `engine="ros"`, which steps an instance in lockstep through its services."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,10 +25,18 @@ STEP_TIMEOUT = 60.0
 
 class RosEngine(RemoteEngine):
     def __init__(self, namespace: str | None = None, join: bool | None = None) -> None:
-        """Joins the instance at `namespace` if one runs on this machine, and starts one otherwise.
+        """Configure the engine. The instance is started or joined on first use.
 
-        Without a namespace it starts the first free /env{i}. `join=True` never starts one, and
-        also finds an instance on another machine or in another container.
+        Args:
+            namespace: The instance's namespace. By default, a new instance takes the first free
+                /env{i}, and `join=True` joins /env0.
+            join: True always joins, and also finds an instance on another machine or in another
+                container. False always starts an instance. None joins if an instance is running at
+                `namespace` on this machine, and starts one otherwise.
+
+        Raises:
+            MoonyardError: `namespace` is not a valid ROS namespace.
+            EngineError: An instance must be started, but Gazebo is not installed.
         """
         super().__init__(GazeboRenderer())
         self._namespace = (
@@ -43,7 +51,10 @@ class RosEngine(RemoteEngine):
         self._number = 0
 
     def start(self) -> Connection:
-        """Start or join the instance now, without waiting for it. The first reset does otherwise."""
+        """Start or join the instance now instead of on first use, and return the connection.
+
+        This does not wait for a new instance to be ready.
+        """
         if self._connection is None:
             self._connection = Connection(self._namespace, self._join, self._simulator)
         return self._connection
@@ -71,7 +82,7 @@ class RosEngine(RemoteEngine):
         return World.draw(messages.pinned(scenario, drawn.physics), seed)
 
     def reset(self, world: World, bodies: Sequence[Body]) -> State:
-        """As the far end has it, which knows a craft's fuel."""
+        """Reset as `Engine.reset` does, and add each robot's fuel as the simulator reports it."""
         state = super().reset(world, bodies)
         fuelled = {
             name: replace(body, fuel=self._fuel[name]) for name, body in state.bodies.items()
@@ -102,7 +113,7 @@ class RosEngine(RemoteEngine):
         try:
             return self.start().call(*arguments, **fields)
         except EngineError:
-            self.close()  # so that the next reset starts or joins afresh
+            self.close()  # The next reset then starts or joins an instance again.
             raise
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Calling an instance's services, and never waiting forever."""
+"""Calls an instance's services, always with a timeout."""
 
 import time
 import uuid
@@ -22,16 +22,19 @@ PROBES: dict[str, dict[str, Any]] = {
     "reset": {"seed": -2},
     "step": {"episode": 2**64 - 1},
 }
-"""Requests that are refused at once. For the parameter services an empty one does nothing."""
+"""Requests that each service rejects at once, which makes them safe for testing a connection.
+
+The parameter services are probed with an empty request, which does nothing.
+"""
 
 
 class ServiceClient:
-    """Has a hidden node and an executor of its own, so that it also works inside a callback."""
+    """A service client with its own hidden node and executor, so it works inside a callback too."""
 
     def __init__(
         self, context: Context, namespace: str, watch: Callable[[], None] = lambda: None
     ) -> None:
-        """`watch` is called while waiting, and raises if there is no point in waiting on."""
+        """`watch` is called repeatedly during a wait, and can raise to abort the wait."""
         self._node = Node(
             f"_caller_{uuid.uuid4().hex[:8]}",
             context=context,
@@ -47,6 +50,7 @@ class ServiceClient:
         self._clients: dict[str, Any] = {}
 
     def connect(self, kind: Any, name: str, timeout: float) -> Any:
+        """Wait up to `timeout` seconds for a service, and return its rclpy client."""
         if new := name not in self._clients:
             self._clients[name] = self._node.create_client(kind, name)
         client, deadline = self._clients[name], time.monotonic() + timeout
@@ -63,7 +67,10 @@ class ServiceClient:
         return client
 
     def _probe(self, client: Any, request: Any, deadline: float) -> None:
-        """Ask until an answer comes. A server drops those for a client that it has yet to discover."""
+        """Repeat a request until it is answered, or until the deadline.
+
+        A server drops its responses to a client that it has not discovered yet.
+        """
         futures: list[Any] = []
         due = 0.0
         while time.monotonic() < deadline and not any(future.done() for future in futures):
@@ -76,7 +83,7 @@ class ServiceClient:
             client.remove_pending_request(future)
 
     def call(self, kind: Any, name: str, timeout: float = 200.0, /, **fields: Any) -> Any:
-        """The response. One that reports a failure is raised."""
+        """Call a service and return its response. Raise if it times out or reports a failure."""
         client = self.connect(kind, name, min(timeout, 10.0))
         future, started = client.call_async(kind.Request(**fields)), time.monotonic()
         try:

@@ -1,4 +1,4 @@
-"""`moonyard record --agent teleop-ros`: a robot's command topics, under /teleop, as its actions."""
+"""Reads actions from the command topics under /teleop, for `moonyard record --agent teleop-ros`."""
 
 import os
 from functools import partial
@@ -20,9 +20,9 @@ from moonyard_ros.topics.commands import CommandTopics
 
 NAMESPACE = "/teleop"
 TIMEOUT = 0.5
-"""Seconds from a command's arrival until it counts as 0, as in the simulator node."""
+"""Seconds from a command's arrival until it is replaced by zeros, as in the simulator node."""
 SPINS = 4
-"""One for each topic and service that may have something waiting."""
+"""Executor spins per action: one for each topic and service that may have a pending message."""
 
 
 class TopicInput(TeleopInput):
@@ -54,7 +54,7 @@ class TopicInput(TeleopInput):
             raise self._verdict
         for _ in range(SPINS):
             self._executor.spin_once(0)
-        # From the message, since a rover's command holds only its wheels' speeds.
+        # Read the controls from the message, because a rover's `Command` has only wheel speeds.
         return self._robot.action(to_controls(self._topics.next_message(), self._robot))
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Two ROS 2 instances side by side: new worlds, new physics, and the expert at the wheel."""
+"""Runs the expert in two ROS 2 instances in parallel, with new worlds and physics each episode."""
 
 import sys
 import threading
@@ -23,10 +23,12 @@ PHOTO_STEP = 80
 
 
 def demo(
-    episodes: Annotated[int, typer.Option(min=1, max=8, help="For each instance.")] = 3,
-    seed: Annotated[int, typer.Option(help="Of the first episode; the rest count up.")] = 0,
+    episodes: Annotated[
+        int, typer.Option(min=1, max=8, help="The number of episodes per instance.")
+    ] = 3,
+    seed: Annotated[int, typer.Option(help="The first seed. Each further episode adds 1.")] = 0,
     scenario: Annotated[str | None, typer.Option(help="A preset's name or a YAML file.")] = None,
-    out: Annotated[Path, typer.Option(help="Where the pictures go.")] = Path("out/demo"),
+    out: Annotated[Path, typer.Option(help="The folder for the output images.")] = Path("out/demo"),
 ) -> None:
     """Drive rovers over new lunar worlds in two namespaced ROS 2 instances."""
     numbers, stop = seeds(seed, INSTANCES * episodes), threading.Event()
@@ -42,7 +44,8 @@ def demo(
             stack.enter_context(gymnasium.make("moonyard/Navigate-v0", **options))
             for _ in range(INSTANCES)
         ]
-        for env in envs:  # before any is used, so that they start side by side and in order
+        # Launch all instances before using any, so they start in parallel and are named in order.
+        for env in envs:
             env.get_wrapper_attr("yard").engine.start()
         pool = stack.enter_context(ThreadPoolExecutor(INSTANCES))
         stack.callback(stop.set)
@@ -64,6 +67,7 @@ def demo(
 
 
 def drive(env: gymnasium.Env[Any, Any], numbers: range, stop: threading.Event) -> list[DemoEpisode]:
+    """Run the expert for one episode per seed, and keep one camera image from the first episode."""
     inner: Any = env.unwrapped
     agent, drives = moonyard.make_agent("expert", env), []
     photos: list[np.ndarray] = []

@@ -1,4 +1,4 @@
-"""The demo's pictures."""
+"""Plots the demo's worlds and trajectories, and saves its camera images."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class DemoEpisode:
     world: World
     rollout: Rollout
     photo: np.ndarray
-    """From the instance's first episode."""
+    """A camera image from the instance's first episode."""
 
     def summary(self) -> tuple[object, ...]:
         physics, rollout = self.world.settings.physics, self.rollout
@@ -38,7 +38,7 @@ class DemoEpisode:
 
 
 def save_pictures(rows: Sequence[Sequence[DemoEpisode]], folder: Path) -> tuple[Path, Path]:
-    """Write a sheet with a row for each instance, and one camera view alone."""
+    """Save a figure with a row for each instance, and one camera image. Return the two paths."""
     widths = [4 / 3] + [1] * len(rows[0])
     figure = Figure((3.4 * sum(widths), 3.8 * len(rows)), facecolor="#101012", layout="constrained")
     for axes, row in zip(
@@ -66,7 +66,8 @@ def _draw_map(axes: Axes, drive: DemoEpisode) -> None:
     axes.text(left, bottom + 0.04 * half, "5 m", color="white", size=9)
     _label(
         axes,
-        f"seed {rollout.seed}, g {physics.gravity:.2f}, μ {physics.friction:.2f}: {rollout.outcome}",
+        f"seed {rollout.seed}, g {physics.gravity:.2f}, μ {physics.friction:.2f}: "
+        f"{rollout.outcome}",
     )
 
 

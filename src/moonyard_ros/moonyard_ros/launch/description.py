@@ -1,4 +1,4 @@
-"""The body of the launch files. The only module that needs `launch` and `launch_ros`."""
+"""Builds the launch description. This is the only module that needs `launch` and `launch_ros`."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from moonyard_ros.launch.plan import arguments, misspellings, plan
 from moonyard_ros.launch.processes import PACKAGE, NodeProcess, node_environment
 
 EXIT_TIMEOUT = "30"
-"""Seconds for a node to end after Ctrl-C. launch's own 5 are too few on a very busy machine."""
+"""Seconds for a node to exit after Ctrl-C. The default of 5 is too short on a very busy machine."""
 
 
 def describe(**defaults: str) -> LaunchDescription:
@@ -28,7 +28,7 @@ def describe(**defaults: str) -> LaunchDescription:
         values = context.launch_configurations
         planned = plan(values, config)
         for process in planned:
-            _require_package(process.package)  # before anything has started
+            _require_package(process.package)  # Fail before any node has started.
         return [
             *(LogInfo(msg=warning) for warning in misspellings(values, config)),
             *(_node(process, values["params_file"], values["discovery"]) for process in planned),
@@ -48,7 +48,7 @@ def _require_package(name: str) -> None:
 
 
 def _node(process: NodeProcess, params_file: str, discovery: str) -> Node:
-    # Typed, or launch would read a scenario called "1e3" as a number.
+    # Without explicit types, launch would read a scenario called "1e3" as a number.
     typed = {
         name: ParameterValue(value, value_type=type(value))
         for name, value in process.parameters.items()

@@ -1,8 +1,9 @@
-"""Locks that tell the processes of one machine, at once and reliably, which namespaces are taken.
+"""Locks that tell the processes on one machine which namespaces are in use.
 
-Discovery takes a second to find a node, and twenty to notice that one was killed. A lock is a name
-among Linux's abstract sockets. So it is no file, it ends with its holder, and it is seen by just
-those processes that share a loopback interface, whatever their user or TMPDIR.
+ROS discovery is too slow for this: it takes a second to find a node, and twenty to notice that one
+was killed. Each lock is a Linux abstract socket, so it leaves no file and is released when its
+holder exits. It is visible to exactly the processes that share a loopback interface, whatever their
+user or TMPDIR.
 """
 
 import hashlib
@@ -12,7 +13,10 @@ import time
 
 
 def claim(namespace: str, role: str, patience: float = 0.0) -> socket.socket | None:
-    """A lock, held until it is closed or this process ends. None if another holds it."""
+    """Lock a role in a namespace, or return None if it is still taken after `patience` seconds.
+
+    The lock is held until the returned socket is closed or this process exits.
+    """
     lock, deadline = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM), time.monotonic() + patience
     while True:
         try:
@@ -26,12 +30,13 @@ def claim(namespace: str, role: str, patience: float = 0.0) -> socket.socket | N
 
 
 def is_running(namespace: str, role: str = "simulator") -> bool:
-    """Whether a process on this machine holds a role in a namespace."""
+    """Return whether a process on this machine holds the lock for a role in a namespace."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as probe:
         return probe.connect_ex(_address(namespace, role)) == 0
 
 
 def _address(namespace: str, role: str) -> str:
     domain = int(os.environ.get("ROS_DOMAIN_ID") or 0)
-    digest = hashlib.sha256(f"{domain} {namespace} {role}".encode())  # an address has 107 bytes
+    # The name is hashed because a socket address is limited to 107 bytes.
+    digest = hashlib.sha256(f"{domain} {namespace} {role}".encode())
     return f"\0moonyard-{digest.hexdigest()}"

@@ -1,4 +1,4 @@
-"""What the launch files start, as plain Python that needs no `launch`."""
+"""Turns launch arguments into a list of nodes, without depending on `launch`."""
 
 import difflib
 import os
@@ -22,27 +22,27 @@ class Argument(NamedTuple):
 
 
 def arguments(config: Path, **defaults: str) -> dict[str, Argument]:
-    """A launch file may have `defaults` of its own."""
+    """Return the launch arguments by name. A launch file may override their `defaults`."""
     built_in = ", ".join(spec.name for spec in tasks() if spec.is_built_in)
     usual = {
         "scenario": Argument("", "A preset's name or a YAML file. Empty: the task's own."),
-        "seed": Argument(
-            "0", "The first episode's in /env0; /env1 starts with the next, and so on."
-        ),
+        "seed": Argument("0", "The first episode's seed in /env0. /env1 uses seed + 1, and so on."),
         "task": Argument("navigate", f"One of {built_in}, or your own as module:id."),
         "robot": Argument(
             "", "A built-in robot or the path of a robot.yaml. Empty: the task's own."
         ),
         "robots": Argument("1", "How many robots share each world."),
         "instances": Argument("1", "How many worlds run side by side, as /env0, /env1, ..."),
-        "agent": Argument("none", "One of `moonyard list`. With none, robots wait for commands."),
+        "agent": Argument(
+            "none", "An agent from `moonyard list`. With none, robots wait for commands."
+        ),
         "policy": Argument(
             "none", "pretrained, or a policy's file: a node drives each robot with it."
         ),
         "gui": Argument("false", "Show /env0 in Gazebo's GUI."),
         "rviz": Argument("false", "Show the first robot of /env0 in RViz."),
         "realtime": Argument(
-            "true", "False: lockstep by the step service, or flat out for an agent."
+            "true", "If false, wait for the step service, or run an agent as fast as possible."
         ),
         "params_file": Argument(str(config / "nodes.yaml"), "Further parameters for the nodes."),
         "discovery": Argument("LOCALHOST", "ROS discovery range. SUBNET lets other machines in."),
@@ -53,7 +53,7 @@ def arguments(config: Path, **defaults: str) -> dict[str, Argument]:
 
 
 def values_of(assignments: Iterable[str], config: Path) -> dict[str, str]:
-    """Every argument's value, from a command line's `name:=value`."""
+    """Return every argument's value, given the `name:=value` assignments of a command line."""
     values = {name: one.default for name, one in arguments(config).items()}
     for assignment in assignments:
         name, sign, value = assignment.partition(":=")
@@ -66,7 +66,11 @@ def values_of(assignments: Iterable[str], config: Path) -> dict[str, str]:
 
 
 def misspellings(names: Iterable[str], config: Path) -> list[str]:
-    """Warnings. `launch` ignores an unknown name, which may be an including file's own."""
+    """Return a warning for each name that looks like a misspelled launch argument.
+
+    `launch` ignores unknown names. They are not errors here, because they may belong to a launch
+    file that includes ours.
+    """
     known = arguments(config)
     return [
         f"warning: moonyard ignores '{name}'. Did you mean '{meant}'?"
@@ -77,7 +81,7 @@ def misspellings(names: Iterable[str], config: Path) -> list[str]:
 
 
 def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
-    """The nodes for the launch arguments' values."""
+    """Validate the values of the launch arguments, and return the nodes to start."""
     seed, robots = (
         _number(values, "seed", 0, SEED_LIMIT - MAX_INSTANCES),
         _number(values, "robots", 1, MAX_ROBOTS),
@@ -132,7 +136,7 @@ def _check_params_file(path: Path, launch_arguments: Mapping[str, Argument]) -> 
 
 
 def _rviz(instance: str, robot: str, config: Path) -> NodeProcess:
-    """It runs in the robot's namespace, so the layout's relative topics suit any robot."""
+    """Return an RViz node in the robot's namespace, so that its relative topics suit any robot."""
     remappings = {"/tf": "tf", "/tf_static": "tf_static", "/clock": f"{instance}/clock"}
     remappings |= {topic: f"{instance}/{topic}" for topic in ("terrain", "hazard_map")}
     return NodeProcess(
@@ -147,7 +151,7 @@ def _rviz(instance: str, robot: str, config: Path) -> NodeProcess:
 
 
 def _absolute(name: str) -> str:
-    """A file's full path; a built-in name stays as it is."""
+    """Return the absolute path of a file, or a built-in name unchanged."""
     path = Path(name).expanduser()
     return str(path.resolve()) if path.suffix or os.sep in name else name
 

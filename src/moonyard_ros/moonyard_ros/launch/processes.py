@@ -1,4 +1,4 @@
-"""The processes of one instance. Launch files, the demo and the ROS engine all start this list."""
+"""Starts and stops an instance's nodes, for the launch files, the demo and the ROS engine."""
 
 import json
 import os
@@ -23,23 +23,25 @@ from moonyard_ros.launch.shm_cleanup import sweep_segments
 PACKAGE = "moonyard_ros"
 DISCOVERY = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 PARENT = "MOONYARD_PARENT"
-"""Set to a process id, it makes a node end when that process does."""
+"""The environment variable with a process id. A node exits when that process does."""
 MAX_INSTANCES = 8
-"""In one ROS domain. Loopback discovery reaches 32 processes, and an instance and its client are 4."""
+"""The limit per ROS domain. Loopback discovery reaches 32 processes; an instance and client use 4.
+"""
 GRACE = 10.0
+"""Seconds that the nodes have to exit after SIGTERM, before they are killed."""
 
 
 @dataclass(frozen=True)
 class NodeProcess:
     name: str
-    """Of the node and of its executable."""
+    """The name of both the node and its executable."""
     namespace: str
     parameters: dict[str, Any]
     package: str = PACKAGE
     arguments: tuple[str, ...] = ()
     remappings: tuple[tuple[str, str], ...] = ()
     essential: bool = True
-    """Whether everything else should end when it does."""
+    """Whether all other nodes should shut down when this one exits."""
 
 
 def processes(
@@ -50,7 +52,7 @@ def processes(
     allowed: Sequence[str] = (),
     **simulator: Any,
 ) -> list[NodeProcess]:
-    """Further keywords are parameters of the simulator."""
+    """Return the nodes of one instance. Extra keyword arguments are simulator parameters."""
     shared = {"scenario": scenario, "task": task, "allowed": list(allowed) or [""]}
     return [
         NodeProcess("world_generator", namespace, shared),
@@ -60,7 +62,7 @@ def processes(
 
 
 def node_environment(discovery: str) -> dict[str, str]:
-    """For a node that this process starts."""
+    """Return the environment variables to add for a node that this process starts."""
     return {**ONE_THREAD, DISCOVERY: discovery, PARENT: str(os.getpid())}
 
 
@@ -76,7 +78,7 @@ class Instance:
     """An instance that this process started, and that ends with it."""
 
     def __init__(self, namespace: str | None = None, **parameters: Any) -> None:
-        """Left out, the namespace is the first free /env{i}."""
+        """Start the nodes. The default namespace is the first free /env{i}."""
         resources, self.close = owned(self)
         self.namespace = _reserve(namespace, resources)
         self._logs: dict[str, IO[bytes]] = {}
@@ -88,7 +90,7 @@ class Instance:
             self.nodes[node.name] = start_node(node, self._logs[node.name])
 
     def check(self) -> None:
-        """Raise, with its last words, if a node has ended."""
+        """Raise `EngineError`, with the last lines of its log, if a node has exited."""
         for name, process in self.nodes.items():
             if process.poll() is not None:
                 self._logs[name].seek(0)
@@ -100,7 +102,7 @@ class Instance:
 def start_node(
     node: NodeProcess, log: IO[bytes] | None = None, discovery: str = "LOCALHOST"
 ) -> subprocess.Popen[bytes]:
-    """Without a `log`, it writes to this process's terminal."""
+    """Start a node. Its output goes to `log`, or to this process's terminal if that is None."""
     arguments = [
         *node.arguments,
         "--ros-args",
@@ -118,7 +120,7 @@ def start_node(
         stdout=log,
         stderr=log,
         env=environment,
-        start_new_session=True,  # Ctrl-C is for this process to handle
+        start_new_session=True,  # Only the parent should receive Ctrl-C.
     )
 
 
@@ -144,5 +146,5 @@ def stop_nodes(nodes: dict[str, subprocess.Popen[bytes]]) -> None:
             kill_process_tree(process)
             process.wait()
         remove_openmp_file(process.pid)
-    sweep()  # after any that was killed
+    sweep()  # A killed node leaves its temporary files behind.
     sweep_segments()

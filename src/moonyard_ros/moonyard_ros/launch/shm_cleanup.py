@@ -1,6 +1,7 @@
-"""Fast DDS's shared memory, half a megabyte of which stays in /dev/shm after each killed process.
+"""Removes the Fast DDS shared memory that killed processes leave in /dev/shm (0.5 MB each).
 
-`fastdds shm clean` removes any program's. This removes only those that moonyard has marked.
+`fastdds shm clean` would remove the segments of any program. This module removes only those that
+moonyard has marked.
 """
 
 import fcntl
@@ -10,12 +11,13 @@ from pathlib import Path
 
 FOLDER = Path("/dev/shm")
 LOCKS = f"fastrtps_{'[0-9a-f]' * 16}_el"
-"""Beside each segment, an empty file that its owner keeps locked."""
+"""The name pattern of the empty file next to each segment, which the segment's owner keeps locked.
+"""
 MARK = b"moonyard"
 
 
 def adopt_segments() -> None:
-    """Mark this process's, and sweep. Call it once a context has its first node."""
+    """Mark this process's segments and remove stale ones. Call it after a context's first node."""
     for descriptor in Path("/proc/self/fd").iterdir():
         with suppress(OSError):
             path = descriptor.readlink()
@@ -26,8 +28,9 @@ def adopt_segments() -> None:
 
 
 def sweep_segments() -> None:
+    """Remove this user's marked segments whose owners have exited."""
     for path in FOLDER.glob(LOCKS):
-        with suppress(OSError):  # it is held, or another has swept it
+        with suppress(OSError):  # The segment is in use, or another process has removed it.
             if path.lstat().st_uid == os.geteuid() and path.read_bytes() == MARK:
                 with path.open("rb") as lock:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

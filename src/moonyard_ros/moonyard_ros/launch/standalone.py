@@ -1,4 +1,4 @@
-"""What `ros2 launch moonyard_bringup demo.launch.py` does, for a ROS 2 that has no `launch`."""
+"""The equivalent of `ros2 launch moonyard_bringup demo.launch.py`, for a ROS 2 without `launch`."""
 
 import dataclasses
 import subprocess
@@ -24,7 +24,7 @@ def launch(
     planned = plan(values, CONFIG)
     if any(node.package != PACKAGE for node in planned):
         raise MoonyardError(
-            "rviz: needs `ros2 launch`, of a stock ROS 2 (docs/getting-started/install.md)."
+            "rviz: needs `ros2 launch` from a stock ROS 2 (docs/getting-started/install.md)."
         )
     params_file = ("--ros-args", "--params-file", values["params_file"], "--")
     nodes = {

@@ -1,4 +1,4 @@
-"""What the nodes share: parameters, services that survive bad requests, and a clean end."""
+"""The base class and main loop of the nodes: parameters, service error handling and shutdown."""
 
 import difflib
 import gc
@@ -36,7 +36,10 @@ class InstanceNode(Node):
         adopt_segments()
 
     def create_timer(self, period: float, callback: Callable[[], object]) -> Timer:  # type: ignore[override]
-        """On the steady clock. With `use_sim_time` the node's own would wait for a /clock to come."""
+        """Create a timer on the steady clock.
+
+        With `use_sim_time`, a timer on the node's own clock would wait for messages on /clock.
+        """
         return super().create_timer(period, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def declare(self, name: str, default: Any, description: str, **descriptor: Any) -> Any:
@@ -45,8 +48,12 @@ class InstanceNode(Node):
         return self.declare_parameter(name, default, details).value
 
     def declare_scenario(self) -> Callable[[str], Scenario]:
-        """Returns what reads a request's `scenario`, in which empty means this node's own."""
-        self.spec = load_task(self.declare("task", "navigate", "What the robots are to do."))
+        """Declare the `task`, `scenario` and `allowed` parameters, and return a scenario parser.
+
+        The parser takes a request's `scenario` text. For an empty text it returns this node's own
+        scenario.
+        """
+        self.spec = load_task(self.declare("task", "navigate", "The task that the robots perform."))
         self.task = self.spec.task
         source = self.declare("scenario", "", "A preset's name or a YAML file. Empty: the task's.")
         own = Scenario.load(source or self.spec.scenario)
@@ -56,7 +63,7 @@ class InstanceNode(Node):
         return lambda text: Scenario.from_text(text, "scenario", allowed) if text else own
 
     def check_spelling(self) -> None:
-        """ROS ignores a parameter that a node does not know. Refuse one that is nearly right."""
+        """Reject a parameter that looks misspelled, because ROS would silently ignore it."""
         for name in self._parameter_overrides.keys() - self._parameters.keys():
             for meant in difflib.get_close_matches(name, self._parameters, n=1, cutoff=0.85):
                 raise MoonyardError(
@@ -64,7 +71,7 @@ class InstanceNode(Node):
                 )
 
     def serve(self, kind: Any, name: str, handle: Callable[[Any, Any], None]) -> None:
-        """Offer a service whose handler fills in a response. An error becomes its `message`."""
+        """Create a service whose handler fills in the response. Errors are put in its `message`."""
 
         def answer(request: Any, response: Any) -> Any:
             try:
@@ -84,11 +91,11 @@ class InstanceNode(Node):
         self.create_service(kind, name, answer)
 
     def start(self) -> None:
-        """Called once, before any request is answered."""
+        """Finish starting up. `run` calls this once, before any request is answered."""
 
 
 def run(kind: Callable[[], InstanceNode]) -> None:
-    """Be a node's process, until interrupted or orphaned."""
+    """Create a node and spin it until the process is interrupted or its parent exits."""
     signal.signal(signal.SIGINT, _interrupt)
     signal.signal(signal.SIGTERM, _interrupt)
     if parent := os.environ.pop(PARENT, None):
@@ -118,13 +125,14 @@ def run(kind: Callable[[], InstanceNode]) -> None:
 
 
 def _interrupt(*_: object) -> None:
-    # Ctrl-C can come twice, from the terminal and from launch. The second must not stop clean-up.
+    # SIGINT can arrive from both the terminal and launch. The second must not interrupt clean-up.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
 def _leave() -> None:
+    """Ask this process to shut down, and force it to exit after 3 seconds."""
     os.kill(os.getpid(), signal.SIGTERM)
     time.sleep(3)
     os._exit(1)

@@ -23,7 +23,7 @@ SLACK = CONTROL_PERIOD / 2
 
 
 class PolicyNode(InstanceNode):
-    """It goes by the messages' stamps, so it needs no clock, and works in lockstep too."""
+    """Runs a Navigate policy. It uses message stamps and no clock, so it also works in lockstep."""
 
     def __init__(self) -> None:
         super().__init__("policy")
@@ -32,10 +32,10 @@ class PolicyNode(InstanceNode):
         self._robot = load_rover(declare("robot", "rover", "A built-in robot or a YAML file."))
         if self._policy.header.task != "navigate":
             raise MoonyardError("policy: this node drives with policies for Navigate only.")
-        self._tolerance = declare("goal_tolerance", 0.4, "Metres from the goal at which it stops.")
-        self._stamped = declare("enable_stamped_cmd_vel", False, "cmd_vel is TwistStamped.")
+        self._tolerance = declare("goal_tolerance", 0.4, "Stop this many metres from the goal.")
+        self._stamped = declare("enable_stamped_cmd_vel", False, "Use TwistStamped on cmd_vel.")
         located = declare(
-            "odometry_topic", "ground_truth", "Where the robot is, in the goal's frame."
+            "odometry_topic", "ground_truth", "The topic with the robot's pose in the goal's frame."
         )
         self._goal: PoseStamped | None = None
         self._cloud: PointCloud2 | None = None
@@ -63,7 +63,7 @@ class PolicyNode(InstanceNode):
         self._act()
 
     def _act(self) -> None:
-        """Once for each cloud, as soon as the pose of its time has come too."""
+        """Publish one command per height scan, once the odometry for its stamp has arrived."""
         if not (self._goal and self._cloud and self._poses):
             return
         cloud, now = self._cloud, to_seconds(self._cloud.header.stamp)

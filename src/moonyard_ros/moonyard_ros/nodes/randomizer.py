@@ -1,4 +1,4 @@
-"""The node that draws the physics, soil, flaws and sun of each episode, and publishes them."""
+"""The node that samples and publishes each episode's physics, soil, delays, faults and sun."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -22,7 +22,7 @@ FORMS = (
     "Empty: as the scenario says. A change applies from the next episode."
 )
 COUNTS = ("delay.action", "delay.observation", "fault.wheel")
-"""Their ranges hold whole numbers only."""
+"""The parameters whose ranges contain only integers."""
 
 
 class Randomizer(InstanceNode):
@@ -46,10 +46,11 @@ class Randomizer(InstanceNode):
             self._publisher.publish(response.physics)
 
     def _publish(self, request: PublishPhysics.Request, _: PublishPhysics.Response) -> None:
-        Seed(request.physics.seed)  # refuses one that no draw can have
+        Seed(request.physics.seed)  # Raises if the seed is out of range.
         self._publisher.publish(request.physics)
 
     def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+        """Reject parameter changes that would make the scenario invalid."""
         try:
             self._with_ranges(self._scenario(""), changes)
         except MoonyardError as error:
@@ -57,7 +58,7 @@ class Randomizer(InstanceNode):
         return SetParametersResult(successful=True)
 
     def _with_ranges(self, scenario: Scenario, changes: Iterable[Parameter] = ()) -> Scenario:
-        """The scenario under this node's parameters, were `changes` made to them."""
+        """Return the scenario overridden by this node's parameters, with `changes` applied."""
         values = {key: self.get_parameter(key).value for key in PHYSICS_KEYS.values()}
         values |= {change.name: change.value for change in changes if change.name in values}
         ranges = {key: _as_setting(key, value) for key, value in values.items() if value != ""}
@@ -65,6 +66,7 @@ class Randomizer(InstanceNode):
 
 
 def _as_setting(key: str, value: Any) -> Any:
+    """Convert a ROS parameter value to a scenario value, turning a range into a distribution."""
     check_request(value, f"parameter {key}")
     if isinstance(value, str):
         value, _ = yamltext.parse(value, f"parameter {key}")

@@ -1,4 +1,4 @@
-"""The limits on what a service may be asked, checked before any of it is acted on."""
+"""Limits on service requests, which are checked before a request is handled."""
 
 import math
 from array import array
@@ -14,13 +14,13 @@ MAX_LENGTHS = {
     "commands": MAX_ROBOTS,
     "motors": MAX_LINKS,
 }
-"""Characters or items, by the field's name."""
+"""The maximum number of characters or items, by field name."""
 MAX_LENGTH = 200
-"""Of any other text or list, such as a robot's name or a parameter's value."""
+"""The maximum length of any other string or list, such as a robot's name or a parameter's value."""
 
 
 def check_request(value: Any, key: str = "") -> None:
-    """Refuse a message, or its field at a dotted `key`, that is too long or not finite."""
+    """Raise if any part of `value` is too long or not finite. `key` is its dotted field path."""
     if isinstance(value, float):
         if not math.isfinite(value):
             raise MoonyardError(f"{key}: must be finite, with no NaN.")

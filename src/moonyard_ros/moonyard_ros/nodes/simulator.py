@@ -1,4 +1,4 @@
-"""The node that runs the episodes: in lockstep by service, or by itself."""
+"""The node that runs the episodes, stepped either by a service client or by its own timer."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -42,7 +42,8 @@ class Simulator(InstanceNode):
         self._claim = claim(self.get_namespace(), "simulator", patience=1.0)
         if self._claim is None:
             raise MoonyardError(
-                f"{self.get_namespace()} already has a simulator. End it, or set another ROS_DOMAIN_ID."
+                f"{self.get_namespace()} already has a simulator. "
+                "End it, or set another ROS_DOMAIN_ID."
             )
         declare = self.declare
         self._scenario = self.declare_scenario()
@@ -50,13 +51,17 @@ class Simulator(InstanceNode):
         self._robot = robot = load_robot(
             declare("robot", usual, "A built-in robot or a YAML file.")
         )
-        self._names = names = robot_names(declare("robots", 1, "How many share the world."))
+        self._names = names = robot_names(
+            declare("robots", 1, "The number of robots in the world.")
+        )
         own = self._scenario("")
         check_scenario(chosen_task(self.task, own.document), robot, own, len(names))
-        self._seeds = Seed(declare("seed", 0, "The first episode's; the rest follow from it."))
+        self._seeds = Seed(
+            declare("seed", 0, "The first episode's seed. Later ones derive from it.")
+        )
         self._autostart = declare("autostart", True, "Begin an episode without a `reset`.")
         map_frame = declare("publish_map_frame", True, "Put the true map → odom on tf.")
-        stamped = declare("enable_stamped_cmd_vel", False, "Twists and wrenches come stamped.")
+        stamped = declare("enable_stamped_cmd_vel", False, "Expect stamped twists and wrenches.")
         meaning = "Simulated seconds after which a robot with no new command stops."
         timeout = declare("cmd_vel_timeout", 0.5, meaning, dynamic_typing=True)
         if not (isinstance(timeout, int | float) and CONTROL_PERIOD <= timeout <= 1e6):
@@ -104,7 +109,7 @@ class Simulator(InstanceNode):
         super().destroy_node()
 
     def _on_reset(self, request: srv.Reset.Request, response: srv.Reset.Response) -> None:
-        self._scenario(request.scenario)  # one that is refused should use up no seed
+        self._scenario(request.scenario)  # Validate first, so a bad request consumes no seed.
         seed = None if request.seed == -1 else request.seed
         starts = [messages.to_pose(start) for start in request.starts]
         response.physics = self._begin(seed, request.scenario, starts)
@@ -129,13 +134,16 @@ class Simulator(InstanceNode):
         if len(commands) < len(request.commands):
             raise MoonyardError("two commands name the same robot. Give each robot one.")
         self._running()
-        self._engine.check(commands)  # before anything has changed
+        self._engine.check(commands)  # Validate before any state changes.
         self._advance(commands)
         response.time, response.robots = self._running().state.time, self._states()
         response.props = messages.prop_messages(self._running().state.props)
 
     def _on_timer(self) -> None:
-        """An agent goes on to the next episode after a failure too, though not forever."""
+        """Step the episode, or begin the next one if an agent is driving and this one has ended.
+
+        An agent also continues after an error, until `MAX_FAILURES` errors occur in a row.
+        """
         episode, agent = self._episode, self._step_mode.agent
         try:
             if agent and (
@@ -168,7 +176,10 @@ class Simulator(InstanceNode):
     def _begin(
         self, seed: int | None = None, scenario_text: str = "", starts: Sequence[Pose] = ()
     ) -> msg.PhysicsParameters:
-        """Draw, build, apply, and only then publish."""
+        """Start an episode: sample the physics, generate the world and reset the engine.
+
+        The episode and its physics are published only after all of that has succeeded.
+        """
         if seed is None:
             seed, self._seeds_used = self._seeds.episode(self._seeds_used), self._seeds_used + 1
         call = self._client.call

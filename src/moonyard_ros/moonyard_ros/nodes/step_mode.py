@@ -1,4 +1,7 @@
-"""Who advances a simulator: its own timer, in real time or flat out for an agent, or a client."""
+"""Selects whether the simulator is stepped by its own timer or by a client, in lockstep.
+
+The timer runs in real time, or as fast as possible for an agent when `realtime` is false.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -17,7 +20,7 @@ NO_AGENT = ("none", "")
 
 
 class StepMode:
-    """Follows the node's parameters `realtime` and `agent`."""
+    """Starts and stops the step timer according to the node's `realtime` and `agent` parameters."""
 
     realtime: bool
     agent: type[Agent] | None
@@ -25,12 +28,14 @@ class StepMode:
     def __init__(
         self, node: InstanceNode, step: Callable[[], None], check: Callable[[Agent], None]
     ) -> None:
-        """`check` refuses an agent that is unfit."""
+        """The timer calls `step`. `check` raises if an agent does not suit the robot or task."""
         self._check = check
         self._node, self._timer = node, node.create_timer(CONTROL_PERIOD, step)
-        node.declare("realtime", False, "Step ten times a second, not by `step`.", read_only=False)
         node.declare(
-            "agent", "none", "Drives every robot through episode after episode.", read_only=False
+            "realtime", False, "Step at 10 Hz instead of on `step` calls.", read_only=False
+        )
+        node.declare(
+            "agent", "none", "The agent that drives all robots continuously.", read_only=False
         )
         self._own: list[Parameter] = []
         self._lent = False
@@ -44,6 +49,7 @@ class StepMode:
         return not (self.realtime or self.agent)
 
     def resume(self) -> None:
+        """Read the parameters, and start or stop the timer to match them."""
         parameters = self._node.get_parameters(["realtime", "agent"])
         self.realtime, name = (parameter.value for parameter in parameters)
         self.agent = self._find(name)
@@ -63,7 +69,7 @@ class StepMode:
         self._timer.cancel()
 
     def _reclaim(self) -> None:
-        """Take the pace back from a client that was killed while it held the instance in lockstep."""
+        """If the lockstep client has died, restore the `realtime` and `agent` parameters."""
         if self._lent and not is_running(self._node.get_namespace(), "driver"):
             self._lent = False
             self._node.set_parameters(self._own)
@@ -76,6 +82,7 @@ class StepMode:
         return kind
 
     def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+        """Reject a change to an agent that is unknown or unsuitable."""
         try:
             for change in changes:
                 if change.name == "agent":

@@ -22,12 +22,12 @@ from moonyard_ros.standard_messages import LATCHED
 
 
 class Viewer(InstanceNode):
-    """It only listens, so it may come and go while the instance runs."""
+    """Mirrors an instance. It only subscribes, so it can start and stop while the instance runs."""
 
     def __init__(self) -> None:
         super().__init__("viewer")
-        self._robot = load_robot(self.declare("robot", "rover", "As the simulator's."))
-        self._names = robot_names(self.declare("robots", 1, "As the simulator's."))
+        self._robot = load_robot(self.declare("robot", "rover", "The same as the simulator's."))
+        self._names = robot_names(self.declare("robots", 1, "The same as the simulator's."))
         self._window = GazeboGui()
         self._poses: dict[str, Pose] = {}
         self._joints = dict.fromkeys(self._names, np.zeros(0))
@@ -59,7 +59,7 @@ class Viewer(InstanceNode):
         self._joints[name] = np.array(joints.position)
 
     def _on_props(self, message: Props) -> None:
-        if message.episode == self._number:  # that of the world on show
+        if message.episode == self._number:  # Ignore props of a world that is not displayed.
             self._props = to_prop_states(message.props)
 
     def _refresh(self) -> None:
@@ -72,10 +72,12 @@ class Viewer(InstanceNode):
 
     def _show(self, episode: Episode) -> None:
         if list(episode.robots) != self._names:
-            raise MoonyardError(f"robots: the instance has {len(episode.robots)}. Set the same.")
+            raise MoonyardError(
+                f"robots: the instance has {len(episode.robots)}. Use the same number."
+            )
         try:
             world = load_world(episode.bundle)
-        except MoonyardError as error:  # episodes came faster than they could be shown
+        except MoonyardError as error:  # The bundle is gone if episodes outpace the viewer.
             self.get_logger().warning(f"skipping episode {episode.number}: {error}")
             return
         bodies = [self._robot.body(name, self._poses[name]) for name in self._names]
@@ -85,7 +87,7 @@ class Viewer(InstanceNode):
         else:
             radius = max(0.6 * math.dist(start, goals[0]), 1.5 * self._robot.radius)
             camera = external_camera(Pose(), np.add(start, goals[0]) / 2, radius, (1, 1, 0.6))
-            goals = []  # a flag would hide a peg, and hang in space
+            goals = []  # A goal flag would hide a peg or float in space.
         self._window.show(world, bodies, goals, camera.pose)
         self._number, self._props = episode.number, NO_PROPS
 

@@ -16,7 +16,11 @@ from moonyard_ros.messages import to_command
 
 
 class CommandTopics:
-    """The timeout runs from a message's arrival, since teleop stamps it with the wall clock."""
+    """Subscribes to one robot's command topics.
+
+    The timeout counts from a message's arrival and not from its stamp, because teleop nodes stamp
+    messages with the wall clock.
+    """
 
     def __init__(self, node: Node, name: str, robot: Robot, stamped: bool, timeout: float) -> None:
         self._node, self._robot, self._lifetime = node, robot, round(timeout / CONTROL_PERIOD)
@@ -34,7 +38,7 @@ class CommandTopics:
             )
 
     def forget(self) -> None:
-        """Drop what was meant for the last episode, even if it is still waiting to be read."""
+        """Discard the previous episode's commands, including any that are still queued."""
         self._steps_left, self._grip = 0, 0.0
         for subscription in self._subscriptions:
             with subscription.handle:
@@ -46,11 +50,11 @@ class CommandTopics:
 
     @property
     def fresh(self) -> bool:
-        """Whether anything has come that holds for the coming step."""
+        """Whether a command has been received that still applies to the next step."""
         return self._steps_left > 0 or bool(self._grip)
 
     def next_message(self) -> RobotCommand:
-        """For the coming step: the last one received, or an empty one once that is stale."""
+        """Return the latest message for the next step, or an empty one if it has timed out."""
         asked = self._asked if self._steps_left > 0 else RobotCommand()
         asked.grip, self._grip, self._steps_left = self._grip, 0.0, self._steps_left - 1
         return asked

@@ -1,4 +1,4 @@
-"""RGB pictures, rendered beside the simulation so that they cannot hold up real time."""
+"""Renders and publishes RGB images in a background thread, so real-time stepping is not delayed."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -31,12 +31,16 @@ class AsyncImagePublisher:
         self._episode: EpisodeLoop | None = None
 
     def begin(self, episode: EpisodeLoop | None) -> None:
-        """From now on, no picture of any other episode is published."""
+        """Switch to `episode`. Pending images of any other episode are discarded."""
         with self._lock:
             self._episode = episode
 
     def submit(self, orders: Sequence[ImageRequest], wait: bool) -> None:
-        """Without `wait`, these are dropped if the last are not yet done."""
+        """Render and publish the requested images.
+
+        With `wait`, block until they are published. Otherwise, drop them if the previous images are
+        still being rendered.
+        """
         if self._episode and orders and (wait or self._job is None or self._job.done()):
             self._job = self._thread.submit(
                 self._render, self._episode, self._episode.state, orders

@@ -1,4 +1,4 @@
-"""The topics of an instance as a whole."""
+"""Publishes the topics that belong to the whole instance and not to one robot."""
 
 import array
 import time
@@ -26,8 +26,9 @@ from moonyard_ros.topics.lazy_publisher import LazyPublisher
 
 TICK = round(CONTROL_PERIOD * 1e9)
 TERRAIN_POINTS = 256
-"""Along a side of the cloud that shows the terrain in RViz."""
+"""The number of points along each side of the cloud that shows the terrain in RViz."""
 SLOW = 0.9
+"""The real-time factor below which the diagnostics warn, when running in real time."""
 
 
 class InstanceTopics:
@@ -44,13 +45,17 @@ class InstanceTopics:
         self.episode = msg.Episode()
 
     def tick(self) -> Time:
-        """Advance the clock. A reset does too, so that no stamp belongs to two episodes."""
+        """Advance the clock by one control period, and return the new stamp.
+
+        A reset also advances the clock, so that no stamp belongs to two episodes.
+        """
         self._ticks += 1
         stamp = ros.time(self._ticks * TICK)
         self._clock.offer(lambda: Clock(clock=stamp))
         return stamp
 
     def begin(self, episode: EpisodeLoop, task: str, bundle: str, stamp: Time) -> None:
+        """Publish the latched topics of a new episode."""
         self.episode = msg.Episode(
             stamp=stamp,
             number=self.episode.number + 1,
@@ -122,5 +127,5 @@ def _terrain_cloud(header: Header, world: World) -> PointCloud2:
     x, y = np.meshgrid(axis, axis)
     colours = shaded_map(world, TERRAIN_POINTS)[::-1] @ np.array([1 << 16, 1 << 8, 1], np.uint32)
     points = np.dstack([x, y, world.height_at(x, y), np.zeros_like(x)]).astype(np.float32)
-    points.view(np.uint32)[..., 3] = colours  # PCL's packing
+    points.view(np.uint32)[..., 3] = colours  # PCL packs RGB into the bits of a float.
     return ros.cloud(header, points.reshape(-1, 4), ("x", "y", "z", "rgb"))

@@ -1,4 +1,4 @@
-"""A topic whose messages are made only while someone listens."""
+"""A publisher that builds its messages only while the topic has a subscriber."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ DEPTH = 10
 
 
 class LazyPublisher:
-    """Reliable, so that both reliable and best-effort subscribers match."""
+    """A publisher with reliable QoS, which matches both reliable and best-effort subscribers."""
 
     def __init__(self, node: Node, kind: Any, topic: str) -> None:
         self._publisher = node.create_publisher(kind, topic, DEPTH)
@@ -20,5 +20,6 @@ class LazyPublisher:
         return bool(self._publisher.get_subscription_count())
 
     def offer(self, make: Callable[[], Any]) -> None:
+        """Call `make` and publish its result, but only if the topic has a subscriber."""
         if self.has_subscribers:
             self.publish(make())

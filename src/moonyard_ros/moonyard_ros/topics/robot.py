@@ -1,4 +1,4 @@
-"""Where one robot is, and how its task goes."""
+"""Publishes one robot's pose, joint states and task status."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,7 +24,7 @@ from moonyard_ros.topics.rover import RoverTopics
 
 class RobotTopics:
     def __init__(self, node: Node, name: str, robot: Robot, map_frame: bool) -> None:
-        """With `map_frame`, tf also holds the true `map` → `odom`, as a localizer would."""
+        """With `map_frame`, also publish the true `map` → `odom` on tf, as a localizer would."""
         self._robot, self._base, self._map_frame = robot, robot.model.links[0].name, map_frame
         self._ground_truth = LazyPublisher(node, Odometry, f"{name}/ground_truth")
         self._wheels = RoverTopics(node, name, robot) if isinstance(robot, Rover) else None
@@ -53,7 +53,7 @@ class RobotTopics:
         )
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> None:
-        """Call after the reset and after every step."""
+        """Publish the robot's state. Call this after the reset and after every step."""
 
         def header(frame: str) -> Header:
             return Header(stamp=stamp, frame_id=frame)
@@ -63,7 +63,7 @@ class RobotTopics:
             goal, self._last_goal = PoseStamped(header=header("map")), robot_episode.task.goal
             fill(goal.pose.position, robot_episode.task.goal)
             self._goal.publish(goal)
-        # With no wheels to count, `odom` is the map itself.
+        # A robot without wheel odometry has an `odom` frame that coincides with `map`.
         reckoned = self._wheels.publish(robot_episode, stamp) if self._wheels else pose
         joints = self._robot.model.movable
 
@@ -87,7 +87,7 @@ class RobotTopics:
 
 
 def _gauges(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:
-    """The topics of a robot's own kind: each one's name, its type, and how to fill it."""
+    """Yield the name, type and message builder of each topic specific to the robot's kind."""
     if isinstance(robot, Spacecraft):
         yield "fuel", Float64, lambda body, _: Float64(data=body.fuel)
     if isinstance(robot, Rotorcraft):

@@ -1,4 +1,4 @@
-"""What only a robot on wheels publishes."""
+"""Publishes the topics that only rovers have: wheel odometry and the height scan."""
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -16,7 +16,10 @@ from moonyard_ros.standard_messages import ros
 from moonyard_ros.topics.lazy_publisher import LazyPublisher
 
 ODOMETRY_DEVIATIONS = (0.05, 0.05, 0.05, 1.0, 1.0, 0.2)
-"""Rough, for a filter to weigh wheel odometry by: m/s along, then rad/s about, x, y and z."""
+"""Rough standard deviations with which a filter can weight the wheel odometry.
+
+The first three are along x, y and z, in m/s. The last three are about those axes, in rad/s.
+"""
 
 
 class RoverTopics:
@@ -26,7 +29,7 @@ class RoverTopics:
         self._height_scan = LazyPublisher(node, PointCloud2, f"{name}/height_scan")
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
-        """Returns where the wheels say that it is, in `odom`."""
+        """Publish the topics, and return the pose that wheel odometry estimates, in `odom`."""
         if robot_episode.now.step:
             self._odometer.update(robot_episode.body)
         else:

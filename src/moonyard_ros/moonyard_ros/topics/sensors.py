@@ -1,4 +1,7 @@
-"""What one robot senses. A sensor that is off has no topic, and one that is unheard costs nothing."""
+"""Publishes one robot's sensor data.
+
+A disabled sensor has no topic, and a topic without subscribers is not computed.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -23,7 +26,10 @@ from moonyard_ros.topics.lazy_publisher import LazyPublisher
 
 
 def _ranges(name: str, robot_episode: RobotEpisode) -> np.ndarray:
-    """A lost beam is NaN, as in REP 117. A costmap would clear all the way along one of ∞."""
+    """Return a sensor's ranges, with NaN for dropped beams, as in REP 117.
+
+    An infinite range would make a costmap clear every cell along the beam.
+    """
     return robot_episode.sensors.ranges(name, robot_episode.now, lost=np.nan)
 
 
@@ -51,10 +57,12 @@ def _camera_info(header: Header, sensor: Any, _: RobotEpisode) -> CameraInfo:
 
 @dataclass(frozen=True)
 class Stream:
+    """One topic of a sensor."""
+
     topic: str
     kind: Any
     make: Callable[[Header, Any, RobotEpisode], Any] | None
-    """None for RGB, which Gazebo renders."""
+    """Builds the message. It is None for RGB images, which Gazebo renders."""
 
 
 def _camera_streams(name: str) -> Iterator[Stream]:
@@ -81,7 +89,7 @@ class SensorTopics:
         ]
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> list[ImageRequest]:
-        """Returns the pictures that are due."""
+        """Publish the readings that are due, and return requests for the due RGB images."""
         orders = []
         for kind, sensor, stream, publisher in self._streams:
             if not publisher.has_subscribers or robot_episode.now.step % sensor.period:

@@ -1,1 +1,4 @@
-"""Gazebo, in child processes: they contain its signal handlers, aborts, noise and leaks."""
+"""The Gazebo engine, renderer and GUI.
+
+Gazebo runs in child processes, which isolate its signal handlers, aborts, log output and leaks.
+"""

@@ -1,4 +1,4 @@
-"""Gazebo's Python modules, whose names carry a number up to Ionic and none from Jetty on."""
+"""Imports Gazebo's Python modules, whose names have a version suffix in releases before Jetty."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -16,7 +16,7 @@ INSTALL_MESA = "Install Mesa's EGL (apt: libegl-mesa0 and libgl1-mesa-dri; conda
 
 
 def release() -> str:
-    """The name of the installed Gazebo, found without loading it."""
+    """Return the name of the installed Gazebo release, without loading Gazebo."""
     for name, numbers in RELEASES.items():
         try:
             if find_spec(f"gz.sim{numbers['sim']}"):
@@ -30,10 +30,12 @@ def release() -> str:
 
 
 def advice() -> str:
+    """Return installation advice for an error message."""
     return simulator_advice("Install Gazebo Jetty or Harmonic with all its Python bindings")
 
 
 def load(part: str, submodule: str = "") -> ModuleType:
+    """Import `gz.<part><submodule>` with the installed release's version suffix."""
     name = f"gz.{part}{RELEASES[release()][part]}{submodule}"
     try:
         return import_module(name)

@@ -1,4 +1,4 @@
-"""The reference engine."""
+"""The `Engine` implementation for Gazebo, which is the reference engine."""
 
 from collections.abc import Sequence
 

@@ -27,7 +27,11 @@ SCENERY = ("ground", "rocks", "sun")
 
 
 class GazeboGui:
-    """The GUI cannot outlive its server, so one server stays and its scenery is exchanged."""
+    """A Gazebo window.
+
+    The GUI cannot outlive its server, so one server keeps running and its scenery is replaced for
+    each new world.
+    """
 
     def __init__(self) -> None:
         bindings.release()
@@ -46,7 +50,10 @@ class GazeboGui:
     def show(
         self, world: World, bodies: Sequence[Body], goals: Sequence[Vector], eye: Pose
     ) -> None:
-        """Every world must come with the same bodies."""
+        """Show a world from the camera pose `eye`, with a flag at each goal.
+
+        The first call opens the window. Every later call must pass the same robots.
+        """
         self._bodies, self._shown = bodies, self._shown + 1
         self._flags = {f"goal{index}": flattened(Pose(goal)) for index, goal in enumerate(goals)}
         scene = static_scene(world, bodies)
@@ -65,7 +72,7 @@ class GazeboGui:
         self._files = set(scene.files)
 
     def update(self, state: State) -> bool:
-        """Move the bodies. Returns whether the window is still open."""
+        """Move the robots and props to `state`, and return whether the window is still open."""
         assert self._process is not None
         poses = visual_poses(self._bodies, state, f"-{self._shown}" if self._shown > 1 else "")
         return bool(self._process.call("refresh", {**self._flags, **poses}))
@@ -77,6 +84,7 @@ class GazeboGui:
     def _exchange(
         self, child: GazeboProcess, scene: Scene, scenery: list[ET.Element], eye: Pose
     ) -> None:
+        """Replace the scenery in the running server with that of a new world."""
         write_files(child.scene, scene.files)
         documents = {}
         for part in scenery:
@@ -88,7 +96,7 @@ class GazeboGui:
             root.append(part)
             documents[part.attrib["name"]] = part.tag, xmltree.serialize(root).decode()
         child.call("exchange", documents, flattened(eye))
-        # The last world's files stay for now, in case the GUI has yet to read them.
+        # Keep the previous world's files, because the GUI may not have read them yet.
         for path in child.scene.glob("assets/*"):
             if f"assets/{path.name}" not in self._files | scene.files.keys():
                 path.unlink()

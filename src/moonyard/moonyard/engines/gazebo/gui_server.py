@@ -1,4 +1,4 @@
-"""A still world with Gazebo's GUI attached. Runs in the child."""
+"""A static world with Gazebo's GUI attached. This module runs in the child process."""
 
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -24,13 +24,17 @@ class GuiServer(RenderServer):
         self._gui = subprocess.Popen(["gz", "sim", "-g"])
 
     def refresh(self, poses: Mapping[str, Sequence[float]]) -> bool:
+        """Move the models to `poses`, and return whether the window is still open."""
         self.arrange(poses)
         if status := self._gui.poll():
             raise EngineError(f"Gazebo's GUI ended with status {status}.")
         return status is None
 
     def exchange(self, scenery: Mapping[str, tuple[str, str]], eye: Sequence[float]) -> None:
-        """Replace the scenery, given by name as a kind ("model" or "light") and an SDF document."""
+        """Replace the scenery, and move the GUI's camera to the pose `eye`.
+
+        `scenery` maps each name to a kind ("model" or "light") and an SDF document.
+        """
         entity, factory = _message("entity", "Entity"), _message("entity_factory", "EntityFactory")
         for name, kind in self._scenery.items():
             self._request(f"{WORLD}/remove", entity(name=name, type=kind.upper()))

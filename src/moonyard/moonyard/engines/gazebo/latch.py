@@ -1,7 +1,8 @@
-"""A latch in Gazebo. Runs in the child.
+"""Holds a prop to a robot's link in Gazebo. This module runs in the child process.
 
-Gazebo's detachable joint is switched by messages, which arrive when they will, so that no episode
-would replay. Here equal and opposite wrenches pull the prop to its place before every update.
+Gazebo's detachable joint is switched by asynchronous messages, which would make episodes impossible
+to replay. Instead, equal and opposite wrenches pull the prop to its held pose before every physics
+update.
 """
 
 import math
@@ -12,7 +13,7 @@ import numpy as np
 from moonyard.state import BodyState, Inertial, Latch, Pose, cross
 
 DAMPING, STIFFNESS = 0.5, 0.15
-"""The shares of the error in velocity and in place that one update takes out."""
+"""The fractions of the velocity error and of the pose error that one physics update removes."""
 
 
 class LatchConstraint:
@@ -20,10 +21,13 @@ class LatchConstraint:
         self._latch, self._prop, self._step = latch, prop, step
         self._lift = np.array([0, 0, gravity])
         self._place: Pose | None = None
-        """The prop's, in the hand's frame."""
+        """The pose at which the prop is held, in the hand's frame."""
 
     def wrenches(self, *motions: Sequence[float]) -> tuple[list[float], list[float]]:
-        """On the hand and on the prop, about their origins, from the states of the two."""
+        """Return the wrenches on the hand and on the prop, given their states in that order.
+
+        Each wrench acts at its link's origin, along the world's axes.
+        """
         hand, prop = (BodyState.from_array(np.array(values)) for values in motions)
         self._place = self._place or hand.pose.inverse() @ prop.pose
         (mass, middle, inertia), step, axes = self._prop, self._step, prop.pose.rotation

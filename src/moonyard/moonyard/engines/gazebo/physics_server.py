@@ -1,4 +1,4 @@
-"""Applying commands to bodies and reading them back. Runs in the child."""
+"""Applies commands to bodies and reads their states. This module runs in the child process."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,14 +9,14 @@ from moonyard.engines.gazebo.server import Server, find_model, gzmath, sim
 from moonyard.state import SERVO_SPEED
 
 SERVO_GAIN = 20.0
-"""rad/s for each radian of error."""
+"""A servo's proportional gain, in rad/s per radian of error."""
 
 
 class Handles:
-    """A body's entities."""
+    """The Gazebo entities of one robot or movable prop."""
 
     def __init__(self, ecm: Any, parts: BodyInfo) -> None:
-        """Call it before the first update, which it gives the start."""
+        """Find the entities and set the initial state. Call this just before the first update."""
         model = find_model(ecm, parts.model)
         joints = {name: sim.Joint(model.joint_by_name(ecm, name)) for name in parts.joints}
         self.parts, self.base = parts, sim.Link(model.link_by_name(ecm, parts.base))
@@ -64,21 +64,22 @@ class PhysicsServer:
         """The robots, and then the props that can move."""
 
     def load(self, path: str, parts: list[BodyInfo], step: float, gravity: float) -> None:
-        """A new server for each world: the only kind of reset that replays bit for bit."""
+        """Load a world into a new server, which is the only reset that replays bit for bit."""
         self._server, self._bodies = None, []
         self._parts, self._physics = parts, (step, gravity)
         self._holds: dict[tuple[int, int], LatchConstraint] = {}
-        """By robot and prop."""
+        """The active latches, keyed by the indices of the robot and the prop in `_bodies`."""
         self._server = Server(path, ["ground", *(entry.model for entry in parts)])
 
     def step(
         self, orders: Sequence[tuple[list[float], int | None]], updates: int
     ) -> list[list[float]]:
+        """Run `updates` physics updates, and return the state of each robot and movable prop."""
         pairs = [(k, len(orders) + prop) for k, (_, prop) in enumerate(orders) if prop is not None]
         self._holds = {pair: self._holds.get(pair) or self._hold(*pair) for pair in pairs}
 
         def apply(ecm: Any) -> None:
-            """A command lasts for one physics update."""
+            """Apply the commands again, because Gazebo keeps them for only one update."""
             begun = bool(self._bodies)
             self._bodies = self._bodies or [Handles(ecm, parts) for parts in self._parts]
             for body, (command, _) in zip(self._bodies, orders, strict=False):
@@ -100,12 +101,13 @@ class PhysicsServer:
 
 
 def push(ecm: Any, link: Any, wrench: Sequence[float]) -> None:
-    """At the link's origin, for one update. Pushes add up."""
+    """Apply a world-frame wrench at the link's origin for one update. Repeated calls add up."""
     if any(wrench[:6]):
         link.add_world_wrench(ecm, gzmath.Vector3d(*wrench[:3]), gzmath.Vector3d(*wrench[3:6]))
 
 
 def motion(ecm: Any, link: Any) -> list[float]:
+    """Return a link's position, quaternion (x, y, z, w) and velocities in the world frame."""
     pose = link.world_pose(ecm)
     p, q = pose.pos(), pose.rot()
     v, w = link.world_linear_velocity(ecm), link.world_angular_velocity(ecm)

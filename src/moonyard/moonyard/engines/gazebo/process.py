@@ -1,4 +1,4 @@
-"""The parent's end of a Gazebo process."""
+"""Starts a Gazebo child process, and calls it from the parent."""
 
 import os
 import shutil
@@ -14,17 +14,18 @@ from moonyard.runtime.workers.process import ProcessWorker
 from moonyard.storage.folders import write_files
 
 TIMEOUT = 180.0
-"""Seconds of silence after which Gazebo counts as hung. Large worlds take long to load."""
+"""Seconds without a reply after which Gazebo counts as hung. Large worlds are slow to load."""
 MAX_MEMORY_GROWTH = 1.6
-"""Gazebo leaks with every world. A process is replaced once it has grown by this factor."""
+"""Gazebo leaks memory with every world, so a process is replaced once it grows by this factor."""
 
 
 class GazeboProcess(ProcessWorker):
-    """Holds an object of this package's server classes, on a partition of its own."""
+    """A child process that hosts one of this package's server classes in its own gz partition."""
 
     def __init__(self, server: str) -> None:
         """`server` is "module:Class" within this package. Only the child imports it."""
-        # Without XDG_RUNTIME_DIR, Mesa makes a shared folder, and aborts if another gets there first.
+        # Without XDG_RUNTIME_DIR, Mesa creates a shared folder, and aborts if another process
+        # creates it first.
         defaults = {"GZ_IP": "127.0.0.1", "XDG_RUNTIME_DIR": "{folder}"}
         unset = {name: value for name, value in defaults.items() if not os.environ.get(name)}
         super().__init__("Gazebo", {**unset, **_own_discovery(), "GZ_PARTITION": "{name}"})
@@ -33,7 +34,7 @@ class GazeboProcess(ProcessWorker):
         self.call("build", f"{__package__}.{server}")
 
     def load(self, files: Mapping[str, bytes], *arguments: Any) -> Any:
-        """Have it load `world.sdf` among `files`, in place of its last world."""
+        """Write `files` to the scene folder, and replace the current world with `world.sdf`."""
         shutil.rmtree(self.scene, ignore_errors=True)
         with writing(self.scene, ELSEWHERE):
             os.truncate(self.folder / "log", 0)
@@ -41,7 +42,7 @@ class GazeboProcess(ProcessWorker):
         return self.call("load", str(self.scene / "world.sdf"), *arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
-        """After any failure the process is gone, and the next reset starts another."""
+        """Call a server method. Any failure ends the process; the next reset starts another."""
         try:
             self.submit(method, *arguments)
             return self.result(TIMEOUT)
@@ -53,7 +54,7 @@ class GazeboProcess(ProcessWorker):
             raise
 
     def spent(self) -> bool:
-        """Whether to replace this process. Ask between worlds."""
+        """Return whether the process has died or leaked too much. Call this between worlds."""
         if not self.alive:
             return True
         memory = psutil.Process(self.process.pid).memory_info().rss
@@ -62,10 +63,11 @@ class GazeboProcess(ProcessWorker):
 
 
 def _own_discovery() -> dict[str, str]:
-    """Two free ports, on which it hears of no other Gazebo.
+    """Return environment variables that move Gazebo's discovery to two free ports.
 
-    Whatever their partitions, Gazebos that hear of each other connect anew for each world that
-    either loads, and keep those sockets until they have run out of file descriptors.
+    Gazebo processes that discover each other, even in different partitions, open new connections
+    for each world that either loads. They keep those sockets until they run out of file
+    descriptors.
     """
     kind = socket.SOCK_DGRAM
     with socket.socket(type=kind) as topics, socket.socket(type=kind) as services:

@@ -1,4 +1,4 @@
-"""A world without motion, whose models are posed by hand and photographed. Runs in the child."""
+"""Poses the models of a static world and renders them. This module runs in the child process."""
 
 import queue
 import time
@@ -18,7 +18,7 @@ class RenderServer:
         self._server: Server | None = None
         self._updates = 0
         self._warm = False
-        """Until the first frame, updates are lost on a renderer that is still starting."""
+        """Whether a frame has arrived. Until then the renderer is starting and misses updates."""
         self._node = bindings.load("transport").Node()
         self._image = bindings.load("msgs", ".image_pb2").Image
 
@@ -27,7 +27,7 @@ class RenderServer:
         self._server = Server(path, ["ground"])
 
     def arrange(self, poses: Mapping[str, Sequence[float]]) -> None:
-        """Move models, given as x, y, z and a quaternion, in one update of 0.01 s."""
+        """Move models to poses (x, y, z, qx, qy, qz, qw) by running one update of 0.01 s."""
 
         def move(ecm: Any) -> None:
             for name, (x, y, z, qx, qy, qz, qw) in poses.items():
@@ -39,7 +39,10 @@ class RenderServer:
         self._updates += 1
 
     def photograph(self, poses: Mapping[str, Sequence[float]], topic: str) -> bytes:
-        """A camera renders only while it has a subscriber, so the others cost nothing."""
+        """Move the models to `poses`, and return the pixels of the next image on `topic`.
+
+        A camera renders only while it has a subscriber, so the other cameras cost nothing.
+        """
         frames: queue.Queue[Any] = queue.Queue()
         self._node.subscribe(self._image, topic, frames.put)
         try:

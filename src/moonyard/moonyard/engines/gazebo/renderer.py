@@ -1,7 +1,8 @@
-"""Pictures from Gazebo's cameras.
+"""Renders images with Gazebo's cameras.
 
-They are taken in a second process that mirrors the state. So physics never waits for rendering or
-loads a visual, a picture cannot change a trajectory, and any engine can use this.
+Rendering runs in a separate process that mirrors the simulation state. As a result, the physics
+never waits for rendering or loads a visual, rendering cannot change a trajectory, and any engine
+can use this renderer.
 """
 
 import math
@@ -43,7 +44,7 @@ class GazeboRenderer:
         return np.frombuffer(data, np.uint8).reshape(lens.height, lens.width, 3).copy()
 
     def abort(self) -> None:
-        """From another thread, make a `render` that is under way fail at once."""
+        """Make a running `render` call fail immediately. Call this from another thread."""
         if child := self._process:
             child.kill()
 
@@ -65,7 +66,7 @@ class GazeboRenderer:
 
 
 def static_scene(world: World, bodies: Sequence[Body]) -> Scene:
-    """The world's looks, with each link of each body as a model of its own."""
+    """Return a scene without collisions, in which each visible robot link is a separate model."""
     scene = Scene(world, visuals=True, collisions=False)
     scene.element.findall("physics/max_step_size")[0].text = "0.01"
     for index, body in enumerate(bodies):
@@ -76,7 +77,10 @@ def static_scene(world: World, bodies: Sequence[Body]) -> Scene:
 
 
 def visual_poses(bodies: Sequence[Body], state: State, suffix: str = "") -> dict[str, list[float]]:
-    """Where the models of `static_scene` stand. The props' names may have been given a `suffix`."""
+    """Return the pose of each prop and robot link in `static_scene`, by model name.
+
+    `suffix` is appended to the model names of the props.
+    """
     rows = zip(state.props, state.props.array[:, :7].tolist(), strict=True)
     poses = {prop_model(name) + suffix: pose for name, pose in rows}
     for index, body in enumerate(bodies):
@@ -89,6 +93,7 @@ def visual_poses(bodies: Sequence[Body], state: State, suffix: str = "") -> dict
 
 
 def flattened(pose: Pose) -> list[float]:
+    """Return a pose as [x, y, z, qx, qy, qz, qw]."""
     return [float(value) for value in (*pose.position, *pose.orientation)]
 
 
@@ -99,8 +104,8 @@ def _add_camera(scene: Scene, name: str, lens: Lens) -> None:
         "image": {"width": lens.width, "height": lens.height, "anti_aliasing": 2},
         "clip": {"near": 0.05, "far": max(200, 3 * scene.world.size)},
     }
-    # The rate is above that of the updates, or Gazebo would now and then skip one.
-    # Above 1000 its period rounds to 0 ms, and it loops forever.
+    # The sensor's rate must exceed the world's update rate, or Gazebo occasionally skips a frame.
+    # Above 1000 Hz the period rounds to 0 ms, and Gazebo loops forever.
     kind = "depth_camera" if lens.depth else "camera"
     add(
         link,

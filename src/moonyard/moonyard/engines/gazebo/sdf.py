@@ -1,4 +1,4 @@
-"""Bodies and systems as SDF."""
+"""Writes robots and Gazebo system plugins as SDF."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -23,11 +23,11 @@ SYSTEMS = {
 }
 GREY = (0.7, 0.7, 0.7, 1.0)
 TRACE = 1e-6
-"""The mass and inertia of a link that has none, which Gazebo would refuse."""
+"""The mass and inertia given to a link that has none, because Gazebo rejects such links."""
 
 
 def finish(scene: Scene, **systems: dict[str, Any]) -> dict[str, bytes]:
-    """The files of a scene that runs as fast as it can, with just the given systems."""
+    """Add only the given systems to a scene, disable real-time pacing, and return its files."""
     scene.element.findall("physics/real_time_factor")[0].text = "0"
     policies = add(
         scene.element,
@@ -42,9 +42,9 @@ def finish(scene: Scene, **systems: dict[str, Any]) -> dict[str, bytes]:
 
 
 def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
-    """A body that moves, with the world's drawn physics applied to it.
+    """Add a robot with the world's sampled physics parameters, and return its `BodyInfo`.
 
-    Links and joints are numbered, since SDF forbids names that URDF allows.
+    Links and joints are numbered, because SDF forbids some names that URDF allows.
     """
     physics = scene.world.settings.physics
     model = add(scene.element, "model", name=name)
@@ -60,12 +60,14 @@ def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
         add_pose(element, poses[link.name])
         _add_inertial(element, link, physics.mass_scale)
         for index, shape in enumerate(link.collisions):
-            # dartsim ignores the ground's friction and takes the lower of the two, so it goes here.
+            # dartsim ignores the ground's friction setting and uses the lower coefficient of a
+            # contact pair, so the friction is set on the robot.
             friction: dict[str, Any] = dict.fromkeys(
                 ("mu", "mu2"), 0 if shape.slippery else physics.friction
             )
             if link.name in axles and shape.kind == "sphere":
-                # Friction acts along two fixed axes. Left as the world's, it varies with heading.
+                # Friction acts along two fixed axes. With the default, the world's axes, it would
+                # depend on the robot's heading.
                 friction["fdir1"] = shape.pose.rotation.T @ axles[link.name]
             collision = _add_shape(element, "collision", index, shape)
             add(collision, "surface", {"friction": {"ode": friction}})
@@ -73,7 +75,8 @@ def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
     for joint in body.model.joints:
         if joint.child in links:
             ends = {"parent": links[joint.parent], "child": links[joint.child]}
-            # dartsim never lets a motor leave a limit that it has reached. Its chassis keeps to them.
+            # In dartsim, a motor that reaches a joint limit can never leave it. Motors therefore
+            # have no limits here, and the robot's controller enforces them.
             free = replace(joint, limits=Joint.limits) if joint.name in body.motors else joint
             _describe_joint(add(model, "joint", ends, name=joints[joint.name]), free, physics)
     if body.anchored:
@@ -84,6 +87,7 @@ def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
 def _parts(
     name: str, body: Body, links: dict[str, str], joints: dict[str, str], physics: Physics
 ) -> BodyInfo:
+    """Return a robot's `BodyInfo`, given the SDF names of its links and joints."""
     scale, (mass, centre, inertia) = physics.mass_scale, body.model.inertial
     inertial, bar, latch = (
         Inertial(scale * mass, centre, scale * inertia),
@@ -109,13 +113,14 @@ def _parts(
 
 
 def prop_parts(prop: Prop, physics: Physics) -> BodyInfo:
+    """Return the `BodyInfo` of a movable prop."""
     inertial = Inertial(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
     push = initial_wrench(inertial, prop.pose, prop.velocity, physics.step)
     return BodyInfo(prop_model(prop.name), PROP_LINK, inertial, push)
 
 
 def add_visual_model(scene: Scene, name: str, link: Link) -> None:
-    """The looks of one link, as a model that stays where it is put."""
+    """Add the visuals of one link as a static model."""
     element = add(add(scene.element, "model", {"static": True}, name=name), "link", name="link")
     for index, shape in enumerate(link.visuals):
         visual = _add_shape(element, "visual", index, shape)

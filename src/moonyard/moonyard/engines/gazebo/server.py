@@ -1,4 +1,4 @@
-"""One Gazebo server, stepped by hand. Runs in the child."""
+"""A Gazebo server that is stepped explicitly. This module runs in the child process."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -35,7 +35,10 @@ class Server:
                 raise EngineError(f"Gazebo did not load the world: '{name}' is not in it")
 
     def run(self, updates: int, action: Action) -> Any:
-        """Returns the entity-component manager, valid while this object lives."""
+        """Run `updates` physics updates, calling `action` before each one.
+
+        Returns the entity-component manager, which is valid for as long as this object lives.
+        """
         self._actions[:] = [action]
         self._fixture.server().run(True, updates, False)
         self._actions.clear()

@@ -1,1 +1,4 @@
-"""MuJoCo, in this process: several times faster than Gazebo, and installed by pip."""
+"""The MuJoCo engine.
+
+It runs in this process, installs with pip and is several times faster than Gazebo.
+"""

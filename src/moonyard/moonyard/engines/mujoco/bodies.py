@@ -1,8 +1,8 @@
-"""Bodies in MuJoCo.
+"""Adds robots to a MuJoCo model.
 
-A motor is two joints in a row. The first has a huge inertia and is set to the target speed; the
-second slips once the torque passes the motor's limit. That is Gazebo's servo exactly, where a
-velocity actuator would either creep or chatter.
+Each motor is modelled as two joints on the same axis. One, the flywheel, has a huge inertia and is
+set to the target speed. The other slips once the torque exceeds the motor's limit. This matches
+Gazebo's servo exactly, whereas a velocity actuator would either creep or chatter.
 """
 
 import itertools
@@ -22,19 +22,23 @@ GEOMS = {
     "cylinder": mujoco.mjtGeom.mjGEOM_CYLINDER,
 }
 FLYWHEEL = 1e7
+"""The armature (added inertia) of a motor's flywheel joint."""
 STRONGEST = 1e4
-"""N·m, for a motor with no limit."""
+"""The torque limit of a motor that has none of its own, in N·m."""
 FIRM = (0.99, 0.999, 0.001, 0.5, 2)
-"""MuJoCo's impedance for constraints that should all but hold."""
+"""MuJoCo's impedance (`solimp`) for constraints that should be almost rigid."""
 CONTACT = {"margin": 0.002, "solimp": (0.01, 0.99, 0.003, 0.5, 2), "solref": (0.03, 1)}
-"""Sliding pushes MuJoCo's contacts apart. One that fades in over 3 mm stays closed, where a hard
-one would make a turning rover hop. A body at rest still lies within 1 mm of the surface."""
+"""The default contact parameters.
+
+Sliding pushes MuJoCo's contacts apart, so a hard contact would make a turning rover hop. A contact
+whose impedance rises over 3 mm stays closed. A body at rest still lies within 1 mm of the surface.
+"""
 PRECISE_CONTACT = {"margin": 0.0, "solimp": FIRM, "solref": (0.02, 1)}
-"""For hands and machined parts, which must fit to a fraction of a millimetre."""
+"""Contact parameters for grippers and machined parts, which must fit to a fraction of a mm."""
 ANCHOR = 1e11
 """The mass and inertia that are added to a base which must not move."""
 PAD = 0.008
-"""Metres. A finger resists twisting as a pad of this radius would."""
+"""A finger has the torsional friction of a pad with this radius, in metres."""
 
 
 def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
@@ -62,22 +66,23 @@ def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
 
 
 def link_names(name: str, model: Model) -> dict[str, str]:
-    """What MuJoCo calls each link of the body that it knows by `name`."""
+    """Return the MuJoCo name of each link, for the robot whose MuJoCo name is `name`."""
     return {link.name: f"{name}/{index}" for index, link in enumerate(model.links)}
 
 
 def stiffen(model: Any, name: str, arm: Body) -> None:
-    """Make a compiled arm precise."""
+    """Tune a compiled model's solver so that an arm holds its joint positions precisely."""
     # The solver's tolerance is relative to the inertia, which flywheels and anchors make huge.
     model.opt.tolerance = 1e-7 / model.dof_armature.sum()
     for motor in arm.motors:
-        # A joint gives way by its inertia with the arm stretched out, which is next to none.
+        # MuJoCo derives a joint's compliance from its inertia with the arm stretched out. That
+        # inertia is almost zero, so the joint would be too soft.
         (dof,) = model.joint(f"{name}/{motor}").dofadr
         model.dof_invweight0[dof] = 1 / max(model.dof_frictionloss[dof], 1e-6)
 
 
 def reach(body: Body) -> float:
-    """The radius of a sphere about the base frame that holds a body however its joints turn."""
+    """Return the radius of a sphere about the base frame that bounds the body in any posture."""
     distances = {body.model.links[0].name: 0.0}
     for joint in body.model.descent(body.model.links[0].name):
         slide = max(map(abs, joint.limits)) if joint.kind == "prismatic" else 0
@@ -105,7 +110,7 @@ def _add_link(part: Any, link: Link, physics: Physics, dexterous: bool) -> None:
         part.add_geom(
             type=GEOMS[shape.kind],
             size=_halves(shape),
-            priority=2,  # so that its friction counts, and not the ground's or a prop's
+            priority=2,  # The link's friction overrides that of the ground or a prop.
             condim=(4 if dexterous else 3) if friction else 1,
             friction=(friction, PAD * friction, 0),
             **(PRECISE_CONTACT if dexterous else CONTACT),
@@ -127,11 +132,13 @@ def _add_joint(part: Any, name: str, joint: Joint, driven: bool, physics: Physic
 
 
 def _halves(shape: Shape) -> tuple[float, ...]:
+    """Return a shape's size in MuJoCo's convention, which uses radii and half-lengths."""
     if shape.kind == "box":
         return tuple(side / 2 for side in shape.size)
     return shape.size[0], shape.size[1] / 2 if shape.kind == "cylinder" else 0, 0
 
 
 def placed(pose: Pose) -> dict[str, Any]:
+    """Return a pose as MuJoCo's `pos` and `quat` keyword arguments."""
     x, y, z, w = pose.orientation
     return {"pos": pose.position, "quat": (w, x, y, z)}

@@ -1,4 +1,4 @@
-"""The fast engine."""
+"""The `Engine` implementation for MuJoCo."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -78,7 +78,10 @@ class MujocoEngine(Engine):
         )
 
     def _integrate(self) -> None:
-        """MuJoCo only warns when it starts over after a divergence, or leaves contacts out."""
+        """Run the physics for one control period, and raise `EngineError` if it fails.
+
+        MuJoCo itself only warns when it resets after a divergence or drops contacts.
+        """
         try:
             mujoco.mj_step(self.model, self.data, self._updates)
         except mujoco.FatalError as error:
@@ -99,11 +102,11 @@ class MujocoEngine(Engine):
         option.cone, option.impratio = mujoco.mjtCone.mjCONE_ELLIPTIC, 30
         # With the other integrators a slipping wheel hops, and a braked one creeps down slopes.
         option.integrator = mujoco.mjtIntegrator.mjINT_DISCRETE
-        # Multiple contacts for a pair would be taken from faces that the rock pool does not update.
+        # Multi-contact collision detection reads mesh faces, which the rock pool does not update.
         option.disableflags = mujoco.mjtDisableBit.mjDSBL_MULTICCD
-        # Only props may sleep. With this, too, the ground's poses are computed only once.
+        # Only props may sleep. This flag also makes MuJoCo compute the ground's poses only once.
         option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
-        option.sleep_tolerance = 0.003 * physics.gravity  # what a fall gains in 3 ms
+        option.sleep_tolerance = 0.003 * physics.gravity  # the speed after falling for 3 ms
         if self._world.settings.terrain.surface:
             add_ground(spec, self._world)
         self._rocks.add_to(spec)

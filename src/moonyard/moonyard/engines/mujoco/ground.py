@@ -1,4 +1,4 @@
-"""A world's ground in MuJoCo."""
+"""Adds a world's terrain to a MuJoCo model."""
 
 import math
 from typing import Any
@@ -14,10 +14,11 @@ DEPTH = 1.0
 
 
 def add_ground(spec: Any, world: World) -> None:
-    """One height field for each row of cells.
+    """Add the terrain as one height field for each row of grid cells.
 
-    MuJoCo splits every cell of a height field the same way, and `height_at` zigzags. Turning every
-    other strip by a quarter turns its diagonals too, so the surfaces agree exactly.
+    MuJoCo splits every cell of a height field along the same diagonal, whereas `height_at`
+    alternates the diagonal from row to row. Rotating every other strip by 90 degrees flips its
+    diagonals, so the two surfaces agree exactly.
     """
     grid = world.ground.grid
     heights, kind = world.heights, mujoco.mjtGeom.mjGEOM_HFIELD

@@ -1,4 +1,4 @@
-"""Reading and commanding one body of a compiled model. This is the hot path."""
+"""Reads and commands one robot of a compiled MuJoCo model. This code runs on every step."""
 
 from typing import Any
 
@@ -10,7 +10,11 @@ from moonyard.state import CONTROL_PERIOD, SERVO_SPEED, BodyState
 
 
 class Handle:
-    """`bodies.py` says why a motor has two joints: one that slips, and after it a flywheel."""
+    """Views into MuJoCo's arrays for one robot.
+
+    Each motor has two degrees of freedom: a slipping joint, followed by a flywheel. The docstring
+    of `bodies.py` explains why.
+    """
 
     def __init__(self, model: Any, data: Any, name: str, body: Body) -> None:
         free, joints = model.joint(name), body.model.movable
@@ -24,19 +28,21 @@ class Handle:
         self._slips = np.array([dofs[motor] for motor in body.motors], np.int64)
         self._servos = np.array([motor in body.servos for motor in body.motors], bool)
 
-        # Gazebo's friction acts along and across a wheel separately, so a skid-steer turns as
-        # commanded. MuJoCo's is a cone, in which it would turn slower. Gearing makes up for that.
+        # Gazebo applies friction along and across a wheel separately, so a skid-steer rover turns
+        # as commanded. With MuJoCo's friction cone it would turn more slowly. This matrix
+        # compensates by scaling the part of the wheel speeds that turns the rover.
         self._gearing = np.eye(len(body.motors))
         if body.skid:
             self._gearing += (body.skid.loss - 1) * np.outer(body.skid.pattern, body.skid.pattern)
         self._joints = np.eye(count)[list(dofs.values())].reshape(len(joints), count)
-        """From the body's degrees of freedom to its model's joints."""
+        """The matrix that maps MuJoCo's degrees of freedom to the robot model's joints."""
         rows = body.model.rows(body.motors)
         slips = self._joints[rows]
         self._joints[rows] = np.linalg.solve(self._gearing, slips + np.roll(slips, 1, axis=1))
         self._pushed = False
 
     def start(self, body: Body) -> None:
+        """Set the robot's initial velocity and joint positions."""
         self._qvel[:6] = *body.velocity[:3], *body.velocity[3:] @ body.pose.rotation
         if body.positions:
             self._qpos[self._firsts + 1] = body.positions
@@ -64,7 +70,7 @@ def _drive(
     gearing: np.ndarray,
     damping: np.ndarray,
 ) -> bool:
-    """Set the flywheels' speeds. Returns whether the command also holds a wrench."""
+    """Set the speeds of the flywheels, and return whether the command has a nonzero wrench."""
     for motor, slip in enumerate(slips):
         target = (gearing[motor] * command[6:]).sum()
         if servos[motor]:
@@ -77,7 +83,11 @@ def _drive(
 
 @compiled
 def _read(qpos: np.ndarray, qvel: np.ndarray, joints: np.ndarray) -> np.ndarray:
-    """The array of a BodyState. MuJoCo has w first, and the angular velocity in the body's frame."""
+    """Return the robot's state in the array layout of `BodyState`.
+
+    MuJoCo stores quaternions with w first and angular velocities in the body frame, so both are
+    converted.
+    """
     w, axis, spin = qpos[3], qpos[4:7], qvel[3:6]
     turned = spin + 2 * np.cross(axis, np.cross(axis, spin) + w * spin)
     angles, rates = (joints * qpos[1:]).sum(axis=1), (joints * qvel).sum(axis=1)

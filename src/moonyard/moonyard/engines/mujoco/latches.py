@@ -1,4 +1,4 @@
-"""Latches in MuJoCo: a weld from each to every loose prop, which is off until it is asked for."""
+"""Latches in MuJoCo, which hold a prop rigidly to a link of a robot."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,8 +14,10 @@ from moonyard.state import Pose
 
 
 class Latches:
+    """A weld constraint from each latch to each movable prop, inactive until requested."""
+
     def __init__(self, bodies: Mapping[str, Body], props: int) -> None:
-        """`bodies` are by their names in MuJoCo, and `props` counts the loose ones."""
+        """`bodies` maps MuJoCo names to robots, and `props` is the number of movable props."""
         self._welds = [
             (index, link_names(name, body.model)[body.latch.link], prop)
             for index, (name, body) in enumerate(bodies.items())
@@ -23,7 +25,7 @@ class Latches:
             for prop in range(props)
         ]
         self._holds: dict[int, np.ndarray] = {}
-        """By weld, for those that are on. They outlast a model that is compiled again."""
+        """The relative pose of each active weld. It is stored here to survive a recompilation."""
 
     def add_to(self, spec: Any) -> None:
         for _, hand, prop in self._welds:
@@ -43,7 +45,7 @@ class Latches:
                 self._holds.pop(weld, None)
                 continue
             if weld not in self._holds:
-                mujoco.mj_kinematics(model, data)  # a step leaves the poses one update behind
+                mujoco.mj_kinematics(model, data)  # After a step, the poses lag by one update.
                 hold = _pose(data, hand).inverse() @ _pose(data, loose_name(prop))
                 self._holds[weld] = np.append(hold.position, np.roll(hold.orientation, 1))
             model.eq_data[weld, :11] = 0, 0, 0, *self._holds[weld], 1  # anchor, pose, torque scale

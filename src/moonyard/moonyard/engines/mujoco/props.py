@@ -1,4 +1,4 @@
-"""A world's props in MuJoCo."""
+"""Adds a world's props to a MuJoCo model, and reads their states."""
 
 from typing import Any
 
@@ -12,12 +12,12 @@ from moonyard.world import World
 
 
 def loose_name(number: int) -> str:
-    """What MuJoCo calls a prop, counting through those that can move."""
+    """Return the MuJoCo name of a prop, given its index among the movable props."""
     return f"loose{number}"
 
 
 class Props:
-    """Free bodies, which MuJoCo lets sleep once they lie still, so that they then cost little."""
+    """A world's props. Movable ones are free bodies, which sleep at rest and then cost little."""
 
     def __init__(self, world: World) -> None:
         self._world, self.states = world, world.prop_starts
@@ -26,10 +26,10 @@ class Props:
         self.reaches = [
             float(np.linalg.norm(one.envelope.vertices, axis=1).max()) for one in solids
         ]
-        """For each that can move, the radius of a sphere about its frame that holds it."""
+        """For each movable prop, the radius of a bounding sphere about its origin, in metres."""
 
     def add_to(self, spec: Any) -> None:
-        """Call it after adding the robots, so that the props' joints come last."""
+        """Add the props. Call this after adding the robots, so that the props' joints come last."""
         for index, prop in enumerate(self._world.props):
             solid, body = prop.solid, spec.worldbody.add_body(**placed(prop.pose))
             body.explicitinertial, body.mass, body.ipos = True, solid.mass, solid.centre
@@ -38,7 +38,7 @@ class Props:
                 body.name = loose_name(int(self._loose.searchsorted(index)))
                 body.add_freejoint()
             contact = {
-                "priority": 1,  # its friction counts against the ground's, but not a robot's
+                "priority": 1,  # A prop's friction overrides the ground's, but not a robot's.
                 "condim": 3 if solid.friction else 1,
                 "friction": (solid.friction, 0, 0),
                 **(PRECISE_CONTACT if prop.machined else CONTACT),
@@ -56,6 +56,7 @@ class Props:
                 body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, **contact)
 
     def start(self, data: Any) -> None:
+        """Set the initial velocities of the movable props."""
         for row, index in enumerate(self._loose, -len(self._loose)):
             prop = self._world.props[index]
             data.qvel[6 * row :][:6] = *prop.velocity[:3], *prop.velocity[3:] @ prop.pose.rotation
@@ -68,12 +69,17 @@ class Props:
         return self.states
 
     def motions(self) -> list[tuple[list[float], list[float]]]:
+        """Return the position and linear velocity of each movable prop."""
         return [(row[:3], row[7:10]) for row in self.states.array[self._loose].tolist()]
 
 
 @compiled
 def _read(values: np.ndarray, rows: np.ndarray, qpos: np.ndarray, qvel: np.ndarray) -> None:
-    """MuJoCo has w first, and the angular velocity in the body's frame."""
+    """Copy the states of the movable props into the given `rows` of `values`.
+
+    MuJoCo stores quaternions with w first and angular velocities in the body frame, so both are
+    converted.
+    """
     for k in range(len(rows)):
         row, w = values[rows[k]], qpos[7 * k + 3]
         for i in range(3):

@@ -1,4 +1,4 @@
-"""A world's rocks in MuJoCo."""
+"""Collision meshes for a world's rocks in MuJoCo."""
 
 import math
 from collections.abc import Sequence
@@ -13,20 +13,21 @@ from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world import World
 
 LEEWAY = 0.6
-"""Metres that a body may move before the rocks around it are chosen again."""
+"""The distance that a body may move before the nearby rocks are selected again, in metres."""
 PARKED = (0, 0, -1e6)
+"""The position of unused meshes, far below the terrain."""
 Motion = tuple[list[float], list[float]]
 """A body's position and velocity."""
 
 
 class RockPool:
-    """A few meshes that take the exact shapes of whichever rocks are near a body.
+    """A small pool of meshes that are reshaped to match the rocks near a robot or movable prop.
 
     Compiling a mesh for every rock would take longer than most episodes do.
     """
 
     def __init__(self, world: World, radii: Sequence[float]) -> None:
-        """`radii` are those of spheres about the bodies' base frames that hold them."""
+        """`radii` holds the radius of each body's bounding sphere about its base frame."""
         self._world, self._radii = world, radii
         self._anchors = [(math.inf, math.inf)] * len(radii)
         self._corners = 2 + world.ground.rock_shapes.shape[1] // 2  # by Euler's formula
@@ -38,7 +39,7 @@ class RockPool:
         return len(self.wanted) > len(self._held)
 
     def choose(self, bodies: Sequence[Motion]) -> bool:
-        """Choose the rocks that the coming step may touch. Returns whether they were chosen anew."""
+        """Select the rocks that the next step may touch. Return False if no update was due."""
         places = [position[:2] for position, _ in bodies]
         strides = [2 * CONTROL_PERIOD * math.hypot(*velocity) for _, velocity in bodies]
         if all(
@@ -54,10 +55,11 @@ class RockPool:
         return True
 
     def add_to(self, spec: Any) -> None:
-        """Add more than enough meshes for the rocks that are wanted."""
+        """Add a mesh for each selected rock, and spare meshes for later selections."""
         rocks = self._world.rocks
         self._held = [None] * (2 * len(self.wanted) + 10 if len(rocks) else 0)
-        # The compiler's bounding boxes cannot be changed, so it gets a ball that holds any rock.
+        # Compiled bounding boxes cannot be changed, so each mesh starts as a ball that is large
+        # enough to contain any rock.
         z, turn = np.linspace(-1, 1, self._corners), 2.4 * np.arange(self._corners)
         ball = np.column_stack(
             [np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z]
@@ -71,6 +73,7 @@ class RockPool:
             )
 
     def place(self, model: Any, data: Any) -> None:
+        """Park the meshes of rocks that are no longer selected, and assign meshes to new ones."""
         for slot, index in enumerate(self._held):
             if index not in self.wanted:
                 self._held[slot], data.mocap_pos[slot] = None, PARKED
@@ -80,6 +83,7 @@ class RockPool:
             self._shape(model, data, slot, self._world.rocks[index : index + 1])
 
     def _shape(self, model: Any, data: Any, slot: int, rock: np.ndarray) -> None:
+        """Give the mesh in `slot` the vertices and position of `rock`."""
         shapes = self._world.ground.rock_shapes
         corners = rock_triangles(rock, shapes).reshape(-1, 3)[
             _corners(shapes[rock["shape"][0]].tobytes())
@@ -89,12 +93,13 @@ class RockPool:
         mujoco.mju_quat2Mat(axes, model.geom_quat[geom])
         first = model.mesh_vertadr[slot]
         model.mesh_vert[first : first + self._corners] = (corners - centre) @ axes.reshape(3, 3)
-        model.mesh_graphadr[slot] = -1  # the ball's edges are not this rock's: search every corner
+        # The hull graph describes the placeholder ball, so make MuJoCo search every vertex.
+        model.mesh_graphadr[slot] = -1
         model.geom_rbound[geom] = np.linalg.norm(corners - centre, axis=1).max()
         data.mocap_pos[slot] = centre - model.geom_pos[geom]
 
 
 @lru_cache(256)
 def _corners(shape: bytes) -> np.ndarray:
-    """Where each corner first comes among a shape's triangles."""
+    """Return the index of each distinct vertex's first occurrence among a shape's triangles."""
     return np.unique(np.frombuffer(shape, np.float32).reshape(-1, 3), axis=0, return_index=True)[1]
