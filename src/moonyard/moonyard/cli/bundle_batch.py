@@ -1,4 +1,4 @@
-"""Writing many bundles at once."""
+"""Writing many world bundles in parallel."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path

@@ -7,7 +7,7 @@ cache = typer.Typer(help="Show or empty the cache of variants.", no_args_is_help
 
 @cache.command()
 def info(as_json: options.Json = False) -> None:
-    """Show where the cache is, and how full."""
+    """Show the cache's location and size."""
     from moonyard.assets import Cache
 
     found = Cache.default().info()
@@ -20,7 +20,7 @@ def info(as_json: options.Json = False) -> None:
 
 @cache.command()
 def clear(as_json: options.Json = False) -> None:
-    """Delete every entry, and nothing else."""
+    """Delete every cache entry, and leave other files alone."""
     from moonyard.assets import Cache
 
     Cache.default().clear()

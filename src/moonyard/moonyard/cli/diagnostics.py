@@ -1,4 +1,4 @@
-"""Finding out what works on this machine, by trying it."""
+"""The checks of `moonyard doctor`, which try each component on this machine."""
 
 import importlib
 import time
@@ -47,7 +47,7 @@ CHECKS = {
 
 
 class Probes:
-    """Each runs in a process of its own, since a broken install can crash rather than raise."""
+    """The checks. Each runs in its own process, since a broken install can crash and not raise."""
 
     def drive(self, engine: str) -> str:
         with gymnasium.make("moonyard/Navigate-v0", engine=engine, scenario="flat") as env:
@@ -70,7 +70,7 @@ class Probes:
     def load(self, module: str) -> str:
         try:
             return f"imported {module} {getattr(importlib.import_module(module), '__version__', '')}".strip()
-        except Exception as error:  # a library beside an unsuitable one can raise anything
+        except Exception as error:  # a library with an incompatible dependency can raise anything
             raise EngineError(f"{module} cannot be imported ({describe(error)})") from None
 
 
@@ -88,9 +88,9 @@ def run_checks() -> Iterator[dict[str, Any]]:
                 passed.add(name)
             except MoonyardError as error:
                 lines = str(error).strip().splitlines()
-                # The last line of a traceback begins with the name of a class.
+                # The last line of a traceback begins with the exception's class name.
                 line = lines[-1].partition(": ")[2] if "Traceback" in str(error) else lines[0]
-                # An error that knows its own remedy may be of another part than this check's.
+                # Prefer the error's own remedy, since it may concern a different component.
                 command = line.partition(" Run: ")[2]
                 detail = line.split(". ")[0]
                 remedy = f"Run: {command}" if command else check.remedy

@@ -13,21 +13,25 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def distill(
-    recording: Annotated[Path, typer.Argument(help="A folder of `moonyard record Push-v0`.")],
+    recording: Annotated[
+        Path, typer.Argument(help="A folder written by `moonyard record Push-v0`.")
+    ],
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
-    steps: Annotated[int, typer.Option(min=1, help="Of gradient descent, in all.")] = 6000,
-    rounds: Annotated[int, typer.Option(min=0, help="Of DAgger.")] = 3,
-    episodes: Annotated[int, typer.Option(min=1, help="That the student plays in a round.")] = 100,
-    encoder: Annotated[str, typer.Option(help="On the Hugging Face hub, or a folder.")] = ENCODER,
+    steps: Annotated[int, typer.Option(min=1, help="Total gradient steps.")] = 6000,
+    rounds: Annotated[int, typer.Option(min=0, help="Number of DAgger rounds.")] = 3,
+    episodes: Annotated[int, typer.Option(min=1, help="Episodes in each DAgger round.")] = 100,
+    encoder: Annotated[
+        str, typer.Option(help="Text encoder: a Hugging Face model name or a folder.")
+    ] = ENCODER,
     seed: int = 0,
-    engine: Annotated[str | None, typer.Option(help="Left out, the recording's.")] = None,
-    scenario: Annotated[str | None, typer.Option(help="Left out, the recording's.")] = None,
-    robot: Annotated[str | None, typer.Option(help="Left out, the recording's.")] = None,
+    engine: Annotated[str | None, typer.Option(help="Defaults to the recorded engine.")] = None,
+    scenario: Annotated[str | None, typer.Option(help="Defaults to the recorded scenario.")] = None,
+    robot: Annotated[str | None, typer.Option(help="Defaults to the recorded robot.")] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Teach a student to follow Push's instructions from pictures."""
+    """Train a student policy to follow Push's instructions from camera images."""
     from moonyard.agents.student.weights import FILE_NAME
     from moonyard.config import Document
     from moonyard.learning.distillation.job import DistillJob, DistillSettings
@@ -45,13 +49,13 @@ def distill(
         from moonyard.learning.distillation.training import StudentTrainer
 
         executor = Executor(ray, workers)
-        load_encoder(encoder)  # or a mistyped name would be written into the folder
+        load_encoder(encoder)  # fail before a mistyped name is saved in the folder
         with closing(job.open_folder(out)) as folder:
             training = StudentTrainer(job, folder.path, executor, partial(_report, meter))
             try:
                 training.run()
             except KeyboardInterrupt:
-                print("Interrupted. Repeat the command to go on.")
+                print("Interrupted. Repeat the command to resume.")
                 raise typer.Exit(130) from None
     student = str(out / FILE_NAME)
     if as_json:

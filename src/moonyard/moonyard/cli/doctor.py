@@ -4,7 +4,7 @@ from moonyard.cli import options, progress
 
 
 def doctor(as_json: options.Json = False) -> None:
-    """Try each engine, rendering and ROS, and say how to mend what fails."""
+    """Test each engine, rendering and ROS, and explain how to fix what fails."""
     from moonyard.cli.diagnostics import CHECKS, run_checks
 
     findings = list(progress.track(run_checks(), "Trying", len(CHECKS)))

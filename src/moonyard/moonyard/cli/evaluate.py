@@ -13,9 +13,13 @@ from moonyard.errors import MoonyardError
 def evaluate(
     env: options.Env,
     agent: options.Agent,
-    suite: Annotated[str, typer.Option(help="See `moonyard list`.")] = "validation",
+    suite: Annotated[
+        str, typer.Option(help="The suite to score on. See `moonyard list`.")
+    ] = "validation",
     engine: options.Engine = None,
-    episodes: Annotated[int, typer.Option(min=1, help="The suite's first so many.")] = 200,
+    episodes: Annotated[
+        int, typer.Option(min=1, help="Number of episodes, from the start of the suite.")
+    ] = 200,
     out: Annotated[
         Path | None,
         typer.Option(help="A folder for the HTML, JSON and JUnit reports. Repeat to resume."),
@@ -24,7 +28,9 @@ def evaluate(
         float | None, typer.Option(min=0, max=1, help="Fail if the success rate is lower.")
     ] = None,
     robot: options.Robot = None,
-    scenario: Annotated[str | None, typer.Option(help="Use this with the suite's seeds.")] = None,
+    scenario: Annotated[
+        str | None, typer.Option(help="Use this scenario with the suite's seeds.")
+    ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
     sets: options.Sets = None,
@@ -35,7 +41,7 @@ def evaluate(
     from moonyard.evaluation.job import EvaluationJob
 
     overrides = options.overrides(sets)
-    with redirect_stdout(sys.stderr):  # for Ray, and an agent that prints
+    with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
         job = EvaluationJob(
             env, agent, suite, episodes, engine, robot, scenario, overrides, ray, workers
         )

@@ -18,7 +18,7 @@ def gallery(
     sets: options.Sets = None,
     force: sources.Force = False,
 ) -> None:
-    """Picture scenarios side by side."""
+    """Draw maps of scenarios side by side in one image."""
     from moonyard.evaluation.reports.gallery import gallery as draw
     from moonyard.storage.folders import check_new, replace_file
     from moonyard.world import World, presets

@@ -15,7 +15,7 @@ def generate(
     count: Annotated[
         int | None,
         typer.Option(
-            min=1, max=100_000, help="Write this many, for seeds counting up, to OUT/SEED."
+            min=1, max=100_000, help="Write this many bundles, with consecutive seeds, to OUT/SEED."
         ),
     ] = None,
     workers: options.Workers = None,

@@ -12,13 +12,15 @@ def inspect(
         Path | None, typer.Option(help="The report with its plots: an .html file, or a .png.")
     ] = None,
     seed: sources.FirstSeed = None,
-    count: Annotated[int, typer.Option(min=1, help="Pool this many seeds, counting up.")] = 1,
+    count: Annotated[
+        int, typer.Option(min=1, help="Pool the statistics of this many consecutive seeds.")
+    ] = 1,
     robot: sources.RobotName = "rover",
     sets: options.Sets = None,
     force: sources.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Measure terrain against its laws, and show where a robot can drive."""
+    """Compare terrain with its size distributions, and show where a robot can drive."""
     from moonyard.evaluation.reports import TerrainStatistics, write_report
     from moonyard.evaluation.reports.terrain_page import check_destination
     from moonyard.robots import load_rover

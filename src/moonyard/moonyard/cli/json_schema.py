@@ -1,6 +1,7 @@
-"""JSON schemas of scenario files and robot files, for editors. They follow the pydantic models.
+"""JSON schemas of scenario and robot files for editors, generated from the pydantic models.
 
-They are draft 7, which editors know best. What spans several keys is left to the loader.
+They use draft 7, which editors support best. Rules that involve several keys are checked only by
+the loader.
 """
 
 import ast
@@ -29,9 +30,9 @@ Schema = dict[str, Any]
 
 QUOTED_NUMBER = r"^[-+]?[0-9_]*\.?[0-9]+([eE][-+]?[0-9]+)?$"
 RANGES = {
-    "uniform": "[low, high]: drawn evenly between the two.",
-    "log_uniform": "[low, high]: drawn evenly in the logarithm.",
-    "normal": "[mean, deviation]: drawn normally, and cut off at three deviations.",
+    "uniform": "[low, high]: sampled uniformly between the two.",
+    "log_uniform": "[low, high]: sampled uniformly in the logarithm.",
+    "normal": "[mean, deviation]: a normal distribution, truncated at three deviations.",
 }
 
 
@@ -66,11 +67,11 @@ SCHEMAS = {"scenario": scenario_schema, "robot": robot_schema}
 
 
 class _Writer:
-    """A group requires no key, since the file that it extends may have them."""
+    """Builds a schema from models. No key is required, since an extended file may provide it."""
 
     def __init__(self, distributions: bool) -> None:
         self.special: dict[str, Schema] = {}
-        """The dotted keys whose annotations do not say what may be written."""
+        """Schemas for the dotted keys whose annotations do not describe what a file may hold."""
         self._distributions = distributions
         self._definitions: dict[str, Schema] = {}
         self._names: dict[str, str] = {}
@@ -82,7 +83,7 @@ class _Writer:
         return {**heading, **root, "definitions": self._definitions}
 
     def groups(self, models: Sequence[type[Config]], key: str) -> Schema:
-        """One group with the keys of them all."""
+        """Return a reference to one group that has the keys of all the models."""
         return self._defined(self._group(models, key), key)
 
     def value(self, annotation: Any, key: str) -> Schema:
@@ -108,12 +109,12 @@ class _Writer:
         options = _unique(self.value(field.rebuild_annotation(), key) for field in fields)
         schema = options[0] if len(options) == 1 else {"anyOf": options}
         default, *others = _unique(field.default for field in fields)
-        # What `vary` leaves out comes from its base, and is often a range.
+        # Keys omitted from `vary` take their defaults from the base, and those are often ranges.
         is_known = isinstance(default, str | int | float | tuple) and not key.startswith("vary")
         return schema | {"default": default} if is_known and not others else schema
 
     def _plain(self, annotation: Any, key: str) -> Schema:
-        """With no distribution in its own place."""
+        """Return the schema of a type, without allowing a distribution at its top level."""
         is_annotated = get_origin(annotation) is Annotated
         kind = get_args(annotation)[0] if is_annotated else annotation
         origin, inner = get_origin(kind), get_args(kind)
@@ -141,7 +142,7 @@ class _Writer:
         return schema
 
     def _defined(self, schema: Schema, key: str) -> Schema:
-        """A reference to it. Equal schemas share a definition, under the first one's key."""
+        """Define a schema and return a reference to it. Equal schemas share one definition."""
         if (text := json.dumps(schema)) not in self._names:
             name = f"{key}.{len(self._names)}" if key in self._definitions else key
             self._names[text] = name
@@ -151,7 +152,7 @@ class _Writer:
 
 
 def _drawable(schema: Schema, itself: Schema) -> Schema:
-    """A schema that also takes a distribution of its values."""
+    """Extend a schema so that it also accepts a distribution of its values."""
     choice = {"description": "One of these.", "type": "array", "minItems": 1, "items": itself}
     laws: Schema = {"choice": choice}
     if "object" in schema.get("type", ()):
@@ -175,7 +176,7 @@ def _drawable(schema: Schema, itself: Schema) -> Schema:
 
 
 def _required(model: type[Config]) -> Schema:
-    """The keys without which a group that extends nothing is not whole."""
+    """Return a schema that requires the keys that a group needs when it extends nothing."""
     fields = {name: field for name, field in model.model_fields.items() if field.is_required()}
     kinds: dict[str, Any] = {name: field.annotation for name, field in fields.items()}
     inner = {name: _required(kind) for name, kind in kinds.items() if _is_group(kind)}
@@ -183,7 +184,7 @@ def _required(model: type[Config]) -> Schema:
 
 
 def _description(model: type[Config], name: str) -> str:
-    """The key's docstring, which may be inherited, or else that of the group that it holds."""
+    """Return a field's docstring, which may be inherited, or else that of the field's class."""
     owners = (owner for owner in model.__mro__ if issubclass(owner, Config))
     own = next(filter(None, (_docstrings(owner).get(name) for owner in owners)), None)
     annotation = model.model_fields[name].annotation
@@ -194,7 +195,10 @@ def _description(model: type[Config], name: str) -> str:
 
 @cache
 def _docstrings(model: type[Config]) -> dict[str, str]:
-    """pydantic can gather these too, but would slow every import by reading the source."""
+    """Return a model's field docstrings.
+
+    pydantic can collect these too, but it would slow every import by reading the source.
+    """
     definition: Any = ast.parse(textwrap.dedent(inspect.getsource(model))).body[0]
     return {
         ast.unparse(field.target): ast.literal_eval(after.value)

@@ -20,14 +20,22 @@ Env = Annotated[
     str, typer.Argument(help="An environment, such as Navigate-v0, or your own as module:id.")
 ]
 Agent = Annotated[
-    str, typer.Option(help="One of `moonyard list`, a policy's file or folder, or module:callable.")
+    str,
+    typer.Option(
+        help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
+    ),
 ]
-Engine = Annotated[str | None, typer.Option(help="Left out: gazebo if installed, else mujoco.")]
+Engine = Annotated[
+    str | None, typer.Option(help="Defaults to gazebo if it is installed, else mujoco.")
+]
 Scenario = Annotated[str | None, typer.Option(help="A preset's name or a YAML file.")]
 Robot = Annotated[
-    str | None, typer.Option(help="A built-in one or a YAML file. Left out, the task's.")
+    str | None, typer.Option(help="A built-in robot or a YAML file. Defaults to the task's.")
 ]
-Workers = Annotated[int | None, typer.Option(min=1, help="Left out, one for each core.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, help="Number of worker processes. Defaults to one for each core."),
+]
 Ray = Annotated[str | None, typer.Option(help="A Ray cluster's address, to run the workers on.")]
 Sets = Annotated[
     list[str] | None,

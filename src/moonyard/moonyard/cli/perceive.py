@@ -13,23 +13,28 @@ Pixels = Annotated[int, typer.Option(min=8, max=4096, help="In pixels.")]
 def perceive(
     scenario: Annotated[str, typer.Argument(help="A preset's name or a YAML file.")],
     out: seed_jobs.Out,
-    worlds: Annotated[int, typer.Option(min=1, help="In all.")] = 10,
-    views: Annotated[int, typer.Option(min=1, max=1000, help="Of each world.")] = 4,
+    worlds: Annotated[int, typer.Option(min=1, help="Total number of worlds.")] = 10,
+    views: Annotated[int, typer.Option(min=1, max=1000, help="Number of views of each world.")] = 4,
     width: Pixels = 640,
     height: Pixels = 480,
-    fov: Annotated[float, typer.Option(help="Horizontal, in degrees.")] = 70.0,
+    fov: Annotated[float, typer.Option(help="Horizontal field of view, in degrees.")] = 70.0,
     altitude: Annotated[
         tuple[float, float],
-        typer.Option(help="The camera's least and most, in m above the ground."),
+        typer.Option(help="Minimum and maximum camera height above the ground, in m."),
     ] = (0.6, 4.0),
     pitch: Annotated[
-        tuple[float, float], typer.Option(help="Its least and most, in degrees below the level.")
+        tuple[float, float],
+        typer.Option(help="Minimum and maximum camera pitch, in degrees below the horizontal."),
     ] = (10.0, 50.0),
-    max_crater: Annotated[float, typer.Option(help="A wider one is ground. In m.")] = 12.0,
+    max_crater: Annotated[
+        float, typer.Option(help="Label craters wider than this, in m, as ground.")
+    ] = 12.0,
     min_crater_depth: Annotated[
-        float, typer.Option(help="Over its diameter. A shallower one is ground.")
+        float, typer.Option(help="Label craters with a lower depth-to-diameter ratio as ground.")
     ] = 0.04,
-    min_area: Annotated[int, typer.Option(min=1, help="Pixels, for a COCO annotation.")] = 16,
+    min_area: Annotated[
+        int, typer.Option(min=1, help="Pixels that an object needs for a COCO annotation.")
+    ] = 16,
     seed: seed_jobs.FirstSeed = 0,
     validation: seed_jobs.Share = 0.1,
     test: seed_jobs.Share = 0.1,
@@ -38,7 +43,7 @@ def perceive(
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
-    """Photograph worlds, with depth, masks, calibration and COCO annotations."""
+    """Render images of worlds, with depth, masks, calibration and COCO annotations."""
     from moonyard.datasets.perception.job import PerceptionJob
     from moonyard.datasets.perception.labels import CraterRule
     from moonyard.datasets.perception.viewpoints import CameraSampler

@@ -1,4 +1,4 @@
-"""How far a command has come: a bar on a terminal, and elsewhere a line now and then."""
+"""Progress display: a bar on a terminal, and occasional lines of text elsewhere."""
 
 import sys
 import time
@@ -12,14 +12,18 @@ from rich.progress import Progress
 
 Item = TypeVar("Item")
 Meter = Callable[[str, float], None]
-"""Takes what is being done, and the share of it that is."""
+"""A progress callback. It takes a description and the fraction of the work that is done."""
 
 LINES = 20
 
 
 @contextmanager
 def meter(patience: float = 10.0) -> Iterator[Meter]:
-    """A line is due with each twentieth of the work, unless the last is under `patience` s old."""
+    """Yield a callback that displays progress on standard error.
+
+    Without a terminal, it prints a line for each twentieth of the work, at most one every
+    `patience` seconds.
+    """
     console = Console(stderr=True)
     start = logged = time.monotonic()
     shown = -1
@@ -38,7 +42,7 @@ def meter(patience: float = 10.0) -> Iterator[Meter]:
 
 
 def track(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
-    """`total` is for items that have no length."""
+    """Yield the items while showing progress. Pass `total` if they have no length."""
     count = total or (len(items) if isinstance(items, Sized) else 0)
     with meter() as report:
         report(label, 0)

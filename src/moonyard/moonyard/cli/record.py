@@ -13,30 +13,37 @@ def record(
     env: options.Env,
     out: seed_jobs.Out,
     agent: Annotated[
-        str, typer.Option(help="As for `moonyard run`; or teleop (keys), or teleop-ros (topics).")
+        str,
+        typer.Option(help="An agent as for `moonyard run`, teleop (keys) or teleop-ros (topics)."),
     ] = "expert",
-    episodes: Annotated[int, typer.Option(min=1, help="To keep in all.")] = 100,
+    episodes: Annotated[int, typer.Option(min=1, help="Total number of episodes to keep.")] = 100,
     formats: Annotated[
         list[str] | None,
-        typer.Option("--format", help="Add minari, lerobot or mcap to the npz; may be repeated."),
+        typer.Option("--format", help="Also write minari, lerobot or mcap; may be repeated."),
     ] = None,
-    successes: Annotated[bool, typer.Option("--successes", help="Keep no failure.")] = False,
-    noise: Annotated[float, typer.Option(help="Disturb the actions by this deviation.")] = 0.0,
+    successes: Annotated[
+        bool, typer.Option("--successes", help="Keep only successful episodes.")
+    ] = False,
+    noise: Annotated[
+        float, typer.Option(help="Standard deviation of the noise added to actions.")
+    ] = 0.0,
     seed: seed_jobs.FirstSeed = 0,
     validation: seed_jobs.Share = 0.1,
     test: seed_jobs.Share = 0.1,
     engine: options.Engine = None,
     scenario: options.Scenario = None,
     robot: options.Robot = None,
-    observations: Annotated[str | None, typer.Option(help="state (the usual) or visual.")] = None,
+    observations: Annotated[str | None, typer.Option(help="state (the default) or visual.")] = None,
     cameras: Annotated[
         list[str] | None,
-        typer.Option(help="Such as body,scene. Left out, the scene's and the robot's."),
+        typer.Option(help="Cameras, such as body,scene. Defaults to the scene's and the robot's."),
     ] = None,
-    image_size: Annotated[int | None, typer.Option(help="Pixels along a side; usually 64.")] = None,
+    image_size: Annotated[
+        int | None, typer.Option(help="Image width and height in pixels; usually 64.")
+    ] = None,
     sensors: Annotated[list[str] | None, typer.Option(help="Any of scan,points,depth.")] = None,
     action_repeat: Annotated[
-        int | None, typer.Option(help="Steps of 0.1 s to an action; usually 1.")
+        int | None, typer.Option(help="Control steps of 0.1 s for each action; usually 1.")
     ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
@@ -59,7 +66,7 @@ def record(
         RecordSettings(SplitFractions(validation, test), successes, noise),
         options.overrides(sets),
     )
-    with redirect_stdout(sys.stderr):  # for Ray, and an agent that prints
+    with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
         names = due(_names(formats) or (), out.expanduser())
         by_hand = agent in TELEOP_AGENTS
         recording = (TeleopJob if by_hand else RecordJob)(
@@ -95,5 +102,5 @@ def record(
 
 
 def _names(values: list[str] | None) -> list[str] | None:
-    """From an option that may be repeated, or hold commas."""
+    """Return the names given to an option that may be repeated or comma-separated."""
     return [name.strip() for value in values for name in value.split(",")] if values else None

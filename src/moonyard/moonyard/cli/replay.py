@@ -10,23 +10,25 @@ from moonyard.errors import MoonyardError
 
 
 def replay(
-    folder: Annotated[Path, typer.Argument(help="What `moonyard record` wrote.")],
+    folder: Annotated[Path, typer.Argument(help="A folder written by `moonyard record`.")],
     seeds: Annotated[
         list[int] | None, typer.Option("--seed", help="Only this episode; may be repeated.")
     ] = None,
-    engine: Annotated[str | None, typer.Option(help="Left out, the recorded one.")] = None,
+    engine: Annotated[str | None, typer.Option(help="Defaults to the recorded engine.")] = None,
     scenario: Annotated[
-        str | None, typer.Option(help="Your copy, if the recorded one names files or classes.")
+        str | None, typer.Option(help="Your copy of the scenario, if it names files or classes.")
     ] = None,
-    robot: Annotated[str | None, typer.Option(help="Your copy, if it is not built in.")] = None,
+    robot: Annotated[
+        str | None, typer.Option(help="Your copy of the robot, if it is not built in.")
+    ] = None,
     env_name: Annotated[
         str | None, typer.Option("--env", help="The recorded task as module:id, if it is your own.")
     ] = None,
     sets: options.Sets = None,
-    video: Annotated[Path | None, typer.Option(help="Film it, to an .mp4 or .gif file.")] = None,
+    video: Annotated[Path | None, typer.Option(help="Save a video as .mp4 or .gif.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play recorded episodes again from their seeds and actions, and check that they match."""
+    """Replay recorded episodes from their seeds and actions, and check that they match."""
     from moonyard.datasets import open_dataset
     from moonyard.datasets.recording.replay import replay as check
     from moonyard.envs.video import recording_video
@@ -62,6 +64,6 @@ def replay(
         print(f"{exact} of {len(verdicts)} episodes replayed exactly.")
     if exact < len(verdicts):
         raise MoonyardError(
-            f"{len(verdicts) - exact} episodes differ from the record. An exact replay needs the same "
-            "engine, scenario, robot and build."
+            f"{len(verdicts) - exact} episodes differ from the record. "
+            "An exact replay needs the same engine, scenario, robot and build."
         )

@@ -18,12 +18,12 @@ def run(
     suite: Annotated[str | None, typer.Option(help="Take the scenario from this suite.")] = None,
     robot: options.Robot = None,
     episodes: Annotated[int, typer.Option(min=1)] = 1,
-    seed: Annotated[int, typer.Option(help="Of the first episode; the rest count up.")] = 0,
-    video: Annotated[Path | None, typer.Option(help="Film it, to an .mp4 or .gif file.")] = None,
+    seed: Annotated[int, typer.Option(help="The first of consecutive episode seeds.")] = 0,
+    video: Annotated[Path | None, typer.Option(help="Save a video as .mp4 or .gif.")] = None,
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
-    """Let an agent play some episodes, and report how each ended."""
+    """Run an agent for some episodes, and report how each one ended."""
     from moonyard.agents import resolve_agent
     from moonyard.agents.rollout import play
     from moonyard.envs.video import recording_video
@@ -35,7 +35,7 @@ def run(
     agent_factory, spec = resolve_agent(agent), load_task(env)
     seeds = options.seeds(seed, episodes)
     with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))  # for an agent that prints
+        stack.enter_context(redirect_stdout(sys.stderr))  # the agent may print to standard output
         environment = gymnasium.make(
             spec.env_id,
             engine=engine,

@@ -1,4 +1,4 @@
-"""Options and progress of the commands that fill a folder seed by seed."""
+"""Options and progress display for the commands that fill a folder seed by seed."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -12,13 +12,15 @@ from moonyard.cli import progress
 if TYPE_CHECKING:
     from moonyard.runtime.jobs import SeedJob
 
-Out = Annotated[Path, typer.Option(help="A folder. Repeat the command to resume, or to add more.")]
-FirstSeed = Annotated[int, typer.Option(help="The first; the rest count up.")]
-Share = Annotated[float, typer.Option(help="The share of worlds for this split.")]
+Out = Annotated[
+    Path, typer.Option(help="The output folder. Repeat the command to resume, or to add more.")
+]
+FirstSeed = Annotated[int, typer.Option(help="The first of consecutive seeds.")]
+Share = Annotated[float, typer.Option(help="The fraction of worlds for this split.")]
 
 
 def watch(noun: str, job: "SeedJob", finished: Iterator[int], quiet: bool = False) -> None:
-    """Show a job's progress. `quiet` leaves the terminal to whatever produces the results."""
+    """Show a job's progress. `quiet` hides the bar, for a job that uses the terminal itself."""
     if job.missing < job.count:
         done = job.count - job.missing
         print(f"Resuming: {done} of {job.count} {noun} are done.", file=sys.stderr)
@@ -27,7 +29,7 @@ def watch(noun: str, job: "SeedJob", finished: Iterator[int], quiet: bool = Fals
 
 
 def watch_dataset(noun: str, job: "SeedJob", finished: Iterator[int], quiet: bool = False) -> None:
-    """As `watch`, with advice after Ctrl-C, and a warning for each seed that was passed over."""
+    """Call `watch`, explain how to resume after Ctrl-C, and warn about each skipped seed."""
     try:
         watch(noun, job, finished, quiet)
     except KeyboardInterrupt:
@@ -39,7 +41,7 @@ def watch_dataset(noun: str, job: "SeedJob", finished: Iterator[int], quiet: boo
         )
         raise
     for seed, error in job.errors.items():
-        print(f"warning: seed {seed} was passed over: {error}", file=sys.stderr)
+        print(f"warning: seed {seed} was skipped: {error}", file=sys.stderr)
 
 
 def listed(counts: Mapping[str, int]) -> str:

@@ -1,4 +1,4 @@
-"""Worlds for the commands that take a bundle or a scenario."""
+"""Loading worlds for the commands that accept either a bundle or a scenario."""
 
 import os
 from collections.abc import Iterator
@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from moonyard.world import World
 
 Source = Annotated[str, typer.Argument(help="A bundle's folder, a preset's name or a YAML file.")]
-FirstSeed = Annotated[int | None, typer.Option("--seed", help="For a scenario; 0 if left out.")]
-RobotName = Annotated[str, typer.Option("--robot", help="Whose limits decide what is a hazard.")]
+FirstSeed = Annotated[int | None, typer.Option("--seed", help="A scenario's seed. Defaults to 0.")]
+RobotName = Annotated[
+    str, typer.Option("--robot", help="The rover whose limits define the hazards.")
+]
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 

@@ -15,18 +15,25 @@ def train(
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
     algorithm: Annotated[str, typer.Option(help="ppo or sac.")] = "ppo",
     steps: Annotated[
-        int, typer.Option(min=1, help="Stop after so many control steps,")
+        int, typer.Option(min=1, help="Stop after this many control steps.")
     ] = 4_000_000,
-    minutes: Annotated[float | None, typer.Option(min=0.01, help="or after this long.")] = None,
+    minutes: Annotated[
+        float | None,
+        typer.Option(min=0.01, help="Stop after this many minutes, if that comes first."),
+    ] = None,
     curriculum: Annotated[
         str, typer.Option(help="none, difficulty, adr or plr; or YAML with that as its `type`.")
     ] = "none",
-    levels: Annotated[int | None, typer.Option(min=1, help="Train on only so many worlds.")] = None,
+    levels: Annotated[
+        int | None, typer.Option(min=1, help="Train on only this many worlds.")
+    ] = None,
     seed: int = 0,
     engine: Annotated[str, typer.Option(help="mujoco, gazebo or ros.")] = "mujoco",
     scenario: options.Scenario = None,
     robot: options.Robot = None,
-    envs: Annotated[int | None, typer.Option(min=1, help="Episodes that run at once.")] = None,
+    envs: Annotated[
+        int | None, typer.Option(min=1, help="Number of parallel environments.")
+    ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
     sets: options.Sets = None,
@@ -63,7 +70,7 @@ def train(
     if as_json:
         options.print_json({"policy": policy, **status._asdict()})
     elif status.done < 1:
-        print(f"Interrupted after {status.steps:,} steps, and saved. Repeat the command to go on.")
+        print(f"Interrupted after {status.steps:,} steps, and saved. Repeat the command to resume.")
     else:
         print(f"Trained for {status.steps:,} steps in {status.seconds / 60:.1f} minutes. Score it:")
         words = ["moonyard", "evaluate", env, "--agent", policy, "--engine", engine]

@@ -13,7 +13,7 @@ def vary(
     mesh: Annotated[
         str,
         typer.Argument(
-            help="A GLB, glTF, OBJ, STL, PLY or DAE file, or a base of `moonyard list`."
+            help="A GLB, glTF, OBJ, STL, PLY or DAE file, or a base from `moonyard list`."
         ),
     ],
     out: Annotated[Path, typer.Option(help="The folder to write.")],
@@ -22,9 +22,11 @@ def vary(
     settings: Annotated[Path | None, typer.Option(help="A YAML file of ranges.")] = None,
     sets: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Set one of its keys; may be repeated."),
+        typer.Option("--set", metavar="KEY=VALUE", help="Set a variation key; may be repeated."),
     ] = None,
-    units: Annotated[str | None, typer.Option(help="The file's: m, cm, mm, in or ft.")] = None,
+    units: Annotated[
+        str | None, typer.Option(help="The mesh's units: m, cm, mm, in or ft.")
+    ] = None,
     up: Annotated[str | None, typer.Option(help="The file's up axis: y or z.")] = None,
     no_cache: Annotated[
         bool, typer.Option("--no-cache", help="Neither reuse nor keep finished variants.")

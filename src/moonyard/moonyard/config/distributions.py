@@ -1,4 +1,4 @@
-"""The distributions that may stand wherever a value does."""
+"""The distributions that a scenario may give in place of any value."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from moonyard.errors import shown
 
 KINDS = ("uniform", "log_uniform", "normal", "choice")
 DEVIATIONS = 3
-"""A normal distribution is cut off here, so that it has ends that can be checked."""
+"""Normal distributions are truncated at this many deviations, so their bounds can be validated."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Distribution:
     values: tuple[Any, ...]
 
     def quantile(self, share: float) -> Any:
-        """The value below which `share` of the draws fall."""
+        """Return the value below which the fraction `share` of the samples falls."""
         if self.kind == "choice":
             return self.values[min(int(share * len(self.values)), len(self.values) - 1)]
         first, second = self.values
@@ -32,16 +32,17 @@ class Distribution:
         return min(first + share * (second - first), second)
 
     def extremes(self) -> Sequence[Any]:
-        """The values to check: if these are allowed, every draw is."""
+        """Return the values to validate. If these are valid, so is every sample."""
         if self.kind == "normal":
             mean, deviation = self.values
             return (mean - DEVIATIONS * deviation, mean + DEVIATIONS * deviation)
         return self.values
 
     def ends(self) -> Sequence[Any]:
-        """The least and the greatest value that is drawn, or every choice that is not a number.
+        """Return the smallest and largest sample, or all choices if they are not all numbers.
 
-        The very end of a range is never drawn, so two ranges that only touch do not overlap here.
+        The exact bounds of a range are never sampled, so two ranges that only touch do not overlap
+        here.
         """
         if self.kind != "choice":
             return self.quantile(1e-9), self.quantile(1 - 1e-9)
@@ -55,7 +56,7 @@ def is_distribution(node: Any) -> bool:
 
 
 def parse(node: Mapping[str, Any]) -> Distribution:
-    """Read a mapping such as {"uniform": [0, 1]}. Raises ValueError with the remedy."""
+    """Parse a mapping such as {"uniform": [0, 1]}, or raise ValueError with a remedy."""
     if len(node) != 1:
         raise ValueError(f"a distribution has one key, not {', '.join(map(str, node))}.")
     ((kind, values),) = node.items()

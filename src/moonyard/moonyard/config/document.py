@@ -22,14 +22,18 @@ MAX_COMBINATIONS = 256
 @dataclass(frozen=True)
 class Document:
     source: str
-    """The file's name, or whatever stands for it in messages."""
+    """The file's name, or another label for the source in error messages."""
     tree: Mapping[str, Any] = field(default_factory=dict)
     places: Mapping[str, str] = field(default_factory=dict)
-    """Where each dotted key was last set."""
+    """The location, such as `file:line`, at which each dotted key was last set."""
 
     @classmethod
     def parse(cls, text: str | bytes, source: str, verbatim: bool = False) -> "Document":
-        """`verbatim` keeps each value as text, for its model to read. It suits no distributions."""
+        """Parse YAML text.
+
+        `verbatim` keeps each value as text for its model to convert. It does not support
+        distributions.
+        """
         tree, places = yamltext.parse(text, source, verbatim)
         if not isinstance(tree, dict):
             found = "is empty" if tree is None else "is not a set of keys"
@@ -37,13 +41,13 @@ class Document:
         return cls(source, tree if verbatim else plain(tree, (), source, SizeLimit()), places)
 
     def overlaid(self, newer: "Document") -> "Document":
-        """This document with another's keys on top."""
+        """Return this document with the keys of `newer` merged over it."""
         return Document(
             newer.source, _merge(self.tree, newer.tree), {**self.places, **newer.places}
         )
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Document":
-        """This document with values set by dotted key."""
+        """Return a copy of this document with values set by dotted key."""
         if not isinstance(overrides, Mapping):
             raise MoonyardError(
                 f"{place}: should map dotted keys to values, not {shown(overrides)}."
@@ -59,14 +63,14 @@ class Document:
         return Document(self.source, tree, places)
 
     def branch(self, key: str, tree: Mapping[str, Any]) -> "Document":
-        """What stands at `key`, as a document whose errors still name the whole key and its line."""
+        """Return the subtree at `key` as a document whose errors name the full key and line."""
         inner = (at for name, value in tree.items() for at in _keys(value, name))
         places = {at: self.places.get(f"{key}.{at}") for at in inner}
         named = {at: f"{place}: {key}" for at, place in places.items() if place}
         return Document(self.source, tree, named)
 
     def error(self, key: str, reason: str) -> MoonyardError:
-        """An error that names the place where `key`, or the nearest key to it, was set."""
+        """Return an error that names where `key`, or the nearest key to it, was set."""
         inside = (place for name, place in self.places.items() if name.startswith(f"{key}."))
         place, outer = self.places.get(key) or next(inside, None), key
         while place is None and "." in outer:
@@ -75,7 +79,7 @@ class Document:
         return MoonyardError(": ".join(filter(None, (place or self.source, key, reason))))
 
     def validate(self, model: type[Model], tree: Any, section: str = "", note: str = "") -> Model:
-        """Read `tree`, which holds no distributions and stands at `section`, as a `model`."""
+        """Validate `tree` as a `model`. The tree is at `section`, and holds no distributions."""
         try:
             return model.model_validate(tree, context=TRUSTED)
         except ValidationError as error:
@@ -83,7 +87,7 @@ class Document:
             raise self.error(".".join(filter(None, (section, key))), reason + note) from None
 
     def check(self, model: type[Config], section: str = "") -> None:
-        """Refuse now what any draw could be refused for, by trying each distribution's extremes."""
+        """Raise now if any sample would be invalid, by validating each distribution's extremes."""
         found: dict[Keys, Distribution] = {}
         tree, root = (self.tree.get(section, {}), (section,)) if section else (self.tree, ())
         middle = self._fill(tree, root, lambda at, d: found.setdefault(at, d).quantile(0.5))
@@ -96,13 +100,13 @@ class Document:
                 self.validate(model, candidate_tree, section, note)
 
     def distributions(self) -> dict[str, Distribution]:
-        """By dotted key."""
+        """Return the document's distributions by dotted key."""
         found: dict[str, Distribution] = {}
         self._fill(self.tree, (), lambda keys, one: found.setdefault(".".join(keys), one))
         return found
 
     def draw(self, seed: Seed) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The tree with a draw in place of each distribution, and the draws by dotted key."""
+        """Sample every distribution, and return the filled tree and the samples by dotted key."""
         drawn = {}
 
         def pick(keys: Keys, distribution: Distribution) -> Any:
@@ -113,15 +117,17 @@ class Document:
         return self._fill(self.tree, (), pick), drawn
 
     def extreme_draws(self, crossed: Collection[str]) -> Iterator[dict[str, Any]]:
-        """Values for the distributions, by dotted key, that stand for all possible draws.
+        """Yield sets of values, by dotted key, that represent all possible samples.
 
-        The medians come first. Then every two distributions meet at each pair of their ends, and
-        those that set a `crossed` key meet in every combination of their ends.
+        The medians come first. Then every pair of distributions is tried with each pair of their
+        bounds. Last, the distributions that set a `crossed` key are tried with every combination of
+        their bounds, up to MAX_COMBINATIONS.
         """
         found = self.distributions()
         yield (medians := {key: one.quantile(0.5) for key, one in found.items()})
         ends = {key: one.ends() for key, one in found.items()}
-        # Any two positions differ in some bit. The highest bit is 0 in all of them.
+        # Any two indices differ in some bit, which gives each pair opposite bounds. The highest bit
+        # is 0 in all indices, which gives them matching bounds.
         for bit, flip in product(range(len(ends).bit_length() + 1), (0, 1)):
             yield {key: ends[key][-((k >> bit & 1) ^ flip)] for k, key in enumerate(ends)}
         keys = [key for key in ends if any(f"{one}.".startswith(f"{key}.") for one in crossed)]
@@ -129,14 +135,15 @@ class Document:
             yield medians | dict(zip(keys, values, strict=True))
 
     def filled(self, values: Mapping[str, Any]) -> dict[str, Any]:
-        """The tree with a value, given by dotted key, in place of each distribution."""
+        """Return the tree with each distribution replaced by the value for its dotted key."""
         return dict(self._fill(self.tree, (), lambda keys, _: values[".".join(keys)]))
 
     def _fill(self, node: Any, keys: Keys, pick: Pick) -> Any:
+        """Return a copy of `node` with each distribution replaced by what `pick` returns."""
         if isinstance(node, list):
             return [self._fill(item, (*keys, str(k)), pick) for k, item in enumerate(node)]
         if not isinstance(node, Mapping) or (len(keys) == 3 and keys[::2] == ("props", "vary")):
-            return node  # `vary` is drawn later, once for each prop
+            return node  # `vary` is sampled later, once for each prop
         if not (keys and is_distribution(node)):
             return {name: self._fill(item, (*keys, name), pick) for name, item in node.items()}
         try:
@@ -146,7 +153,10 @@ class Document:
 
 
 def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
-    """A tree with one value changed. Branches beside it come from `read`, to be read only once."""
+    """Return a tree with one value changed.
+
+    Sibling branches come from `read`, the validated tree, so that they are validated only once.
+    """
     if not keys:
         return value
     name, rest = keys[0], keys[1:]
@@ -158,7 +168,7 @@ def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
 
 
 def _merge(older: Any, newer: Any) -> Any:
-    """Groups merge key by key. Values, lists and distributions are replaced whole."""
+    """Merge two trees key by key. Values, lists and distributions are replaced whole."""
     if not all(isinstance(node, Mapping) and not is_distribution(node) for node in (older, newer)):
         return newer
     return {**older, **{name: _merge(older.get(name), value) for name, value in newer.items()}}

@@ -1,4 +1,4 @@
-"""The base of every group of settings, and its complaints in plain words."""
+"""The base class of all settings, and readable messages for its validation errors."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, get_args
@@ -13,7 +13,7 @@ from moonyard.errors import shown, suggest
 Length = Annotated[float, Field(gt=0, le=1e7)]
 Share = Annotated[float, Field(ge=0, le=1)]
 TRUSTED = {"trusted": True}
-"""The context in which the user's own settings are read, and may import the classes they name."""
+"""The validation context for the user's own settings, which may import the classes they name."""
 
 
 class Config(BaseModel):
@@ -30,7 +30,8 @@ class Config(BaseModel):
             return values
         fields = cls.model_fields
         values = {key: _whole(fields.get(key), value) for key, value in values.items()}
-        if newest := fields.get("version"):  # first, since a newer file has newer keys
+        # checked first, since a newer file may have unknown keys
+        if newest := fields.get("version"):
             found = values.get("version")
             if type(found) is int and isinstance(newest.default, int) and found > newest.default:
                 raise refusal("version", f"is {found}, which is too new to read. Upgrade moonyard.")
@@ -47,11 +48,12 @@ class Config(BaseModel):
 
 
 def _takes_truths(annotation: Any) -> bool:
+    """Return whether a type accepts booleans."""
     return annotation is bool or any(map(_takes_truths, get_args(annotation)))
 
 
 def _whole(field: FieldInfo | None, value: Any) -> Any:
-    """pydantic reads text as a number, but not "1e3" as a whole one, nor "1" as one of a few."""
+    """Convert text for an integer field, since pydantic rejects "1e3", and "1" for a Literal."""
     if field is None or not isinstance(value, str):
         return value
     is_whole = field.annotation is int or int in map(type, get_args(field.annotation))
@@ -67,12 +69,12 @@ def _key_remedy(key: str, known: Mapping[str, Any]) -> str:
 
 
 def refusal(key: str, reason: str) -> PydanticCustomError:
-    """For a validator to raise when it blames one key of its model."""
+    """Return an error for a validator to raise about one key of its model."""
     return PydanticCustomError("refusal", "{reason}", {"key": key, "reason": reason})
 
 
 def explain(error: ValidationError) -> tuple[str, str]:
-    """The dotted key and the reason of an error's first complaint."""
+    """Return the dotted key and a readable reason for the first problem in `error`."""
     first = error.errors()[0]
     path, value, reason = list(first["loc"]), first["input"], first["msg"]
     if first["type"] == "refusal":

@@ -1,4 +1,4 @@
-"""The values that reach outside a scenario: a `path` names a file, and a `type` may name a class."""
+"""Values that refer outside a scenario: a `path` names a file, and a `type` may name a class."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -7,12 +7,12 @@ from typing import Any
 
 
 def map_paths(node: Any, change: Callable[[str], str]) -> Any:
-    """A copy of a tree with each file's path changed."""
+    """Return a copy of a tree with `change` applied to each file path."""
     return _map(node, "", lambda at, text: change(text) if _name(at) == "path" else text)
 
 
 def anchored(tree: Any, folder: Path) -> Any:
-    """A copy of a tree with its relative paths taken from `folder`."""
+    """Return a copy of a tree with its relative paths resolved against `folder`."""
 
     def anchor(key: str, text: str) -> str:
         is_network = key.endswith("style.model")
@@ -25,7 +25,7 @@ def anchored(tree: Any, folder: Path) -> Any:
 
 
 def references(tree: Any) -> dict[str, str]:
-    """Every file, class and network that a tree names, in a distribution or not, with its dotted key."""
+    """Map every file, class and network that a tree names, even in a distribution, to its key."""
     found: dict[str, str] = {}
 
     def note(key: str, text: str) -> str:
@@ -43,7 +43,7 @@ def _name(key: str) -> str:
 
 
 def _map(node: Any, key: str, change: Callable[[str, str], str]) -> Any:
-    """Change each string. The items of a list or a choice stand at the key that holds them."""
+    """Apply `change` to each string. Items of a list or a choice get the key that holds them."""
     if isinstance(node, Mapping):
         return {
             name: _map(item, key if name == "choice" else f"{key}.{name}".lstrip("."), change)

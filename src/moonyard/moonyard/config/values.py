@@ -1,4 +1,4 @@
-"""What a tree of settings may hold, how much of it, and how its numbers may be spelt."""
+"""The types, size limits and number syntax of the values in a tree of settings."""
 
 import os
 import re
@@ -14,24 +14,24 @@ MAX_BYTES = 1_000_000
 MAX_VALUES = 20_000
 MAX_DEPTH = 20
 MAX_KEY = 1_000
-"""Characters of a dotted key."""
+"""The largest number of characters in a dotted key."""
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 NUMBER = re.compile(
     rf"[-+]?(?:(?:{_DIGITS}(?:\.(?:{_DIGITS})?)?|\.{_DIGITS})(?:[eE][-+]?[0-9]+)?|\.(?i:inf|nan))\Z"
 )
-"""Always decimal. YAML 1.1 would read 010 as 8 and 1:30 as 90, and leave 1e-2 as text."""
+"""Numbers are always decimal. YAML 1.1 would read 010 as 8, 1:30 as 90, and 1e-2 as text."""
 DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _TRUTHS = {"true": True, "false": False}
 _TEXT = re.compile(r"description|extends|terrain\.layers\..*")
-"""The keys at which quotes keep a number as text. A user's layer has types of its own."""
+"""The keys at which a quoted number stays text. A user's layer defines its own types."""
 
 Keys = tuple[str, ...]
-"""The way from a tree's root to one of its values."""
+"""The path from a tree's root to one of its values."""
 
 
 def typed(text: str) -> bool | int | float | str:
-    """The number or the truth value that a word spells, or else the word."""
+    """Convert text to a number or a boolean if it is one, and otherwise return it unchanged."""
     if not NUMBER.match(word := text.strip()):
         return _TRUTHS.get(word.lower(), text)
     try:
@@ -41,7 +41,10 @@ def typed(text: str) -> bool | int | float | str:
 
 
 def typing_hint(value: Any, length: int = 1) -> str:
-    """The remedy, after a space, if what should be `length` numbers shows a slip of typing."""
+    """Return a hint if `value`, which should be `length` numbers, has a common typing mistake.
+
+    The hint starts with a space, so that it can be appended to a message. It is "" otherwise.
+    """
     words = value if isinstance(value, list | tuple) else [value]
     text = " ".join(word for word in words if isinstance(word, str))
     is_split = len(words) > length > 1 and all(isinstance(typed(str(w)), int) for w in words)
@@ -57,12 +60,13 @@ def typing_hint(value: Any, length: int = 1) -> str:
 
 
 class SizeLimit:
-    """Counts a tree as it is built, so that aliases and shared lists count each time."""
+    """Limits a tree's size while it is built. An alias or a shared list counts at every use."""
 
     def __init__(self) -> None:
         self._values = self._characters = 0
 
     def spend(self, place: str, keys: Keys, value: Any) -> None:
+        """Count one value, and raise MoonyardError if it exceeds a limit or holds invalid text."""
         text = "".join(keys[-1:]) + (value if isinstance(value, str) else "")
         self._values += 1
         self._characters += len(text)
@@ -82,7 +86,7 @@ def too_big(place: str) -> MoonyardError:
 
 
 def plain(value: Any, keys: Keys, place: str, size_limit: SizeLimit) -> Any:
-    """A copy made of what YAML can hold, in which a quoted number is a number."""
+    """Return a copy that holds only YAML's types, with quoted numbers converted to numbers."""
     size_limit.spend(place, keys, value)
     if isinstance(value, np.generic | np.ndarray):
         value = list(np.asarray(value)[:MAX_VALUES]) if value.ndim else value.item()
@@ -101,5 +105,6 @@ def plain(value: Any, keys: Keys, place: str, size_limit: SizeLimit) -> Any:
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else float(value)
     raise MoonyardError(
-        f"{place}: {'.'.join(keys)}: should be a number, text, a list or a dict, not {shown(value)}."
+        f"{place}: {'.'.join(keys)}: should be a number, text, a list or a dict, "
+        f"not {shown(value)}."
     )

@@ -1,4 +1,4 @@
-"""Reading YAML as people save it, within bounds, remembering the line of each key."""
+"""Reading and writing YAML, with size limits and a line number for each key."""
 
 import json
 import math
@@ -19,7 +19,7 @@ TAGS = {
     f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")
 }
 SPACING = re.compile(r"(?:^|(?<=[-:,\[{]))[ \xa0]+|(?<![ \xa0])[ \xa0]+(?=[#\]}\r]|$)", re.M)
-"""Where text that was copied from a web page has no-break spaces for spaces."""
+"""Matches the spacing in which text copied from a web page may have no-break spaces."""
 CURLY = re.compile("[\u2018-\u201e«].*[\u2018-\u201e»]")
 
 
@@ -32,9 +32,9 @@ def read(path: Path) -> bytes:
 
 
 def parse(text: str | bytes, source: str, verbatim: bool = False) -> tuple[Any, dict[str, str]]:
-    """The values, and for each dotted key its place as `source:line`.
+    """Parse YAML, and return its values and the `source:line` of each dotted key.
 
-    `verbatim` leaves every value but null as the text that was written.
+    `verbatim` leaves every value except null as the text that was written.
     """
     if len(text) > MAX_BYTES:
         raise MoonyardError(f"{source}: is over {MAX_BYTES:,} bytes. Is it the right file?")
@@ -57,12 +57,15 @@ def parse(text: str | bytes, source: str, verbatim: bool = False) -> tuple[Any, 
 
 
 def dump(tree: Mapping[str, Any]) -> str:
-    """Text that `parse` reads back as the same tree."""
+    """Return YAML text that `parse` reads back as the same tree."""
     return str(yaml.dump(dict(tree), Dumper=_Writer, sort_keys=False))
 
 
 def dump_value(value: Any) -> str:
-    """One line that `parse` reads back as the same value. YAML misreads some of JSON's escapes."""
+    """Return one line of YAML that `parse` reads back as the same value.
+
+    JSON is not used, because YAML misreads some of its escapes.
+    """
     options: dict[str, Any] = {"default_flow_style": True, "width": math.inf}
     return str(yaml.dump([value], Dumper=_LineWriter, sort_keys=False, **options)).strip()[1:-1]
 
@@ -80,14 +83,14 @@ def _not_text(source: str, before: str) -> MoonyardError:
 
 
 class _Writer(yaml.SafeDumper):
-    """Also quotes the text that only `parse` would take for a number."""
+    """A dumper that also quotes text that `parse`, unlike PyYAML, would read as a number."""
 
 
 _Writer.add_implicit_resolver("tag:yaml.org,2002:float", values.NUMBER, None)
 
 
 class _LineWriter(_Writer):
-    """Writes all text in double quotes, within which line breaks and all but ASCII are escaped."""
+    """A dumper that double-quotes all text, which escapes line breaks and non-ASCII characters."""
 
 
 _LineWriter.add_representer(
@@ -96,7 +99,7 @@ _LineWriter.add_representer(
 
 
 class _Reader(yaml.BaseLoader):
-    """PyYAML finds the structure. Its guesses at types are left out, since they are YAML 1.1's."""
+    """A loader that uses PyYAML for structure only, since PyYAML infers types by YAML 1.1."""
 
     def __init__(self, text: str, source: str, verbatim: bool) -> None:
         super().__init__(text)
@@ -105,8 +108,8 @@ class _Reader(yaml.BaseLoader):
         self._nodes = self._depth = 0
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        """Stops early: the nodes of a whole megabyte take seconds, and hundreds of MB."""
-        self._nodes += index is not None  # a key has none
+        """Enforce the limits early: composing a whole megabyte takes seconds and hundreds of MB."""
+        self._nodes += index is not None  # mapping keys have no index, and are not counted
         self._depth += 1
         if self._nodes > MAX_VALUES or self._depth > MAX_DEPTH + 1:
             raise values.too_big(self._place(self.peek_event()))
@@ -131,7 +134,7 @@ class _Reader(yaml.BaseLoader):
         return node.value if self._verbatim else values.typed(node.value)
 
     def _list(self, node: yaml.Node, keys: Keys) -> list[Any]:
-        # [1,5] is two numbers. Only beside a comma with a space does it look like one.
+        # [1,5] is two numbers. It is ambiguous only if another comma in the list has a space.
         pairs = list(pairwise(node.value))
         if any(
             a.end_mark.line == b.start_mark.line and a.end_mark.column + 1 < b.start_mark.column
@@ -163,7 +166,7 @@ class _Reader(yaml.BaseLoader):
         return merged
 
     def _merged(self, node: yaml.Node, keys: Keys, merges: int) -> list[yaml.Node]:
-        """The groups that a `<<` key names."""
+        """Return the mappings that a `<<` merge key names."""
         groups = node.value if isinstance(node, yaml.SequenceNode) else [node]
         if merges >= MAX_DEPTH:
             raise values.too_big(self._place(node))
@@ -174,7 +177,7 @@ class _Reader(yaml.BaseLoader):
         return list(groups)
 
     def _check_comma(self, first: yaml.Node, second: yaml.Node, keys: Keys) -> None:
-        """Within brackets, YAML silently takes a decimal comma for a separator."""
+        """Reject a decimal comma within brackets, which YAML would silently read as a separator."""
         if first.end_mark.index + 1 != second.start_mark.index:
             return
         if _is_bare(first) and _is_bare(second) and "." not in first.value:
@@ -191,5 +194,5 @@ class _Reader(yaml.BaseLoader):
 
 
 def _is_bare(node: yaml.Node) -> bool:
-    """Whether it is a word with no quotes."""
+    """Return whether a node is an unquoted scalar."""
     return isinstance(node, yaml.ScalarNode) and node.style is None

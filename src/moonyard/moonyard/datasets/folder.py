@@ -14,7 +14,7 @@ MANIFEST, INDEX = "manifest.json", "index.jsonl"
 
 
 class DatasetFolder(WorkFolder):
-    """Opens a new folder, or one that was begun with the same manifest."""
+    """A dataset's output folder: either a new one, or one started with the same manifest."""
 
     def __init__(self, folder: Path, manifest: Mapping[str, Any]) -> None:
         super().__init__(folder, MANIFEST, storage.to_json(manifest))
@@ -27,7 +27,7 @@ class DatasetFolder(WorkFolder):
             raise
 
     def split_sizes(self) -> dict[str, int]:
-        """The number of kept seeds in each split."""
+        """Return the number of kept seeds in each split."""
         splits = [line["split"] for line in self.log.kept]
         return {name: splits.count(name) for name in SPLITS}
 

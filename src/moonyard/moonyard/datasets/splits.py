@@ -1,4 +1,4 @@
-"""Which split a world belongs to. It follows from the world alone, and so holds across datasets."""
+"""Assigning worlds to splits. A split depends only on the world, so it holds across datasets."""
 
 import os
 from typing import Literal, NamedTuple, get_args
@@ -12,7 +12,7 @@ SPLITS: tuple[Split, ...] = get_args(Split)
 
 
 class SplitFractions(NamedTuple):
-    """Of all worlds. The rest are for training."""
+    """The fractions of worlds in the validation and test splits. The rest are for training."""
 
     validation: float = 0.1
     test: float = 0.1
@@ -20,7 +20,8 @@ class SplitFractions(NamedTuple):
     def check(self) -> None:
         if not (min(self) >= 0 and sum(self) <= 1):
             raise MoonyardError(
-                f"--validation and --test: should be shares that add up to at most 1, not {sum(self):g}."
+                f"--validation and --test: should be fractions that add up to at most 1, "
+                f"not {sum(self):g}."
             )
 
     def split(self, world: World) -> Split:
@@ -29,7 +30,10 @@ class SplitFractions(NamedTuple):
 
 
 def site(world: World) -> str:
-    """Names the ground. The windows on one elevation model may overlap, so they count as one."""
+    """Return a name that identifies a world's terrain.
+
+    Crops of one elevation model may overlap, so they all get the same name.
+    """
     terrain = world.settings.terrain
     if terrain.dem:
         return os.path.basename(terrain.dem.path)

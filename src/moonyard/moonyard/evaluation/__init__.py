@@ -1,1 +1,1 @@
-"""Scoring an agent on worlds that it has never seen. docs/guides/evaluation.md is the manual."""
+"""Scoring an agent on held-out worlds. See docs/guides/evaluation.md."""

@@ -18,14 +18,14 @@ SCORE = TypeAdapter(EpisodeScore)
 
 
 class ScoreLog(ResultLog):
-    """Also has a line for each episode that was lost. A resumed run tries those again."""
+    """A result log that also records episodes lost to errors. A resumed run retries them."""
 
     def note_lost(self, result: SeedResult) -> None:
         self.append(EpisodeScore.lost(result.seed, result.error)._asdict())
 
 
 class EvaluationFolder(WorkFolder):
-    """Opens a new folder, or one that holds the scores of a job with the same fingerprint."""
+    """An evaluation's output folder: a new one, or one from a job with the same fingerprint."""
 
     def __init__(self, folder: Path, fingerprint: str) -> None:
         header = {**storage.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
@@ -39,7 +39,7 @@ class EvaluationFolder(WorkFolder):
 
     @property
     def scores(self) -> dict[int, EpisodeScore]:
-        """By seed, without those that were lost."""
+        """The scores by seed, without the episodes that were lost to errors."""
         return {seed: _score(line) for seed, line in self.log.lines.items()}
 
     def _check(self, header: Line) -> None:
@@ -48,8 +48,8 @@ class EvaluationFolder(WorkFolder):
             storage.check_version(found, FORMAT, VERSION, self.path)
             if found["fingerprint"] != header["fingerprint"]:
                 raise MoonyardError(
-                    f"{self.path}: holds the scores of another agent, suite, scenario, robot or engine. "
-                    "Choose another folder."
+                    f"{self.path}: holds the scores of another agent, suite, scenario, "
+                    "robot or engine. Choose another folder."
                 )
             storage.check_resumable(self.path, found, header)
             for line in self.log.lines.values():

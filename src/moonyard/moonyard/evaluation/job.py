@@ -1,4 +1,4 @@
-"""An agent, an environment and the episodes to score it on."""
+"""The job behind `moonyard evaluate`, which scores an agent on the episodes of a suite."""
 
 import shlex
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from moonyard.tasks.suites import SIZE, suite_of
 
 SCORE_FILE = "score.json"
 MAX_CONSECUTIVE_ERRORS = 5
-"""Errors in a row after which there is no point in going on."""
+"""An evaluation stops after this many errors in a row."""
 
 
 @dataclass
@@ -33,9 +33,9 @@ class EvaluationJob:
     episodes: int = 200
     engine: str | None = None
     robot: str | None = None
-    """Left out, the task's usual one."""
+    """The robot to use. None selects the task's default."""
     scenario: str | None = None
-    """In place of the suite's own. Then, as with `overrides`, only its seeds are used."""
+    """Replaces the suite's scenario. As with `overrides`, the suite then counts as modified."""
     overrides: Mapping[str, Any] = field(default_factory=dict)
     ray: str | None = None
     workers: int | None = None
@@ -70,7 +70,7 @@ class EvaluationJob:
         return f"{self.agent} on {self.env}, suite {suite}, in {self.engine}"
 
     def fingerprint(self) -> str:
-        """Equal for two exams whose episodes would be equal."""
+        """Return a digest that is equal for two jobs that would run equal episodes."""
         setting = self.env, self.engine, self.suite, self._agent_factory.identity
         code = self.core.spec.code_digests()
         return storage.digest(
@@ -104,7 +104,7 @@ class EvaluationJob:
     def run(
         self, folder: EvaluationFolder | None = None, watch: Watch | None = None
     ) -> list[EpisodeScore]:
-        """Play the episodes that the folder lacks, and return every score in the order of the seeds."""
+        """Run the episodes that the folder lacks, and return all scores in seed order."""
         if folder is None:
             with Scratch() as scratch, closing(self.open_folder(scratch / "scores")) as temporary:
                 return self.run(temporary, watch)

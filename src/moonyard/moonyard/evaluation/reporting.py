@@ -1,4 +1,4 @@
-"""Running an evaluation to its end, and writing its reports."""
+"""Running an evaluation and writing its reports."""
 
 import json
 from contextlib import closing
@@ -16,7 +16,10 @@ from moonyard.storage.folders import replace_file
 def evaluate(
     job: EvaluationJob, out: Path | None, min_success: float | None, watch: Watch | None = None
 ) -> dict[str, Any]:
-    """Return the document of score.json. With a folder `out`, also resume and write the reports."""
+    """Run the job and return the contents of score.json.
+
+    If `out` is given, resume from that folder and write the reports to it.
+    """
     if out is None:
         return summarize(job, job.run(watch=watch), min_success)
     with closing(job.open_folder(out)) as folder:

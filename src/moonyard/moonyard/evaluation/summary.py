@@ -1,4 +1,4 @@
-"""The figures of an evaluation, as the JSON document that every report is made from."""
+"""An evaluation's statistics, as the JSON document from which every report is made."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ from moonyard.evaluation.worker import ERROR, EpisodeScore
 
 FORMAT, VERSION = "moonyard-score", 1
 MAX_VALUES = 4
-"""A number with more is cut into thirds."""
+"""A numeric parameter with more distinct values than this is grouped into thirds."""
 MAX_GROUPS = 20
 
 
 def interval(successes: int, count: int) -> list[float]:
-    """Wilson's, at 95%."""
+    """Return the 95% Wilson confidence interval of a success rate."""
     if not count:
         return [0.0, 1.0]
     low, high = binomtest(successes, count).proportion_ci(0.95, "wilson")
@@ -58,6 +58,7 @@ def summarize(
 
 
 def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
+    """Return the main results as (label, text) rows."""
     efficiency = summary["path_efficiency"]
     causes = [(f"  {outcome}", str(count)) for outcome, count in summary["outcomes"].items()]
     return [
@@ -70,6 +71,7 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def describe(score: dict[str, Any]) -> str:
+    """Format a success rate with its confidence interval."""
     low, high = score["interval"]
     return f"{score['success_rate']:.1%} ({100 * low:.0f}-{100 * high:.0f})"
 
@@ -93,7 +95,7 @@ def _by_parameter(records: Sequence[EpisodeScore]) -> dict[str, list[dict[str, A
 
 
 def _grouped(pairs: list[tuple[Any, EpisodeScore]]) -> dict[str, list[EpisodeScore]]:
-    """By value, or in thirds if the values are numbers and many."""
+    """Group scores by a parameter's value, or into thirds if it has many numeric values."""
     numeric = all(isinstance(value, int | float) for value, _ in pairs)
     pairs.sort(key=lambda pair: pair[0] if numeric else str(pair[0]))
     values = [value for value, _ in pairs]

@@ -1,4 +1,4 @@
-"""Playing one episode for a score. Runs in a worker."""
+"""The worker that runs and scores one episode at a time."""
 
 from typing import Any, NamedTuple
 
@@ -16,19 +16,19 @@ TRACK_STRIDE = 5
 class EpisodeScore(NamedTuple):
     seed: int
     outcome: str
-    """ERROR where a process died or hung, or the world could not be made."""
+    """How the episode ended. It is ERROR if a process died or hung, or world generation failed."""
     error: str = ""
     seconds: float = 0.0
     reward: float = 0.0
     efficiency: float | None = None
-    """The shortest safe path over the one driven, at most 1; 0 after a failure.
+    """The length of the shortest safe path divided by that of the driven path, at most 1.
 
-    None for a task that knows no such path.
+    It is 0 after a failure, and None if the task has no shortest path.
     """
     parameters: dict[str, Any] = {}  # noqa: RUF012
     goal: list[float] = []  # noqa: RUF012
     track: list[list[float]] = []  # noqa: RUF012
-    """x and y, every TRACK_STRIDE steps and at the end."""
+    """The robot's x and y in metres, every TRACK_STRIDE steps and at the end."""
 
     @classmethod
     def lost(cls, seed: int, error: str) -> "EpisodeScore":

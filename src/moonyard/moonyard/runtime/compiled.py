@@ -13,7 +13,7 @@ from moonyard.runtime.scratch import Scratch
 try:
     import numba
     from numba.core import event
-except Exception as error:  # beside a coverage older than 7.6.1, it raises AttributeError
+except Exception as error:  # numba raises AttributeError with coverage older than 7.6.1
     raise MoonyardError(
         f"numba cannot be imported ({describe(error)}). "
         f"Run: {install_command('--upgrade', 'numba', 'coverage')}"
@@ -34,7 +34,7 @@ def vectorized(signature: str) -> Any:
 
 
 class _CompilationNotice(event.Listener):
-    """Explains the wait, once. numba sends this event only if its cache lacks the function."""
+    """Logs once that code is being compiled. numba sends this event only on a cache miss."""
 
     _given = False
 
@@ -43,8 +43,8 @@ class _CompilationNotice(event.Listener):
         if module.startswith("moonyard.") and not self._given:
             self._given = True
             logger.warning(
-                "moonyard: compiling its numerical code for this machine. This takes up to a minute, "
-                "and later runs reuse the result."
+                "moonyard: compiling its numerical code for this machine. "
+                "This takes up to a minute, and later runs reuse the result."
             )
 
     def on_end(self, _: Any) -> None:

@@ -38,7 +38,7 @@ CHECKOUT = Path(__file__).resolve().parents[4]
 
 
 def install_command(*requirements: str) -> str:
-    """The shell command that installs libraries for the Python that is running.
+    """Return the shell command that installs libraries for the running Python.
 
     It never names moonyard itself, which is not on PyPI. Under NumPy 1 it keeps pip from upgrading
     NumPy, since ROS 2 Jazzy's packages are built for that version.
@@ -52,9 +52,10 @@ def install_command(*requirements: str) -> str:
 
 
 def simulator_advice(install: str) -> str:
-    """A sentence of advice on how to get Gazebo or ROS 2, which pip cannot install.
+    """Return a sentence of advice on how to get Gazebo or ROS 2, which pip cannot install.
 
-    `install` says what to install. The `run` script is offered too if moonyard runs from a checkout.
+    `install` says what to install. The `run` script is offered too if moonyard runs from a
+    checkout.
     """
     script = CHECKOUT / "run"
     if os.access(script, os.X_OK) and (CHECKOUT / "environment.yml").is_file():
@@ -68,7 +69,7 @@ def ros_advice() -> str:
 
 
 def require(module: str, extra: str, feature: str) -> ModuleType:
-    """Import a module of an optional extra, or raise MoonyardError with the command to install it."""
+    """Import a module of an optional extra, or raise MoonyardError with the install command."""
     try:
         return import_module(module)
     except Exception as error:  # a library that was built for another NumPy can raise anything

@@ -15,7 +15,7 @@ from moonyard.runtime.workers.executor import Executor
 from moonyard.seed import HELD_OUT, SEED_LIMIT, Seed
 
 ENGINE_ATTEMPTS = 2
-"""Attempts at a seed whose simulator dies or hangs."""
+"""The maximum number of attempts at a seed whose simulator dies or hangs."""
 MAX_CONSECUTIVE_ERRORS = 10
 """A job stops once this many seeds in a row have been lost to errors."""
 MAX_CONSECUTIVE_DROPS = 100
@@ -39,20 +39,21 @@ class SeedResult(NamedTuple):
 
 
 Source = Callable[[Iterable[int]], Generator[SeedResult, None, None]]
-"""Yields the result of each seed, in any order."""
+"""A function that takes seeds and yields the result of each one, in any order."""
 
 
 class SeedWorker(ABC):
-    """Lives in a worker process, and produces the result of one seed at a time."""
+    """An object in a worker process that produces the result of one seed at a time."""
 
     timeout = 1800.0
-    """Seconds for one seed, after which the process counts as hung."""
+    """The timeout for one seed, in seconds, after which the process counts as hung."""
 
     @abstractmethod
-    def produce(self, seed: int) -> SeedResult: ...
+    def produce(self, seed: int) -> SeedResult:
+        """Compute and return the result of one seed."""
 
     def run(self, seed: int) -> SeedResult:
-        """As `produce`, but an error that concerns this seed alone becomes its result."""
+        """Call `produce`, retrying after engine errors. A seed's own error becomes its result."""
         for _ in range(ENGINE_ATTEMPTS):
             try:
                 return self.produce(seed)
@@ -64,13 +65,13 @@ class SeedWorker(ABC):
 
     @classmethod
     def source(cls, executor: Executor, *arguments: Any) -> Source:
-        """Run seeds on the executor's workers, each holding an instance made from `arguments`."""
+        """Return a source that runs seeds on workers, each with an instance from `arguments`."""
         target = f"{cls.__module__}:{cls.__name__}"
         return lambda seeds: executor.map(target, arguments, seeds, cls.timeout, SeedResult.lost)
 
 
 class Log(Protocol):
-    """What a job needs of `storage.result_log.ResultLog`, which imports this module."""
+    """The interface of `storage.result_log.ResultLog`, which imports this module."""
 
     @property
     def lines(self) -> Mapping[int, Line]: ...
@@ -83,14 +84,14 @@ class Log(Protocol):
 
 
 def seeds_from(first: int) -> Iterator[int]:
-    """Count up from a seed, passing over the suites' seeds unless it is one of them."""
+    """Count up from `first`, skipping the suites' seeds unless `first` is one of them."""
     if Seed(first).root >= HELD_OUT.start:
         return iter(range(first, SEED_LIMIT))
     return chain(range(first, HELD_OUT.start), range(HELD_OUT.stop, SEED_LIMIT))
 
 
 def is_kept(line: Line) -> bool:
-    """Whether the seed of a line passed the job's filter, if there is one."""
+    """Return whether a line's seed passed the job's filter, if there is one."""
     return line.get("files") != {}
 
 
@@ -100,7 +101,7 @@ class SeedJob:
     Args:
         log: Holds the results of earlier runs, and gets the new ones.
         seeds: The seeds to run. Without `count`, each is tried once.
-        count: Draw on `seeds` until the log keeps this many. Results are then committed in the
+        count: Take from `seeds` until the log keeps this many. Results are then committed in the
             order of their seeds, so what is kept does not depend on the number of workers.
         filtered: Whether some results will be dropped, so that the workers must run ahead.
         max_errors: The number of seeds that may be lost in a row.
@@ -153,6 +154,7 @@ class SeedJob:
                 deque(finished, 0)
 
     def _issue(self) -> Iterator[int]:
+        """Yield the next seeds to run, and queue them for committing."""
         while self._filtered or len(self._queue) < self.missing:
             if (seed := next(self._seeds, None)) is None:
                 raise MoonyardError("seed: there are too few seeds left below 2^63. Lower it.")
@@ -169,7 +171,8 @@ class SeedJob:
         if isinstance(outcome, SeedResult):
             self.errors[outcome.seed] = outcome.error
             self._log.note_lost(outcome)
-            # A resumed job meets all the seeds that earlier runs lost in a row, so those are free.
+            # A resumed job retries all the seeds that earlier runs lost, one after another, so
+            # those do not count towards the limit.
             self._lost += outcome.seed > self._last_logged
             if self._lost >= self._max_errors:
                 raise MoonyardError(
@@ -181,10 +184,10 @@ class SeedJob:
         if self._dropped >= MAX_CONSECUTIVE_DROPS:
             raise MoonyardError(
                 f"--successes: {MAX_CONSECUTIVE_DROPS} episodes in a row failed. Choose a better "
-                "agent, or repeat the command to go on."
+                "agent, or repeat the command to resume."
             )
         return is_kept(outcome)
 
 
 Watch = Callable[[SeedJob, Iterator[int]], None]
-"""Shows the progress of a job, as the command line does."""
+"""A callback that shows the progress of a job, as the command line does."""

@@ -28,11 +28,12 @@ def when_orphaned(parent: int, leave: Callable[[], object]) -> None:
 
 
 def kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
-    """Kill a child that leads a session, and all that it started. Safe from any thread.
+    """Kill a child that is a session leader, and its descendants. Any thread may call this.
 
-    Its own children would notice that it has gone, unless they hang too.
+    The descendants would exit when they notice that their parent has gone, but not if they hang
+    too.
     """
-    if process.returncode is not None:  # once it has been reaped its number may be another's
+    if process.returncode is not None:  # once the process is reaped, its pid may be reused
         return
     with suppress(psutil.Error, ProcessLookupError):
         descendants = psutil.Process(process.pid).children(recursive=True)
@@ -44,13 +45,19 @@ def kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
 
 
 def remove_openmp_file(pid: int) -> None:
-    """LLVM's OpenMP, which NumPy and torch may load, removes this file only in an orderly exit."""
+    """Remove the shared memory file that LLVM's OpenMP leaves behind in a killed process.
+
+    NumPy and torch may load that library, which removes the file only on a normal exit.
+    """
     with suppress(OSError):
         os.unlink(f"/dev/shm/__KMP_REGISTERED_LIB_{pid}_{os.getuid()}")
 
 
 def owned(holder: object) -> tuple[ExitStack, "weakref.finalize[..., object]"]:
-    """A stack of resources, and what closes it: a call, the end of `holder`, or of the program."""
+    """Return a stack of resources, and a finalizer that closes it.
+
+    The finalizer runs when it is called, when `holder` is garbage collected, or at program exit.
+    """
     resources, owner = ExitStack(), os.getpid()
 
     def release() -> None:

@@ -1,7 +1,7 @@
-"""Folders for unfinished work, which go even if their maker is killed.
+"""Temporary folders that are cleaned up even if the process that created them is killed.
 
-Each is held by a lock. The next program to make one in the same place removes those whose lock
-is free.
+Each folder holds a lock. The next program to create one in the same place removes the folders that
+are no longer locked.
 """
 
 import errno
@@ -22,18 +22,18 @@ from moonyard.runtime.processes import owned
 
 NAME = re.compile(r"\.moonyard-[0-9a-f]{16}")
 OURS = f".moonyard-{zlib.crc32(os.fsencode(os.uname().nodename)) & 0xFFFFFF:06x}"
-"""Begins the names of this machine's. On some shared file systems another's locks cannot be seen."""
+"""This machine's name prefix. Some shared file systems hide the locks of other machines."""
 LOCK = ".lock"
-"""A file, since a network file system does not share the lock of a folder between machines."""
+"""The lock is on a file, since network file systems do not share folder locks between machines."""
 FULL = (errno.ENOSPC, errno.EDQUOT)
 ELSEWHERE = "Set TMPDIR to another folder."
 
 
 class Scratch:
-    """It lasts until it is closed, or until this object or this program ends."""
+    """A temporary folder that is removed on `close`, on garbage collection or at program exit."""
 
     def __init__(self, parent: Path | None = None) -> None:
-        """In `parent`, or among the temporary files. It holds a file named LOCK."""
+        """Create the folder and its LOCK file in `parent`, or in the system's temporary folder."""
         resources, self.close = owned(self)
         if parent is None:
             with writing("the temporary folder", ELSEWHERE):
@@ -50,12 +50,12 @@ class Scratch:
 
 
 def sweep(parent: Path | None = None) -> None:
-    """Remove this user's and this machine's scratch folders whose makers have died."""
+    """Remove the scratch folders of dead processes that belong to this user and this machine."""
     with suppress(OSError), os.scandir(parent or tempfile.gettempdir()) as entries:
         for entry in (
             one for one in entries if one.name.startswith(OURS) and NAME.fullmatch(one.name)
         ):
-            with suppress(OSError):  # it is held, or another has swept it
+            with suppress(OSError):  # it is locked, or another process has removed it
                 if entry.is_dir(follow_symlinks=False) and entry.stat().st_uid == os.geteuid():
                     with _opened_lock(Path(entry)) as lock:
                         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -65,7 +65,10 @@ def sweep(parent: Path | None = None) -> None:
 
 @contextmanager
 def writing(place: object, remedy: str) -> Iterator[None]:
-    """Report a failure to write to `place`. The `remedy` is for any cause but a full disk."""
+    """Turn an OSError from writing to `place` into a MoonyardError.
+
+    The message gives `remedy`, unless the cause is a full disk.
+    """
     try:
         yield
     except OSError as error:
@@ -75,7 +78,7 @@ def writing(place: object, remedy: str) -> Iterator[None]:
 
 
 def full_disk(error: BaseException, place: object = None) -> MoonyardError | None:
-    """What to tell the user, if the cause of `error` is a full disk. Libraries write files too."""
+    """Return a MoonyardError if `error`, which may come from a library, means a full disk."""
     if not isinstance(error, OSError) or error.errno not in FULL:
         return None
     return MoonyardError(
@@ -85,20 +88,22 @@ def full_disk(error: BaseException, place: object = None) -> MoonyardError | Non
 
 
 _sweep_once = lru_cache(256)(sweep)
-"""Or writing n bundles into one folder would list it n times."""
+"""Sweeps each folder once, so that writing n bundles into a folder does not list it n times."""
 
 
 def _make(parent: Path, resources: ExitStack) -> Path:
     _sweep_once(parent)
     while True:
         path = parent / f"{OURS}{secrets.token_hex(5)}"
-        # Before it exists and once more at the very end, whenever Ctrl-C comes.
+        # Removal is registered before the folder exists, so that it runs last, whenever Ctrl-C
+        # arrives.
         resources.callback(shutil.rmtree, path, ignore_errors=True)
         path.mkdir(0o700)
-        with suppress(FileNotFoundError):  # a sweep may take it before it is locked
+        with suppress(FileNotFoundError):  # a sweep may remove the folder before it is locked
             lock = resources.enter_context(_opened_lock(path))
             resources.callback(shutil.rmtree, path, ignore_errors=True)
-            with suppress(OSError):  # where there are no locks, no sweep gets one either
+            # without lock support, a sweep cannot lock and remove it either
+            with suppress(OSError):
                 fcntl.flock(lock, fcntl.LOCK_EX)
             if os.path.samestat(os.fstat(lock), os.stat(path / LOCK)):
                 return path

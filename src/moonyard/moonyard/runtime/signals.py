@@ -1,4 +1,4 @@
-"""How a command ends: after Ctrl-C, SIGTERM or an error, tidily and without a traceback."""
+"""Ending a command cleanly, without a traceback, after Ctrl-C, SIGTERM or an error."""
 
 import atexit
 import signal
@@ -17,7 +17,11 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 @contextmanager
 def command() -> Iterator[None]:
-    """Around all of a program. Either signal raises KeyboardInterrupt, and exits with 128 + its number."""
+    """Wrap a whole program, to handle its signals and report its errors.
+
+    SIGINT and SIGTERM both raise KeyboardInterrupt, and the program exits with status 128 plus the
+    signal's number.
+    """
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     received: list[int] = []
     try:
@@ -41,26 +45,27 @@ def _interruptible(received: list[int]) -> Iterator[None]:
         raise KeyboardInterrupt
 
     def repeat(unraisable: Any) -> None:
-        """Python drops an exception in a finalizer or a C library's callback, and carries on."""
+        """Resend a signal whose exception Python ignored in a finalizer or a C callback."""
         if received and isinstance(unraisable.exc_value, KeyboardInterrupt):
             timer = threading.Timer(0.05, signal.pthread_kill, (main, received[0]))
             timer.daemon = True
             timer.start()
-        elif not received:  # or it is of an object that was left half made
+        elif not received:  # after a signal, such errors come from half-built objects
             report(unraisable)
 
     main, report = threading.get_ident(), sys.unraisablehook
     sys.unraisablehook = repeat
     with ExitStack() as stack:
         for number in SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # as in a script's background job
+            # a script's background job ignores SIGINT
+            if signal.getsignal(number) != signal.SIG_IGN:
                 stack.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
-        if received:  # some library has swallowed it
+        if received:  # a library has swallowed the KeyboardInterrupt
             raise KeyboardInterrupt
 
 
 def _let_clean_up_finish() -> None:
-    """The program is ending already. Only a repeated signal cuts that short."""
+    """Ignore a first signal during exit, so that only a repeated one interrupts the clean-up."""
     for number in SIGNALS:
         signal.signal(number, lambda number, _: signal.signal(number, signal.SIG_DFL))

@@ -1,6 +1,6 @@
-"""The one way in for users' code: a name of the form package.module:Name.
+"""Importing users' code by a name of the form package.module:Name.
 
-It runs that code, so only a name from the user's own scenario or arguments may come here.
+Importing runs that code, so pass only names from the user's own scenario or arguments.
 """
 
 import hashlib
@@ -21,7 +21,10 @@ def is_import(name: str) -> bool:
 
 
 def import_object(name: object) -> Any:
-    """What a name stands for. A module that is not installed may lie in the working directory."""
+    """Import and return the object that a name refers to.
+
+    The module may be installed, or be in the working directory.
+    """
     if not (isinstance(name, str) and is_import(name)):
         raise MoonyardError(f"write package.module:Name, not {shown(name)}.")
     module, _, attribute = name.partition(":")
@@ -36,7 +39,7 @@ def import_user_module(module: str) -> ModuleType:
     if not all(word.isidentifier() for word in module.split(".")):
         raise MoonyardError(f"{shown(module)} is not the name of a module. Write package.module.")
     if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())  # last, so that it hides nothing; workers inherit it
+        sys.path.append(os.getcwd())  # last, so that it shadows nothing; workers inherit it
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
@@ -48,13 +51,13 @@ def import_user_module(module: str) -> ModuleType:
 
 
 def source_digest(name: str) -> str:
-    """Of the file of a name's module, so that results from before an edit are told apart."""
+    """Return a digest of the module that a name refers to, so that edits to it are detected."""
     import_object(name)
     return module_digest(name.partition(":")[0])
 
 
 def module_digest(module: str) -> str:
-    """The SHA-256 of an imported module's file. A module with no file counts as empty."""
+    """Return the SHA-256 of an imported module's file. A module with no file counts as empty."""
     file = getattr(sys.modules.get(module), "__file__", None)
     return hashlib.sha256(
         Path(file).read_bytes() if file and os.path.isfile(file) else b""
@@ -62,6 +65,6 @@ def module_digest(module: str) -> str:
 
 
 def describe_user_error(error: Exception) -> str:
-    """Where users' code failed, and how."""
+    """Describe an exception from users' code, with its file and line."""
     place = traceback.extract_tb(error.__traceback__)[-1]
     return f"at {place.filename}:{place.lineno} with {type(error).__name__}: {error}"

@@ -1,4 +1,4 @@
-"""What all stored formats share. docs/reference/formats.md lists them, and says what is trusted."""
+"""Code shared by all stored formats. docs/reference/formats.md lists them and what is trusted."""
 
 from moonyard.storage.digests import digest
 from moonyard.storage.manifests import check_resumable, check_version, read_manifest, stamp, to_json

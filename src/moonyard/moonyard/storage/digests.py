@@ -1,4 +1,4 @@
-"""Digests that folders keep, and that a later release must therefore arrive at again."""
+"""Digests that are stored in output folders, and so must stay the same in later releases."""
 
 import dataclasses
 import hashlib
@@ -10,18 +10,20 @@ import numpy as np
 from pydantic import BaseModel
 
 DECIMALS = 9
-"""Beyond these, two builds may differ."""
+"""Floats are rounded to this many decimals, since two builds may differ beyond them."""
 
 
 def digest(tree: Any) -> str:
-    """Of plain values, settings and dataclasses.
+    """Return the SHA-256 of a tree of plain values, settings and dataclasses.
 
-    Neither the order of keys counts nor a field that is at its default, so a class may gain one.
+    The order of keys is ignored. So are fields at their defaults, so that adding a field to a class
+    does not change existing digests.
     """
     return hashlib.sha256(json.dumps(_essence(tree), sort_keys=True).encode()).hexdigest()
 
 
 def _essence(node: Any) -> Any:
+    """Convert a tree to the plain values that are hashed."""
     if isinstance(node, BaseModel):
         return _essence(node.model_dump(exclude_defaults=True))
     if dataclasses.is_dataclass(node):

@@ -1,4 +1,4 @@
-"""Writing folders and files so that nothing is lost."""
+"""Writing folders and files atomically, without destroying the user's data."""
 
 import ctypes
 import fcntl
@@ -18,14 +18,14 @@ AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
 def replace_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Make `folder` hold just `files`. After a failure it is as it was."""
+    """Replace the contents of `folder` with `files`. A failure leaves it unchanged."""
     with new_folder(folder) as new:
         write_files(new, files)
 
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
-    """A place to write, which becomes `folder` if the block ends well."""
+    """Yield a staging path, which replaces `folder` if the block raises no exception."""
     with writing(folder, "Choose another folder."), _beside(folder) as staging:
         yield (new := staging / "new")
         if not folder.exists():
@@ -41,7 +41,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
 
 @contextmanager
 def new_file(path: Path) -> Iterator[Path]:
-    """A name to write to, with the suffix of `path`, which it replaces if the block ends well."""
+    """Yield a staging path with the same suffix, which replaces `path` if the block succeeds."""
     with writing(path, "Choose another file."), _beside(path) as staging:
         yield (new := staging / f"new{path.suffix}")
         os.replace(new, path)
@@ -53,7 +53,7 @@ def _beside(path: Path) -> Scratch:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Swap two names in one step, which no kill can cut in half. Not every file system can."""
+    """Swap two paths atomically, and return whether it worked. Some file systems cannot do it."""
     rename = getattr(ctypes.CDLL(None), "renameat2", lambda *_: -1)
     return rename(AT_FDCWD, bytes(one), AT_FDCWD, bytes(other), RENAME_EXCHANGE) == 0
 
@@ -76,9 +76,10 @@ def check_replaceable(
     description: str,
     remedy: str = "Choose a new or empty folder.",
 ) -> None:
-    """Refuse a folder in which anything would be lost that a seed cannot make again.
+    """Raise MoonyardError if replacing a folder would lose data that cannot be regenerated.
 
-    It must be empty, or hold a manifest of this `kind` and only files that match its checksums.
+    The folder must be absent or empty, or hold a manifest of this `kind` and only files that match
+    its checksums.
     """
     if not os.path.exists(folder):
         return
@@ -101,7 +102,7 @@ def check_replaceable(
 
 
 def check_new(paths: Iterable[Path], replace: bool) -> None:
-    """Refuse to write over anything, unless the user asked to replace a file."""
+    """Raise MoonyardError if a path is a folder, or if it exists and `replace` is false."""
     for path in paths:
         if os.path.isdir(path):
             raise MoonyardError(f"{path}: is a folder. Name a file.")
@@ -110,16 +111,19 @@ def check_new(paths: Iterable[Path], replace: bool) -> None:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Make `path` hold `content`. After a failure it is as it was."""
+    """Write `content` to `path` atomically. A failure leaves the file unchanged."""
     with new_file(path) as new:
         new.write_bytes(content)
 
 
 class WorkFolder:
-    """The folder of a long job that can be resumed. One process at a time holds it."""
+    """The folder of a resumable job. It is locked, so that one process at a time can use it."""
 
     def __init__(self, path: Path, marker: str, content: bytes) -> None:
-        """It is new, empty, or has the file `marker`, which is otherwise made from `content`."""
+        """Open and lock a folder that is new, is empty, or holds the file `marker`.
+
+        If `marker` is missing, it is created with `content`.
+        """
         self.path = path = path.expanduser()
         if not os.path.exists(path / marker):
             if os.path.exists(path) and (
@@ -145,12 +149,12 @@ class WorkFolder:
 
 
 class RunFolder(WorkFolder):
-    """That of a training run, which is resumed only with the settings that it began with."""
+    """The folder of a training run, which can be resumed only with its original settings."""
 
     def __init__(
         self, path: Path, settings: Mapping[str, Any], remarks: Collection[str] = ()
     ) -> None:
-        """`remarks` are the dotted keys of settings that may differ."""
+        """Open the folder. `remarks` lists the dotted keys that may differ on resuming."""
         super().__init__(path, "run.json", storage.to_json(settings))
         try:
             kind, version = settings["format"], settings["version"]

@@ -1,4 +1,4 @@
-"""What a stored thing says of itself: its format, its version, and the job that began it."""
+"""Manifests, which record the format and version of stored data and the job that wrote it."""
 
 import json
 import os
@@ -16,21 +16,25 @@ from moonyard.storage.reading import parse_json, read_file, refusing
 
 MAX_BYTES = 200_000_000
 RELEASE = "moonyard"
-"""The key of the release that wrote it."""
+"""The manifest key that holds the version of moonyard that wrote it."""
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:
-    """The first keys of every manifest and header."""
+    """Return the keys with which every manifest and header starts."""
     return {"format": kind, "version": version, RELEASE: __version__}
 
 
 def to_json(manifest: Mapping[str, Any]) -> bytes:
-    """Its values may be groups of settings."""
+    """Serialize a manifest, whose values may be pydantic models."""
     return f"{json.dumps(manifest, indent=2, default=to_jsonable_python)}\n".encode()
 
 
 def check_version(fields: Mapping[str, Any], kind: str, version: int, place: object) -> None:
-    """Refuse a later release's version. Anything but this `kind` of thing raises ValueError."""
+    """Check a manifest's format and version.
+
+    Raise ValueError if the format is not `kind` or the version is invalid, and MoonyardError if the
+    version is newer than `version`.
+    """
     if fields["format"] != kind:
         raise ValueError(f"its format is {shown(fields['format'])}")
     if type(found := fields["version"]) is not int or found < 1:
@@ -57,11 +61,11 @@ def check_resumable(
     wanted: Mapping[str, Any],
     remarks: Collection[str] = (),
 ) -> None:
-    """Refuse to go on with another job than the one whose manifest was `found`.
+    """Raise MoonyardError unless the stored manifest, `found`, is of the same job as `wanted`.
 
-    So that a later release can: a key with a digest beside it is a mere remark, like the dotted keys
-    in `remarks`; a key that is missing counts as null, and one that is missing from a group of
-    settings counts as its default.
+    These rules let a later release resume an older job. A key is not compared if it has a matching
+    `_digest` key, or is among the dotted keys in `remarks`. A missing key counts as null, except
+    that one missing from a group of settings counts as its default.
     """
     for key, value in wanted.items():
         if key in (RELEASE, "version") or f"{key}_digest" in wanted:
@@ -76,7 +80,8 @@ def check_resumable(
             )
     if found.get(RELEASE) != wanted.get(RELEASE):
         warnings.warn(
-            f"{folder}: was begun by moonyard {shown(found.get(RELEASE))}, whose episodes may differ "
+            f"{folder}: was begun by moonyard {shown(found.get(RELEASE))}, "
+            "whose episodes may differ "
             "from this release's.",
             stacklevel=1,
         )
@@ -84,7 +89,8 @@ def check_resumable(
 
 def _differences(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
     if isinstance(new, BaseModel) and isinstance(old, dict):
-        old = to_jsonable_python(dict(type(new).model_construct())) | old  # its defaults
+        # fill in the model's defaults
+        old = to_jsonable_python(dict(type(new).model_construct())) | old
     new = to_jsonable_python(new)
     if isinstance(old, dict) and isinstance(new, dict):
         for name in new | old:

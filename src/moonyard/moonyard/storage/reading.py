@@ -1,6 +1,6 @@
-"""Reading what someone else may have written: within its folder, within bounds, and with no pickle.
+"""Reading untrusted files: only within their folder, with size limits, and without pickle.
 
-Damage raises one of DAMAGE, which `refusing` turns into a message.
+Damaged data raises one of the exceptions in DAMAGE, which `refusing` turns into a MoonyardError.
 """
 
 import io
@@ -32,6 +32,7 @@ DAMAGE = (
 
 @contextmanager
 def refusing(place: object, remedy: str, verdict: str = "is damaged") -> Iterator[None]:
+    """Turn any exception in DAMAGE into a MoonyardError that names `place` and a remedy."""
     try:
         yield
     except DAMAGE as error:
@@ -52,7 +53,11 @@ def _reason(error: Exception) -> str:
 
 
 def read_file(folder: Path, name: str, limit: int = MAX_BYTES) -> bytes:
-    """A link could lead anywhere, and a pipe or a device would never end."""
+    """Read a regular file of at most `limit` bytes that is inside `folder`.
+
+    Anything else is rejected, since a link could lead anywhere, and a pipe or a device may never
+    end.
+    """
     path = folder / name
     if not _lies_in(path, folder) or (path.exists() and not path.is_file()):
         hint = "; copy a folder of links with `cp -rL`" if path.is_symlink() else ""
@@ -63,7 +68,10 @@ def read_file(folder: Path, name: str, limit: int = MAX_BYTES) -> bytes:
 
 
 def check_no_links(folder: Path) -> None:
-    """Before writing in a folder that may have come from elsewhere."""
+    """Raise MoonyardError if a folder holds a special file or a link that leads out of it.
+
+    Call this before writing to a folder that may have come from someone else.
+    """
     for path in folder.rglob("*"):
         leads_out = path.is_symlink() and not _lies_in(path, folder)
         if leads_out or (path.exists() and not (path.is_file() or path.is_dir())):
@@ -78,7 +86,7 @@ def _lies_in(path: Path, folder: Path) -> bool:
 
 
 def parse_json(text: str | bytes) -> Any:
-    """With finite numbers only, and shallow enough for any code to walk."""
+    """Parse JSON, rejecting numbers that are not finite and nesting too deep to recurse through."""
     level = [tree := json.loads(text)]
     for _ in range(MAX_DEPTH):
         inner: list[Any] = []
@@ -93,13 +101,16 @@ def parse_json(text: str | bytes) -> Any:
 
 
 def parse_lines(content: bytes) -> tuple[list[Any], int]:
-    """The whole lines of a JSON Lines file, and the bytes they take. A kill may have cut the last."""
+    """Parse the complete lines of a JSON Lines file, and return them with their size in bytes.
+
+    The last line may be incomplete if its writer was killed.
+    """
     length = content.rfind(b"\n") + 1
     return list(map(parse_json, content[:length].splitlines())), length
 
 
 def parse_array(content: bytes) -> np.ndarray:
-    """A .npy file's. NumPy would reserve whatever its header claims."""
+    """Parse a .npy file. Its size is checked first, since NumPy allocates what the header says."""
     file, npy = io.BytesIO(content), np.lib.format
     is_first = npy.read_magic(file) == (1, 0)
     shape, _, kind = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(file)
@@ -111,12 +122,12 @@ def parse_array(content: bytes) -> np.ndarray:
 
 
 def parse_arrays(content: bytes, limit: int = MAX_BYTES) -> dict[str, np.ndarray]:
-    """A .npz file's."""
+    """Parse a .npz file, and return its arrays by name."""
     return {name.removesuffix(".npy"): parse_array(data) for name, data in unzip(content, limit)}
 
 
 def unzip(content: bytes, limit: int = MAX_BYTES) -> Iterator[tuple[str, bytes]]:
-    """Each member's name and content, if they come to `limit` bytes at most."""
+    """Yield each member's name and content. Raise ValueError if they exceed `limit` bytes."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > limit:

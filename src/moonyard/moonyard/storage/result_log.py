@@ -15,14 +15,15 @@ REMEDY = "Fix that, and repeat the command to resume."
 
 
 class ResultLog:
-    """A seed counts once its line is whole, and its files are in place before that line is begun.
+    """A log of results by seed, which stays valid if the job is killed at any moment.
 
-    So a job can be killed at any moment. A last line that was cut short is ignored and overwritten.
+    A seed is done once its line is complete, and its files are in place before that line is
+    written. An incomplete last line is ignored and overwritten.
 
     Args:
-        folder: The job's folder, which the caller must hold for itself.
+        folder: The job's folder. The caller must lock it before writing.
         name: The log's file name. The file need not exist yet.
-        has_header: Whether the first line describes the job, and is not a seed's.
+        has_header: Whether the first line describes the job instead of a seed.
     """
 
     def __init__(self, folder: Path, name: str, has_header: bool = False) -> None:
@@ -35,7 +36,7 @@ class ResultLog:
             self._start = content.index(b"\n") + 1 if has_header else 0
             latest = {Seed(line["seed"]).root: line for line in found}
             self.lines = {seed: line for seed, line in latest.items() if self._is_done(line)}
-            """By seed. A seed that was lost, or whose files have gone, is left out and run again."""
+            """Lines by seed. A seed that was lost, or lacks its files, is omitted and run again."""
 
     @property
     def kept(self) -> list[Line]:
@@ -43,7 +44,7 @@ class ResultLog:
         return [line for _, line in sorted(self.lines.items()) if is_kept(line)]
 
     def stage(self, result: SeedResult) -> Line:
-        """Put a result's files aside, and return the line that would commit them."""
+        """Write a result's files to a staging folder, and return the line to pass to `commit`."""
         line = {"seed": result.seed, **result.notes}
         if result.files is None:
             return line
@@ -60,7 +61,7 @@ class ResultLog:
         self.lines[line["seed"]] = line
 
     def note_lost(self, result: SeedResult) -> None:
-        """Hear of a seed that was lost. Most formats keep no record of it."""
+        """Handle a seed that was lost to an error. By default, nothing is recorded."""
 
     def append(self, line: Line) -> None:
         with writing(self._path, REMEDY), open(self._path, "ab") as file:

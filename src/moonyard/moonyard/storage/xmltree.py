@@ -1,4 +1,4 @@
-"""Building XML as a tree, so that names stay text."""
+"""Building XML as an element tree, so that names and values are always escaped."""
 
 import re
 import xml.etree.ElementTree as ET
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-"""XML has no way to write these, and a folder's name or a description can hold them."""
+"""Characters that XML cannot represent, but that a folder's name or a description may hold."""
 
 
 def add(parent: ET.Element, tag: str, content: Any = None, /, **attributes: str) -> ET.Element:

@@ -1,4 +1,4 @@
-"""A world in other tools' formats."""
+"""Exporting a world to other tools' formats."""
 
 import os
 from pathlib import Path

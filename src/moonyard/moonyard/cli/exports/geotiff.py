@@ -7,7 +7,10 @@ WORLD_FRAME = 'LOCAL_CS["moonyard world frame",UNIT["metre",1],AXIS["X",EAST],AX
 
 
 def geotiff(world: World) -> bytes:
-    """One pixel centred on each sample. A real site gets back its coordinates and elevations."""
+    """Return the heights as a GeoTIFF, with one pixel centred on each sample.
+
+    A world from a real site gets that site's coordinates and elevations.
+    """
     rasterio = require("rasterio", "dem", "A GeoTIFF")
     grid, site = world.ground.grid, world.ground.site
     edge = (grid.size + grid.spacing) / 2

@@ -11,7 +11,11 @@ from moonyard.world.meshes import visible_meshes
 
 
 def glb(world: World) -> bytes:
-    """Not by trimesh, which would spoil the props' vertex colours and drop their finishes."""
+    """Return the world as a GLB file.
+
+    trimesh's exporter is not used, since it would alter the props' vertex colours and drop their
+    finishes.
+    """
     file = gltf.File()
     for name, (mesh, colour) in visible_meshes(world).items():
         surface = Surface(name, tuple(to_srgb(colour)), roughness=1.0)

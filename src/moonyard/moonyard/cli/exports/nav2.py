@@ -14,7 +14,7 @@ OCCUPIED, FREE = 0, 254
 
 
 def nav2_map(world: World, robot: Rover, image_name: str) -> tuple[bytes, bytes]:
-    """The PGM image and its YAML. Hazards are not inflated, since Nav2's costmaps do that."""
+    """Return a PGM image and its YAML. Hazards are not inflated, since Nav2's costmaps do that."""
     hazards = HazardMap.survey(world, robot)
     pixels = np.where(hazards.occupied, OCCUPIED, FREE).astype(np.uint8)[::-1]
     Image.fromarray(pixels).save(image := io.BytesIO(), "PPM")
@@ -22,7 +22,8 @@ def nav2_map(world: World, robot: Rover, image_name: str) -> tuple[bytes, bytes]
         "image": image_name,
         "mode": "trinary",
         "resolution": hazards.cell,
-        "origin": [-world.size / 2, -world.size / 2, 0.0],  # of the lower left pixel's corner
+        # the outer corner of the lower left pixel
+        "origin": [-world.size / 2, -world.size / 2, 0.0],
         "negate": 0,
         "occupied_thresh": 0.65,
         "free_thresh": 0.25,

@@ -1,4 +1,4 @@
-"""A recording in other tools' formats, each in a folder of its name beside the episodes."""
+"""Exporting a recording to other tools' formats, each in a subfolder named after the format."""
 
 import hashlib
 from collections.abc import Callable, Iterable
@@ -22,7 +22,11 @@ Progress = Callable[[Iterable[Episode]], Iterable[Episode]]
 
 
 def due(names: Iterable[str], folder: Path) -> list[str]:
-    """Those that are named, and those already there, which must not fall behind the episodes."""
+    """Return the formats to export, after checking that each one can be written.
+
+    These are the formats in `names`, and those already in `folder`, which must stay up to date with
+    the episodes.
+    """
     named = set(names) - {OWN}
     for name in named - set(LIBRARIES):
         raise MoonyardError(f"--format: there is no '{name}'. {suggest(name, [OWN, *LIBRARIES])}")
@@ -35,7 +39,10 @@ def due(names: Iterable[str], folder: Path) -> list[str]:
 
 
 def export(name: str, dataset: Dataset, recording: RecordJob, progress: Progress) -> Path:
-    """All at once, and only if the episodes have changed since the last time."""
+    """Export the dataset in the format `name`, and return the export's folder.
+
+    The folder is replaced atomically. An export that is complete and up to date is left as it is.
+    """
     folder = dataset.path / name
     source = hashlib.sha256(repr([entry.files for entry in dataset.entries]).encode()).hexdigest()
     if (folder / MANIFEST).exists():

@@ -1,4 +1,4 @@
-"""LeRobotDataset v3.0, written with pyarrow alone, since LeRobot pins its own torch."""
+"""Export to LeRobotDataset v3.0. It uses only pyarrow, since LeRobot pins its own torch."""
 
 import json
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ Columns = dict[str, np.ndarray]
 
 
 def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
-    """A split is a range of episodes there, so they are sorted by split."""
+    """Write the dataset, sorted by split, since LeRobot stores a split as a range of episodes."""
     entries = sorted(dataset.entries, key=lambda entry: SPLITS.index(entry.split))
     core, files = recording.core, DataFiles(folder)
     fps = round(1 / CONTROL_PERIOD) / core.action_repeat
@@ -89,14 +89,14 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
 
 
 class DataFiles:
-    """Parquet files of whole episodes, each ended once it has passed FILE_MEGABYTES."""
+    """Writes whole episodes to Parquet files, starting a new file after FILE_MEGABYTES."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._count = folder, 0
         self._writer: Any = None
 
     def add(self, table: pa.Table) -> tuple[int, int]:
-        """Returns the numbers of its chunk and its file."""
+        """Append an episode's table, and return the indices of its chunk and its file."""
         chunk, file = divmod(self._count, CHUNK_FILES)
         path = self._folder / DATA.format(chunk_index=chunk, file_index=file)
         if self._writer is None:
@@ -114,19 +114,26 @@ class DataFiles:
 
 
 def _summary(task: type) -> str:
-    """Stands in for an instruction: the first sentence that describes the task, or else its base."""
+    """Return a description to use for a task that has no instruction.
+
+    It is the first sentence of the docstring of the task's module, or else of a base class's
+    module.
+    """
     manuals = (import_module(kind.__module__).__doc__ for kind in task.__mro__)
     return next(filter(None, manuals), "").partition(".")[0] + "."
 
 
 def _columns(episode: Episode) -> Columns:
-    """A frame is an observation and the action taken on it, so the last observation has none."""
+    """Return an episode's frames as columns.
+
+    A frame is an observation and the action taken on it, so the last observation is left out.
+    """
     columns = {}
     for name, rows in episode.channels.items():
         if name.endswith("_rgb"):
             columns[IMAGES + name.removesuffix("_rgb")] = rows[:-1]
         elif rows.dtype.kind != "U":
-            # LeRobot's policies would take any other `observation.` for a state vector.
+            # LeRobot's policies would treat any other `observation.` key as a state vector.
             columns["observation.state" if name == "state" else f"sensor.{name}"] = rows[:-1]
     done = episode.terminations | episode.truncations
     return columns | {
@@ -160,7 +167,7 @@ def _feature(key: str, rows: np.ndarray, controls: Sequence[str]) -> dict[str, A
 
 
 def _statistics(columns: Columns) -> dict[str, Columns]:
-    """Over an episode's frames; for a picture, by channel and on a scale of 0 to 1."""
+    """Return each column's statistics over an episode. Images are per channel, from 0 to 1."""
     found = {}
     for key, rows in columns.items():
         if key.startswith(IMAGES):
@@ -175,7 +182,7 @@ def _statistics(columns: Columns) -> dict[str, Columns]:
 
 
 def _pooled(episodes: list[Columns]) -> dict[str, Any]:
-    """As LeRobot pools them: the quantiles are the episodes', averaged."""
+    """Combine episodes' statistics as LeRobot does, which averages their quantiles."""
     stacks = {name: np.array([one[name] for one in episodes]) for name in episodes[0]}
     average = partial(np.average, axis=0, weights=stacks["count"][:, 0])
     pooled = {name: average(stack) for name, stack in stacks.items()}
@@ -189,7 +196,7 @@ def _pooled(episodes: list[Columns]) -> dict[str, Any]:
 
 
 def _task_table(tasks: list[str]) -> pa.Table:
-    """LeRobot reads it with pandas, and expects the words as the index."""
+    """Return the table of tasks. LeRobot reads it with pandas, and expects the text as index."""
     kinds = {"task_index": ("int64", "int64"), "task": ("unicode", "object")}
     columns = [
         {"name": name, "field_name": name, "pandas_type": a, "numpy_type": b, "metadata": None}

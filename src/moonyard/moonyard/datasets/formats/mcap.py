@@ -1,6 +1,7 @@
-"""A ROS 2 bag for each episode, in MCAP storage and of standard messages alone. It needs no ROS.
+"""Export to ROS 2 bags in MCAP storage, one for each episode.
 
-Where a live instance has the same topic or frame, it has the same name and meaning.
+The bags hold only standard messages, and ROS is not needed to write them. A topic or frame that a
+live instance also has keeps the same name and meaning.
 """
 
 import json
@@ -33,9 +34,9 @@ from moonyard.sensors.ros_names import GRIPPER, command_topic, image_topics
 from moonyard.state import BodyState, Pose
 
 BAG_VERSION: Final = 8
-"""The older of the two that rosbags writes, for the sake of older releases of ROS."""
+"""The older of the two bag versions that rosbags writes, so that older ROS releases can read it."""
 START = 1.0
-"""The stamp of the reset, in s. To tf, a stamp of 0 means the latest."""
+"""The timestamp of the reset, in seconds. It is not 0, which tf takes to mean the latest time."""
 LATCHED = ("/episode", "/instruction")
 NEVER = QosTime(2147483647, 4294967295)
 
@@ -44,6 +45,8 @@ TYPES = get_typestore(Stores.ROS2_JAZZY)
 
 
 class BagMessages(MessageBuilder):
+    """Builds messages from the types of rosbags, which need no ROS installation."""
+
     def make(self, kind: str, **fields: Any) -> Any:
         return TYPES.types[kind.replace("/", "/msg/")](**fields)
 
@@ -94,6 +97,7 @@ def _qos(topic: str) -> Qos:
 
 
 def _progress(episode: Episode, step: int, env: str) -> Messages:
+    """Yield the episode's description at step 0, and the reward and end flags at later steps."""
     if step:
         yield "/reward", ros.make("std_msgs/Float64", data=episode.rewards[step - 1])
         yield "/terminated", ros.make("std_msgs/Bool", data=bool(episode.terminations[step - 1]))
@@ -122,7 +126,7 @@ def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
 
 
 def _observation(episode: Episode, step: int) -> Messages:
-    """Its numbers, but for the pictures."""
+    """Yield the numeric channels of an observation, except the images."""
     for name, rows in episode.channels.items():
         if name.rpartition("_")[0] not in episode.cameras and rows.dtype.kind != "U":
             yield f"/observation/{name}", ros.array(rows[step])
@@ -135,22 +139,22 @@ def _pictures(episode: Episode, step: int, camera_observer: CameraObserver, stam
             camera_observer.lens(name),
         )
         rgb, depth = (episode.channels[f"{name}_{kind}"][step] for kind in ("rgb", "depth"))
-        # An observation stops at the camera's range, which ROS would take for a wall (REP 117).
+        # Depth is clipped at the camera's range, which ROS would read as an obstacle (REP 117).
         depth = np.where(depth < np.float32(camera.max_range), depth, np.float32(np.inf))
         for pixels in rgb, depth:
             image, calibration = image_topics(_sensor(name), pixels is depth)
             yield f"/{image}", ros.image(header, pixels)
-            if not isinstance(lens, Panorama):  # which is no pinhole's picture
+            if not isinstance(lens, Panorama):  # a panorama has no pinhole calibration
                 yield f"/{calibration}", ros.camera_info(header, lens)
 
 
 def _sensor(camera: str) -> str:
-    """What a robot's file calls the camera of an observation."""
+    """Return the name that a robot file uses for an observation's camera."""
     return ONBOARD.get(camera, f"{camera}_camera")
 
 
 def _action(action: np.ndarray, robot: Robot) -> Messages:
-    """Also in SI units, as the command that a live instance takes."""
+    """Yield the action, both normalized and as the SI command that a live instance accepts."""
     yield "/action", ros.array(action)
     controls = dict(zip(robot.controls, robot.scaled(action.tolist()), strict=True))
     thrust = isinstance(robot, Spacecraft)

@@ -1,4 +1,4 @@
-"""A Minari root that holds one dataset, written by Minari's own storage, with no lossy coding."""
+"""Export to a Minari root that holds one dataset, using Minari's own storage without loss."""
 
 import json
 import re
@@ -34,7 +34,7 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
     (folder / name).mkdir(parents=True)
     (folder / SCENARIO).write_text(dataset.manifest.scenario)
     storage = MinariStorage.new(
-        folder.absolute() / name / "data",  # Minari cannot measure a relative one
+        folder.absolute() / name / "data",  # Minari cannot measure the size of a relative path
         core.observe.space(),
         action_space(core.robot),
         _spec(recording, dataset.path.absolute() / "minari" / SCENARIO),
@@ -72,7 +72,7 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
 
 
 def _spec(recording: RecordJob, copy: Path) -> EnvSpec:
-    """A scenario that is no preset is named by the path of its `copy`."""
+    """Return the environment's spec, with the path `copy` for a scenario that is not a preset."""
     spec = gymnasium.spec(recording.env)
     scenario = {"scenario": recording.scenario, "overrides": dict(recording.overrides)}
     if recording.scenario not in (None, *presets()):
@@ -82,7 +82,7 @@ def _spec(recording: RecordJob, copy: Path) -> EnvSpec:
 
 
 def _notes(episode: Episode) -> dict[str, Any]:
-    """With the reward statistics that Minari's own collector keeps."""
+    """Return an episode's metadata, with the reward statistics that Minari's collector stores."""
     rewards = {
         f"rewards_{name}": float(getattr(episode.rewards, name)())
         for name in ("sum", "mean", "std", "min", "max")

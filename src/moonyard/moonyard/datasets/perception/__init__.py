@@ -1,1 +1,1 @@
-"""Pictures with labels that come from the scene's geometry."""
+"""Rendered images with labels computed from the scene's geometry."""

@@ -1,4 +1,4 @@
-"""COCO's instance annotations, with masks in its compressed run-length code."""
+"""COCO instance annotations, with masks in COCO's compressed run-length encoding."""
 
 from collections.abc import Iterable, Sequence
 from types import ModuleType
@@ -15,6 +15,7 @@ Frame = dict[str, Any]
 
 
 def coder() -> ModuleType:
+    """Import and return the mask encoder of pycocotools."""
     return require("pycocotools.mask", "datasets", "a perception set")
 
 
@@ -35,7 +36,10 @@ def annotations(labels: Labels, min_area: int) -> list[dict[str, Any]]:
 
 
 def document(frames: Iterable[tuple[int, Frame]], classes: Sequence[str]) -> dict[str, Any]:
-    """From frames with their ids. A category's id is its value in a semantic mask."""
+    """Build a COCO document from (id, frame) pairs.
+
+    A category's id equals its value in the semantic masks.
+    """
     images, things = [], []
     for number, frame in frames:
         images.append({"id": number, **frame["image"]})

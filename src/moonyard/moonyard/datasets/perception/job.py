@@ -1,4 +1,4 @@
-"""A scenario, and the pictures to take of its worlds."""
+"""The job behind `moonyard perceive`, which renders labelled images of a scenario's worlds."""
 
 import json
 from collections import Counter
@@ -23,12 +23,12 @@ from moonyard.world.packed_scenario import PackedScenario
 
 FORMAT, VERSION = "moonyard-perception", 1
 MAX_PIXELS = 200_000_000
-"""In all the views of one world, which a worker holds at once."""
+"""The most pixels in all views of one world, since a worker holds them in memory together."""
 
 
 @dataclass
 class PerceptionJob:
-    """Making one checks all of it, before anything is written."""
+    """A perception job. The constructor validates its settings before anything is written."""
 
     scenario: Scenario
     seed: int
@@ -45,13 +45,14 @@ class PerceptionJob:
             raise MoonyardError("--max-crater and --min-crater-depth: should be 0 or more.")
         if capture.views * lens.width * lens.height > MAX_PIXELS:
             raise MoonyardError(
-                f"--views: makes over {MAX_PIXELS:,} pixels of one world. Lower it, and raise --worlds."
+                f"--views: makes over {MAX_PIXELS:,} pixels of one world. Lower it, "
+                "and raise --worlds."
             )
         settings, _ = self.scenario.resolve(Seed(self.seed).root)
         groups = self.scenario.document.tree.get("props") or {}
         if is_distribution(groups):
             raise MoonyardError(
-                "props: the classes must be the same in every world. Draw the counts."
+                "props: the classes must be the same in every world. Randomize only the counts."
             )
         self._groups = sorted(name for name, group in groups.items() if group)
         if not (settings.terrain.surface or self._groups):
@@ -85,7 +86,7 @@ class PerceptionJob:
         return DatasetFolder(out, self.manifest())
 
     def run(self, folder: DatasetFolder, count: int, watch: Watch | None = None) -> dict[int, str]:
-        """Capture until the folder holds `count` worlds. Returns the lost seeds with their errors."""
+        """Capture until the folder holds `count` worlds, and return the errors of lost seeds."""
         packed = PackedScenario.pack(self.scenario, self.ray is not None)
         executor = Executor(self.ray, self.workers)
         job = SeedJob(folder.log, seeds_from(self.seed), count)
@@ -93,7 +94,7 @@ class PerceptionJob:
         return job.errors
 
     def finish(self, dataset_folder: DatasetFolder) -> dict[str, int]:
-        """Write each split's COCO file, and the preview. Returns the annotations of each class."""
+        """Write the COCO files and the preview, and return each class's number of annotations."""
         folder, counts = dataset_folder.path, Counter[int]()
         shots = [
             (line, view) for line in dataset_folder.log.kept for view in range(self.capture.views)

@@ -1,4 +1,4 @@
-"""What each pixel shows, from what its ray met and where."""
+"""Per-pixel labels, computed from what each pixel's ray hit and where."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,31 +15,34 @@ from moonyard.world import World
 from moonyard.world.camera import Camera
 
 SCENERY = ("sky", "ground", "crater", "rock", "module")
-"""The first classes. One for each group of props follows."""
+"""The first semantic classes. One class for each group of props follows them."""
 FIRST_THING = SCENERY.index("crater")
-"""From this class on, pixels also belong to instances."""
+"""The first class whose pixels also have instance ids. All later classes have them too."""
 RIM = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 
 
 class CraterRule(NamedTuple):
-    """Which craters count. The rest are ground."""
+    """The limits within which a crater is labelled as one. Other craters are labelled as ground."""
 
     max_diameter: float = 12.0
-    """In m."""
+    """The largest diameter, in metres."""
     min_depth: float = 0.04
-    """Over the diameter, as the ground now has it: wear and later craters erase a bowl."""
+    """The least depth over diameter, measured on the final ground, after wear and later craters."""
 
 
 class Labels(NamedTuple):
     semantic: np.ndarray
-    """Classes, as uint8 [row, column]."""
+    """The class of each pixel, as uint8 [row, column]."""
     instance: np.ndarray
-    """0 for none, else 1 more than a place in `things`."""
+    """For each pixel, 1 plus its object's index in `things`, or 0 if it shows no object."""
     things: list[dict[str, Any]]
 
 
 class Labeller:
-    """For one world. Things are numbered as rays meet them, with the craters after the props."""
+    """Labels the views of one world.
+
+    Objects keep the ray tracer's numbers: first rocks, then props. Craters are numbered after them.
+    """
 
     def __init__(self, world: World, groups: Sequence[str], rule: CraterRule) -> None:
         self._world, craters = world, world.craters
@@ -67,7 +70,7 @@ class Labeller:
         return Labels(semantic.astype(np.uint8), instance, list(map(self._describe, seen.tolist())))
 
     def _bowls(self, points: np.ndarray) -> np.ndarray:
-        """For each point of the ground, the smallest crater within whose rim it lies, or GROUND."""
+        """Return the number of the smallest crater that contains each ground point, or GROUND."""
         found, tree = np.full(len(points), GROUND), KDTree(points, balanced_tree=False)
         for index in self._craters:
             crater = self._world.craters[index]
@@ -79,7 +82,7 @@ class Labeller:
         return found
 
     def _describe(self, number: int) -> dict[str, Any]:
-        """Its name is the same in every view of the world."""
+        """Return an object's class, name, position and size. Its name is the same in all views."""
         world, rocks = self._world, len(self._world.rocks)
         centre: Vector
         if number < rocks:
@@ -103,13 +106,13 @@ class Labeller:
 
 
 def _outline(lobes: np.ndarray, angles: np.ndarray) -> np.ndarray:
-    """A rim's distance from its crater's centre, in radii."""
+    """Return the distance from a crater's centre to its rim at each angle, in crater radii."""
     waves = [wave(order * angles) for order in (2, 3) for wave in (np.cos, np.sin)]
     return 1 / (1 + lobes @ np.array(waves))
 
 
 def _depths(world: World) -> np.ndarray:
-    """Of each crater's centre under the mean of its rim, in m."""
+    """Return the depth of each crater's centre below the mean height of its rim, in metres."""
     x, y = world.craters["x"], world.craters["y"]
     radii = world.craters["diameter"][:, None] / 2 * _outline(world.craters["lobes"], RIM)
     rim = world.height_at(x[:, None] + radii * np.cos(RIM), y[:, None] + radii * np.sin(RIM))

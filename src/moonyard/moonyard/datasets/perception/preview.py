@@ -14,14 +14,14 @@ from moonyard.datasets.perception.coco import Frame
 from moonyard.datasets.perception.labels import SCENERY
 
 ROWS, CELL, GAP, BAND = 6, 320, 4, 24
-"""Pixels, but for the first."""
+"""The number of rows, and then three sizes in pixels."""
 TITLES = ("RGB with COCO boxes", "Depth, from near (light) to far", "Semantic", "Instance")
 SCENERY_COLOURS = ((16, 20, 40), (120, 116, 110), (70, 140, 220), (240, 150, 40), (235, 235, 235))
 DEPTH_COLOURS = ((253, 231, 37), (53, 183, 121), (49, 104, 142), (68, 1, 84))
 
 
 def hues(count: int, first: float = 0.0) -> np.ndarray:
-    """Steps of the golden angle, so that neighbours differ."""
+    """Return `count` colours whose hues are a golden angle apart, so that neighbours differ."""
     colours = [colorsys.hsv_to_rgb((first + 0.618 * k) % 1, 0.7, 0.95) for k in range(count)]
     return (255 * np.reshape(colours, (-1, 3))).astype(np.uint8)
 

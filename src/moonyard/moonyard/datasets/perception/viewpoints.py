@@ -1,4 +1,4 @@
-"""Drawing where a camera stands and what it looks at."""
+"""Sampling camera poses for a perception set."""
 
 import math
 from typing import NamedTuple
@@ -15,33 +15,34 @@ from moonyard.world.camera import Camera, Lens
 ATTEMPTS = 100
 MAX_ROLL = math.radians(5)
 CLEARANCE = 0.2
-"""Metres over whatever lies below the camera."""
+"""The least height of the camera above whatever lies below it, in metres."""
 OVERHEAD = 1000.0
-"""Metres above it from which that is sounded, in case the camera is inside something."""
+"""Metres above the camera at which the clearance ray starts, in case the camera is in an object."""
 MIDDLE = 0.3
-"""Targets on the ground lie within this share of the world's size from its centre."""
+"""Targets on the ground lie within this fraction of the world's size from its centre."""
 PROP_SHARE = 0.5
-"""Of the views, where there are props, that are of one. Few would show one by chance."""
+"""The fraction of views aimed at a prop, if there are props. Few would show one by chance."""
 AIM = 0.25
-"""The share of the field of view by which a target may be off centre."""
+"""The largest offset of a target from the image's centre, as a fraction of the field of view."""
 
 
 class CameraSampler(NamedTuple):
     lens: Lens
     heights: tuple[float, float] = (0.6, 4.0)
-    """Metres above the ground, drawn log-uniformly. In open space, from the prop that is seen."""
+    """The log-uniform range of heights in metres, or in open space of distances to the prop."""
     pitches: tuple[float, float] = (10.0, 50.0)
-    """Degrees below the level."""
+    """The range of pitch angles, in degrees below the horizontal."""
 
     def check(self) -> None:
         if not 1 <= self.lens.fov <= 150:
             raise MoonyardError(f"--fov: should be from 1 to 150 degrees, not {self.lens.fov:g}.")
         if not CLEARANCE < self.heights[0] <= self.heights[1] <= 1e5:
             raise MoonyardError(
-                f"--altitude: should be the least and the most, from over {CLEARANCE} to 100,000 m."
+                f"--altitude: should be a minimum and a maximum, from over {CLEARANCE} to "
+                "100,000 m."
             )
         if not 0 <= self.pitches[0] <= self.pitches[1] <= 90:
-            raise MoonyardError("--pitch: should be the least and the most, from 0 to 90 degrees.")
+            raise MoonyardError("--pitch: should be a minimum and a maximum, from 0 to 90 degrees.")
 
     def draw(self, world: World, seed: Seed) -> Camera:
         for attempt in range(ATTEMPTS):
@@ -51,13 +52,17 @@ class CameraSampler(NamedTuple):
         raise DrawError(f"seed {world.seed}: found no room for the camera. Raise --altitude.")
 
     def _inland(self, world: World, pose: Pose) -> bool:
-        """Whether the world's edge keeps out of the picture's lower corners. In a small one it cannot."""
+        """Return whether the world's edge stays out of the image's lower corners.
+
+        In a small world this may be impossible.
+        """
         lens, corners = self.lens, [(side, down) for side in (-0.5, 0.5) for down in (0.15, 0.5)]
         rays = np.array([(lens.focal_length, a * lens.width, -b * lens.height) for a, b in corners])
         reached = np.isfinite(cast(world, pose, rays, world.size)).all()
         return bool(reached) or not world.settings.terrain.surface
 
     def _try(self, world: World, rng: np.random.Generator) -> Pose | None:
+        """Sample a pose, and return None if it is outside the world or lacks clearance."""
         surface, height = (
             world.settings.terrain.surface,
             math.exp(rng.uniform(*np.log(self.heights))),

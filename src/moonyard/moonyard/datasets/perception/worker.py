@@ -1,4 +1,4 @@
-"""All the views of one world, as files. Runs in a worker."""
+"""The worker that renders all views of one world and encodes them as files."""
 
 import io
 import json
@@ -29,12 +29,12 @@ MAX_INSTANCES = 2**16 - 1
 @dataclass(frozen=True)
 class CaptureSettings:
     views: int
-    """Of each world."""
+    """The number of views of each world."""
     camera_sampler: CameraSampler
     craters: CraterRule
     shares: SplitFractions
     min_area: int
-    """Pixels that a thing must cover to get an annotation."""
+    """The number of pixels that an object must cover to get an annotation."""
 
 
 def frame_name(seed: int, view: int) -> str:
@@ -64,8 +64,8 @@ class CaptureWorker(SeedWorker):
         labels = labeller.label(photo, camera)
         if len(labels.things) > MAX_INSTANCES:
             raise MoonyardError(
-                f"seed {world.seed}: one view shows over {MAX_INSTANCES:,} things. Lower --altitude, "
-                "or raise terrain.rocks.min_diameter."
+                f"seed {world.seed}: one view shows over {MAX_INSTANCES:,} things. "
+                "Lower --altitude, or raise terrain.rocks.min_diameter."
             )
         semantic = Image.fromarray(labels.semantic)
         semantic.putpalette(class_colours(256).tobytes())

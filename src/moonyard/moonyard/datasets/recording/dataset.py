@@ -1,4 +1,4 @@
-"""Reading a recording. Nothing in one can have code imported, or an episode read from outside it."""
+"""Reading a recording. A recording cannot import code, or refer to episodes outside its folder."""
 
 import hashlib
 import os
@@ -44,7 +44,7 @@ class Manifest(BaseModel):
     senses: ObservationSettings
     surround_camera: SurroundCamera | None = None
     scenario: str
-    """YAML that stands alone."""
+    """The scenario, as self-contained YAML."""
 
 
 class Entry(BaseModel):
@@ -58,12 +58,19 @@ class Entry(BaseModel):
     steps: int
     total_reward: float
     files: dict[str, str]
-    """SHA-256 by path."""
+    """The SHA-256 of each file, by path."""
 
 
 @dataclass(frozen=True)
 class Dataset(Sequence[Episode]):
-    """Episodes in the order of their seeds. Each is read from its file when it is asked for."""
+    """A recording, as a sequence of episodes in the order of their seeds.
+
+    Get one from `open_dataset`. An integer index reads that episode from disk, and raises
+    MoonyardError if its file is missing or damaged. A slice returns another Dataset.
+
+    Attributes:
+        path: The recording's folder.
+    """
 
     path: Path
     manifest: Manifest = field(repr=False)
@@ -71,20 +78,52 @@ class Dataset(Sequence[Episode]):
 
     @property
     def env_id(self) -> str:
-        """The recorded environment's id. A user's task need not be registered to read this."""
+        """The Gymnasium id of the recorded environment.
+
+        A user's task does not have to be registered for this to be read.
+        """
         name = self.manifest.env
         return name if ENV_ID.fullmatch(name) else find_task(name).env_id
 
     @property
     def arguments(self) -> dict[str, Any]:
-        """For `gymnasium.make`."""
+        """The keyword arguments with which `gymnasium.make` recreates the recorded environment.
+
+        Raises:
+            MoonyardError: The recorded robot is not built in, or the recorded scenario names a
+                file, a class or a network. Pass your own copy to `make_env` instead.
+        """
         return self._arguments({})
 
     def make_env(self, **changes: Any) -> gymnasium.Env[Any, Any]:
-        """The environment that was recorded, but for any arguments that are given here."""
+        """Create the environment that was recorded.
+
+        Args:
+            **changes: Environment arguments that replace or add to the recorded ones, such as
+                `engine`, `robot` or `scenario`. A value of None is ignored.
+
+        Returns:
+            A new environment, which the caller must close.
+
+        Raises:
+            MoonyardError: The task is not registered or an argument is invalid. Also raised if
+                the recorded robot is not built in, or the recorded scenario names a file, a
+                class or a network, unless `changes` replaces that robot or scenario.
+        """
         return gymnasium.make(find_task(self.env_id).env_id, **self._arguments(changes))
 
     def split(self, name: str) -> "Dataset":
+        """Select the episodes of one split.
+
+        Args:
+            name: "train", "validation" or "test".
+
+        Returns:
+            A Dataset of those episodes, which may be empty.
+
+        Raises:
+            MoonyardError: There is no split of that name.
+        """
         if name not in SPLITS:
             raise MoonyardError(f"split: there is no '{name}'. {suggest(name, SPLITS)}")
         return replace(self, entries=tuple(one for one in self.entries if one.split == name))
@@ -122,13 +161,25 @@ class Dataset(Sequence[Episode]):
 
     def _untrusted(self, name: str, argument: str) -> MoonyardError:
         return MoonyardError(
-            f"{self.path}: names {name!r:.200}, and a dataset's files and classes are not honoured. "
+            f"{self.path}: names {name!r:.200}, "
+            "and a dataset's files and classes are not honoured. "
             f"Give your own copy of its {argument}, as --{argument} or {argument}=."
         )
 
 
 def open_dataset(path: str | os.PathLike[str]) -> Dataset:
-    """A folder that `moonyard record` wrote, or is still writing, in whichever format."""
+    """Open a recording for reading. Episodes are loaded only when they are accessed.
+
+    Args:
+        path: A folder that `moonyard record` wrote, or is still writing, with any `--format`.
+
+    Returns:
+        The episodes that were complete at the time of the call.
+
+    Raises:
+        MoonyardError: The folder is not a recording, is damaged, or has a newer format version
+            than this release can read.
+    """
     folder = Path(path).expanduser()
     manifest, log = storage.read_manifest(folder, FORMAT, VERSION), ResultLog(folder, INDEX)
     with storage.refusing(folder, "Restore it from a copy."):

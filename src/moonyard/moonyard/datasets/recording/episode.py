@@ -1,4 +1,4 @@
-"""One recorded episode, and its file."""
+"""One recorded episode, and its serialization."""
 
 import io
 from collections.abc import Mapping
@@ -15,14 +15,37 @@ STOPPED = "stopped"
 """The outcome of an episode that its operator ended."""
 SERIES = ("actions", "rewards", "truth", "times", "body")
 DIMENSIONS = (2, 1, 2, 1, 2)
-"""Of each of the SERIES."""
+"""The number of array dimensions of each name in SERIES."""
 MAX_BYTES = 4_000_000_000
-"""Of an episode's arrays, which a reader holds at once."""
+"""The largest total size of an episode's arrays, since a reader holds them in memory together."""
 
 
 @dataclass(frozen=True, eq=False)
 class Episode:
-    """T steps. Action t was taken on observation t, and led to reward t and observation t + 1."""
+    """One recorded episode of T steps, where T is `len(episode)`.
+
+    Action t was taken on observation t, and led to reward t and observation t + 1. Units are SI,
+    and quaternions are xyzw.
+
+    Attributes:
+        seed: The seed with which the environment was reset.
+        split: "train", "validation" or "test".
+        outcome: How the episode ended, such as "success" or "timeout". It is "stopped" if a
+            teleoperator ended it.
+        instruction: The task's instruction in words, or "" if it has none.
+        parameters: The values sampled for this episode, by dotted key.
+        observations: An array of T + 1 rows, or a dict of such arrays if the environment's
+            observation is a dict.
+        actions: The actions, from -1 to 1, with shape (T, number of controls).
+        rewards: The rewards, with shape (T,).
+        truth: T + 1 rows of the task's whole state vector, with no noise and no delay.
+        times: The simulated time of each observation, in seconds, with shape (T + 1,).
+        body: T + 1 rows of the robot's true state: the position, quaternion, linear velocity and
+            angular velocity of its base in the world frame, then its joint positions and joint
+            velocities. `BodyState.from_array` reads one row.
+        cameras: For each camera, the position and quaternion in the world frame from which each
+            image was taken, with shape (T + 1, 7). A camera looks along its x axis, with z up.
+    """
 
     seed: int
     split: Split
@@ -30,43 +53,40 @@ class Episode:
     instruction: str
     parameters: dict[str, Any] = field(repr=False)
     observations: Any = field(repr=False)
-    """T + 1 rows: one array, or a dict of them where the environment's observation is a dict."""
     actions: np.ndarray = field(repr=False)
     rewards: np.ndarray = field(repr=False)
     truth: np.ndarray = field(repr=False)
-    """T + 1 rows of the task's whole state vector, with no noise and no delay."""
     times: np.ndarray = field(repr=False)
-    """T + 1 simulated seconds."""
     body: np.ndarray = field(repr=False)
-    """T + 1 rows of the robot's true state, as `BodyState.from_array` reads them."""
     cameras: dict[str, np.ndarray] = field(repr=False)
-    """For each, T + 1 rows of the position and the orientation from which the picture was taken."""
 
     def __len__(self) -> int:
         return len(self.actions)
 
     @property
     def channels(self) -> dict[str, np.ndarray]:
-        """The observations by name, even if they are one array."""
+        """The observations as a dict. A single array is given the name "state"."""
         named = isinstance(self.observations, dict)
         return self.observations if named else {"state": self.observations}
 
     @property
     def terminations(self) -> np.ndarray:
+        """T booleans. Only the last can be true, if the episode was not truncated."""
         return self._at_end(self.outcome not in ("timeout", STOPPED))
 
     @property
     def truncations(self) -> np.ndarray:
+        """T booleans. Only the last can be true, if the episode timed out or was stopped."""
         return self._at_end(self.outcome in ("timeout", STOPPED))
 
     def notes(self) -> dict[str, Any]:
-        """All but the arrays."""
+        """Return the episode's metadata: everything except its arrays."""
         names = ("seed", "split", "outcome", "instruction", "parameters")
         totals = {"steps": len(self), "total_reward": float(self.rewards.sum())}
         return {name: getattr(self, name) for name in names} | totals
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """By their names in the file."""
+        """Return the arrays, by their names in the .npz file."""
         arrays = {name: getattr(self, name) for name in SERIES}
         arrays |= {f"cameras.{name}": poses for name, poses in self.cameras.items()}
         if not isinstance(self.observations, dict):
@@ -92,7 +112,7 @@ class Episode:
                 raise ValueError(f"{name} is not rows of finite numbers")
         for name, rows in arrays.items():
             if name not in SERIES and not name.startswith(("observations", "cameras.")):
-                continue  # a later release's
+                continue  # a later release may have added this array
             count = len(arrays["actions"]) + (name not in ("actions", "rewards"))
             if len(rows) != count or rows.dtype.kind not in "fiuU":
                 raise ValueError(f"{name} has the wrong length or type")
@@ -114,6 +134,7 @@ def file_name(seed: int) -> str:
 
 
 def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Return the arrays whose names start with `prefix`, with the prefix removed."""
     return {
         key.removeprefix(prefix): rows for key, rows in arrays.items() if key.startswith(prefix)
     }

@@ -1,4 +1,4 @@
-"""An agent, an environment, and the episodes of it to record."""
+"""The job behind `moonyard record`, which records an agent's episodes in an environment."""
 
 import math
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from moonyard.tasks.registry import load_task
 
 @dataclass
 class RecordJob:
-    """Making one checks all of it, before anything is written."""
+    """A recording job. The constructor validates its settings before anything is written."""
 
     env: str
     agent: str
@@ -31,7 +31,7 @@ class RecordJob:
     scenario: str | None = None
     overrides: Mapping[str, Any] = field(default_factory=dict)
     senses: Mapping[str, Any] = field(default_factory=dict)
-    """Arguments of the environment, over those that the agent asks for."""
+    """Observation arguments for the environment. They override those that the agent requests."""
     rules: RecordSettings = field(default_factory=RecordSettings)
     ray: str | None = None
     workers: int | None = None
@@ -60,7 +60,7 @@ class RecordJob:
             agent.check(self.core.spec, self.core.task, self.core.robot)
 
     def manifest(self) -> dict[str, Any]:
-        """Equal for two recordings whose episodes would be equal."""
+        """Return the manifest, which is equal for two jobs that would record equal episodes."""
         robot, rules = self.core.robot, self.rules
         code = self.core.spec.code_digests()
         return {
@@ -87,7 +87,7 @@ class RecordJob:
         return resolve_agent(self.agent)
 
     def source(self) -> Source:
-        """What plays the episodes."""
+        """Return the function that runs the episode of each seed."""
         executor = Executor(self.ray, self.workers)
         return RecordWorker.source(executor, self.env_factory, self.agent_factory, self.rules)
 
@@ -95,7 +95,7 @@ class RecordJob:
         return DatasetFolder(out, self.manifest())
 
     def run(self, folder: DatasetFolder, count: int, watch: Watch | None = None) -> dict[int, str]:
-        """Record until the folder keeps `count` episodes. Returns the lost seeds with their errors."""
+        """Record until the folder keeps `count` episodes, and return the errors of lost seeds."""
         job = SeedJob(folder.log, seeds_from(self.seed), count, self.rules.successes)
         job.finish(self.source(), watch)
         return job.errors

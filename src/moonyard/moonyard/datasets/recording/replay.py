@@ -1,4 +1,4 @@
-"""Playing an episode again from its seed and its actions, and comparing it with the record."""
+"""Replaying an episode from its seed and actions, and comparing the result with the recording."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,17 +14,17 @@ class ReplayResult(NamedTuple):
     seed: int
     steps: int
     outcome: str
-    """Of the replay."""
+    """The outcome of the replay."""
     drift: float
-    """The farthest that the robot was from its recorded place, in m."""
+    """The largest distance between the robot's replayed and recorded positions, in metres."""
     difference: str
-    """The first thing that is not as recorded, bit for bit. Empty if there is none."""
+    """The first value that is not identical to the recording, or "" if there is none."""
 
 
 def replay(
     env: MoonyardEnv, episode: Episode, watch: Callable[[], object] = lambda: None
 ) -> ReplayResult:
-    """`watch` is called before each step."""
+    """Replay an episode and compare it with the recording. `watch` is called before each step."""
     actions = iter(episode.actions)
 
     def act(_: object) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Playing one episode and keeping all of it. Runs in a worker."""
+"""The worker that runs and records one episode at a time."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -17,16 +17,16 @@ from moonyard.envs.factory import EnvFactory
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 
 NOISE_STEPS = 8
-"""Control steps for which a draw of noise is held. Any less, and the robot's inertia hides it."""
+"""Control steps for which a noise sample is held. The robot's inertia would hide faster noise."""
 
 
 @dataclass(frozen=True)
 class RecordSettings:
     shares: SplitFractions = SplitFractions()  # noqa: RUF009
     successes: bool = False
-    """Keep only those."""
+    """Whether to keep only successful episodes."""
     noise: float = 0.0
-    """The standard deviation of what is added to each action before it is taken and recorded."""
+    """The standard deviation of the noise added to each action before it is taken and recorded."""
 
     def result(self, episode: Episode) -> SeedResult:
         kept = episode.outcome == "success" or not self.successes
@@ -51,14 +51,14 @@ class RecordWorker(SeedWorker):
         if isinstance(self._agent, PolicyAgent) and isinstance(observation, dict):
             observation = (
                 robot_episode.observe()
-            )  # a policy reads the state, whatever else is recorded
+            )  # a policy takes the state vector, whatever else is recorded
         return self._agent(observation)
 
 
 def capture(
     env: MoonyardEnv, seed: int, act: Callable[[Any], Any], rules: RecordSettings
 ) -> Episode:
-    """Play until the episode ends, or `act` raises StopIteration."""
+    """Run and record an episode until it ends or `act` raises StopIteration."""
     observation, first = env.reset(seed=seed)
     robot_episode, actions, rewards = env.robot_episode, [], []
     rows = [_row(env, observation)]
@@ -67,7 +67,7 @@ def capture(
             action = act(observation)
         except StopIteration:
             break
-        to_command(robot_episode.robot, action)  # refuses what is not an action
+        to_command(robot_episode.robot, action)  # raises if the action is invalid
         if rules.noise:
             rng = robot_episode.seed.child(
                 "action noise", robot_episode.now.step // NOISE_STEPS
@@ -90,7 +90,7 @@ def capture(
 
 
 def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
-    """It holds a copy, since an agent may write on what it is shown."""
+    """Return one step's data. The observation is copied, since an agent may modify it in place."""
     robot_episode, camera_observer = env.robot_episode, env.core.observe.camera_observer
     body, then = robot_episode.body, robot_episode.noise.measured(robot_episode.history)
     motion = body.linear_velocity, body.angular_velocity
@@ -113,7 +113,7 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
 
 
 def _stacked(rows: list[Any]) -> Any:
-    """From a list of like dicts, however nested, to a dict of arrays."""
+    """Turn a list of dicts with the same keys, which may be nested, into a dict of arrays."""
     if isinstance(rows[0], dict):
         return {key: _stacked([row[key] for row in rows]) for key in rows[0]}
     return np.array(rows)

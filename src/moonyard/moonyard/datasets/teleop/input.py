@@ -1,4 +1,4 @@
-"""What every source of a person's commands offers."""
+"""The interface of an input device for teleoperation."""
 
 from abc import ABC, abstractmethod
 
@@ -6,26 +6,36 @@ import numpy as np
 
 
 class DiscardEpisode(Exception):
-    """The operator wants this episode thrown away and begun again."""
+    """Raised when the operator asks to discard the current episode and start it again."""
 
 
 class TeleopInput(ABC):
-    """One is made from the robot, and the control steps for which an action is held."""
+    """A source of an operator's commands.
+
+    A subclass is constructed from the robot and the number of control steps for which an action is
+    held.
+    """
 
     help: str
-    """How to drive, in a line."""
+    """One line of instructions for the operator."""
 
     @abstractmethod
     def forget(self) -> None:
-        """Drop what was meant for the last episode."""
+        """Discard any input left from the previous episode. Called before each episode starts."""
 
     @abstractmethod
     def wait(self) -> None:
-        """Return at the first command."""
+        """Block until the operator gives the first command of an episode."""
 
     @abstractmethod
     def action(self) -> np.ndarray:
-        """For the coming step. Raises StopIteration to end the episode here, or Retake."""
+        """Return the action for the next step, with a value from -1 to 1 for each control.
+
+        Raises:
+            StopIteration: The operator wants to end the episode here.
+            DiscardEpisode: The operator wants to discard the episode and start it again.
+        """
 
     @abstractmethod
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the input device."""

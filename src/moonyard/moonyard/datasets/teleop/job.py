@@ -11,7 +11,9 @@ from moonyard.runtime.jobs import Source
 class TeleopJob(RecordJob):
     def find_agent(self) -> None:
         if self.ray or (self.workers or 1) > 1:
-            raise MoonyardError(f"agent: {self.agent} runs here. Leave out --ray and --workers.")
+            raise MoonyardError(
+                f"agent: {self.agent} runs in this process. Leave out --ray and --workers."
+            )
         find_input(self.agent)
 
     def source(self) -> Source:

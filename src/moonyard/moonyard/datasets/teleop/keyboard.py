@@ -1,4 +1,7 @@
-"""Driving by the keys of a terminal. It cannot tell when one is let go, so each press is a notch."""
+"""Teleoperation from a terminal's keyboard.
+
+A terminal does not report key releases, so each press changes a control by a fixed increment.
+"""
 
 import os
 import select
@@ -20,6 +23,7 @@ FINISH, DISCARD = "\n", "x"
 
 
 def keys(robot: Robot, control: str) -> str:
+    """Return the key that raises a control and the key that lowers it."""
     kind, _, axis = control.partition(".")
     if kind == "grip":
         return "go"

@@ -1,4 +1,4 @@
-"""Recording a person, in real time."""
+"""Recording teleoperated episodes in real time."""
 
 import sys
 import time
@@ -46,7 +46,7 @@ def play(
 
 
 class TeleopSession:
-    """Shows the robot to its operator, and holds the simulation to the wall clock."""
+    """Shows the robot to its operator, and paces the simulation to real time."""
 
     def __init__(self, env: MoonyardEnv, operator: TeleopInput, viewer: TerminalViewer) -> None:
         self._env, self._input, self._viewer = env, operator, viewer

@@ -1,4 +1,4 @@
-"""The task's view of the robot, drawn in a terminal with two pixels to a character."""
+"""The task's view of the robot, drawn in a terminal with two pixels for each character."""
 
 import math
 from dataclasses import replace
@@ -11,12 +11,15 @@ from moonyard.rendering.raytracer import render_frame
 
 MAX_COLUMNS, TEXT_ROWS = 120, 6
 CELL = "\x1b[38;2;{};{};{};48;2;{};{};{}m▀"
-"""Rich takes longer than a control step to style a screen of these."""
+"""The escape code for one character. Rich would take over a control step to style a full screen."""
 HOME, END_OF_ROW, END_OF_SCREEN = "\x1b[H", "\x1b[0m\x1b[K\n", "\x1b[J"
 
 
 class TerminalViewer:
-    """Where standard error is no terminal, it only says when an episode waits and how it ends."""
+    """Draws an episode on standard error.
+
+    If that is not a terminal, it only reports when an episode is waiting to start and how it ended.
+    """
 
     def __init__(self, instructions: str) -> None:
         self._console, self._help, self._news = Console(stderr=True), instructions, ""
@@ -28,10 +31,11 @@ class TerminalViewer:
             self._console.out(news, highlight=False)
 
     def show(self, robot_episode: RobotEpisode, action: np.ndarray | None) -> None:
-        """Without an action, the episode is waiting to begin."""
+        """Draw the current state. `action` is None while the episode is waiting to start."""
         doing = "Waiting for a command." if action is None else f"Action {action.round(2)}"
         lines = [
-            f"Seed {robot_episode.sensors.world.seed}, {robot_episode.now.time:.1f} s. {_job(robot_episode)}",
+            f"Seed {robot_episode.sensors.world.seed}, {robot_episode.now.time:.1f} s. "
+            f"{_job(robot_episode)}",
             f"{doing} {self._news}",
             self._help,
         ]
@@ -58,7 +62,7 @@ class TerminalViewer:
 
 
 def _job(robot_episode: RobotEpisode) -> str:
-    """Where the job is given in words, the operator is told no more than an agent would be."""
+    """Describe the goal. If there is an instruction, the operator gets only that, as agents do."""
     if robot_episode.task.instruction:
         return robot_episode.task.instruction
     x, y, z = robot_episode.body.pose.inverse().transform(robot_episode.task.goal)

@@ -1,4 +1,4 @@
-"""Checking and picturing terrain: the report of `moonyard inspect`, and the gallery."""
+"""Reports: terrain statistics for `moonyard inspect`, the gallery, and evaluation scores."""
 
 from moonyard.evaluation.reports.terrain_page import write_report
 from moonyard.evaluation.reports.terrain_statistics import TerrainStatistics

@@ -1,4 +1,4 @@
-"""Many worlds side by side."""
+"""An image of several worlds side by side."""
 
 import io
 import math
@@ -13,7 +13,7 @@ TILE, CAPTION, GAP, COLUMNS = 360, 30, 6, 4
 
 
 def gallery(worlds: Mapping[str, World], kind: str) -> bytes:
-    """Each world's map over its name, as a "PNG" or a "JPEG"."""
+    """Return an image of each world's map above its name. `kind` is "PNG" or "JPEG"."""
     width, height = TILE + GAP, TILE + CAPTION + GAP
     columns, rows = min(len(worlds), COLUMNS), math.ceil(len(worlds) / COLUMNS)
     sheet = Image.new("RGB", (columns * width + GAP, rows * height + GAP), "#202020")

@@ -1,4 +1,4 @@
-"""What the HTML pages share. Each is one file, with its pictures inside."""
+"""Building blocks of the HTML reports. Each report is one file with its images embedded."""
 
 import base64
 import xml.etree.ElementTree as ET
@@ -14,7 +14,7 @@ img { max-width: 100%; margin: 1.5rem 0 }
 
 
 def new_page(title: str, style: str = "") -> tuple[ET.Element, ET.Element]:
-    """The root and the body."""
+    """Create a page, and return its html and body elements."""
     html = ET.Element("html", lang="en")
     add(add(html, "head", {"title": title, "style": STYLE + style}), "meta", charset="utf-8")
     return html, add(html, "body", {"h1": title})

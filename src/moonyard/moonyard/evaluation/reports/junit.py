@@ -1,4 +1,4 @@
-"""A score as JUnit XML."""
+"""An evaluation's score as JUnit XML."""
 
 import xml.etree.ElementTree as ET
 from typing import Any
@@ -8,7 +8,10 @@ from moonyard.storage.xmltree import add, serialize
 
 
 def junit(summary: dict[str, Any], title: str) -> bytes:
-    """Two cases, and not one for each episode: a build should not fail for a single collision."""
+    """Return a JUnit report with two test cases: the success rate, and the absence of errors.
+
+    Episodes are not separate cases, because a build should not fail for a single collision.
+    """
     short = summary["success_rate"] < (summary["min_success"] or 0)
     counts = {"tests": "2", "failures": str(int(short)), "errors": str(min(summary["errors"], 1))}
     root = ET.Element("testsuites", counts)

@@ -1,4 +1,4 @@
-"""A score as a page, with a map of each failure."""
+"""An evaluation's score as an HTML page, with a map of each failure."""
 
 import io
 import xml.etree.ElementTree as ET
@@ -55,7 +55,7 @@ def score_page(
     add(body, "h2", f"Failures and errors: {len(failures)}")
     roams = isinstance(job.core.robot, Rover | Rotorcraft | Spacecraft)
     mapped = roams and job.core.scenario.resolve(0)[0].terrain.surface
-    add(body, "p", LEGEND * mapped + "Add --video FILE to a command to film it.")
+    add(body, "p", LEGEND * mapped + "Add --video FILE to a command to record a video.")
     section = add(body, "section")
     for index, record in enumerate(failures):
         _add_failure(section, job, record, mapped and index < MAX_MAPS)
@@ -75,7 +75,7 @@ def _add_failure(
 
 
 def track_map(world: World, robot: Robot, record: EpisodeScore) -> Image.Image:
-    """The part of a world around a track and its goal."""
+    """Draw a map of the part of the world around an episode's track and goal."""
     points = np.array([*record.track, record.goal])
     low, high = points.min(axis=0), points.max(axis=0)
     side = min((high - low).max() + 8 * robot.radius, world.size)

@@ -1,4 +1,4 @@
-"""A report as one file."""
+"""The terrain report, written as one HTML or PNG file."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The plots of a report."""
+"""The plots of the terrain report."""
 
 import io
 from typing import Any
@@ -14,7 +14,7 @@ MAX_DOTS = 2000
 
 
 def plots(findings: TerrainStatistics) -> bytes:
-    """Six panels, as PNG."""
+    """Return the report's six plots as one PNG image."""
     figure = require("matplotlib.figure", "plots", "A report").Figure(
         (13.5, 8.4), layout="constrained"
     )

@@ -1,4 +1,4 @@
-"""What a survey of one or more worlds finds."""
+"""Terrain statistics, measured over one or more worlds."""
 
 import math
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ SLOPE_BINS = np.linspace(0, 90, 9001)
 
 @dataclass(frozen=True)
 class Counts:
-    """How many objects are larger than each diameter, and how many their law asks for."""
+    """The number of objects larger than each diameter: found, and expected from their size law."""
 
     law: str
     diameter: np.ndarray
@@ -33,7 +33,7 @@ class Counts:
 
 @dataclass(frozen=True, eq=False)
 class TerrainStatistics:
-    """Pooled over worlds. The map shows the first, whose size also sets the baselines."""
+    """Statistics pooled over worlds. The first world is mapped, and its size sets the baselines."""
 
     world: World
     robot: Rover
@@ -41,15 +41,15 @@ class TerrainStatistics:
     seeds: list[int]
     counts: dict[str, Counts]
     depths: np.ndarray
-    """(3, k): craters' diameters, their catalogued depths and their measured ones, in m."""
+    """Crater diameters, catalogued depths and measured depths in metres, with shape (3, k)."""
     baselines: np.ndarray
     slopes: np.ndarray
-    """(3, baseline): the median, 90th and 99th percentiles, in degrees."""
+    """The median, 90th and 99th percentile slopes in degrees, with shape (3, baselines)."""
     deviations: np.ndarray
     drivable: float
-    """The share of the ground on which the robot has room."""
+    """The fraction of the ground on which the robot fits clear of hazards."""
     connected: float
-    """The share in the largest patch that it can drive around without leaving."""
+    """The fraction of the ground in the largest connected drivable region."""
 
     @classmethod
     def survey(cls, worlds: Iterable[World], robot: Rover) -> Self:
@@ -98,13 +98,13 @@ class TerrainStatistics:
 
     @property
     def hurst(self) -> float | None:
-        """Over all the baselines. Level ground has none."""
+        """The Hurst exponent over all baselines, or None for level ground or one baseline."""
         if len(self.baselines) < 2 or not self.deviations.all():
             return None
         return statistics.hurst(self.baselines, self.deviations)
 
     def summary(self) -> dict[str, Any]:
-        """The figures, as JSON can hold them."""
+        """Return the statistics as a JSON-serializable dict."""
         diameter, catalogued, measured = self.depths
         ratios = {"catalogued": catalogued / diameter, "measured": measured / diameter}
         return {
@@ -125,7 +125,7 @@ class TerrainStatistics:
         }
 
     def headlines(self) -> list[tuple[str, str]]:
-        """The main figures in words."""
+        """Return the main statistics as (label, text) rows."""
         summary, rows = self.summary(), []
         for kind, counts in self.counts.items():
             asked = f"{counts.law} asks for {counts.expected[0]:,.0f}"
@@ -145,7 +145,7 @@ class TerrainStatistics:
 
 
 Census = tuple[Population, float, np.ndarray]
-"""A field as it was laid, the area that it covers, and the diameters found."""
+"""A population's settings as applied, the area that it covers, and the diameters found."""
 
 
 def _census(world: World) -> dict[str, Census]:

@@ -1,1 +1,1 @@
-"""Teaching a student from a recording and an expert. docs/guides/distillation.md is the manual."""
+"""Training a student policy from a recording and an expert. See docs/guides/distillation.md."""

@@ -1,4 +1,4 @@
-"""One episode of DAgger: the student drives, and the expert says what it would have done."""
+"""The DAgger worker: the student acts, and the expert labels each step with its own action."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Episodes as a student learns from them: what it would have sensed, and the truth as labels."""
+"""Training data for a student: its observations, with the true state as labels."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from moonyard.tasks.built_in.push.task import SPANS, decode
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """One episode, with a row for each decision. Places are complex, as a `Belief`'s are."""
+    """One episode, with a row for each decision. Positions are complex numbers, as in `Belief`."""
 
     instruction: str
     outcome: str
@@ -24,13 +24,13 @@ class Example:
     depth: np.ndarray
     up: np.ndarray
     places: np.ndarray
-    """Of the crate, and then of each landmark."""
+    """The positions of the crate, and then of each landmark."""
     codes: np.ndarray
-    """Push's reading of the landmarks' names."""
+    """The landmarks' names, as the Push task encodes them in its state vector."""
     lags: np.ndarray
-    """The turn, as a unit complex number, from the robot's axes to those of its delayed picture."""
+    """The rotation from the robot's axes to its delayed image's, as a unit complex number."""
     actions: np.ndarray
-    """The teacher's."""
+    """The teacher's actions."""
 
     @classmethod
     def of(
@@ -88,7 +88,7 @@ class Example:
 
 
 class TrainingBuffer:
-    """Examples to draw batches from. Half of what is drawn is mirrored left to right."""
+    """Examples to sample batches from. Half of the samples are mirrored left to right."""
 
     def __init__(self) -> None:
         self.examples: list[Example] = []
@@ -96,7 +96,7 @@ class TrainingBuffer:
         self._names: list[list[Name]] = []
 
     def add(self, examples: Sequence[Example], tokens: np.ndarray) -> None:
-        """`tokens` are those of each one's instruction."""
+        """Add examples. `tokens` holds the encoded instruction of each one."""
         self.examples += examples
         self._names += [example.names for example in examples]
         for example, sentence in zip(examples, tokens, strict=True):
@@ -105,10 +105,13 @@ class TrainingBuffer:
         self._actions = np.concatenate([one.actions for one in self.examples])
 
     def pictures(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        """RGB, depth, the vertical, tokens, places as pairs, and which landmarks' tokens are real.
+        """Sample a batch for the vision network.
 
-        Every landmark in view is asked for, in the words of some episode whose target had its name.
-        Each world counts alike, however long its episode was.
+        Return RGB images, depth images, up vectors, instruction tokens, positions as (x, y) pairs,
+        and a mask of the landmarks whose tokens are real and not padding.
+
+        Every landmark is queried, using the instruction of some episode whose target had the same
+        name. Each world is equally likely, however long its episode was.
         """
         rows, most = [], max(map(len, self._names))
         blank = next(iter(self._tokens.values()))[0]
@@ -131,7 +134,7 @@ class TrainingBuffer:
         return tuple(map(np.array, zip(*rows, strict=True), kinds))
 
     def decisions(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """The places of the crate and the target as pairs, and the teacher's action."""
+        """Sample (x, y) positions of the crate and the target, with the teacher's actions."""
         rows = rng.integers(len(self._actions), size=count)
         mirror = np.column_stack([np.ones(count), rng.choice([-1, 1], count)]).astype(np.float32)
         return _pairs(self._places[rows]) * mirror[:, None], self._actions[rows] * mirror

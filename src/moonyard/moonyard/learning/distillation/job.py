@@ -1,4 +1,4 @@
-"""What a student is to be taught from, and for how long. Making one checks it, with no torch."""
+"""The settings and inputs of a distillation job, which are validated without importing torch."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -27,20 +27,20 @@ RECORD = (
 
 class DistillSettings(Config):
     steps: Annotated[int, Field(ge=1, le=10**8)]
-    """Of gradient descent: half before the first round, and the rest shared out after each."""
+    """Gradient steps: half before the first DAgger round, and the rest divided among the rounds."""
     rounds: Annotated[int, Field(ge=0, le=100)]
     episodes: Annotated[int, Field(ge=1, le=100_000)]
-    """In each round."""
+    """The number of episodes in each DAgger round."""
     encoder: Annotated[str, Field(max_length=500)]
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] = 0
 
     def steps_by(self, stage: int) -> int:
-        """At the end of the recording's stage, 0, or of a round's."""
+        """Return the total gradient steps by the end of a stage. Stage 0 uses the recording."""
         share = (self.rounds + stage) / (2 * self.rounds) if self.rounds else 1
         return round(self.steps * share)
 
     def seeds(self, stage: int) -> list[int]:
-        """Of a round's worlds, which are never a suite's."""
+        """Return the world seeds of a DAgger round. They are never those of a suite."""
         return [Seed(self.seed).child("dagger", stage).episode(k + 1) for k in range(self.episodes)]
 
 
@@ -48,7 +48,7 @@ class DistillJob:
     def __init__(
         self, path: Path, plan: DistillSettings, remote: bool = False, **changes: Any
     ) -> None:
-        """`changes` are the rounds' engine, scenario or robot, in place of the recording's."""
+        """Validate the job. `changes` sets another engine, scenario or robot for DAgger rounds."""
         self.plan, self._dataset = plan, open_dataset(path)
         dataset, senses = self._dataset, self._dataset.manifest.senses
         if dataset.env_id != "moonyard/Push-v0" or CAMERA not in (senses.cameras or ()):
@@ -72,8 +72,8 @@ class DistillJob:
             for key, usual in FOR_TRAINING.items():
                 if isinstance(task, dict) and task.get(key, usual) != usual:
                     raise MoonyardError(
-                        f"{path}: task.{key} is set, in the recording or for the rounds, and is for "
-                        "scoring only. Leave it out."
+                        f"{path}: task.{key} is set, in the recording or for the rounds, "
+                        "and is for scoring only. Leave it out."
                     )
         if core.robot.settings.sensors.surround_camera != dataset.manifest.surround_camera:
             raise MoonyardError(
@@ -102,7 +102,7 @@ class DistillJob:
                     )
 
     def summary(self) -> dict[str, Any]:
-        """Equal for two courses that would teach the same."""
+        """Return a description that is equal for two jobs that would train the same student."""
         entries = self._dataset.split("train").entries
         return {
             "plan": self.plan,
@@ -114,5 +114,5 @@ class DistillJob:
         }
 
     def open_folder(self, path: Path) -> RunFolder:
-        """A new one, or that of an earlier sitting of this same course."""
+        """Open a new output folder, or one from an earlier run of the same job."""
         return RunFolder(path, {**storage.stamp(FORMAT, VERSION), **self.summary()})

@@ -1,4 +1,4 @@
-"""What a student is marked on."""
+"""The student's training loss and validation metrics."""
 
 from typing import NamedTuple
 
@@ -11,25 +11,25 @@ from moonyard.agents.student.network import Network, Votes
 from moonyard.learning.distillation.examples import TrainingBuffer
 
 PICTURES, DECISIONS = 16, 256
-"""In a batch."""
+"""The batch sizes for the vision network and for the action network."""
 VALIDATION_SAMPLES = 32
-"""Batches that a mark is taken over."""
+"""The number of batches over which validation metrics are computed."""
 SPREADS = 0.1, 0.35
-"""Metres by which a vote for the crate, and one for a landmark, may be off and still count."""
+"""The tolerated errors of a pixel's vote for the crate and for a landmark, in metres."""
 JITTER = np.array([[0.02], [0.15]], np.float32)
-"""Metres of noise on the crate and the target, so that the hands bear with the eyes' errors."""
+"""Metres of noise on the crate and the target, so that actions tolerate errors in vision."""
 WORD_DROPOUT = 0.2
 FOUND = 1.2
-"""Metres from a landmark's middle within which a vote is for it."""
+"""A vote counts for a landmark if it is within this many metres of the landmark's centre."""
 
 
 class Metrics(NamedTuple):
     grounding: float
-    """The share of landmarks that were found by their names, each in a single picture."""
+    """The fraction of landmarks that were located by name, each from a single image."""
     crate_error: float
-    """The median, in m."""
+    """The median error in the crate's position, in metres."""
     action_error: float
-    """The mean, from true places."""
+    """The mean absolute error of the actions, given the true positions."""
 
 
 def loss(network: Network, pool: TrainingBuffer, rng: np.random.Generator) -> Tensor:
@@ -45,7 +45,8 @@ def loss(network: Network, pool: TrainingBuffer, rng: np.random.Generator) -> Te
 
     seen, actions = pool.decisions(DECISIONS, rng)
     seen = seen + JITTER * rng.standard_normal(seen.shape, np.float32)
-    # Where the teacher might go either way, this picks one. A squared error would go between.
+    # Where the teacher might go either way, this loss picks one. A squared error would average
+    # them.
     return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
 
 
@@ -74,7 +75,10 @@ def _distances(votes: Votes, places: Tensor) -> Tensor:
 
 
 def _surprise(votes: Votes, places: Tensor, spread: float) -> Tensor:
-    """Of the true places, under a mixture with a cusp at each pixel's vote."""
+    """Return the negative log-likelihood of the true positions, up to a constant.
+
+    The distribution is a mixture with an exponential peak at each pixel's vote.
+    """
     return -(votes.weights - (_distances(votes, places) / spread).clamp(max=30)).logsumexp(-1)
 
 

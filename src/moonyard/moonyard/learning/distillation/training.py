@@ -1,4 +1,4 @@
-"""The stages of a course: the recording, and then each round of DAgger."""
+"""The stages of distillation: training on the recording, and then each round of DAgger."""
 
 import math
 import time
@@ -26,15 +26,19 @@ from moonyard.storage.result_log import ResultLog
 
 LEARNING_RATE, WARM_UP, DECAY = 4e-3, 100, 0.02
 SAVE_PERIOD = 20.0
-"""Seconds of training that an interruption can cost."""
+"""Seconds between checkpoints, which is the most training that an interruption can lose."""
 ROUNDS_LOG = "rounds.jsonl"
 
 Report = Callable[[str, int, int], None]
-"""Hears what is being done, and how many of how many."""
+"""A progress callback. It takes a label, the number of items done, and the total."""
 
 
 class StudentTrainer:
-    """Each step's batch follows from its number, so a run that was cut ends as a whole one does."""
+    """Trains a student, stage by stage.
+
+    Each batch is seeded by its step number, so a resumed run gives the same result as an
+    uninterrupted one.
+    """
 
     def __init__(self, job: DistillJob, folder: Path, executor: Executor, report: Report) -> None:
         self._job, self._plan, self._folder = job, job.plan, folder
@@ -56,7 +60,7 @@ class StudentTrainer:
         )
         self._step = 0
         self.stages: list[dict[str, Any]] = []
-        """The figures of each that has ended."""
+        """The metrics of each finished stage."""
         self._checkpoint = folder / checkpoint.FILE_NAME
         if self._checkpoint.exists():
             checkpoint.read_checkpoint(self._checkpoint, self._restore)
@@ -94,6 +98,7 @@ class StudentTrainer:
             pool.add(examples, self._encoder([example.instruction for example in examples]))
 
     def _descend(self, pool: TrainingBuffer, stage: int) -> None:
+        """Take gradient steps until the end of a stage."""
         plan, saved = self._plan, time.monotonic()
         while self._step < plan.steps_by(stage):
             cooling = (1 + math.cos(math.pi * self._step / plan.steps)) / 2
@@ -111,10 +116,13 @@ class StudentTrainer:
                 saved = time.monotonic()
 
     def _collect(self, stage: int) -> list[Example]:
-        """Each episode is kept as it ends. Once the round has been learned from, none is added."""
+        """Run a DAgger round's missing episodes, and return all of its examples.
+
+        Each episode is saved when it ends. None is added once training on the round has started.
+        """
         paths = {seed: self._folder / example_file(stage, seed) for seed in self._plan.seeds(stage)}
         if len(self.stages) == stage and self._step == self._plan.steps_by(stage - 1):
-            # A run of version 0.1.0 has the files and no log, so the files say what is done.
+            # Version 0.1.0 writes the files but no log, so the files decide which seeds are done.
             due = [seed for seed, path in paths.items() if not path.exists()]
             arguments = self._job.env_factory, self.network.weights(), stage
             with closing(ResultLog(self._folder, ROUNDS_LOG)) as log:

@@ -1,1 +1,1 @@
-"""Training a policy with Stable-Baselines3. Only `recipe` and `run` import without it."""
+"""Training a policy with Stable-Baselines3. `settings` and `folder` can be imported without it."""

@@ -1,4 +1,4 @@
-"""PPO and SAC with settings that work here, and their networks as policies."""
+"""PPO and SAC with tuned hyperparameters, and the export of their networks as policies."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,15 +14,18 @@ from moonyard.learning.rl.encoding import EncodedVecEnv
 from moonyard.learning.rl.settings import TrainSettings
 
 ROLLOUT = 3072
-"""Decisions between two of PPO's updates."""
+"""The number of decisions between PPO updates."""
 WARM_UP = 1000
-"""Decisions before SAC's first."""
+"""The number of decisions before SAC's first update."""
 DISCOUNT = 0.996
-"""For each control step."""
+"""The discount factor for one control step."""
 
 
 class SteeringNetwork(nn.Module):
-    """One small network scores every way to steer, so what it learns of one holds for all."""
+    """An actor-critic whose actor scores every steering direction with one shared network.
+
+    What it learns about one direction therefore applies to all of them.
+    """
 
     def __init__(self, features: int) -> None:
         super().__init__()
@@ -41,7 +44,7 @@ class SteeringNetwork(nn.Module):
 
 
 class SteeringPolicy(ActorCriticPolicy):
-    """The scores are the logits."""
+    """A policy that uses the scores of a SteeringNetwork directly as action logits."""
 
     mlp_extractor: Any
 
@@ -51,11 +54,11 @@ class SteeringPolicy(ActorCriticPolicy):
     def _build(self, lr_schedule: Any) -> None:
         super()._build(lr_schedule)
         self.action_net = nn.Identity()
-        self.mlp_extractor.actor[-1].weight.data *= 0.01  # at first, every way is as likely
+        self.mlp_extractor.actor[-1].weight.data *= 0.01  # start with nearly uniform probabilities
 
 
 def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], float]) -> Any:
-    """`remaining` gives the share of the run that is left."""
+    """Create the PPO or SAC model. `remaining` returns the fraction of the run that is left."""
     shared: dict[str, Any] = {"gamma": DISCOUNT**settings.action_repeat, "device": "cpu"}
     if settings.algorithm == "sac":
         return SAC(
@@ -86,7 +89,7 @@ def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], flo
 
 
 def updates(settings: TrainSettings, steps_held: int) -> int:
-    """SAC's, after each step of the environments."""
+    """Return the number of SAC gradient steps to take after each step of the environments."""
     return max(settings.envs // 4, 1) if steps_held * settings.envs >= WARM_UP else 0
 
 

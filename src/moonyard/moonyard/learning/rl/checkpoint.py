@@ -1,4 +1,4 @@
-"""What a learner needs to go on where it stopped."""
+"""Saving and loading the state that is needed to resume training."""
 
 from operator import attrgetter
 from pathlib import Path
@@ -19,10 +19,11 @@ def save_checkpoint(path: Path, learner: Any, curriculum: Any, seconds: float) -
 
 
 def load_checkpoint(path: Path, learner: Any, curriculum: Any) -> float:
-    """Returns the seconds that it had trained for."""
+    """Restore the learner and the curriculum, and return the seconds trained so far."""
 
     def restore(state: dict[str, Any]) -> float:
-        learner.set_parameters(dict(state["parameters"]))  # it would unpickle the file a text names
+        # Given a string instead of a dict, set_parameters would unpickle the file that it names.
+        learner.set_parameters(dict(state["parameters"]))
         for name in filter(lambda name: name.endswith("optimizer"), state["parameters"]):
             check_optimizer(attrgetter(name)(learner))
         if state["log_ent_coef"] is not None:

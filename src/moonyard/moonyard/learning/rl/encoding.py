@@ -1,4 +1,4 @@
-"""An environment as the networks see it."""
+"""A vector environment wrapper that encodes observations and scales rewards for training."""
 
 from typing import Any
 
@@ -10,19 +10,19 @@ from moonyard.agents.lane_features import ACTIONS
 from moonyard.agents.policy import ENCODERS
 
 REWARD_SCALE = 0.1
-"""Brings returns to about 1, which the critic learns soonest."""
+"""Scales returns to about 1, where the critic learns fastest."""
 
 
 class EncodedVecEnv(VecEnvWrapper):
     def __init__(self, envs: Any, encoder: str, choosing: bool) -> None:
-        """With `choosing`, an action is the index of a way to steer."""
+        """Wrap `envs`. If `choosing` is true, an action is the index of a steering direction."""
         self._encoder = ENCODERS[encoder]
         size = self._features(np.zeros((1, *envs.observation_space.shape), np.float32)).shape[1:]
         actions = spaces.Discrete(len(ACTIONS)) if choosing else envs.action_space
         super().__init__(envs, spaces.Box(-np.inf, np.inf, size, np.float32), actions)
         self._choosing, self._pool = choosing, envs.pool
         self.seeds: list[int] = []
-        """Of the episodes in which the last step was taken."""
+        """The seed of the episode in which each environment took its last step."""
 
     def reset(self) -> np.ndarray:
         return self._features(self.venv.reset())

@@ -12,7 +12,7 @@ from moonyard.world import Scenario
 
 FORMAT, VERSION = "moonyard-training", 1
 DIGESTED = ("recipe.scenario", "recipe.overrides", "recipe.robot")
-"""These may be written another way when a run is resumed, since the digests hold their meaning."""
+"""Keys that may differ when a run is resumed, since their digests are compared instead."""
 
 
 class TrainingFolder(folders.RunFolder):

@@ -1,4 +1,4 @@
-"""What a training run is asked to do."""
+"""The settings of a training run."""
 
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -14,7 +14,7 @@ from moonyard.world import Scenario
 
 
 class TrainSettings(Config):
-    """A run can be resumed only with the recipe that it began with."""
+    """The settings of a training run. A run can be resumed only with the same settings."""
 
     env: str
     algorithm: Literal["ppo", "sac"] = "ppo"
@@ -33,7 +33,7 @@ class TrainSettings(Config):
 
     @cached_property
     def encoder(self) -> str:
-        """Navigate's observation is read as lanes. Any other, even one that adds to it, as it is."""
+        """The observation encoder: "lanes" for Navigate's exact observation, else "plain"."""
         spec = find_task(self.env)
         document = Scenario.load(self.scenario or spec.scenario, self.overrides).document
         readings = chosen_task(spec.task, document).readings
@@ -46,10 +46,13 @@ class TrainSettings(Config):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def action_repeat(self) -> int:
-        """Control steps for each decision. Only a rover can wait that long."""
+        """Control steps for each decision. Only a rover can hold an action for several steps."""
         return 4 if self.encoder == "lanes" else 1
 
 
 def default_envs(algorithm: str, engine: str) -> int:
-    """Many in MuJoCo, so that a reset holds up few steps. The others take a process each."""
+    """Return the default number of parallel environments.
+
+    MuJoCo gets many, so that a reset delays few steps. Other engines need a process for each one.
+    """
     return 4 if engine != "mujoco" else 64 if algorithm == "ppo" else 16

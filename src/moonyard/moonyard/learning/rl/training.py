@@ -1,4 +1,4 @@
-"""One sitting of a training run: from its checkpoint, if any, to its end or an interruption."""
+"""Running training from its checkpoint, if any, until it finishes or is interrupted."""
 
 import signal
 import time
@@ -40,7 +40,7 @@ ENV_ARGUMENTS = {
 
 
 class Budget(NamedTuple):
-    """Over all sittings. The run ends with whichever is spent first."""
+    """Limits on training, counting resumed runs. Training ends when either one is reached."""
 
     steps: int
     """Control steps."""
@@ -49,11 +49,11 @@ class Budget(NamedTuple):
 
 class Status(NamedTuple):
     done: float
-    """The share of the budget that is spent."""
+    """The fraction of the budget that has been used."""
     steps: int
     seconds: float
     success_rate: float | None
-    """Of the last 100 episodes, like the return."""
+    """The success rate over the last 100 episodes, which `mean_return` also covers."""
     mean_return: float | None
 
 
@@ -64,9 +64,14 @@ def train(
     report: Callable[[Status], None],
     **workers: Any,
 ) -> Status:
-    """Leaves a checkpoint and a policy in `out`, also after Ctrl-C. `workers` are the fleet's."""
+    """Train a policy, and save it with a checkpoint in `out`, even after Ctrl-C.
+
+    `workers` holds the arguments that choose the vector environment's workers.
+    """
     if find_task(settings.task).task.instruction:
-        raise MoonyardError(f"{settings.env}: is told its goal in words. Use `moonyard distill`.")
+        raise MoonyardError(
+            f"{settings.env}: gives its goal as a text instruction. Use `moonyard distill`."
+        )
     started = time.monotonic()
     with ExitStack() as stack:
         envs = make_sb3_env(
@@ -102,14 +107,14 @@ def train(
 
 
 def _reseed(learner: Any, envs: Any, seed: Seed) -> None:
-    """A resumed run meets new worlds, and none is of a suite."""
+    """Seed the environments, so that a resumed run gets new worlds and none from a suite."""
     for index in range(envs.num_envs):
         envs.pool.seed(index, seed.episode(1 + index))
     learner.action_space.seed(seed.integer())
 
 
 class TrainingCallback(BaseCallback):
-    """Keeps the time, the checkpoints and the curriculum while Stable-Baselines3 learns."""
+    """Tracks the budget, saves checkpoints and updates the curriculum during training."""
 
     model: Any
 
@@ -130,7 +135,8 @@ class TrainingCallback(BaseCallback):
         self._seeds: list[list[int]] = []
 
     def status(self) -> Status:
-        learner = getattr(self, "model", None)  # it asks for its learning rate as it is made
+        # the model requests its learning rate while being built
+        learner = getattr(self, "model", None)
         steps = learner.num_timesteps * self._recipe.action_repeat if learner else 0
         seconds = time.monotonic() - self.started
         done = min(max(steps / self._budget.steps, seconds / self._budget.seconds), 1)
@@ -147,16 +153,17 @@ class TrainingCallback(BaseCallback):
         self._saved = time.monotonic()
 
     def interrupt(self, usual: Any, number: int, frame: object) -> None:
-        """Stop after this step, so that no update is cut in half. Asked twice, stop now."""
+        """Stop after this step, so that no update is cut short. A second signal stops at once."""
         if self._interrupted:
             raise KeyboardInterrupt
         self._interrupted = True
-        with suppress(KeyboardInterrupt):  # the command notes the signal, for its exit status
+        # the usual handler records the signal for the exit status
+        with suppress(KeyboardInterrupt):
             if callable(usual):
                 usual(number, frame)
 
     def _on_rollout_start(self) -> None:
-        if self._recipe.algorithm == "sac":  # a checkpoint has no replay buffer: fill one first
+        if self._recipe.algorithm == "sac":  # checkpoints omit the replay buffer, so fill it first
             self.model.gradient_steps = updates(self._recipe, self.model.replay_buffer.size())
         self._seeds, self._finished = [], self.status().done >= 1
         for name, value in self._curriculum.progress().items():

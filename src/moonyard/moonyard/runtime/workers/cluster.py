@@ -12,7 +12,7 @@ _turns = itertools.count()
 
 
 def connect(address: str) -> int:
-    """Join a running cluster, unless this program already has, and count its CPUs."""
+    """Connect to a running cluster, unless already connected, and return its number of CPUs."""
     if address != "auto" and ":" not in address:
         raise MoonyardError(f"ray: '{address}' is not an address. Write host:port, or auto.")
     if not ray.is_initialized():
@@ -20,13 +20,17 @@ def connect(address: str) -> int:
             ray.init(address, logging_level="ERROR", log_to_driver=False)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise MoonyardError(
-                f"ray: no cluster answers at {address} ({error}). Start one with `ray start --head`."
+                f"ray: no cluster answers at {address} ({error}). "
+                "Start one with `ray start --head`."
             ) from None
     return max(1, int(ray.cluster_resources().get("CPU", 1)))
 
 
 def _next_node() -> str:
-    """Each core of the cluster in turn. Ray's own spreading may put every idle actor on one node."""
+    """Return the next node's id, cycling through the cluster's cores.
+
+    Ray's own spread scheduling may put every idle actor on one node.
+    """
     alive = [node for node in ray.nodes() if node["Alive"]]
     cores = sorted(
         (core, node["NodeID"])

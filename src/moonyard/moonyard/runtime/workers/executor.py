@@ -1,4 +1,4 @@
-"""Where workers run: in local processes, or on a Ray cluster."""
+"""Running jobs on workers, in local processes or on a Ray cluster."""
 
 import os
 import time
@@ -12,17 +12,17 @@ from moonyard.runtime.workers.process import ProcessWorker
 from moonyard.runtime.workers.worker import Worker, WorkerLost
 
 ATTEMPTS = 3
-"""A job that costs this many workers their lives is given up."""
+"""The maximum number of attempts at a job whose worker crashes or hangs."""
 START_UP = 300.0
 MAX_WORKERS = 1024
 POLL = 0.005
 GRACE = 30.0
-"""Seconds for an answer that is due to arrive whole."""
+"""The timeout, in seconds, for receiving the whole of an answer that is due."""
 
 
 class Executor:
     def __init__(self, ray: str | None = None, workers: int | None = None) -> None:
-        """Left out, there is a worker for each core, of this machine or of the cluster at `ray`."""
+        """Use local processes, or the cluster at `ray`. The default is one worker per core."""
         if workers is not None and not (isinstance(workers, int) and 1 <= workers <= MAX_WORKERS):
             raise MoonyardError(
                 f"workers: should be a whole number from 1 to {MAX_WORKERS}, not {workers!r}."
@@ -38,7 +38,7 @@ class Executor:
         self.workers = workers or cores
 
     def supervised(self, target: str, *arguments: Any) -> "SupervisedWorker":
-        """A place for an object of the class "module:Class", made from `arguments`."""
+        """Start a worker that holds an instance of "module:Class", built from `arguments`."""
         return SupervisedWorker(self._new_worker, (target, *arguments))
 
     def map(
@@ -49,14 +49,16 @@ class Executor:
         timeout: float,
         give_up: Callable[[Any, WorkerLost], Any] | None = None,
     ) -> Generator[Any, None, None]:
-        """The result of each job from the `run` method of such an object, as they finish.
+        """Run jobs on workers, and yield the results as they finish.
 
-        A lost job is redone. If it is lost every time, `give_up` makes its result, or it raises.
+        Each worker builds `target` from `arguments`, and passes jobs to its `run` method. A job
+        whose worker is lost is retried. After the last attempt, `give_up` provides the result, or
+        WorkerLost is raised if `give_up` is None.
         """
         waiting = iter(jobs)
         with ExitStack() as seats:
             busy: dict[SupervisedWorker, tuple[Any, int]] = {}
-            """Each seat's job, and which attempt at it this is."""
+            """Each worker's job and attempt number."""
             for job in islice(waiting, self.workers):
                 supervised = seats.enter_context(closing(self.supervised(target, *arguments)))
                 supervised.submit("run", job)
@@ -82,7 +84,7 @@ class Executor:
 
 
 class SupervisedWorker:
-    """Held by a worker. When that is lost, the next call goes to a new one."""
+    """An object in a worker. If the worker is lost, the next call rebuilds it in a new one."""
 
     def __init__(self, new_worker: Callable[[], Worker], recipe: tuple[Any, ...]) -> None:
         self._new_worker, self._recipe = new_worker, recipe
@@ -97,7 +99,7 @@ class SupervisedWorker:
             worker.submit(*call)
 
     def due(self, timeout: float) -> bool:
-        """Whether it is time to ask for the result: the worker has answered, or may have hung."""
+        """Return whether to call `result` now: the worker has answered, or has timed out."""
         assert self._worker is not None
         if not self._built and self._worker.answered():
             with suppress(WorkerLost):  # `result` raises it again
@@ -105,7 +107,10 @@ class SupervisedWorker:
         return self._worker.answered() or time.monotonic() > self._submitted + timeout
 
     def result(self, timeout: float) -> Any:
-        """Raises WorkerLost if the worker died or hung, and with it all that its object held."""
+        """Wait for the call's result.
+
+        Raise WorkerLost if the worker died or hung, in which case its object's state is lost too.
+        """
         assert self._worker is not None
         try:
             if not self._built:
@@ -129,7 +134,7 @@ class SupervisedWorker:
         self._worker = None
 
     def _start(self) -> None:
-        """Wait for the object to be built, and make the call that waited for it."""
+        """Wait for the object to be built, and then submit the pending call."""
         assert self._worker is not None
         self._worker.result(START_UP)
         self._built = True

@@ -19,20 +19,24 @@ from moonyard.runtime.workers.worker import Answer, LogMessage, Worker, WorkerLo
 
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 STALL = 60
-"""Seconds for which a long message may stand half sent, in either direction."""
+"""The timeout, in seconds, for a long message that stalls partway, in either direction."""
 
 
 class ProcessWorker(Worker):
-    """Started by `subprocess`, which unlike `multiprocessing` also works inside daemonic workers."""
+    """A child process. It uses `subprocess`, since `multiprocessing` fails in daemonic workers."""
 
     def __init__(self, name: str = "a worker", environment: Mapping[str, str] = {}) -> None:
-        """In `environment`, {folder} stands for the path of its own folder, and {name} for its name."""
+        """Start the process.
+
+        In the values of `environment`, {folder} is replaced by the path of the worker's temporary
+        folder, and {name} by that folder's name.
+        """
         self._name = name
         self._received: Answer | None = None
-        scratch = Scratch()  # first, so that at the program's end it goes last
+        scratch = Scratch()  # created first, so that it is removed last at program exit
         resources, self._release = owned(self)
         self.folder = resources.enter_context(scratch)
-        """Holds its log and its temporary files, and is removed when it ends."""
+        """Holds the worker's log and temporary files, and is removed when the worker ends."""
         with writing(self.folder, ELSEWHERE):
             (self.folder / "log").touch()
         ours, theirs = socket.socketpair()
@@ -61,7 +65,7 @@ class ProcessWorker(Worker):
         self._poll = select.poll()
         self._poll.register(self._pipe, select.POLLIN)
         self.kill = partial(kill_process_tree, self.process)
-        """Safe to call from another thread; a call that is under way then fails."""
+        """Kills the worker. It is safe to call from another thread; a running call then fails."""
         resources.callback(remove_openmp_file, self.process.pid)
         resources.callback(self.process.wait)
         resources.callback(self.kill)
@@ -74,7 +78,7 @@ class ProcessWorker(Worker):
         try:
             self._pipe.send((method, arguments))
         except OSError:
-            self.kill()  # if it only hangs, it must not wake to half a message
+            self.kill()  # a worker that only hangs must not resume and read half a message
 
     def answered(self) -> bool:
         return self._receive(0)
@@ -91,7 +95,7 @@ class ProcessWorker(Worker):
         raise WorkerLost(f"{self._name} {what}.{self.log_tail()}")
 
     def _receive(self, timeout: float) -> bool:
-        """Wait for the answer, passing on log messages. True if it came or the worker has ended."""
+        """Wait for the answer, forwarding logs. Return True if it came or the worker ended."""
         with suppress(EOFError, OSError):
             while not self._received:
                 if not (self._pipe.closed or self._poll.poll(1000 * timeout)):
@@ -111,5 +115,5 @@ class ProcessWorker(Worker):
 
 @cache
 def _log_once(message: LogMessage) -> None:
-    """Workers do the same work, so they tend to say the same things."""
+    """Log each distinct message once, since workers tend to send the same messages."""
     logging.getLogger(message.logger).log(message.level, message.text)

@@ -1,4 +1,4 @@
-"""The program of a ProcessWorker: answer calls until the parent goes."""
+"""The main program of a ProcessWorker, which answers calls until its parent exits."""
 
 import logging
 import os
@@ -28,13 +28,15 @@ def main(descriptor: int, parent: int, folder: str) -> None:
     def leave() -> None:
         shutil.rmtree(folder, ignore_errors=True)
         remove_openmp_file(os.getpid())
-        os.killpg(os.getpid(), signal.SIGKILL)  # with any GUI; Gazebo's destructors can hang
+        os.killpg(os.getpid(), signal.SIGKILL)  # also kills any GUI; Gazebo's destructors can hang
 
     when_orphaned(parent, leave)
     with suppress(OSError):
-        # Or, once woken, it would take its parent's core before the next worker has its orders.
+        # Otherwise a worker that wakes would preempt its parent before the parent has sent the next
+        # worker its request.
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
-    tempfile.tempdir = folder  # or on a full disk it would pass over TMPDIR, for one that stays
+    # On a full disk, tempfile would skip TMPDIR and use a folder that is never removed.
+    tempfile.tempdir = folder
     pipe, host = Connection(descriptor), WorkerServer()
     logging.getLogger("moonyard").addHandler(_SendToParent(pipe))
     with suppress(EOFError, OSError):

@@ -1,4 +1,4 @@
-"""What every worker offers, and the part of it that runs at the far end."""
+"""The interface of a worker, and the server that runs inside it."""
 
 import traceback
 from abc import ABC, abstractmethod
@@ -12,7 +12,7 @@ Answer = tuple[MoonyardError | None, Any]
 
 
 class LogMessage(NamedTuple):
-    """What a worker has logged, for its parent to log in turn."""
+    """A message that a worker has logged, which its parent logs in turn."""
 
     logger: str
     level: int
@@ -24,23 +24,23 @@ class WorkerLost(EngineError):
 
 
 class Worker(ABC):
-    """Holds one object, made by `build`, and calls its methods one at a time."""
+    """A process that holds one object, created by `build`, and calls its methods one at a time."""
 
     @abstractmethod
     def submit(self, method: str, *arguments: Any) -> None:
-        """Begin a call. Its failure, if any, is raised by `result`."""
+        """Start a call without waiting for it. If it fails, `result` raises the error."""
 
     @abstractmethod
     def answered(self) -> bool:
-        """Whether `result` would not wait."""
+        """Return whether `result` would return without waiting."""
 
     @abstractmethod
     def _answer(self, timeout: float) -> Answer:
-        """Raises WorkerLost."""
+        """Wait up to `timeout` seconds for the answer, or raise WorkerLost."""
 
     @abstractmethod
     def close(self) -> None:
-        """End it at once."""
+        """Stop the worker at once."""
 
     def result(self, timeout: float) -> Any:
         try:
@@ -54,7 +54,7 @@ class Worker(ABC):
 
 
 class WorkerServer:
-    """The far end. Its first call is `build`, with "module:Class" and that class's arguments."""
+    """Runs calls inside a worker. The first is `build`, with "module:Class" and its arguments."""
 
     def call(self, method: str, arguments: tuple[Any, ...]) -> Answer:
         try:
