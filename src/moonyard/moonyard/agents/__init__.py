@@ -1,4 +1,4 @@
-"""Drivers: scripted, trained, or the user's own."""
+"""Agents that map observations to actions: scripted, trained, or user-defined."""
 
 import os
 import re
@@ -43,16 +43,17 @@ AGENTS: dict[str, type[Agent]] = {
 
 
 class AgentFactory(NamedTuple):
-    """An agent that is not yet in an environment. It can be sent to a worker."""
+    """Creates an agent for an environment. It can be pickled and sent to a worker."""
 
     make: Callable[[Any], Agent]
     identity: str
-    """Changes with its weights or its file."""
+    """An identifier that changes whenever the agent's weights or source file change."""
     imported: bool = False
     senses: Mapping[str, Any] = {}
-    """The arguments of the environment that it needs, such as its cameras."""
+    """The environment arguments that the agent needs, such as its cameras."""
 
     def bind(self, env: Any, robot: str = "robot") -> Agent:
+        """Create the agent for one robot of an environment, and check that it suits the task."""
         core = getattr(getattr(env, "unwrapped", None), "yard", None)
         if core is None:
             raise MoonyardError(f"make_agent needs one moonyard environment, not {env}.")
@@ -66,7 +67,7 @@ class AgentFactory(NamedTuple):
 
 
 def find_agent(name: str) -> type[Agent]:
-    """A built-in one. This reads no file and imports nothing, so anyone may name it."""
+    """Return a built-in agent's class. No file or module is loaded, so untrusted input is safe."""
     if name not in AGENTS:
         raise MoonyardError(f"agent: there is no '{name}'. {suggest(name, AGENTS)}")
     if AGENTS[name] is Student:
@@ -75,7 +76,7 @@ def find_agent(name: str) -> type[Agent]:
 
 
 def resolve_agent(source: str | os.PathLike[str]) -> AgentFactory:
-    """From a built-in name, the file or folder of a policy or a student, or "module:callable"."""
+    """Return the factory for a built-in name, a policy or student path, or "module:callable"."""
     name = os.fspath(source)
     is_path = os.path.exists(os.path.expanduser(name)) or os.sep in name or name.endswith(".npz")
     if name == "student" or (is_path and name not in AGENTS and ARCHIVE.claims(name)):
@@ -92,8 +93,20 @@ def resolve_agent(source: str | os.PathLike[str]) -> AgentFactory:
 
 
 def make_agent(name: str | os.PathLike[str], env: Any, robot: str = "robot") -> Agent:
-    """Call its `reset()` after each `env.reset()`, then call it with each observation.
+    """Create an agent for an environment.
 
-    `robot` says which one it drives where there are several.
+    Call the agent's `reset()` after each `env.reset()`, then call it with each observation.
+
+    Args:
+        name: A built-in agent's name such as "expert", the file or run folder of a trained policy
+            or student, or "module:callable".
+        env: A single moonyard environment or a `parallel_env`, but not a vector environment.
+        robot: The name of the robot to control, if there are several.
+
+    Returns:
+        A callable that takes an observation and returns an action.
+
+    Raises:
+        MoonyardError: If the agent cannot be found or loaded, or does not suit the environment.
     """
     return resolve_agent(name).bind(env, robot)

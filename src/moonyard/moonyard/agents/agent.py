@@ -1,4 +1,4 @@
-"""What every agent offers."""
+"""The base class of agents."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -12,15 +12,40 @@ from moonyard.tasks.registry import TaskSpec
 
 
 class Agent(ABC):
+    """Maps observations to actions for one robot. Create one with `moonyard.make_agent`."""
+
     def __init__(self, robot_episode: Callable[[], RobotEpisode]) -> None:
-        """`robot_episode` gives the robot's part in whichever episode is running."""
+        """Create the agent.
+
+        Args:
+            robot_episode: A function that returns the robot's state in the current episode.
+        """
         self._robot_episode = robot_episode
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:  # noqa: B027
-        """Refuse a job that it cannot even try."""
+        """Check that the agent supports a task and a robot. The default accepts all.
+
+        This is called once, when the agent is bound to an environment.
+
+        Args:
+            spec: The registered task.
+            task: The task class in use, which may be a subclass that `task.type` names.
+            robot: The robot's description.
+
+        Raises:
+            MoonyardError: If the agent cannot run with them.
+        """
 
     def reset(self) -> None:  # noqa: B027
-        """Forget the last episode."""
+        """Clear any state from the previous episode. Call this after each `env.reset()`."""
 
     @abstractmethod
-    def __call__(self, observation: np.ndarray) -> np.ndarray: ...
+    def __call__(self, observation: np.ndarray) -> np.ndarray:
+        """Return the action for one step.
+
+        Args:
+            observation: The latest observation from the environment's `reset` or `step`.
+
+        Returns:
+            An array with one number from -1 to 1 for each of the robot's controls.
+        """

@@ -1,4 +1,4 @@
-"""The file of a trained network: a JSON header and arrays of numbers, with no pickle."""
+"""The file format of trained networks: a JSON header and numeric arrays, with no pickle."""
 
 import io
 import os
@@ -18,18 +18,18 @@ Arrays = dict[str, np.ndarray]
 
 
 class OpenHeader(Config):
-    """A later release may add keys that this one can do without."""
+    """A header that ignores unknown keys, since a later release may add optional ones."""
 
     model_config = ConfigDict(extra="ignore")
 
 
 class Archive(NamedTuple):
-    """One format of such files."""
+    """Reads and writes one kind of archive, such as a policy or a checkpoint."""
 
     noun: str
     version: int
     remedy: str
-    """For a file that cannot be read."""
+    """The advice to show when a file cannot be read."""
 
     @property
     def format(self) -> str:
@@ -46,7 +46,7 @@ class Archive(NamedTuple):
         return file.getvalue()
 
     def claims(self, source: str | os.PathLike[str]) -> bool:
-        """Whether a file or a folder is meant to be of this format, whole or not."""
+        """Return whether a file or folder appears to be of this format, even if it is damaged."""
         path = Path(source).expanduser()
         try:
             return bool(self._read(path)[0]["format"] == self.format)
@@ -56,7 +56,7 @@ class Archive(NamedTuple):
     def load(
         self, source: str | os.PathLike[str], build: Callable[[dict[str, Any], Arrays], Loaded]
     ) -> Loaded:
-        """From a file, or the folder of a run. `build` may raise ValueError for what does not fit."""
+        """Load a file or a run's folder. `build` may raise ValueError to reject the contents."""
         path = Path(source).expanduser()
         place = path / self.file_name if os.path.isdir(path) else path
         with storage.refusing(place, self.remedy, f"is not a {self.noun}"):
@@ -67,7 +67,7 @@ class Archive(NamedTuple):
             return build(fields, {k: np.asarray(one, np.float32) for k, one in arrays.items()})
 
     def _read(self, path: Path) -> tuple[dict[str, Any], Arrays]:
-        """A link is followed only if the user named it."""
+        """Return the header and the arrays. A symlink is followed only if the user named it."""
         path = path.resolve() / self.file_name if os.path.isdir(path) else path.resolve()
         arrays = storage.parse_arrays(
             storage.read_file(path.parent, path.name, MAX_BYTES), MAX_BYTES

@@ -1,4 +1,4 @@
-"""A run's state between sittings. The files of torch and Stable-Baselines3 are pickles; this is not."""
+"""Training checkpoints that, unlike those of torch and Stable-Baselines3, use no pickle."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ FILE_NAME = ARCHIVE.file_name
 
 
 def write_checkpoint(path: Path, state: Mapping[str, Any]) -> None:
-    """`state` is a tree of plain values and float32 tensors."""
+    """Write `state`, a tree of plain values and float32 tensors, to a checkpoint file."""
     arrays: Arrays = {}
 
     def plain(node: Any) -> Any:
@@ -30,18 +30,19 @@ def write_checkpoint(path: Path, state: Mapping[str, Any]) -> None:
 
 
 def read_checkpoint(path: Path, restore: Callable[[Any], Any] = dict) -> Any:
-    """What `restore` makes of the state. If that fails, the file counts as damaged."""
+    """Read a checkpoint and return `restore(state)`. If that fails, the file counts as damaged."""
     return ARCHIVE.load(path, lambda fields, arrays: restore(_revived(fields["state"], arrays)))
 
 
 def check_optimizer(optimizer: torch.optim.Optimizer) -> None:
-    """torch restores moments of any shape, and its fused kernels do not look."""
+    """Validate an optimizer's moment shapes, since torch's loader and fused kernels do not."""
     for parameter, moments in optimizer.state.items():
         if any(one.shape != (() if k == "step" else parameter.shape) for k, one in moments.items()):
             raise ValueError("its optimizer does not fit its network")
 
 
 def _revived(node: Any, arrays: Arrays) -> Any:
+    """Return a stored tree with its tensors and integer keys restored."""
     match node:
         case {"$array": name}:
             return torch.from_numpy(arrays[name])

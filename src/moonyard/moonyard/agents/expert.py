@@ -1,4 +1,4 @@
-"""The agent that plays a task's own expert."""
+"""The agent that runs a task's scripted expert."""
 
 import inspect
 from typing import Any

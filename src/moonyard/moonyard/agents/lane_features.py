@@ -1,4 +1,4 @@
-"""Navigate's observation as a learned policy reads it: a row of features for each way to steer.
+"""Features of Navigate's observation for learned policies, with one row per steering direction.
 
 Stored policies were trained on exactly these numbers. To change them, add an encoder.
 """
@@ -11,11 +11,11 @@ from moonyard.tasks.ground.height_scan import SCAN, SCAN_SHAPE, SCAN_SPACING
 
 BEARINGS = np.radians([-90, -60, -40, -25, -12, 0, 12, 25, 40, 60, 90])
 ACTIONS = np.column_stack([np.clip(1 - BEARINGS**2, 0, 1), np.clip(1.6 * BEARINGS, -1, 1)])
-"""What steers towards each."""
+"""The action that steers towards each bearing."""
 
 
 def _swept(speed: float, turn_rate: float) -> np.ndarray:
-    """How near each point comes to an outline like the rover's, in a second of one action."""
+    """Return a weight per scan point for how near a rover-sized outline passes in one second."""
     heading = 0.085 * turn_rate * np.arange(1, 11).clip(0, 7)
     path = 0.055 * speed * np.cumsum(np.exp(1j * heading))
     local = (SCAN @ (1, 1j) - path[:, None]) * np.exp(-1j * heading[:, None])
@@ -24,7 +24,7 @@ def _swept(speed: float, turn_rate: float) -> np.ndarray:
 
 
 def _weights() -> np.ndarray:
-    """How much each point of the scan counts, as [point, kind of lane, bearing]."""
+    """Return the weight of each scan point, indexed [point, kind of lane, bearing]."""
     x, y = SCAN[:, :1], SCAN[:, 1:]
     along = x * np.cos(BEARINGS) + y * np.sin(BEARINGS)
     aside = abs(y * np.cos(BEARINGS) - x * np.sin(BEARINGS))
@@ -46,7 +46,7 @@ WEIGHTS = _weights()
 
 
 def lanes(observations: np.ndarray) -> np.ndarray:
-    """From [robot, number] to [robot, bearing, feature], each feature of about 1 in size."""
+    """Convert observations [robot, value] to roughly unit features [robot, bearing, feature]."""
     cos, sin, distance, speed, drift, _, _, _, turn_rate, pitch, roll = observations[
         :, :11, None
     ].transpose(1, 0, 2)
@@ -71,7 +71,7 @@ def lanes(observations: np.ndarray) -> np.ndarray:
 
 @compiled
 def _pooled(heights: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The worst of each hazard, from 0 to 1, in each lane: [robot, feature, bearing]."""
+    """Return each lane's maximum of each hazard, from 0 to 1, as [robot, feature, bearing]."""
     worst = np.zeros((len(heights), 16, weights.shape[2]), np.float32)
     rows, columns = SCAN_SHAPE
     for robot, scan in enumerate(heights):
@@ -103,7 +103,7 @@ def _pooled(heights: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 @compiled
 def _ledge(line: np.ndarray, index: int) -> float:
-    """Metres of a step up to a point, beyond the rise just before and after it. A slope has none."""
+    """Return the step up to a point, in metres, less the rise next to it. An even slope gives 0."""
     most, last = -np.inf, len(line) - 1
     for side in (-1, 1):
         near, far = line[min(max(index + side, 0), last)], line[min(max(index + 2 * side, 0), last)]
@@ -115,7 +115,7 @@ def _ledge(line: np.ndarray, index: int) -> float:
 
 @compiled
 def _bumps(scan: np.ndarray) -> np.ndarray:
-    """Metres that each point stands above a chord under it, whichever way the chord runs."""
+    """Return each point's height above chords through its neighbours, in the lowest direction."""
     bumps = np.zeros_like(scan)
     rows, columns = scan.shape
     for i in range(rows):

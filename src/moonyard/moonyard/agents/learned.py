@@ -18,10 +18,10 @@ OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "ac
 
 
 class PolicyAgent(Agent):
-    """Holds each of a policy's actions for as long as it did in training."""
+    """Runs a trained policy, and holds each action for as many control steps as in training."""
 
     action_repeat = 1
-    """The environment's own."""
+    """The environment's `action_repeat`."""
 
     def __init__(self, robot_episode: Any, policy: Policy) -> None:
         self.policy, self._held = policy, 0
@@ -53,7 +53,7 @@ class Pretrained(PolicyAgent):
 
 
 class UserAgent(Agent):
-    """A callable from observation to action, or a class of them. Its `reset`, if any, is called."""
+    """Wraps a user's policy function or class, and calls its `reset` method if it has one."""
 
     def __init__(self, robot_episode: Any, name: str) -> None:
         self._name, target = name, find_callable(name)
@@ -67,7 +67,7 @@ class UserAgent(Agent):
         return self._guarded(self._act, observation)
 
     def _guarded(self, call: Callable[..., Any], *arguments: Any) -> Any:
-        """So that its failure is not taken for the simulator's."""
+        """Call user code and label any exception, so it is not mistaken for the simulator's."""
         try:
             return call(*arguments)
         except Exception as error:
@@ -77,18 +77,18 @@ class UserAgent(Agent):
 
 
 def find_callable(name: str) -> Callable[..., Any]:
-    """What "module:callable" names."""
+    """Import and return the object that "module:callable" names."""
     try:
         target = import_object(name)
     except MoonyardError as error:
         raise MoonyardError(f"agent: {error}") from error.__cause__
     if not callable(target):
-        raise MoonyardError(f"agent: {name} is no function or class. Check the name.")
+        raise MoonyardError(f"agent: {name} is not a function or class. Check the name.")
     return target
 
 
 def observation_arguments(target: object, name: str) -> dict[str, Any]:
-    """The environment's arguments that the user's agent asks for, in its attribute `senses`."""
+    """Return the environment arguments that a user's agent requests in its `senses` attribute."""
     senses = getattr(target, "senses", {})
     if not isinstance(senses, Mapping):
         raise MoonyardError(f"agent: {name}.senses should be a dict of environment arguments.")

@@ -21,7 +21,7 @@ PRETRAINED = Path(__file__).parent / "pretrained.npz"
 
 
 def plain(observations: np.ndarray) -> np.ndarray:
-    """Near 0 the numbers themselves, and beyond 1 their logarithms."""
+    """Compress observations with arcsinh, which is linear near 0 and logarithmic beyond 1."""
     return np.arcsinh(observations)
 
 
@@ -32,32 +32,46 @@ class PolicyHeader(OpenHeader):
     task: Annotated[str, Field(max_length=100)] = "navigate"
     encoder: Literal["lanes", "plain"] = "lanes"
     head: Literal["choice", "tanh", "clip"]
-    """The network scores each row of features, or reads them all and gives an action to bound."""
+    """The output type. "choice" scores each row of features and steers by the best. "tanh" and
+    "clip" read all features and bound the output in that way."""
     action_repeat: Annotated[int, Field(ge=1, le=50)]
-    """Control steps for which it held each action in training."""
+    """The number of control steps for which each action was held in training."""
     origin: dict[str, Any] = Field(default_factory=dict)
-    """How it was made. For people; never acted on."""
+    """A record of how the policy was trained. It is for information only."""
 
 
 @dataclass(frozen=True, eq=False)
 class Policy:
+    """A trained multilayer perceptron that maps an observation to an action."""
+
     header: PolicyHeader
     layers: tuple[tuple[np.ndarray, np.ndarray], ...]
     """Weights [out, in] and biases, with a ReLU between one layer and the next."""
 
     @property
     def action_repeat(self) -> int:
+        """The number of control steps for which to hold each action."""
         return self.header.action_repeat
 
     @property
     def sizes(self) -> tuple[int, int]:
-        """Of an observation and of an action."""
+        """The lengths of an observation and of an action."""
         if self.header.encoder == "lanes":
             return sum(reading.size for reading in READINGS), ACTIONS.shape[1]
         return self.layers[0][0].shape[-1], len(self.layers[-1][0])
 
     def __call__(self, observation: Any) -> np.ndarray:
-        """The action for one observation."""
+        """Return the deterministic action for one observation.
+
+        Args:
+            observation: The state vector, or a dictionary that holds it under "state".
+
+        Returns:
+            A float32 array with one number from -1 to 1 for each of the robot's controls.
+
+        Raises:
+            MoonyardError: If the state vector has the wrong shape.
+        """
         state = np.asarray(
             observation["state"] if isinstance(observation, Mapping) else observation
         )
@@ -83,7 +97,18 @@ class Policy:
 
 
 def load_policy(source: str | os.PathLike[str] = "pretrained") -> Policy:
-    """From a file, the folder of a training run, or the name of the one that moonyard ships."""
+    """Load a policy that `moonyard train` wrote.
+
+    Args:
+        source: A policy file, a training run's folder, or "pretrained" for the Navigate policy that
+            moonyard ships.
+
+    Returns:
+        The policy. Call it with an observation, and hold the action for its `action_repeat` steps.
+
+    Raises:
+        MoonyardError: If the file is missing, damaged or not a policy.
+    """
     return ARCHIVE.load(PRETRAINED if source == "pretrained" else source, _build)
 
 
@@ -98,5 +123,5 @@ def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
         raise ValueError("it has no lanes to choose among")
     if len(layers[-1][0]) != (1 if choosing else policy.sizes[1]):
         raise ValueError("its last layer has the wrong size")
-    policy(np.zeros(policy.sizes[0], np.float32))  # do the layers fit one another?
+    policy(np.zeros(policy.sizes[0], np.float32))  # raises if the layers' shapes do not match
     return policy

@@ -1,4 +1,4 @@
-"""Letting an agent play one episode."""
+"""Running an agent for one episode."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Rollout:
     outcome: str
     total_reward: float
     goal: np.ndarray
-    """As it was at the end."""
+    """The goal position at the end of the episode."""
     track: np.ndarray
     """The true position at the start and after each step."""
     duration: float
@@ -29,7 +29,7 @@ def play(
     seed: int,
     watch: Callable[[], object] = lambda: None,
 ) -> Rollout:
-    """`watch` is called after the reset and after each step."""
+    """Run one episode and return its summary. `watch` is called after the reset and each step."""
     observation, first = env.reset(seed=seed)
     agent.reset()
     watch()

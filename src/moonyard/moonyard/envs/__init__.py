@@ -1,4 +1,4 @@
-"""The episode loop, and Gymnasium's view of it."""
+"""The episode loop and its Gymnasium interface."""
 
 from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.episode import EpisodeLoop

@@ -1,4 +1,4 @@
-"""Actions: numbers from -1 to 1 that stand for a robot's commands."""
+"""Conversion of normalized actions, from -1 to 1, to robot commands."""
 
 import math
 from typing import Any
@@ -16,7 +16,7 @@ def action_space(robot: Robot) -> Box:
 
 
 def to_command(robot: Robot, action: Any) -> Command:
-    """Each number is a share of one control's range. Excess is cut off."""
+    """Convert an action to a command. Each value is a fraction of a control's range, clipped."""
     try:
         values = np.asarray(action, np.float32)
     except (TypeError, ValueError):

@@ -1,4 +1,4 @@
-"""The pictures of a visual observation. They are ray-traced, and so the same on every engine."""
+"""Camera images for visual observations. They are ray-traced, and so the same on every engine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from moonyard.state import Moment, Pose
 from moonyard.world.camera import Camera, Lens
 
 ONBOARD = {"body": "camera", "wrist": "wrist_camera"}
-"""The sensor behind each camera that the robot carries."""
+"""The robot's sensor key for each onboard camera."""
 SCENE = RgbdCamera(fov=Lens.fov, max_range=100)
 SIZES = range(8, 1025)
 
@@ -26,13 +26,13 @@ SIZES = range(8, 1025)
 class CameraObserver:
     cameras: dict[str, RgbdCamera | SurroundCamera]
     size: int
-    """Pixels along each side. A panorama is as high, and several times as wide."""
+    """The image height and width, in pixels. A panorama is as high, and several times as wide."""
 
     @classmethod
     def of(
         cls, robot: Robot, observations: str, names: Sequence[str] | None, size: int
     ) -> Self | None:
-        """From an environment's arguments."""
+        """Validate the camera arguments and build the observer, or return None for "state"."""
         if observations not in ("state", "visual"):
             raise MoonyardError(
                 f"observations: should be 'state' or 'visual', not {observations!r}."
@@ -50,7 +50,7 @@ class CameraObserver:
         known |= {name: camera for name, camera in mounted.items() if camera}
         chosen = list(known) if names is None else [names] if isinstance(names, str) else names
         if surround := robot.settings.sensors.surround_camera:
-            known["surround"] = surround  # only for those who ask: it costs as much as six
+            known["surround"] = surround  # not a default, since it costs as much as six cameras
         for name in set(chosen) - set(known):
             raise MoonyardError(f"cameras: {robot.source} has no '{name}'. {suggest(name, known)}")
         return cls({name: known[name] for name in chosen}, size)
@@ -62,6 +62,7 @@ class CameraObserver:
         return Lens(self.size, self.size, sensor.fov)
 
     def boxes(self) -> dict[str, Any]:
+        """Return the observation space of each RGB and depth image, by key."""
         boxes: dict[str, Any] = {}
         for name, camera in self.cameras.items():
             lens = self.lens(name)

@@ -1,4 +1,4 @@
-"""An engine, a scenario and a run of episodes: what both kinds of environment are made of."""
+"""The engine, scenario and episode sequence behind the Gymnasium and PettingZoo environments."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -25,12 +25,12 @@ from moonyard.world import Scenario, World
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_PERIOD)}
 OPTIONS = ("difficulty", "parameters")
-"""What `reset` may set for one episode."""
+"""The options that `reset` accepts. They apply to one episode."""
 MAX_REPEAT = 50
 
 
 def reset_overrides(options: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The scenario values that `reset`'s options stand for."""
+    """Convert the options of `reset` to scenario values by dotted key."""
     others = dict(options or {})
     for name in others.keys() - set(OPTIONS):
         raise MoonyardError(f"options: there is no '{name}'. {suggest(name, OPTIONS)}")
@@ -41,7 +41,7 @@ def reset_overrides(options: Mapping[str, Any] | None) -> dict[str, Any]:
 
 
 def step_limit(max_episode_steps: Any) -> int | None:
-    """Check Gymnasium's `max_episode_steps`, in which None and -1 stand for no limit."""
+    """Validate Gymnasium's `max_episode_steps`. None and -1 mean no limit, and return None."""
     if max_episode_steps in (None, -1):
         return None
     if not (isinstance(max_episode_steps, int | np.integer) and max_episode_steps > 0):
@@ -52,7 +52,10 @@ def step_limit(max_episode_steps: Any) -> int | None:
 
 
 class EnvCore:
-    """docs/reference/environments.md describes the arguments."""
+    """Owns the engine, scenario, task and curriculum, and starts episodes.
+
+    The arguments are described in docs/reference/environments.md.
+    """
 
     def __init__(
         self,
@@ -114,7 +117,7 @@ class EnvCore:
         return self._episode
 
     def begin(self, seed: int | None, options: Mapping[str, Any] | None = None) -> None:
-        """Without a seed, the episode that follows the last in its seed's sequence."""
+        """Start an episode. Without a seed, continue the sequence of the last seed given."""
         asked = reset_overrides(options)
         for robot_episode in self._episode.robot_episodes.values() if self._episode else ():
             if robot_episode.outcome:
@@ -139,7 +142,7 @@ class EnvCore:
         return self.engine if isinstance(self.engine, RemoteEngine) else None
 
     def render(self) -> Any:
-        """The task's view of the first robot."""
+        """Render the task's view of the first robot, or return None without a render mode."""
         if self.render_mode is None:
             return None
         robot_episode = self.episode.robot_episodes[self.names[0]]

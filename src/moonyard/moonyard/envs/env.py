@@ -17,16 +17,29 @@ from moonyard.world import World
 
 
 def metadata(core: EnvCore) -> dict[str, Any]:
-    """An environment's own. A video gets a frame for each action, however long that is held."""
+    """Return an environment's metadata. Videos get one frame per action, even a repeated one."""
     return {**METADATA, "render_fps": METADATA["render_fps"] / core.action_repeat}
 
 
 class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
-    """Every episode is a new world. A copy has the same arguments, and no episode yet."""
+    """A Gymnasium environment with one robot, which generates a new world for every episode.
+
+    A copy or a pickle has the same arguments, and no running episode.
+    """
 
     metadata = METADATA
 
     def __init__(self, task: str | TaskSpec, **arguments: Any) -> None:
+        """Create the environment. This is usually called by `gymnasium.make`.
+
+        Args:
+            task: A registered task, or its name.
+            **arguments: Those in docs/reference/environments.md, such as `engine` and `scenario`.
+
+        Raises:
+            MoonyardError: If an argument is invalid, or the robot or scenario does not suit the
+                task.
+        """
         if "robots" in arguments:
             raise MoonyardError("robots: for several in one world, use moonyard.parallel_env.")
         EzPickle.__init__(self, task, **arguments)
@@ -38,11 +51,12 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
 
     @property
     def world(self) -> World:
+        """The current episode's world, including the props that the task added."""
         return self.core.episode.world
 
     @property
     def now(self) -> Moment:
-        """The true state of the robot and the props."""
+        """The current true state of the robot and the props, without noise or delay."""
         return self.robot_episode.now
 
     @property
@@ -52,11 +66,39 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
+        """Generate a world and start an episode in it.
+
+        Args:
+            seed: The episode's seed. If None, the sequence of the last seed given is continued.
+            options: "difficulty", and "parameters" (scenario values by dotted key), for this
+                episode.
+
+        Returns:
+            The first observation, and `info` with `episode_seed`, `parameters`, `goal` and
+            `position`.
+
+        Raises:
+            DrawError: If the seed's world has no room for a start, a goal or a prop.
+        """
         super().reset(seed=None if seed is None else Seed(seed).root)
         self.core.begin(seed, options)
         return self.core.observe(self.robot_episode), self.robot_episode.info()
 
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Apply an action for `action_repeat` control steps, or until the episode ends.
+
+        Args:
+            action: One number from -1 to 1 for each of the robot's controls. Values outside that
+                range are clipped.
+
+        Returns:
+            The observation, reward, terminated, truncated and `info`, as in Gymnasium. `info` has
+            `position` and `reward_terms`, and at the end also `outcome` and `is_success`.
+
+        Raises:
+            MoonyardError: If the action has the wrong shape or is not finite.
+            EngineError: If no episode is running, or the simulator died or hung.
+        """
         command = to_command(self.core.robot, action)
         self.core.episode.advance({"robot": command}, self.core.action_repeat)
         robot_episode = self.robot_episode
@@ -69,7 +111,9 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
         )
 
     def render(self) -> Any:
+        """Return an RGB image from the scene camera, or None if `render_mode` is None."""
         return self.core.render()
 
     def close(self) -> None:
+        """Shut down the engine."""
         self.core.engine.close()

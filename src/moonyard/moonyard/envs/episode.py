@@ -22,7 +22,7 @@ from moonyard.tasks.selection import check_fit
 from moonyard.world import World
 
 HISTORY = 200
-"""Steps that a task can look back over, at the least."""
+"""The minimum number of recent steps that are kept in a task's history."""
 MAX_ROBOTS = 16
 
 
@@ -36,7 +36,7 @@ def robot_names(count: object) -> list[str]:
 
 @dataclass
 class RobotEpisode:
-    """One robot's part in an episode."""
+    """The state of one robot in an episode: its task, sensors, history and outcome."""
 
     robot: Robot
     task: Task
@@ -85,9 +85,10 @@ class RobotEpisode:
         return info
 
     def record(self, moment: Moment, repeated: bool = False) -> None:
-        """Judge a step. After the end the robot may drive on, but earns nothing.
+        """Append a state, and update the outcome and the reward.
 
-        The reward of a `repeated` command is added to that of the step before.
+        After its episode ends, the robot may keep moving but earns no reward. If the command is
+        `repeated`, its reward is added to that of the previous step.
         """
         earlier = self.rewards if repeated else {}
         self.history.append(moment)
@@ -105,7 +106,7 @@ class RobotEpisode:
 
 
 class EpisodeLoop:
-    """Robots at a task in one world. Making one resets the engine."""
+    """Runs one episode of a task for all robots in a world. Creating it resets the engine."""
 
     def __init__(
         self,
@@ -117,7 +118,7 @@ class EpisodeLoop:
         starts: Sequence[Pose] = (),
     ) -> None:
         if len(starts) not in (0, len(names)):
-            raise MoonyardError(f"starts: give none or {len(names)}, not {len(starts)}.")
+            raise MoonyardError(f"starts: give 0 or {len(names)} poses, not {len(starts)}.")
         world = world.refined(task.longest_update)
         settings = world.settings
         check_fit(task, robot, settings, len(names))
@@ -176,7 +177,7 @@ class EpisodeLoop:
 
 
 def _with_task_props(world: World, jobs: Sequence[Task]) -> World:
-    """The world with the props that the tasks bring."""
+    """Return the world with the tasks' props added."""
     brought = [prop for job in jobs for prop in job.props]
     for group in {prop.group for prop in brought} & {prop.group for prop in world.props}:
         raise MoonyardError(f"props.{group}: the task has props of that name. Rename the group.")

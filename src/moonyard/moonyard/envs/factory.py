@@ -1,4 +1,4 @@
-"""An environment's arguments, checked here and made fit to send to a worker."""
+"""Validated environment arguments in a form that can be sent to a worker."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,8 +22,11 @@ class EnvFactory:
 
     @classmethod
     def draft(cls, remote: bool, **arguments: Any) -> tuple["EnvFactory", EnvCore]:
-        """Also returns a yard that is never run, but knows the spaces and holds the curriculum."""
-        arguments["task"] = find_task(arguments["task"])  # which a worker may not have registered
+        """Validate the arguments, and return a factory and an `EnvCore`.
+
+        The core is never stepped. It provides the spaces and holds the curriculum.
+        """
+        arguments["task"] = find_task(arguments["task"])  # a worker may not have registered it
         arguments["engine"] = arguments.get("engine") or default_engine()
         core = EnvCore(robots=1, **arguments)
         core.engine.close()
@@ -32,7 +35,7 @@ class EnvFactory:
         return cls(packed, core.robot, sent), core
 
     def build(self) -> MoonyardEnv:
-        """Make an environment. Its files last as long as this object does."""
+        """Create an environment. Its unpacked files exist for as long as this factory does."""
         return MoonyardEnv(**self._unpacked, **self.arguments)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Observations: the task's vector, alone or beside range sensors, cameras and an instruction."""
+"""Observations: the task's state vector, with optional range sensors, cameras and instruction."""
 
 import string
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from moonyard.sensors.suite import beams
 from moonyard.tasks.base import Task
 
 SENSORS = {"scan": "scan", "points": "points", "depth": "camera"}
-"""The sensor behind each observation."""
+"""The robot's sensor key for each range observation."""
 INSTRUCTION = "instruction"
 CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " "
 MAX_CHARACTERS = 160
@@ -44,7 +44,7 @@ class Observer:
             self._sensors[name] = getattr(robot.settings.sensors, SENSORS[name])
             if self._sensors[name] is None:
                 raise MoonyardError(
-                    f"{robot.source}: sensors.{SENSORS[name]}: is off. Add it there."
+                    f"{robot.source}: sensors.{SENSORS[name]}: is off. Enable it in the robot file."
                 )
 
     def space(self) -> spaces.Space[Any]:

@@ -22,12 +22,24 @@ Base: Any = require("pettingzoo", "multi", "parallel_env").ParallelEnv
 def parallel_env(
     name: str = "moonyard/Navigate-v0", robots: int = 2, **arguments: Any
 ) -> "ParallelEnv":
-    """Takes the arguments of `gymnasium.make`, and the number of robots."""
+    """Create a PettingZoo `ParallelEnv` with several robots in one world.
+
+    Args:
+        name: The environment id. The task must support several robots, as Navigate does.
+        robots: The number of robots, from 1 to 16.
+        **arguments: The environment arguments that `gymnasium.make` takes.
+
+    Returns:
+        An environment whose agents are "robot0", "robot1" and so on, or "robot" if there is one.
+
+    Raises:
+        MoonyardError: If an argument is invalid, or the task supports only one robot.
+    """
     return ParallelEnv(task=load_task(name), robots=robots, **arguments)
 
 
 class ParallelEnv(Base, EzPickle):
-    """Each robot has its own start and goal. One that has finished brakes, and stays in the way."""
+    """Each robot has its own start and goal. A finished robot brakes and remains an obstacle."""
 
     metadata = {**METADATA, "name": "moonyard"}  # noqa: RUF012
 

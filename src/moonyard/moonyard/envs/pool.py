@@ -1,4 +1,4 @@
-"""Many environments over some workers: what Gymnasium's and Stable-Baselines3's vector forms share."""
+"""A pool of environments in worker processes, behind the Gymnasium and SB3 vector environments."""
 
 import logging
 from collections import Counter
@@ -28,7 +28,10 @@ logger = logging.getLogger(__name__)
 
 
 class EnvPool:
-    """Every episode's seed is chosen here, so that no result depends on which worker ran it."""
+    """Distributes environments over workers.
+
+    Every episode's seed is chosen here, so that no result depends on which worker ran it.
+    """
 
     def __init__(
         self,
@@ -62,21 +65,21 @@ class EnvPool:
         ]
         self._timeout, self._unsettled = timeout, False
         self._interval = timeout / 4
-        """Seconds after which a worker reports what it has done so far."""
+        """The time after which a worker returns its partial results, in seconds."""
         self._made: set[int] = set()
-        """The environments that exist in their workers."""
+        """The indices of the environments that their workers have already created."""
         self.samplers = [EpisodeSampler(self.core.curriculum) for _ in range(count)]
         self._overrides: list[dict[str, Any]] = [{}] * count
         self.latest: dict[int, StepResult] = {}
 
     def seed(self, index: int, seed: int | None, options: dict[str, Any] | None = None) -> None:
-        """Set the sequence of one environment's episodes, and the options for all of them."""
+        """Set one environment's seed sequence, and the reset options for all of its episodes."""
         self._overrides[index] = reset_overrides(options)
         if seed is not None:
             self.samplers[index].restart(seed)
 
     def check(self, actions: Any) -> list[list[float]]:
-        """Refuse a bad batch before any environment has moved. Lists travel faster than arrays."""
+        """Validate all actions before any is applied. Return lists, which serialize faster."""
         if len(self.latest) < len(self.samplers):
             raise MoonyardError("no episode is running. Call reset first.")
         batch = np.asarray(actions, np.float32)
@@ -87,10 +90,10 @@ class EnvPool:
         return batch.tolist()
 
     def advance(self, starting: Sequence[int], actions: Mapping[int, list[float]]) -> None:
-        """Begin the next episode in some environments, step others, and update `latest`.
+        """Start the next episode in some environments, step others, and update `latest`.
 
-        A step that is lost truncates its episode. A start that is lost is tried again, and one
-        whose world cannot be made gives way to the next.
+        If a worker or engine fails during a step, the episode is truncated. If it fails during a
+        reset, the reset is retried. A seed whose world cannot be generated is skipped.
         """
         orders: dict[int, EnvRequest] = dict(actions)
         for index in starting:
@@ -121,7 +124,7 @@ class EnvPool:
     def call(
         self, indices: Iterable[int], name: str, /, *arguments: Any, **named: Any
     ) -> list[Any]:
-        """Each environment's attribute of that name or, if it is a method, what it returns."""
+        """Return each environment's attribute `name` or, for a method, the result of a call."""
         if name in ("reset", "step", "close"):
             raise MoonyardError(f"'{name}' cannot be called this way. Use the vector's own {name}.")
 
@@ -132,7 +135,7 @@ class EnvPool:
         return self._apply([(index, call) for index in indices])
 
     def set_attribute(self, name: str, values: Mapping[int, Any]) -> None:
-        """Set an attribute of some environments, by index. It lasts as long as their worker."""
+        """Set an attribute of some environments, by index. It is lost if the worker is replaced."""
         self._apply(
             [
                 (index, methodcaller("set_wrapper_attr", name, value))
@@ -141,7 +144,7 @@ class EnvPool:
         )
 
     def close(self) -> None:
-        """Environments are closed first, so that their own processes have ended by the return."""
+        """Close the environments and then the workers, so that engine processes have ended too."""
         ready = (
             []
             if self._unsettled
@@ -179,13 +182,16 @@ class EnvPool:
         )
 
     def _unsettle(self) -> None:
-        """Begin an exchange. If the last was cut short, its answers may still be on their way."""
+        """Mark an exchange as in progress.
+
+        If the last one was interrupted, its replies may still arrive, so the workers are closed.
+        """
         if self._unsettled:
             self.close()
         self._unsettled = True
 
     def _run(self, orders: Mapping[int, EnvRequest]) -> dict[int, Any]:
-        """The result of each order, or the error that its environment or its worker met."""
+        """Send the requests, and return each one's result or the error that it ran into."""
         results: dict[int, Any] = {}
         self._unsettle()
         while len(results) < len(orders):
@@ -202,8 +208,8 @@ class EnvPool:
         return results
 
     def _collect(self, supervised: SupervisedWorker, share: list[int], due: list[int]) -> list[Any]:
-        """A worker's results for the first of the environments that are `due`."""
-        # An environment's first order also makes it, and may start a simulator.
+        """Wait for a worker's results, which may cover only the first few of the `due` indices."""
+        # An environment's first request also creates it, and may start a simulator.
         timeout = self._timeout if self._made.issuperset(due) else max(self._timeout, START_UP)
         try:
             answers = supervised.result(timeout + self._interval)
@@ -222,6 +228,7 @@ class EnvPool:
 
 
 def _truncated(last: StepResult, error: EnvError) -> StepResult:
+    """Return a result that truncates an episode after a failure, repeating its last observation."""
     info = {
         "position": last.info["position"],
         "outcome": WORKER_FAILED,

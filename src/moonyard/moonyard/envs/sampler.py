@@ -1,4 +1,4 @@
-"""Which episode comes next."""
+"""The sequence of episodes that an environment runs."""
 
 import secrets
 
@@ -6,14 +6,14 @@ from moonyard.envs.curricula import Curriculum, EpisodeSpec
 from moonyard.seed import SEED_LIMIT, Seed
 
 MAX_SKIPPED_SEEDS = 10
-"""Seeds in a row that a schedule may pass over, if their worlds cannot be made."""
+"""The maximum number of consecutive seeds to skip because their worlds cannot be generated."""
 
 
 class EpisodeSampler:
-    """One environment's episodes: those that follow from its last seed, as a curriculum sets them."""
+    """Derives one environment's episodes from its last seed, through a curriculum."""
 
     episode_spec: EpisodeSpec
-    """Of the episode that was begun last."""
+    """The specification of the most recently started episode."""
 
     def __init__(self, curriculum: Curriculum) -> None:
         self._curriculum = curriculum

@@ -1,4 +1,4 @@
-"""Many environments as Stable-Baselines3 wants them."""
+"""A Stable-Baselines3 vector environment."""
 
 from typing import Any
 
@@ -17,11 +17,23 @@ VecEnv: Any = require("stable_baselines3.common.vec_env", "learn", "make_sb3_env
 def make_sb3_env(
     name: str = "moonyard/Navigate-v0", num_envs: int = 1, **arguments: Any
 ) -> "Sb3Env":
-    """Takes the arguments of `gymnasium.make_vec`, but for `autoreset_mode`."""
+    """Create a Stable-Baselines3 `VecEnv` whose environments run in worker processes.
+
+    Args:
+        name: The environment id.
+        num_envs: The number of environments.
+        **arguments: The arguments that `gymnasium.make_vec` takes, except `autoreset_mode`.
+
+    Returns:
+        A `VecEnv` that resets on the same step, and reports episodes as SB3's `Monitor` does.
+
+    Raises:
+        MoonyardError: If an argument is invalid, or the task has a text instruction.
+    """
     spec = load_task(name)
     if spec.task.instruction:
         raise MoonyardError(
-            f"{name}: tells its goal in words, which Stable-Baselines3 cannot read. "
+            f"{name}: gives its goal as text, which Stable-Baselines3 cannot read. "
             "Use `moonyard distill`, or gymnasium.make_vec with a learner of your own."
         )
     return Sb3Env(EnvPool(num_envs, spec, **arguments), num_envs)
@@ -88,7 +100,7 @@ class Sb3Env(VecEnv):
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
 
     def _get_indices(self, indices: Any) -> list[int]:
-        """As SB3's own, with negative indices counted from the end."""
+        """Return the indices as SB3 does, but count negative ones from the end."""
         return [range(self.num_envs)[index] for index in super()._get_indices(indices)]
 
     def _start(self, indices: list[int]) -> Any:

@@ -1,4 +1,4 @@
-"""What `gymnasium.make_vec` returns."""
+"""The Gymnasium vector environment that `gymnasium.make_vec` returns."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
@@ -16,7 +16,7 @@ from moonyard.errors import MoonyardError, suggest
 
 
 class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
-    """docs/guides/parallel.md describes the arguments."""
+    """Steps many environments in worker processes. docs/guides/parallel.md lists the arguments."""
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012
 
@@ -95,11 +95,11 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
         return tuple(self._pool.call(range(self.num_envs), name, *args, **kwargs))
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
-        """A copy of every environment's attribute."""
+        """Return a copy of the attribute `name` from every environment."""
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute of every environment, to one value or to a list or tuple of one each."""
+        """Set an attribute of every environment, to one value or from a list or tuple of values."""
         if not isinstance(values, list | tuple):
             values = [values] * self.num_envs
         if len(values) != self.num_envs:
@@ -120,7 +120,7 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
         return stacked([self._pool.latest[index].observation for index in range(self.num_envs)])
 
     def _columns(self, infos: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
-        """Gymnasium's layout, an array and a mask for each key, at a fraction of `_add_info`'s cost."""
+        """Batch infos as Gymnasium does, with an array and a mask per key, but faster."""
         by_key: dict[str, dict[int, Any]] = {}
         for index, info in infos.items():
             for key, value in info.items():

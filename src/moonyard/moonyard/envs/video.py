@@ -1,4 +1,4 @@
-"""Filming an environment."""
+"""Video recording of an environment."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,12 +12,12 @@ from moonyard.runtime.extras import require
 from moonyard.storage.folders import new_file
 
 PROBE = 2**20
-"""Bytes, which a disk that has just been filled does not take."""
+"""The size of a test write, in bytes. It is large enough to fail on a disk that just filled up."""
 
 
 @contextmanager
 def recording_video(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callable[[], None]]:
-    """Gives a function that adds a frame. The file appears only once it is complete."""
+    """Yield a function that adds a frame. The file appears only once it is complete."""
     imageio = require("imageio.v2", "video", "a video")
     fps, suffix = env.metadata["render_fps"], path.suffix.lower()
     formats: dict[str, Any] = {".mp4": {"fps": fps}, ".gif": {"duration": 1000 / fps, "loop": 0}}
@@ -42,7 +42,7 @@ def recording_video(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callab
 
 
 def _length(mp4: Path) -> int | None:
-    """In frames."""
+    """Return the number of frames in a video, or None if it cannot be read."""
     try:
         return int(require("imageio_ffmpeg", "video", "a video").count_frames_and_secs(mp4)[0])
     except RuntimeError:
@@ -50,7 +50,7 @@ def _length(mp4: Path) -> int | None:
 
 
 def _failure(file: Path) -> OSError:
-    """Why ffmpeg stopped. It does not tell, so write where it did."""
+    """Return the reason why ffmpeg stopped. It gives none, so try writing to the same file."""
     try:
         with open(file, "ab") as end:
             end.write(bytes(PROBE))

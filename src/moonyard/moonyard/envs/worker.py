@@ -21,17 +21,17 @@ class StepResult(NamedTuple):
 
 
 class ResetRequest(NamedTuple):
-    """The order to begin an episode."""
+    """A request to start an episode."""
 
     seed: int
     options: dict[str, Any] | None = None
 
 
 class CallRequest(NamedTuple):
-    """The order to apply a function to an environment.
+    """A request to apply a function to an environment.
 
-    The function and its result travel as pickles of their own. One that cannot be pickled or
-    unpickled then fails this call alone, and not the worker with all its episodes.
+    The function and its result are pickled separately from the message. A pickling error then fails
+    only this call, and not the worker with all its episodes.
     """
 
     function: bytes
@@ -39,21 +39,21 @@ class CallRequest(NamedTuple):
 
 EnvError = DrawError | EngineError
 EnvRequest = ResetRequest | CallRequest | list[float]
-"""The last is an action."""
+"""A request to a worker. A list of floats is an action to step with."""
 
 
 class EnvWorker:
-    """Each environment is made when it gets its first order."""
+    """Runs one worker's environments, and creates each on its first request."""
 
     def __init__(self, env_factory: EnvFactory, max_episode_steps: int | None) -> None:
         self._env_factory, self._max_episode_steps = env_factory, max_episode_steps
         self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
 
     def run(self, orders: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
-        """Carry out orders, each for the environment of that index, and return their results.
+        """Run each request on the environment with its index, and return the results.
 
-        No order is begun after `seconds`, so there may be fewer results than orders. This is how
-        the parent tells a worker with much to do from one that hangs.
+        No request is started after `seconds`, so there may be fewer results than requests. This
+        lets the parent distinguish a busy worker from a hung one.
         """
         results, deadline = [], time.monotonic() + seconds
         for index, order in orders:
@@ -76,7 +76,7 @@ class EnvWorker:
     def _carry_out(
         env: gymnasium.Env[Any, Any], order: EnvRequest
     ) -> StepResult | EnvError | bytes:
-        """An error that concerns one environment alone is returned, and not raised."""
+        """Run one request. An error that affects only this environment is returned, not raised."""
         if isinstance(order, CallRequest):
             try:
                 return cloudpickle.dumps((None, cloudpickle.loads(order.function)(env)))

@@ -1,6 +1,6 @@
-"""Tasks: what a robot is asked to do, as functions of a world and its states.
+"""Tasks, which define a robot's goal, observations, rewards and termination conditions.
 
-The names here are imported on first use, since `import moonyard` loads this package's registry.
+These names are imported on first use, since `import moonyard` loads this package's registry.
 """
 
 from importlib import import_module

@@ -1,4 +1,4 @@
-"""What the tasks for an arm share."""
+"""The base class and reward terms of the manipulation tasks."""
 
 import math
 from abc import abstractmethod
@@ -15,29 +15,33 @@ from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world.camera import Camera
 
 DECK = 0.15
-"""Metres from the ground up to an arm's base."""
+"""The height of an arm's base above the ground, in metres."""
 SLOPE, BUMP = 8.0, 0.03
 
 
 class HandRewards(Rewards):
     reach: float = 5.0
-    """For each metre that the empty hand comes nearer to what it should take."""
+    """The reward per metre that the empty gripper moves towards the object."""
     grasp: float = 2.0
-    """For taking hold. Letting go anywhere but in the right place takes it back."""
+    """The reward for grasping. It is subtracted again if the object is released elsewhere than at
+    its destination."""
 
 
 class ArmTask(Task):
-    """Lengths in the arm's surroundings are given in units of its own, so that any arm reaches."""
+    """A manipulation task. Its layout scales with the arm's length, so any arm can reach it."""
 
     robot: Arm
 
     @abstractmethod
     def note(self, history: Sequence[Moment]) -> None:
-        """Keep what a step has achieved."""
+        """Update the task's progress from `history[-1]`. `track` calls this once per step."""
 
     @abstractmethod
     def progress_terms(self, now: Moment) -> dict[str, float]:
-        """How far the job has come, by reward term. A step earns the change, so no cycle pays."""
+        """Return the cumulative progress for each reward term.
+
+        A step is rewarded for the change in each value, so a cycle of actions earns nothing.
+        """
 
     def track(self, history: Sequence[Moment]) -> None:
         before = self.progress_terms(history[-2])
@@ -50,7 +54,7 @@ class ArmTask(Task):
         return self._gains
 
     def stand(self, rng: np.random.Generator) -> None:
-        """Choose the start: on open ground, or in space anywhere."""
+        """Sample `self.start` with a random heading, on open ground or at the origin in space."""
         heading = rng.uniform(-math.pi, math.pi)
         self.start = Pose.from_angles((0, 0, 0), yaw=heading)
         if self.world.settings.terrain.surface:
@@ -62,12 +66,16 @@ class ArmTask(Task):
             self.start = Pose(pose.position.round(6), pose.orientation)
 
     def around(self, reach: float, bearing: float, height: float) -> np.ndarray:
-        """A point in the base frame. `reach` is a share of the arm's length, and `height` is in m."""
+        """Return a point (3,) in the base frame from cylindrical coordinates.
+
+        `reach` is a fraction of the arm's length, `bearing` is in radians and `height` in metres.
+        """
         distance = reach * self.robot.chain.length
         return np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
 
     @classmethod
     def own_readings(cls, robot: Arm) -> tuple[Reading, ...]:
+        """Return the proprioceptive readings that all arm tasks share."""
         count = len(robot.chain.joints)
         return (
             Reading("joint_positions", count, 0.0002),
@@ -78,6 +86,7 @@ class ArmTask(Task):
         )
 
     def own_measures(self, now: Moment) -> list[Any]:
+        """Return the true value of each of `own_readings`."""
         robot, body = self.robot, now.body
         angles = robot.angles(body)
         return [
@@ -89,15 +98,15 @@ class ArmTask(Task):
         ]
 
     def offset(self, now: Moment, pose: Pose) -> np.ndarray:
-        """Nine numbers along the base's axes: the way from the tool to a pose, and its x and z."""
+        """Return a pose's offset from the tool, its x axis and its z axis (9,), in base axes."""
         return seen_from(Pose(self.robot.tool(now.body).position, now.body.pose.orientation), pose)
 
     def distance(self, now: Moment, point: Vector) -> float:
-        """From the tool."""
+        """Return the distance from the tool to a point in the world, in metres."""
         return math.dist(self.robot.tool(now.body).position, point)
 
     def view(self, now: Moment) -> Camera:
-        """From in front, on the side that the Sun is on."""
+        """Return a camera in front of the arm, on the sunlit side."""
         length = self.robot.chain.length
         side = math.copysign(1, self.world.settings.sun.direction @ self.start.rotation[:, 1])
         return external_camera(
@@ -106,9 +115,15 @@ class ArmTask(Task):
 
 
 def admitted(was: bool, within: bool, depth: float, held: bool, mouth: float) -> bool:
-    """Whether a thing is in a container that a hand has brought it into, through the opening.
+    """Return whether an object is in a container and was carried in through the opening.
 
-    `within` says that it is between the walls, `depth` how far below the rim, and `mouth` how near
-    the rim it must be held. So it counts neither if thrown in, nor if pressed through a wall.
+    An object that is thrown in or pressed through a wall does not count.
+
+    Args:
+        was: The result at the previous step.
+        within: Whether the object is between the walls.
+        depth: Its distance below the rim, in metres.
+        held: Whether the gripper holds it.
+        mouth: The distance from the rim within which it must be held, in metres.
     """
     return within and depth > -mouth and (was or (held and depth < mouth))

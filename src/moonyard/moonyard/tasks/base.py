@@ -1,4 +1,4 @@
-"""What every task offers."""
+"""The `Task` base class, with its settings, reward weights and observation layout."""
 
 import math
 from abc import ABC, abstractmethod
@@ -27,76 +27,108 @@ from moonyard.world.props import Prop, PropGroup
 
 Seconds = Annotated[float, Field(gt=0)]
 FAILURE_MARGIN = 10.0
-"""A failed episode returns this much less than waiting would, unless the `failure` weight is
-smaller. A wider margin would make learners needlessly timid."""
+"""How far a failed episode's return is kept below that of waiting for the time limit, unless the
+`failure` weight is smaller in size. A wider margin would make policies needlessly cautious."""
 SETTLED = 10
-"""Steps for which something must stay as it is to count as at rest."""
+"""The number of control steps for which something must stay still to count as at rest."""
 
 
 class Reading(NamedTuple):
-    """A part of an observation."""
+    """A named segment of the observation vector.
+
+    Attributes:
+        name: The segment's name.
+        size: The number of values in it.
+        deviation: The typical noise on each value, in that value's units.
+        privileged: Whether it is left out when `observations="visual"`.
+    """
 
     name: str
     size: int
     deviation: float
-    """The usual error, which `sensing` scales."""
+    """The typical noise on each value. The scenario's `sensing` section scales it."""
     privileged: bool = False
-    """It tells of things around the robot, and so gives way to cameras."""
+    """Set for readings of the robot's surroundings, which camera images replace."""
 
 
 HEIGHT_SCAN = Reading("height_scan", len(SCAN), 0.005, privileged=True)
-"""The reading that `Task.height_scan` measures."""
+"""The reading whose values `Task.height_scan` returns."""
 
 
 class Rewards(Config):
-    """The weight of each term. Tasks add their own."""
+    """The weight of each reward term. Tasks add their own terms."""
 
     time: float = -0.1
-    """For each second."""
+    """The reward per second."""
     success: float = 10.0
     failure: float = -10.0
     forfeit: float = -1.0
-    """After a failure, for each unit by which the return is too close to that of waiting."""
+    """The reward, after a failure, per unit of return above the most that a failure may earn. That
+    limit lies below the return of waiting for the time limit."""
 
 
 class TaskSettings(Config):
     type: str | None = None
     """Your own subclass of the task, as package.module:Class."""
     time_limit: Seconds = 60.0
-    """Simulated."""
+    """The time limit, in simulated seconds."""
     rewards: Rewards = Rewards()
 
 
 class Task(ABC):
-    """One robot's job in one world. It names no engine, no robot and no planet."""
+    """One robot's objective in one episode, independent of the engine, robot model and planet.
+
+    A subclass implements `set_up`, `readings`, `measure`, `judge` and `shaping`. A new instance is
+    created for each robot at every reset, and `set_up` is called on it. After each control step,
+    `track`, `judge` and `shaping` are called in that order, until the episode ends.
+
+    Attributes:
+        world: The episode's world, without the props that tasks add.
+        robot: The robot's description.
+        settings: The scenario's `task` section, as an instance of `Settings`.
+        start: The initial pose of the robot's base in the world frame.
+        goal: The target position (3,) in the world frame, in metres.
+    """
 
     Settings: ClassVar[type[TaskSettings]] = TaskSettings
-    """The keys of a scenario's `task` section."""
+    """The model that validates a scenario's `task` section."""
     needs: ClassVar[tuple[Need, ...]] = ()
+    """The task's requirements on the robot and the scenario, from `moonyard.tasks.needs`."""
     shared: ClassVar[bool] = False
-    """Whether several robots can each have such a job in one world."""
+    """Whether several robots can each run this task in the same world."""
     longest_update: ClassVar[float] = math.inf
-    """Seconds. A longer `physics.step` is cut to this."""
+    """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
     bound: ClassVar[float] = 100.0
-    """Of every number of an observation."""
+    """Every value of an observation is clipped to plus or minus this bound."""
 
     world: World
     robot: Any
     settings: Any
     start: Pose
     velocity: tuple[float, ...] = (0.0,) * 6
-    """The robot's at the start: linear, then angular."""
+    """The robot's initial velocity: linear in m/s, then angular in rad/s."""
     props: tuple[Prop, ...] = ()
-    """What it adds to the world."""
+    """The props that the task adds to the world."""
     goal: np.ndarray
-    """The place to make for: x, y and z in the world, in metres, as an array of shape (3,)."""
+    """The target position (3,) in the world frame, in metres. It defaults to the start position."""
     instruction = ""
-    """The job in words, for a task that tells its goal in no other way. Its class has a sample."""
+    """The natural-language instruction, for a task that states its goal in no other way. Such a
+    task also sets an example on its class, which adds the instruction to the observation space."""
     shortest_path: float | None = None
-    """The least distance, in m, in which the job can safely be done, if that is known."""
+    """The length of the shortest safe path that completes the task, in metres, if it is known."""
 
     def __init__(self, world: World, robot: Any, seed: Seed, others: Sequence["Task"] = ()) -> None:
-        """`others` are the jobs of the robots that were placed in this world before."""
+        """Validate the settings and call `set_up`.
+
+        Args:
+            world: The episode's world.
+            robot: The robot's description.
+            seed: The random stream that is passed to `set_up`.
+            others: The tasks of the robots that were already placed in this world.
+
+        Raises:
+            MoonyardError: If `set_up` does not set `self.start` to a `Pose`.
+        """
         self.world, self.robot = world, robot
         self.settings = self.Settings.model_validate(world.settings.task)
         self._size = sum(reading.size for reading in self.readings(robot))
@@ -104,7 +136,7 @@ class Task(ABC):
         """The episode's return so far."""
         self._others = others
         self.world_with_props = world
-        """The world with every task's props, which the episode sets once it knows them all."""
+        """The world with every task's props. The episode loop sets it after creating the tasks."""
         self.set_up(seed, others)
         if not isinstance(getattr(self, "start", None), Pose):
             raise MoonyardError(
@@ -116,66 +148,140 @@ class Task(ABC):
 
     @abstractmethod
     def set_up(self, seed: Seed, others: Sequence["Task"]) -> None:
-        """Draw the start, the goal and any props."""
+        """Sample the episode's start pose, goal and props.
+
+        This is called once per episode, before the engine is reset. It must set `self.start`, and
+        may set `self.goal` and call `add_props`.
+
+        Args:
+            seed: The source of all randomness. Use `seed.rng()` or `seed.child(name)`.
+            others: The tasks of the robots that were already placed in this world.
+
+        Raises:
+            DrawError: If the world has no room for a start, a goal or a prop.
+        """
 
     @classmethod
     @abstractmethod
     def readings(cls, robot: Any) -> tuple[Reading, ...]:
-        """In their order in an observation."""
+        """Return the segments of the observation vector, in order.
+
+        This is called before any episode exists, to build the observation space.
+
+        Args:
+            robot: The robot's description, on which the sizes may depend.
+        """
 
     @abstractmethod
     def measure(self, now: Moment) -> Sequence[Any]:
-        """The true value of each reading."""
+        """Return the noise-free value of each reading.
+
+        This is called for every observation. Noise is added afterwards.
+
+        Args:
+            now: The state to observe. With a sensing delay it is older than the latest state.
+
+        Returns:
+            Numbers or arrays in the order of `readings`. They are flattened and concatenated, and
+            their total size must equal that of the readings.
+        """
 
     def track(self, history: Sequence[Moment]) -> None:  # noqa: B027
-        """Note what a step has achieved. It is called once for each, before the step is judged."""
+        """Update the task's own state, such as the waypoints passed. The default does nothing.
+
+        This is called once after each control step, before `judge` and `shaping`.
+
+        Args:
+            history: The episode's recent true states, oldest first. The last is the current one.
+        """
 
     @abstractmethod
     def judge(self, history: Sequence[Moment]) -> str | None:
-        """How the episode has ended, if it has for any reason but time."""
+        """Decide whether the episode has terminated. The time limit is checked separately.
+
+        This is called once after each control step, between `track` and `shaping`.
+
+        Args:
+            history: The episode's recent true states, oldest first. The last is the current one.
+
+        Returns:
+            None to continue, "success", or the name of a failure, such as "collision".
+        """
 
     @abstractmethod
     def shaping(self, before: Moment, now: Moment) -> Mapping[str, float]:
-        """The amounts of its own reward terms in one step. One with no weight counts as it is."""
+        """Return the task's own reward terms for one control step.
 
-    def pose_on_ground(self, x: float, y: float, heading: float = 0.0) -> Pose:
-        """Return the pose in which the robot stands on the ground at a place.
+        This is called once after each control step, after `judge`.
 
         Args:
-            x, y: The place, in metres from the middle of the world.
-            heading: Radians anticlockwise from +x.
+            before: The true state before the step.
+            now: The true state after the step.
+
+        Returns:
+            A finite, unweighted amount for each term, by name. It is multiplied by the weight of
+            that name in `settings.rewards`, or by 1 if there is none. The names "time", "success"
+            and "failure" are reserved.
+        """
+
+    def pose_on_ground(self, x: float, y: float, heading: float = 0.0) -> Pose:
+        """Return the world-frame pose in which the robot stands on the ground at a position.
+
+        Args:
+            x, y: The position, in metres from the centre of the world.
+            heading: The yaw, in radians anticlockwise from +x.
         """
         if isinstance(self.robot, Rover):
             return surface.pose_on_ground(self.world, self.robot, x, y, heading)
         return sites.standing_pose(self.world, self.robot, x, y, heading)
 
     def safe_pose(self, seed: Seed) -> Pose:
-        """Draw a pose in which a rover rests, clear of hazards and of the robots placed before it.
+        """Sample a stable pose for a rover, clear of hazards and of the robots placed before it.
+
+        Args:
+            seed: The random stream to sample from, such as `seed.child("start")`.
+
+        Returns:
+            The pose of the base in the world frame.
 
         Raises:
             DrawError: If the world has no such place.
+            MoonyardError: If the robot is not a rover.
         """
         taken = [other.start.position for other in self._others]
         return places.safe_pose(self.world, self._rover("safe_pose"), seed.rng(), taken)
 
     def reachable_point(self, seed: Seed, min_distance: float, max_distance: float) -> np.ndarray:
-        """Draw a point on the ground to which a rover can safely drive from `self.start`.
+        """Sample a point on the ground to which a rover can safely drive from `self.start`.
 
         Args:
-            seed: The stream to draw from, such as `seed.child("goal")`.
-            min_distance, max_distance: Metres from the start, in a straight line.
+            seed: The random stream to sample from, such as `seed.child("goal")`.
+            min_distance, max_distance: The straight-line distance from the start, in metres.
 
         Returns:
-            x, y and z in the world, as an array of shape (3,).
+            The position (3,) in the world frame, in metres.
 
         Raises:
             DrawError: If there is no such point.
+            MoonyardError: If the robot is not a rover.
         """
         robot, distances = self._rover("reachable_point"), (min_distance, max_distance)
         return places.reachable_point(self.world, robot, seed.rng(), self.start, distances)
 
     def height_scan(self, now: Moment) -> np.ndarray:
-        """Return Navigate's height scan around a rover: 255 heights in metres, as HEIGHT_SCAN names."""
+        """Return the height scan around a rover, which is the value of the HEIGHT_SCAN reading.
+
+        Args:
+            now: The state at which to scan.
+
+        Returns:
+            The heights (255,) above the ground under the robot, in metres, including rocks, props
+            and other robots. They form a flattened 17×15 grid with 0.2 m spacing that turns with
+            the robot. Rows run from 0.8 m behind to 2.4 m ahead, and columns from right to left.
+
+        Raises:
+            MoonyardError: If the robot is not a rover.
+        """
         return height_scan(self.world_with_props, self._rover("height_scan"), now)
 
     def add_props(self, name: str, seed: Seed, **keys: Any) -> tuple[Prop, ...]:
@@ -183,15 +289,15 @@ class Task(ABC):
 
         Args:
             name: The group's name. Its props are `name_0`, `name_1` and so on in `now.props`.
-            seed: The stream from which their shapes and places are drawn.
+            seed: The random stream from which their shapes and positions are sampled.
             **keys: The keys of a scenario's prop group, such as `base`, `count`, `centre`, `radius`
-                and `fixed`. They are not kept clear of the robot or of other groups.
+                and `fixed`. The props are not kept clear of the robot or of other groups.
 
         Returns:
-            The new props, each with its `name` and its starting `pose`.
+            The new props, each with its `name` and its initial `pose`.
 
         Raises:
-            DrawError: If they find no room.
+            DrawError: If there is no room for them.
         """
         source = Document(f"{type(self).__name__}.add_props")
         group = source.validate(PropGroup, plain(keys, (), source.source, SizeLimit()), name)
@@ -201,49 +307,61 @@ class Task(ABC):
         return added
 
     def _rover(self, method: str) -> Rover:
+        """Return the robot, or raise MoonyardError naming `method` if it is not a rover."""
         if not isinstance(self.robot, Rover):
             raise MoonyardError(f"{method} needs {Rover.noun}, and {self.robot.source} is not one.")
         return self.robot
 
     @property
     def time_limit(self) -> float:
+        """The episode's time limit, in simulated seconds."""
         return float(self.settings.time_limit)
 
     def view(self, now: Moment) -> Camera:
-        """What films and the scene camera show."""
+        """Return the camera for videos and `scene` images. The default follows the robot.
+
+        Args:
+            now: The state that is about to be rendered.
+        """
         return chase_camera(self.world, self.robot, now.body.pose)
 
     @classmethod
     def observation_space(cls, robot: Robot) -> Box:
+        """Return the space of the task's state vector for a robot."""
         size = sum(reading.size for reading in cls.readings(robot))
         return Box(-cls.bound, cls.bound, (size,), np.float32)
 
     @classmethod
     def column(cls, robot: Robot, field: str) -> np.ndarray:
-        """One field of the readings, for each number of an observation."""
+        """Return one field of `Reading`, repeated for each value of the observation vector."""
         readings = cls.readings(robot)
         return np.repeat([getattr(one, field) for one in readings], [one.size for one in readings])
 
     def observe(self, now: Moment, error: np.ndarray | None = None) -> np.ndarray:
-        """With `error` added, and within the observation space."""
+        """Return the float32 observation vector, with the noise `error` added, clipped to `bound`.
+
+        Raises:
+            MoonyardError: If `measure` and `readings` disagree about the size.
+        """
         values = np.concatenate(self.measure(now), axis=None, dtype=float)
         if len(values) != self._size:
             raise MoonyardError(
                 f"{type(self).__name__}.measure gives {len(values)} numbers, and its readings "
-                f"name {self._size}. Make them agree."
+                f"name {self._size}. Make the two sizes equal."
             )
         return bounded(values, error, self.bound)
 
     def outcome(self, history: Sequence[Moment]) -> str | None:
-        """How the episode has ended, if it has. "timeout" truncates; all else terminates."""
+        """Return the episode's outcome, or None. "timeout" truncates, and all others terminate."""
         late = history[-1].time > self.time_limit - 1e-6
         return self.judge(history) or ("timeout" if late else None)
 
     def reward(self, history: Sequence[Moment], outcome: str | None) -> dict[str, float]:
-        """The last step's reward, term by term. Call it once for each step.
+        """Return the weighted reward terms of the last step. Call this once per step.
 
-        A failure forfeits whatever would put the return less than FAILURE_MARGIN below the cost
-        of the whole time limit. Otherwise a quick crash near the goal would earn more than waiting.
+        On a failure, the `forfeit` term lowers the return to FAILURE_MARGIN below the time penalty
+        for the whole time limit. Otherwise a quick crash near the goal would earn more than
+        waiting.
         """
         failed = outcome not in (None, "success", "timeout")
         amounts = {
@@ -257,7 +375,7 @@ class Task(ABC):
                 fault = "is taken. Rename it" if term in amounts else f"is {amount}. Keep it finite"
                 raise MoonyardError(f"{type(self).__name__}.shaping: the term '{term}' {fault}.")
         weights = dict(vars(self.settings.rewards))
-        forfeit_weight = weights.pop("forfeit")  # a user's own term of that name counts as it is
+        forfeit_weight = weights.pop("forfeit")  # a user's term of that name is not weighted
         # Adding 0 turns -0.0 into 0.0.
         terms = {
             term: weights.get(term, 1) * float(x) + 0.0 for term, x in {**own, **amounts}.items()
@@ -272,7 +390,7 @@ class Task(ABC):
 
 @compiled
 def bounded(values: np.ndarray, error: np.ndarray | None, bound: float) -> np.ndarray:
-    """An observation. Compiled, since it is made at every step."""
+    """Add noise, clip and convert to float32. This is compiled because it runs at every step."""
     if error is not None:
         values = values + error
     return np.minimum(np.maximum(values, -bound), bound).astype(np.float32)
@@ -286,12 +404,12 @@ MOTION = (
 
 
 def motion(body: BodyState) -> tuple[np.ndarray, ...]:
-    """The MOTION readings, along the robot's own axes."""
+    """Return the values of the MOTION readings, in the robot's base frame."""
     axes = body.pose.rotation
     return body.linear_velocity @ axes, body.angular_velocity @ axes, axes[2]
 
 
 def seen_from(frame: Pose, pose: Pose) -> np.ndarray:
-    """Nine numbers: a pose's position, x axis and z axis in another frame."""
+    """Return a pose's position, x axis and z axis in another frame, as an array (9,)."""
     local = frame.inverse() @ pose
     return np.concatenate([local.position, local.rotation[:, 0], local.rotation[:, 2]])

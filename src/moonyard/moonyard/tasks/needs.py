@@ -1,4 +1,8 @@
-"""What tasks need of a robot and of a world. Each need gives the reason why it is not met, if any."""
+"""Requirements that a task can list in `Task.needs`.
+
+Each requirement is a function of a robot and a scenario's settings. It returns None if it is met,
+or else text that completes the sentence "The task needs ...".
+"""
 
 from collections.abc import Callable
 from typing import cast
@@ -9,10 +13,12 @@ from moonyard.world.settings import Settings
 Need = Callable[[Robot, Settings], str | None]
 
 SPARE_LIFT = 1.1
-"""A flyer needs this many times its weight, to have any left to steer with."""
+"""The minimum ratio of lift to weight, which leaves a flying robot some thrust for steering."""
 
 
 def _kind(wanted: type[Robot]) -> Need:
+    """Return a requirement that the robot is an instance of `wanted`."""
+
     def need(robot: Robot, _: Settings) -> str | None:
         fits = isinstance(robot, wanted)
         return None if fits else f"{wanted.noun}, and {robot.source} is {robot.noun}"
@@ -21,21 +27,23 @@ def _kind(wanted: type[Robot]) -> Need:
 
 
 drive, arm, rotor, thrusters = _kind(Rover), _kind(Arm), _kind(Rotorcraft), _kind(Spacecraft)
-"""The robot must have this part."""
+"""Requirements that the robot is a rover, an arm, a rotorcraft or a spacecraft, respectively."""
 
 
 def ground(_: Robot, settings: Settings) -> str | None:
+    """Require a world with ground. Return the reason if there is none, or else None."""
     return None if settings.terrain.surface else "ground, and terrain.surface is false"
 
 
 def free_fall(_: Robot, settings: Settings) -> str | None:
+    """Require a world without ground or gravity. Return the reason if it has either, or None."""
     if settings.terrain.surface or settings.physics.gravity:
         return "free fall in open space: physics.gravity 0 and terrain.surface false"
     return None
 
 
 def gripper(opening: float) -> Need:
-    """Of a fixed arm, whose fingers part by so many metres."""
+    """Return a requirement for a fixed-base arm whose gripper opens at least `opening` metres."""
 
     def need(robot: Robot, _: Settings) -> str | None:
         arm = cast(Arm, robot)
@@ -48,6 +56,7 @@ def gripper(opening: float) -> Need:
 
 
 def lift(robot: Robot, settings: Settings) -> str | None:
+    """Require gravity, and lift of at least SPARE_LIFT times the robot's weight."""
     if not settings.physics.gravity:
         return "gravity, and physics.gravity is 0"
     weight = robot.model.mass * settings.physics.mass_scale * settings.physics.gravity
@@ -67,7 +76,7 @@ def lift(robot: Robot, settings: Settings) -> str | None:
 
 
 def control(*names: str) -> Need:
-    """Of a robot that can go both ways with each of these."""
+    """Return a requirement that each named control takes both positive and negative values."""
 
     def need(robot: Robot, _: Settings) -> str | None:
         ranges = dict(zip(robot.controls, robot.ranges, strict=True))

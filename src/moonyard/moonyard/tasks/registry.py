@@ -1,7 +1,7 @@
-"""The one list of tasks, which holds the built-in ones and users' own alike.
+"""The registry of tasks, both built-in and user-defined.
 
-`import moonyard` fills it, so this module imports nothing slow. A task's class may be given by name,
-and is then imported when it is first needed.
+`import moonyard` fills it, so this module imports nothing slow. A task's class may be given by
+name, and is then imported when it is first needed.
 """
 
 import inspect
@@ -47,12 +47,12 @@ class TaskSpec:
 
     @property
     def name(self) -> str:
-        """What stored policies and ROS messages call it: `peg_in_hole`, or a user's env id."""
+        """The name in stored policies and ROS messages: `peg_in_hole`, say, or a user's env id."""
         return self.module.rpartition(".")[2] if self.is_built_in else self.env_id
 
     @property
     def reference(self) -> str:
-        """The name by which a new process can find it, as `load_task` takes it."""
+        """The name that a new process can pass to `load_task` to find this task."""
         return self.env_id if self.is_built_in else f"{self.module}:{self.env_id}"
 
     @property
@@ -61,7 +61,7 @@ class TaskSpec:
 
     @property
     def expert(self) -> Any:
-        """Its own expert, or else that of the built-in task that it extends, or else None."""
+        """The task's own expert, or else that of the built-in task it extends, or else None."""
         if self.expert_or_name is None and not self.is_built_in:
             parents = (
                 one for one in tasks() if one.is_built_in and issubclass(self.task, one.task)
@@ -70,7 +70,7 @@ class TaskSpec:
         return _resolved(self.expert_or_name)
 
     def launch_argument(self) -> str:
-        """The value of the ROS 2 nodes' `task` parameter."""
+        """Return the value for the ROS 2 nodes' `task` parameter."""
         if self.module == "__main__":
             raise MoonyardError(
                 f"{self.env_id} is registered in the running script, which ROS 2 nodes cannot "
@@ -79,12 +79,12 @@ class TaskSpec:
         return self.name if self.is_built_in else self.reference
 
     def code_digests(self) -> list[str]:
-        """Digests of a user's modules, so that results from before an edit are not resumed."""
+        """Return digests of a user's modules, so that runs from before an edit are not resumed."""
         modules = () if self.is_built_in else dict.fromkeys([self.module, self.task.__module__])
         return [module_digest(module) for module in modules]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A worker gets a user's task by value, so one from a script or a notebook works there too."""
+        """Pickle a user's task by value, so that one from a script or notebook works in workers."""
         if self.is_built_in:
             return find_task, (self.env_id,)
         return _unpickle, (cloudpickle.dumps(vars(self)),)
@@ -111,16 +111,16 @@ def register_task(
         env_id: A Gymnasium id with a namespace of your own, such as "me/Spin-v0".
         task: A subclass of `moonyard.tasks.Task`, or its name as "package.module:Class".
         robot: The default robot, as a built-in name or the path of a robot file.
-        scenario: The default scenario, as a preset's name or the path of a YAML file. Like the other
-            paths, it is taken from the calling module's folder if the file is there.
-        expert: What the agent "expert" plays. It is called with the task and its history of true
-            states, and returns an action. A class is instantiated once for each episode.
+        scenario: The default scenario, as a preset's name or the path of a YAML file. Like the
+            other paths, it is relative to the calling module's folder if the file is there.
+        expert: The policy that the agent "expert" runs. It is called with the task and its history
+            of true states, and returns an action. A class is instantiated once for each episode.
         suites: The scenario of each held-out suite, by the suite's name. By default there are
             "validation" and "test", both on `scenario`.
 
     Raises:
         MoonyardError: If the id is malformed or in the namespace "moonyard", or `task` is not a
-            complete subclass of `Task`.
+            concrete subclass of `Task`.
     """
     caller = inspect.stack(0)[1].frame.f_globals
     folder = Path(caller.get("__file__", "")).absolute().parent
@@ -148,9 +148,9 @@ def tasks() -> list[TaskSpec]:
 
 
 def find_task(name: "str | TaskSpec") -> TaskSpec:
-    """Return a task that is already registered. This imports nothing, so any text is safe here.
+    """Return a task that is already registered. This imports nothing, so untrusted input is safe.
 
-    A built-in task answers to `moonyard/Navigate-v0`, `Navigate-v0` and `navigate`.
+    A built-in task can be named as `moonyard/Navigate-v0`, `Navigate-v0` or `navigate`.
     """
     if isinstance(name, TaskSpec):
         return name
@@ -164,7 +164,10 @@ def find_task(name: "str | TaskSpec") -> TaskSpec:
 
 
 def load_task(reference: str) -> TaskSpec:
-    """As `find_task`, but `module:id` first imports the module. Give it only the user's own words."""
+    """Return a task like `find_task`, but first import the module if the name is `module:id`.
+
+    Importing runs code, so never pass untrusted input.
+    """
     module, _, name = str(reference).rpartition(":")
     if module:
         import_user_module(module)

@@ -1,4 +1,4 @@
-"""Checks before the first episode that a task and a robot suit all that a scenario can draw."""
+"""Validation of a task and a robot against a scenario's ranges, before the first episode."""
 
 import math
 import warnings
@@ -22,13 +22,13 @@ FIT_KEYS = (
     "physics.mass_scale",
     "terrain.surface",
 )
-"""The scenario keys on which it depends whether a robot can do a task at all."""
+"""The scenario keys that determine whether a robot can do a task at all."""
 STALLING_SLIP = 0.8
-"""A wheel that slips by this share on level ground makes next to no headway."""
+"""The slip ratio on level ground above which a wheel makes almost no progress."""
 
 
 def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: int) -> None:
-    """Raise MoonyardError now if some later episode would have to, and warn of a poor match."""
+    """Raise MoonyardError now if a later episode would be invalid, and warn about a poor match."""
     draws = list(_checked_draws(task, robot, scenario, robots))  # the median comes first
     for dem, grid in {(one.terrain.dem, one.terrain.grid) for one in draws}:
         if dem:
@@ -41,6 +41,7 @@ def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: i
 def _checked_draws(
     task: type[Task], robot: Robot, scenario: Scenario, robots: int
 ) -> Iterator[Settings]:
+    """Validate and yield the scenario's median settings, and then its extreme ones."""
     document, advice = scenario.document, ""
     for values in document.extreme_draws(FIT_KEYS):
         try:
@@ -51,7 +52,7 @@ def _checked_draws(
         except MoonyardError as error:
             raise MoonyardError(f"{error}{advice}") from None
         yield settings
-        advice = " Only some of the scenario's draws are like this, so narrower ranges would do."
+        advice = " This affects only part of the scenario's ranges, so you can narrow them."
 
 
 def _warn_of_stalling(robot: Rover, draws: list[Settings]) -> None:

@@ -12,7 +12,7 @@ from moonyard.world.settings import Settings
 
 
 def chosen_task(base: type[Task], scenario: Document) -> type[Task]:
-    """`base`, or the user's subclass of it that `task.type` names. Checks the `task` keys too."""
+    """Return `base`, or the subclass that `task.type` names, and validate the `task` section."""
     keys, task = scenario.tree.get("task"), base
     if isinstance(keys, dict) and keys.get("type") is not None:
         try:
@@ -29,7 +29,10 @@ def chosen_task(base: type[Task], scenario: Document) -> type[Task]:
 
 
 def check_task_keys(scenario: Document) -> None:
-    """Where no task is named: refuse `task` keys that suit none, as the likeliest one does."""
+    """Validate a scenario's `task` section when no task has been chosen.
+
+    If no registered task accepts it, the error of the closest matching task is raised.
+    """
     keys, refusals = scenario.tree.get("task") or {}, []
     kinds = sorted(
         (spec.task for spec in tasks()),
@@ -45,7 +48,7 @@ def check_task_keys(scenario: Document) -> None:
 
 
 def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 1) -> None:
-    """Refuse a robot or a world that a task cannot be done with, and say why."""
+    """Raise MoonyardError, with the reason, if the robot or the world does not suit the task."""
     for need in task.needs:
         if reason := need(robot, settings):
             raise MoonyardError(

@@ -25,11 +25,11 @@ NAMES = {
     "test-wordings": "With instructions in words that training never uses",
     "test-pairs": "With a target whose colour and kind training never puts together",
 }
-"""Their order gives their seeds, so a new one goes last."""
+"""The description of each standard suite. The order determines the seeds, so add new ones last."""
 SIZE, STRIDE = 10_000, 1_000_000
 
 FIRST_OWN_SLOT = 100
-"""A suite of any other name has its seeds in one of the slots from this one on."""
+"""The first seed slot for suites with other names. A hash of the name selects the slot."""
 
 FROZEN = Path(__file__).parent / "suite_scenarios"
 LUNAR = {
@@ -42,8 +42,10 @@ ORBITAL = dict.fromkeys(("validation", "test"), FROZEN / "orbit.yaml")
 
 @dataclass(frozen=True)
 class Suite:
+    """A held-out set of episodes: a scenario and the seeds to run it with."""
+
     scenario: "Scenario"
-    """What to pass as `scenario` to `gymnasium.make` or `moonyard.generate`."""
+    """The value to pass as `scenario` to `gymnasium.make` or `moonyard.generate`."""
     seeds: range
     """The 10,000 seeds of its episodes, none of which training ever uses."""
 

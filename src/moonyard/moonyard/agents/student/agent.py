@@ -1,4 +1,4 @@
-"""The student at the wheel."""
+"""The agent that runs a distilled student policy."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -18,17 +18,17 @@ from moonyard.tasks.built_in.push.task import SPANS, Push
 from moonyard.tasks.registry import TaskSpec
 
 MEMORY = 0.75
-"""The share of its weight that a vote for the target keeps from one decision to the next."""
+"""The fraction of its weight that a vote for the target keeps from one decision to the next."""
 
 
 class Student(Agent):
     """Follows Push's instructions from pictures, as `moonyard distill` taught it."""
 
     action_repeat = 1
-    """The environment's own."""
+    """The environment's `action_repeat`."""
 
     def __init__(self, robot_episode: Any, weights: Weights | None = None) -> None:
-        """It keeps no `robot_episode`, and so can know nothing but its observations."""
+        """Load the weights. `robot_episode` is discarded, so only observations are used."""
         self._weights = weights or load_weights()
         self.header = self._weights.header
         self._network: Any = None
@@ -83,7 +83,7 @@ class Student(Agent):
         return action.numpy().clip(-1, 1)
 
     def _reckon(self, state: np.ndarray) -> None:
-        """Dead reckoning, from the heading and the velocity at this decision and the last."""
+        """Shift the target belief by dead reckoning, from the last two headings and velocities."""
         heading = np.exp(1j * np.angle(complex(*state[SPANS["heading"]])))
         velocity = heading * complex(*state[SPANS["linear_velocity"]][:2])
         if self._motion:
@@ -93,13 +93,13 @@ class Student(Agent):
         self._motion = heading, velocity
 
     def _loaded(self) -> Any:
-        """Only now, so that a bad job is refused before torch and the encoder are read."""
+        """Return the network, loading it on first use so that bad input fails early."""
         if self._network is None:
             from moonyard.agents.student.network import Network
             from moonyard.agents.student.sentences import load_encoder
 
             network, self._encoder = Network.of(self._weights), load_encoder(self.header.encoder)
             if self._encoder.width != self.header.width:
-                raise MoonyardError(f"encoder: '{self.header.encoder}' is not the student's own.")
+                raise MoonyardError(f"encoder: '{self.header.encoder}' does not match the student.")
             self._network = network
         return self._network

@@ -1,25 +1,28 @@
-"""Where a thing is believed to be, from the pixels' votes in one picture or in several."""
+"""Estimation of an object's position from per-pixel votes in one or more images."""
 
 import numpy as np
 
 KEPT = 96
-"""The weightiest votes of a picture, and as many of the past, are all that count."""
+"""The number of highest-weighted votes kept from each image, and also from the past."""
 
 
 class Belief:
-    """Places are complex: metres ahead, and i times metres to the left."""
+    """Weighted votes for a position. Positions are complex: ahead + i * left, in metres."""
 
     def __init__(self, radius: float, memory: float = 0.0) -> None:
-        """Votes within `radius` m agree. One keeps the share `memory` of its weight at each picture."""
+        """Cluster votes within `radius` metres. Each image scales older weights by `memory`."""
         self._radius, self._memory = radius, memory
         self._places, self._weights = np.zeros(0, complex), np.zeros(0)
 
     def move(self, travel: complex, turn: float) -> None:
-        """The robot has gone so far along its former axes, and has turned by so many radians."""
+        """Shift the votes after the robot moves by `travel` (old frame) and `turn` radians."""
         self._places = (self._places - travel) * np.exp(-1j * turn)
 
     def update(self, places: np.ndarray, weights: np.ndarray) -> complex:
-        """The middle of the weightiest cluster, so that two look-alikes never average out."""
+        """Add an image's votes, and return the weighted centre of the heaviest cluster.
+
+        Using one cluster avoids averaging the positions of two objects that look alike.
+        """
         new, old = weights.argsort()[-KEPT:], self._weights.argsort()[-KEPT:]
         self._places = np.concatenate([places[new], self._places[old]])
         self._weights = np.concatenate([weights[new], self._memory * self._weights[old]])

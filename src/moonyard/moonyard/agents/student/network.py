@@ -1,6 +1,6 @@
-"""The student's networks: from pictures and words to places, and from places to an action.
+"""The student's networks, which map images and text to positions, and positions to an action.
 
-Places are metres ahead of the robot and to its left, seen from above.
+Positions are horizontal, in metres ahead of the robot and to its left.
 """
 
 from typing import NamedTuple
@@ -15,24 +15,24 @@ from moonyard.errors import MoonyardError
 from moonyard.rendering.panorama import Panorama
 
 CELL = 4
-"""Pixels along a side of the cells that shapes are told in."""
+"""The side of the cells for which shape features are computed, in pixels."""
 SHAPES, HUES = 12, 8
-"""Features of a cell and of a pixel, which words are matched against."""
+"""The numbers of shape features per cell and colour features per pixel, to match against text."""
 FARTHEST = 16.0
-"""Metres. Anything beyond is taken for sky."""
+"""The range beyond which a pixel counts as sky, in metres."""
 
 
 class Votes(NamedTuple):
-    """Each pixel says where the thing that it shows has its middle."""
+    """Each pixel's prediction of the centre of the object that it shows."""
 
     weights: Tensor
-    """[picture, query, pixel]: the logarithm of the chance that it shows what is asked for."""
+    """The log-probability that a pixel shows the queried object, as [image, query, pixel]."""
     places: Tensor
-    """[picture, 1, 2, pixel]."""
+    """The predicted positions, as [image, 1, 2, pixel]."""
 
 
 class CircularConv(nn.Conv2d):
-    """A convolution and a ReLU over a picture whose left and right edges meet."""
+    """A convolution and a ReLU over an image whose left and right edges wrap around."""
 
     def __init__(self, inputs: int, outputs: int, size: int, stride: int = 1, gap: int = 1) -> None:
         self._margin = margin = gap * (size - 1) // 2
@@ -45,7 +45,7 @@ class CircularConv(nn.Conv2d):
 
 
 class TextAttention(nn.Module):
-    """Attends to some of a sentence's tokens for a shape, and to others for a colour."""
+    """Pools a sentence's tokens into shape and colour queries, each with its own attention."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class TextAttention(nn.Module):
 
 
 class VisionEncoder(nn.Module):
-    """Shape is told from depth alone and colour from RGB alone, so that any pair can be named."""
+    """Infers shape from depth alone and colour from RGB alone, to generalize to unseen pairs."""
 
     rays: Tensor
     eye: Tensor
@@ -80,7 +80,10 @@ class VisionEncoder(nn.Module):
     def forward(
         self, rgb: Tensor, depth: Tensor, up: Tensor, tokens: Tensor
     ) -> tuple[Votes, Votes]:
-        """For the crate, and for each of some sentences [picture, sentence, token, feature]."""
+        """Return votes for the crate and for each sentence's target.
+
+        `tokens` is indexed [image, sentence, token, feature].
+        """
         count, shape = len(depth), depth.shape[1:]
         ranges = depth.flatten(1)[:, None].clamp(0.05, FARTHEST)
         points = levelling(up) @ (self.eye + self.rays * ranges)
@@ -101,7 +104,7 @@ class VisionEncoder(nn.Module):
         tints = torch.cat([4 * (colours / (brightness + 0.02) - 0.8), 2 * brightness - 1], -1)
         tints = self.tints(tints).relu_()
         wanted_shapes, wanted_hues = self.reader(tokens)
-        # The last layer of the colours is applied to the few queries, and not to the many pixels.
+        # The last colour layer is applied to the few queries, which is cheaper than to all pixels.
         queries = torch.cat([self.crate.expand(count, 1, -1), wanted_hues], 1) @ self.hues.weight
         crate_hues, hues = (queries @ tints.mT).split([1, tokens.shape[1]], 1)
         named = _spread(torch.einsum("bqf,bfyx->bqyx", wanted_shapes, shapes)) + hues + pixels
@@ -112,14 +115,14 @@ class VisionEncoder(nn.Module):
         )
 
     def _shifted(self, points: Tensor, shifts: Tensor) -> Tensor:
-        """Shifts are along each pixel's azimuth and across it, so that they hold all round."""
+        """Offset the points along and across each pixel's azimuth, so all azimuths act alike."""
         along = functional.normalize(self.rays[:2], dim=0)
         across = torch.stack([-along[1], along[0]])
         return (points[:, :2] + shifts[:, :1] * along + shifts[:, 1:] * across)[:, None]
 
 
 class ActionHead(nn.Module):
-    """From the places of the crate and of the target to an action."""
+    """Maps the positions of the crate and the target to an action."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -157,12 +160,15 @@ class Network(nn.Module):
 
 
 def levelling(up: Tensor) -> Tensor:
-    """Rotations from a robot's axes to level ones of the same heading, given the vertical in its own."""
+    """Return rotations from the base frame to a level frame with the same heading.
+
+    `up` is the world's vertical in the base frame, with the shape [batch, 3].
+    """
     up = functional.normalize(up, dim=-1)
     ahead = functional.normalize(torch.tensor([1.0, 0, 0]) - up[:, :1] * up, dim=-1)
     return torch.stack([ahead, torch.linalg.cross(up, ahead), up], 1)
 
 
 def _spread(cells: Tensor) -> Tensor:
-    """From [picture, feature, row, column] of cells to [picture, feature, pixel]."""
+    """Upsample cell features [image, feature, row, column] to [image, feature, pixel]."""
     return functional.interpolate(cells.contiguous(), scale_factor=CELL).flatten(2)

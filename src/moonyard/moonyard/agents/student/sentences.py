@@ -10,13 +10,13 @@ from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 
 TOKENS = 40
-"""Any more of a sentence are dropped."""
+"""The maximum number of tokens in a sentence. Further tokens are dropped."""
 BATCH = 64
 
 
 class Encoder:
     def __init__(self, name: str) -> None:
-        """No code comes with a model: its weights must be safetensors, and its classes stock ones."""
+        """Load a model without running its code, using only safetensors and stock classes."""
         library = require("transformers", "language", "a student")
         library.utils.logging.disable_progress_bar()
         try:
@@ -25,7 +25,7 @@ class Encoder:
                 name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
             ).eval()
             self.width: int = self(["crate"]).shape[-1]
-        except Exception as error:  # the hub, the network and transformers each have their own
+        except Exception as error:  # the hub, the network and transformers raise different types
             reason = " ".join(str(error).split())[:200]
             raise MoonyardError(
                 f"encoder: '{name}' cannot be loaded ({reason}). Name a text encoder on the Hugging "
@@ -33,7 +33,7 @@ class Encoder:
             ) from None
 
     def __call__(self, sentences: Sequence[str]) -> np.ndarray:
-        """[sentence, token, feature], with zeros after each sentence's end."""
+        """Return embeddings [sentence, token, feature], with zeros after each sentence's end."""
         parts = []
         for first in range(0, len(sentences), BATCH):
             batch = list(sentences[first : first + BATCH])

@@ -1,4 +1,4 @@
-"""A student's file: a JSON header and arrays of numbers. Reading one needs no torch."""
+"""The student's file format: a JSON header and numeric arrays. Reading it does not need torch."""
 
 import hashlib
 import os
@@ -19,23 +19,23 @@ FILE_NAME = ARCHIVE.file_name
 SHIPPED = Path(__file__).parents[1] / FILE_NAME
 CAMERA = "surround"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-"""The only one that a file is trusted to name."""
+"""The only encoder that a student file may name without the user setting MOONYARD_ENCODER."""
 
 
 class StudentHeader(OpenHeader):
     encoder: Annotated[str, Field(max_length=500)]
     """The sentence encoder: a name on the Hugging Face hub, or a folder."""
     width: Annotated[int, Field(ge=1, le=8192)]
-    """Of the encoder's vectors."""
+    """The length of the encoder's embedding vectors."""
     camera: SurroundCamera
     image_size: Annotated[int, Field(ge=8, le=256, multiple_of=4)]
     action_repeat: Annotated[int, Field(ge=1, le=50)]
     origin: dict[str, Any] = Field(default_factory=dict)
-    """How it was made. For people; never acted on."""
+    """A record of how the student was trained. It is for information only."""
 
     @property
     def senses(self) -> dict[str, Any]:
-        """The arguments of the environment that it acts in."""
+        """The environment arguments that the student needs."""
         sizes = {"image_size": self.image_size, "action_repeat": self.action_repeat}
         return {"observations": "visual", "cameras": [CAMERA], **sizes}
 
@@ -44,7 +44,7 @@ class StudentHeader(OpenHeader):
 class Weights:
     header: StudentHeader
     arrays: dict[str, np.ndarray]
-    """By the names of the network's parameters."""
+    """The network's parameters, by name."""
 
     def digest(self) -> str:
         numbers = b"".join(self.arrays[name].tobytes() for name in sorted(self.arrays))
@@ -56,7 +56,7 @@ class Weights:
 
 
 def load_weights(source: str | os.PathLike[str] = SHIPPED) -> Weights:
-    """From a file, or from the folder of a run."""
+    """Load a student's weights from a file or from a run's folder."""
     header, arrays = ARCHIVE.load(
         source, lambda f, arrays: (StudentHeader.model_validate(f), arrays)
     )
@@ -64,8 +64,8 @@ def load_weights(source: str | os.PathLike[str] = SHIPPED) -> Weights:
         own = os.environ.get("MOONYARD_ENCODER")
         if not own or Path(own).name != Path(header.encoder).name:
             raise MoonyardError(
-                f"{source}: needs the encoder {header.encoder!r}, and a file may not have one "
-                "downloaded or opened. Set MOONYARD_ENCODER to that name, or to your copy's folder."
+                f"{source}: needs the encoder {header.encoder!r}, which a file is not trusted to "
+                "download or open. Set MOONYARD_ENCODER to that name, or to your copy's folder."
             )
         header = header.model_copy(update={"encoder": own})
     return Weights(header, arrays)

@@ -1,4 +1,4 @@
-"""Choosing each episode from how the earlier ones went. docs/guides/learning.md is the manual."""
+"""Curricula, which choose each episode from earlier outcomes. See docs/guides/learning.md."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -24,7 +24,7 @@ CURRICULA: dict[str, type[Curriculum]] = {
 def make_curriculum(
     choice: str | Mapping[str, Any] | None, scenario: Scenario, levels: int | None = None
 ) -> Curriculum:
-    """From a name, or from its settings with the name under "type"."""
+    """Build a curriculum from its name, or from its settings with the name under "type"."""
     options = dict(choice) if isinstance(choice, Mapping) else {"type": choice or "none"}
     name = options.pop("type", None)
     if not isinstance(name, str) or name not in CURRICULA:

@@ -17,21 +17,21 @@ SIDES = {"low": -1, "high": 1}
 
 class AdrSettings(Config):
     probes: Share = 0.5
-    """The share of episodes in which one parameter is held at an end of its range."""
+    """The fraction of episodes in which one parameter is fixed at a boundary of its range."""
     trials: Annotated[int, Field(ge=1)] = 10
-    """Probes of an end before it moves."""
+    """The number of such episodes at a boundary before the boundary may move."""
     widen: Share = 0.7
-    """The success rate at an end from which it moves out."""
+    """The success rate at a boundary at or above which it moves outwards."""
     narrow: Share = 0.3
-    """And that up to which it moves back."""
+    """The success rate at a boundary at or below which it moves inwards."""
     step: Share = 0.1
-    """As a share of the scenario's distribution."""
+    """How far a boundary moves, in quantiles of the scenario's distribution."""
 
 
 class AutomaticRandomization(Curriculum):
-    """Each range starts as its median, and each end moves out for as long as the agent copes.
+    """Starts each range at its median, and widens each boundary while the agent succeeds there.
 
-    Ranges are kept as quantiles, so they suit any distribution and never leave the scenario's.
+    Ranges are stored as quantiles, so they suit any distribution and never exceed the scenario's.
     """
 
     Settings = AdrSettings
@@ -74,6 +74,7 @@ class AutomaticRandomization(Curriculum):
         return float(0.5 + SIDES[end.rpartition(" ")[2]] * self._memory[end]["reach"])
 
     def _probed(self, seed: int) -> str | None:
+        """Return the boundary that this seed's episode tests, or None."""
         rng = Seed(seed).child("adr").rng()
         probing = rng.random() < self.settings.probes
         return self._ends[rng.integers(len(self._ends))] if probing else None

@@ -1,4 +1,4 @@
-"""Difficulty by success rate."""
+"""A curriculum that adjusts the difficulty to hold a target success rate."""
 
 from moonyard.config import Config, Share
 from moonyard.envs.curricula.curriculum import Curriculum, EpisodeSpec
@@ -7,15 +7,15 @@ from moonyard.world import Scenario
 
 class DifficultySettings(Config):
     target: Share = 0.7
-    """The success rate at which the difficulty holds still."""
+    """The success rate at which the difficulty stays constant on average."""
     rate: Share = 0.01
-    """An episode moves it by this, times its success less the target."""
+    """The step size. An episode adds rate * (success - target) to the difficulty."""
     start: Share = 0.1
     ceiling: Share = 1.0
 
 
 class DifficultyCurriculum(Curriculum):
-    """Steps up after a success and down after a failure."""
+    """Raises the difficulty after a success and lowers it after a failure."""
 
     Settings = DifficultySettings
 
@@ -23,7 +23,7 @@ class DifficultyCurriculum(Curriculum):
         self, settings: DifficultySettings, scenario: Scenario, levels: int | None
     ) -> None:
         super().__init__(settings, scenario, levels)
-        scenario.overridden({"difficulty": settings.ceiling}, "curriculum")  # within the limits?
+        scenario.overridden({"difficulty": settings.ceiling}, "curriculum")  # validates the ceiling
         self._memory["difficulty"] = min(settings.start, settings.ceiling)
 
     def episode_spec(self, seed: int) -> EpisodeSpec:

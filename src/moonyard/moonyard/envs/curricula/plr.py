@@ -14,18 +14,19 @@ from moonyard.world import Scenario
 
 class PlrSettings(Config):
     replay: Share = 0.5
-    """The share of episodes that are replays, once a tenth of the capacity is filled."""
+    """The fraction of episodes that are replays, once a tenth of the capacity is filled."""
     capacity: Annotated[int, Field(ge=1, le=100_000)] = 500
     temperature: Annotated[float, Field(ge=0.01)] = 1.0
-    """A level's weight is one over its rank, to the power of one over this."""
+    """A level's sampling weight is (1 / rank) ** (1 / temperature)."""
     staleness: Share = 0.3
-    """The share of replays that go by time since the last visit, and not by score."""
+    """The fraction of replays that are chosen by time since the last visit instead of by score."""
 
 
 class LevelReplay(Curriculum):
-    """Returns to the worlds that have most to teach.
+    """Replays the levels (episode seeds) with the highest learning potential.
 
-    Until a learner calls `rate`, those are the failed ones, and less so with each failure in a row.
+    Until a learner calls `rate`, a failed level scores highest, and its score falls with each
+    consecutive failure.
     """
 
     Settings = PlrSettings
@@ -57,7 +58,13 @@ class LevelReplay(Curriculum):
             self._keep(episode_spec.seed, 0.0 if success else last / (1 + last) if last else 1.0)
 
     def rate(self, scores: Mapping[int, float]) -> None:
-        """Hear a learner's own scores by episode seed, such as its mean absolute advantage."""
+        """Set the replay scores of levels. Those with higher scores are replayed more often.
+
+        The first call discards the scores based on success, and turns that scoring off.
+
+        Args:
+            scores: A score for each episode seed, such as the episode's mean absolute advantage.
+        """
         if not self._memory["rated"]:
             self._memory |= {"rated": True, "levels": {}}
         for seed, score in scores.items():
@@ -67,6 +74,7 @@ class LevelReplay(Curriculum):
         return {"levels": len(self._memory["levels"])}
 
     def _keep(self, seed: int, score: float) -> None:
+        """Store a level's score, and evict the lowest-scoring level if over capacity."""
         levels = self._memory["levels"]
         levels[str(seed)] = {"score": score, "seen": self._memory["clock"]}
         if len(levels) > self.settings.capacity:

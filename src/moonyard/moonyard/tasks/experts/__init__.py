@@ -1,1 +1,1 @@
-"""What the built-in tasks' scripted experts share."""
+"""Code shared by the scripted experts of the built-in tasks."""

@@ -11,7 +11,7 @@ from moonyard.tasks.base import Task
 
 
 class Expert(ABC):
-    """A script that reads the true state. One instance is made for each episode."""
+    """A scripted policy that reads the true state. One instance is created for each episode."""
 
     def __call__(self, task: Task, history: Sequence[Moment]) -> np.ndarray:
         self.task, self.history, self.now, self.body = task, history, history[-1], history[-1].body

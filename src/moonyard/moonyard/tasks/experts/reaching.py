@@ -1,4 +1,4 @@
-"""Moving a hand to a pose."""
+"""Proportional control of an arm's tool towards a target pose."""
 
 import math
 from collections.abc import Iterable
@@ -10,9 +10,9 @@ from moonyard.state import BodyState, Pose, Vector, shortened
 
 OPEN, SHUT = -1.0, 1.0
 GAIN = 3.0
-"""The speed for each unit of error. With a step's delay, more would overshoot."""
+"""The proportional gain, in 1/s. With one step of delay, a higher gain would overshoot."""
 DOWN = Pose.from_angles((0, 0, 0), pitch=math.pi)
-"""A tool that points along -z."""
+"""The orientation of a tool that points along -z."""
 
 
 def reach(
@@ -23,9 +23,10 @@ def reach(
     pace: float = 1.0,
     along: Vector = (0.0,) * 6,
 ) -> np.ndarray:
-    """The action towards a pose in the world, at a share of full speed.
+    """Return the action that moves the tool towards a pose in the world frame.
 
-    `along` is the target's own twist against the base, along the base's axes.
+    `pace` is the fraction of the maximum linear speed to use. `along` is a feedforward term: the
+    target's own twist relative to the base, in the base frame.
     """
     tool, limits, axes = arm.tool(body), arm.settings.limits, body.pose.rotation
     linear = shortened(GAIN * (target.position - tool.position) @ axes, pace * limits.speed)
@@ -34,16 +35,16 @@ def reach(
 
 
 def nearest(poses: Iterable[Pose], pose: Pose) -> Pose:
-    """The one that is turned least from it."""
+    """Return the one of `poses` whose orientation is closest to that of `pose`."""
     return min(poses, key=lambda other: math.hypot(*pose.turn_to(other)))
 
 
 def turns(pose: Pose, count: int) -> list[Pose]:
-    """A pose, turned about its own z in so many equal steps."""
+    """Return `count` copies of a pose, evenly rotated about its own z axis."""
     return [pose @ Pose.from_angles((0, 0, 0), yaw=k * math.tau / count) for k in range(count)]
 
 
 def miss(pose: Pose, target: Pose) -> tuple[float, float, float]:
-    """How far a pose is to the side of a target's z axis, how far along that, and how far turned."""
+    """Return a pose's distance from a target's z axis, its offset along it, and the angle error."""
     x, y, z = target.inverse().transform(np.array(pose.position))
     return math.hypot(x, y), z, math.hypot(*pose.turn_to(target))

@@ -8,7 +8,7 @@ from moonyard.robots import Rover
 
 
 def steer(robot: Rover, bearing: float, throttle: float = 1.0) -> np.ndarray:
-    """The action that turns towards a bearing in radians, and drives once it roughly faces it."""
+    """Return the action that turns to a bearing in radians, and drives once roughly aligned."""
     bearing = math.remainder(bearing, math.tau)
     speed = throttle * max(0.0, 1 - (bearing / 0.7) ** 2)
     if robot.drive.min_radius:

@@ -1,4 +1,4 @@
-"""From the accelerations that a spacecraft should have, to its action."""
+"""Conversion of a spacecraft's desired accelerations to an action."""
 
 from functools import cached_property
 from typing import cast
@@ -12,11 +12,11 @@ from moonyard.tasks.experts.base import Expert
 
 
 class WrenchController(Expert):
-    """Knows the craft's drawn mass and balance."""
+    """The base class of spacecraft experts. It knows the episode's randomized mass properties."""
 
     @cached_property
     def _balance(self) -> tuple[float, np.ndarray, np.ndarray]:
-        """The dry mass, its centre, and the inertia for each kg."""
+        """The dry mass, the centre of mass, and the inertia tensor per kilogram."""
         craft, settings = (
             cast(Spacecraft, self.robot),
             self.task.world.settings,
@@ -26,7 +26,7 @@ class WrenchController(Expert):
         return dry, centre, inertia / mass
 
     def accelerate(self, linear: np.ndarray, angular: np.ndarray) -> np.ndarray:
-        """The action for accelerations along the world's axes."""
+        """Return the action that produces these accelerations, given in the world frame."""
         dry, centre, gyration = self._balance
         mass, axes = dry + self.body.fuel, self.body.pose.rotation
         force = np.clip(mass * linear @ axes, *np.transpose(self.robot.ranges[:3]))

@@ -1,1 +1,1 @@
-"""What tasks need to know about the ground: heights, hazards and safe places."""
+"""Terrain queries for tasks: heights, hazards and safe places."""

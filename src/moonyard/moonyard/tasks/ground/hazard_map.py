@@ -1,4 +1,4 @@
-"""Where a robot can drive, and the shortest ways through."""
+"""A rover's traversability map, and shortest paths through it."""
 
 import math
 from dataclasses import dataclass
@@ -13,22 +13,22 @@ from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
 
 CELL = 0.25
-"""Metres, unless the map would then be over MAX_CELLS a side."""
+"""The cell size, in metres. It grows if the map would exceed MAX_CELLS along a side."""
 MAX_CELLS = 1024
 MARGIN = 0.1
-"""Metres that a route keeps between the robot's turning circle and a rock."""
+"""The margin between the robot's turning circle and a rock, in metres."""
 MAX_CLEARANCE = 1.5
 """Clearance is not measured beyond this many metres."""
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
 def obstacles(world: World, robot: Rover) -> np.ndarray:
-    """The rocks that are too tall for a robot to drive over."""
+    """Return the rocks that are too tall for a robot to drive over."""
     return world.rocks[world.rocks["exposed"] > robot.max_step]
 
 
 def tall_things(world: World, robot: Rover) -> list[tuple[float, float, float]]:
-    """The x, y and diameter of each obstacle, and of each prop that starts as one."""
+    """Return the x, y and diameter of each rock and prop that is too tall to cross at the start."""
     props = outlines(world)
     both = obstacles(world, robot), props[props["exposed"] > robot.max_step]
     return [row for rows in both for row in rows[["x", "y", "diameter"]].tolist()]
@@ -36,21 +36,22 @@ def tall_things(world: World, robot: Rover) -> list[tuple[float, float, float]]:
 
 @dataclass(frozen=True, eq=False)
 class HazardMap:
-    """A square of a world, as arrays [iy, ix] over cell centres `x` and `y`."""
+    """A grid over a square region. Its arrays are indexed [iy, ix], at cell centres `x` and `y`."""
 
     x: np.ndarray
     y: np.ndarray
     slope: np.ndarray
-    """Degrees, over two cells."""
+    """The slope in degrees, measured over two cells."""
     clearance: np.ndarray
-    """Metres to spare for a robot centred here; negative where it would meet a hazard."""
+    """The clearance of a robot centred on each cell, in metres. It is negative in a hazard."""
     occupied: np.ndarray
-    """The hazards themselves, too steep or too tall, for a planner that adds the robot's size."""
+    """The cells that are too steep or too tall, for a planner that does its own inflation."""
 
     @classmethod
     def survey(
         cls, world: World, robot: Rover, centre: Vector = (0, 0), size: float | None = None
     ) -> "HazardMap":
+        """Build the map of a square `size` metres wide around `centre`, or of the whole world."""
         size = size or world.size
         count = min(max(round(size / CELL), 2), MAX_CELLS)
         cell = size / count
@@ -85,13 +86,14 @@ class HazardMap:
         return self.clearance > 0
 
     def index(self, position: Vector) -> tuple[int, int]:
-        """The cell (iy, ix) nearest to a position."""
+        """Return the index (iy, ix) of the cell nearest to a position."""
         return int(abs(self.y - position[1]).argmin()), int(abs(self.x - position[0]).argmin())
 
     def search(self, source: tuple[int, int], cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Dijkstra's search, at `cost` for each metre; an infinite cost bars a cell.
+        """Run Dijkstra's search from `source`, given each cell's `cost` per metre.
 
-        Returns each cell's total cost, and the flat index of its next cell towards `source`.
+        A cell with infinite cost is impassable. Returns each cell's total cost, and the flat index
+        of its next cell towards `source`.
         """
         count = len(self.x)
         index, cost = np.arange(count * count).reshape(count, count), cost.ravel()

@@ -1,4 +1,4 @@
-"""The height scan: a grid of points that travels and turns with a robot."""
+"""The height scan: a grid of terrain heights that moves and turns with a robot."""
 
 import math
 
@@ -12,19 +12,20 @@ from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.world import World
 
 SCAN_SPACING = 0.2
-"""Much coarser, and a rock that ends the episode cannot be told from a crater's rim."""
+"""The grid spacing, in metres. On a much coarser grid, a rock that ends the episode cannot be
+distinguished from a crater's rim."""
 SCAN_SHAPE = 17, 15
 SCAN = SCAN_SPACING * (np.indices(SCAN_SHAPE).reshape(2, -1).T - (4, 7))
-"""Metres ahead of and to the left of the robot."""
+"""The scan points (255, 2), in metres ahead of and to the left of the robot."""
 REACH = SCAN_SPACING / math.sqrt(2)
-"""Leaves no gap between the points in which a rock could hide."""
+"""The radius that each point covers, in metres. It leaves no gap in which to miss a rock."""
 RANGE = float(np.hypot(*SCAN.T).max())
 EDGE_DROP = 1.0
-"""Metres that the ground seems to drop where the world ends."""
+"""The apparent drop in height beyond the edge of the world, in metres."""
 
 
 def height_scan(world: World, robot: Rover, now: Moment) -> np.ndarray:
-    """The height at each point, above the ground under the robot."""
+    """Return the height at each scan point above the ground under the robot, in metres."""
     pose = now.body.pose
     x, y = around(pose, SCAN)
     scan = surface_heights(world, x, y, REACH, now.props)
@@ -37,12 +38,15 @@ def height_scan(world: World, robot: Rover, now: Moment) -> np.ndarray:
 
 
 def cloud_of_scan(scan: np.ndarray, robot: Rover, pose: Pose) -> np.ndarray:
-    """Points (k, 3) in the world."""
+    """Convert a height scan to a point cloud (k, 3) in the world frame."""
     return np.column_stack([*around(pose, SCAN), scan + pose.position[2] - robot.ride_height])
 
 
 def scan_of_cloud(points: np.ndarray, robot: Rover, pose: Pose) -> np.ndarray:
-    """From any points in the world: the highest in each cell, or else the nearest cell's."""
+    """Convert a point cloud in the world frame to a height scan.
+
+    Each cell takes its highest point. An empty cell takes the value of the nearest filled cell.
+    """
     level = Pose.from_angles(pose.position, yaw=pose.heading)
     local = level.inverse().transform(points[np.isfinite(points).all(axis=1)])
     cells = ((local[:, :2] - SCAN[0]) / SCAN_SPACING).round()

@@ -1,4 +1,4 @@
-"""Drawing places where a rover can safely start, and places that it can reach."""
+"""Sampling of safe start poses and reachable goals for a rover."""
 
 import math
 from collections.abc import Sequence
@@ -14,17 +14,17 @@ from moonyard.tasks.ground.stability import steady_start
 from moonyard.world import World
 
 START_CLEARANCE = 0.25
-"""Metres to spare around a start or a goal."""
+"""The minimum clearance around a start or a goal, in metres."""
 MAX_DETOUR = 1.5
 """The shortest safe path is at most this many times the straight line."""
 STEADY_ATTEMPTS = 10
-"""Starts to try for one at which the robot rests. After that the steadiest is taken."""
+"""The number of starts to try when looking for a stable one. If none is, the best is used."""
 
 
 def safe_cells(
     world: World, robot: Rover, hazards: HazardMap, taken: Sequence[Vector]
 ) -> np.ndarray:
-    """A mask [iy, ix] of the cells that are clear of hazards, of props and of the `taken` places."""
+    """Return a mask [iy, ix] of the cells clear of hazards, props and `taken` positions."""
     safe = hazards.clearance > START_CLEARANCE
     for x, y, _ in taken:
         safe &= np.hypot(hazards.x - x, hazards.y[:, None] - y) > 2 * robot.radius + 1
@@ -36,9 +36,10 @@ def safe_cells(
 def reachable_cells(
     hazards: HazardMap, safe: np.ndarray, source: tuple[int, int], distances: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The `safe` cells (k, 2) within `distances` of a cell that a short safe path joins to it.
+    """Return the `safe` cells (k, 2) that a short, safe path connects to `source`.
 
-    Also returns the length of the shortest safe path to every cell, in metres.
+    Their straight-line distance from `source` lies within `distances`. The second result is the
+    length of the shortest safe path to every cell, in metres.
     """
     iy, ix = source
     path, _ = hazards.search(source, np.where(hazards.free, 1.0, np.inf))

@@ -1,4 +1,4 @@
-"""Props as a task judges them: like rocks, each an ellipse with a top."""
+"""Approximation of each prop by an ellipse and a top height, so that tasks treat it as a rock."""
 
 import math
 from functools import lru_cache
@@ -13,18 +13,18 @@ from moonyard.world import World
 
 
 def outlines(world: World, states: PropStates | None = None) -> np.ndarray:
-    """A row of `World.rocks`' kind for each prop, where it is now, or else where it starts."""
+    """Return a `World.rocks` record for each prop, at its pose in `states` or else at its start."""
     rows = np.zeros(len(world.props), ROCK)
     if world.props:
         values = (states or world.prop_starts).array
         _fit(rows, *_corners(world), values, world.heights, world.size)
-    rows.flags.writeable = False  # as the rocks are, so that numba compiles nothing twice
+    rows.flags.writeable = False  # like world.rocks, so that numba compiles only one version
     return rows
 
 
 @lru_cache(16)
 def _corners(world: World) -> tuple[np.ndarray, np.ndarray]:
-    """Those of every envelope in a row, and where each prop's begin."""
+    """Return the vertices of all props' envelopes in one array, and each prop's start index."""
     corners = [prop.solid.envelope.vertices for prop in world.props]
     return np.concatenate(corners), np.cumsum([0, *map(len, corners)])
 
@@ -38,7 +38,7 @@ def _fit(
     heights: np.ndarray,
     size: float,
 ) -> None:
-    """The ellipse lies along the principal axes of the corners, and is grown to hold them all."""
+    """Fill `rows` with ellipses that lie along the corners' principal axes and enclose them all."""
     plan = np.empty((len(corners), 2))
     for k in range(len(rows)):
         a, b, c, w = states[k, 3], states[k, 4], states[k, 5], states[k, 6]

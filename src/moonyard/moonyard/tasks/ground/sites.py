@@ -1,4 +1,4 @@
-"""Level, open places: to land on, to take off from, and to work at."""
+"""Finding level, open sites for landing, take-off and manipulation."""
 
 import math
 from typing import NamedTuple
@@ -15,25 +15,25 @@ from moonyard.world import World
 CANDIDATES, BATCH = 4096, 128
 GRID = 16
 WIDEST_CRATER = 8
-"""A crater of more than so many times a site's width is a landscape, and is judged by its slope."""
+"""A crater wider than this multiple of a site's width is judged only by its slope."""
 RING = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(8) * math.tau / 8])
 
 
 class SiteCriteria(NamedTuple):
-    """What makes a round patch of ground safe."""
+    """The limits within which a circular patch of ground is safe."""
 
     radius: float
     slope: float
-    """Degrees, of the plane through its rim."""
+    """The maximum slope of the plane through the patch's rim, in degrees."""
     bump: float
-    """Metres that a rock on it may stand, and that a crater under it may be deep."""
+    """The maximum height of a rock and the maximum depth of a crater on the patch, in metres."""
 
     def with_margin(self, metres: float) -> "SiteCriteria":
-        """For choosing a place that will still do if it is missed by so much."""
+        """Return stricter criteria, for a site that is still safe if it is missed by `metres`."""
         return SiteCriteria(self.radius + metres, 0.7 * self.slope, self.bump)
 
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
-        """At each of `places` (k, 2): "edge", "rock", "crater", "slope", or "" where it is safe."""
+        """Return the hazard at each of `places` (k, 2): "edge", "rock", "crater", "slope" or ""."""
         craters = world.craters[world.craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
@@ -44,7 +44,7 @@ class SiteCriteria(NamedTuple):
         return np.select(list(found.values()), list(found), "")
 
     def rocky(self, world: World, places: np.ndarray) -> np.ndarray:
-        """Props count as rocks."""
+        """Return whether each site overlaps a rock or a prop that is taller than `bump`."""
         rocks = np.concatenate([world.rocks, outlines(world)])
         return self._meets(places, rocks[rocks["exposed"] > self.bump])
 
@@ -52,7 +52,7 @@ class SiteCriteria(NamedTuple):
         return np.hypot(*self.grades(world, places).T) > math.tan(math.radians(self.slope))
 
     def grades(self, world: World, places: np.ndarray) -> np.ndarray:
-        """The rise along x and along y, for each metre."""
+        """Return the terrain gradient (k, 2) at each site, as the rise per metre along x and y."""
         x, y = np.moveaxis(places[:, None] + self.radius * RING, -1, 0)
         return (world.height_at(x, y)[..., None] * RING).mean(axis=1) * 2 / self.radius
 
@@ -63,7 +63,7 @@ class SiteCriteria(NamedTuple):
         near: Vector = (0, 0),
         within: float = math.inf,
     ) -> np.ndarray | None:
-        """A safe place's x, y and z, drawn evenly from those `within` reach of a point."""
+        """Sample a safe position (3,) uniformly `within` a distance of `near`, or return None."""
         half = world.size / 2 - self.radius
         low = np.maximum(np.subtract(near[:2], within), -half)
         high = np.minimum(np.add(near[:2], within), half)
@@ -75,7 +75,7 @@ class SiteCriteria(NamedTuple):
         return None
 
     def survey(self, world: World, near: Vector, within: float) -> np.ndarray:
-        """The safe places (k, 3) on a grid that has a point at `near`, and reaches `within` of it."""
+        """Return the safe positions (k, 3) `within` a distance of `near`, on a grid through it."""
         steps = np.linspace(-within, within, 2 * GRID + 1)
         offsets = np.stack(np.meshgrid(steps, steps), -1).reshape(-1, 2)
         places = near[:2] + offsets[np.hypot(*offsets.T) <= within]
@@ -85,6 +85,7 @@ class SiteCriteria(NamedTuple):
     def require(
         self, world: World, rng: np.random.Generator, within: float = math.inf
     ) -> np.ndarray:
+        """Sample a safe position `within` a distance of the origin, or raise DrawError."""
         if (place := self.find(world, rng, within=within)) is None:
             raise DrawError(
                 f"seed {world.seed}: there is no level, open place {2 * self.radius:.3g} m across. "
@@ -93,23 +94,24 @@ class SiteCriteria(NamedTuple):
         return place
 
     def standing(self, world: World, place: np.ndarray, heading: float) -> Pose:
-        """At a place, and along its slope."""
+        """Return a pose at `place` with the given heading, tilted to match the site's slope."""
         east, north = self.grades(world, place[None, :2])[0].round(6).tolist()
         sloped = Pose.from_angles(place, math.atan2(north, math.hypot(1, east)), -math.atan(east))
         return sloped @ Pose.from_angles((0, 0, 0), yaw=heading)
 
     def _meets(self, places: np.ndarray, things: np.ndarray) -> np.ndarray:
+        """Return whether each site overlaps any of the given rocks or craters."""
         apart = np.hypot(places[:, :1] - things["x"], places[:, 1:] - things["y"])
         return (apart < self.radius + things["diameter"] / 2).any(axis=1)
 
 
 def nearest(places: np.ndarray, now: Moment) -> float:
-    """Metres from a robot to the nearest of some places (k, 3)."""
+    """Return the distance from the robot to the nearest of `places` (k, 3), in metres."""
     return float(np.linalg.norm(places - now.body.pose.position, axis=1).min())
 
 
 def standing_pose(world: World, robot: Robot, x: float, y: float, heading: float) -> Pose:
-    """The pose in which a robot without wheels lies along the slope, and just clears the surface."""
+    """Return the pose in which a robot without wheels follows the slope, just above the surface."""
     site = SiteCriteria(robot.radius, 90, 0)
     pose = site.standing(world, np.array([x, y, world.height_at(x, y)]), heading)
     lift = round(DROP - clearance(world, robot, pose), 6)

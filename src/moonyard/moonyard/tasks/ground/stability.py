@@ -1,4 +1,4 @@
-"""Whether a rover stands still where it is put, or would drop or tip over."""
+"""Checks of whether a rover is stable at its start pose, or would drop or tip over."""
 
 import math
 from functools import lru_cache
@@ -13,20 +13,20 @@ from moonyard.world.conditions import Offset
 
 HEADINGS = 12
 MAX_DROP = 0.025
-"""Metres that the wheels may start above the ground on average. Any one may start twice as high."""
+"""The largest mean gap under the wheels at the start, in metres. One wheel may have twice this."""
 MIN_TIPPING_ANGLE = math.radians(3)
-"""A start has this much to spare, since the rover tilts a little as it settles."""
+"""The smallest tipping margin of a start pose, since the rover tilts a little as it settles."""
 SUPPORT_BAND = 0.3
-"""A collider supports the rover if it is within this share of a wheel's radius of level ground."""
+"""A collider supports the rover if it is within this fraction of a wheel radius of level ground."""
 _TURNS = np.radians(np.arange(0, 360, 2))
 DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
 NO_OFFSET, LEVEL = Offset(), Pose()
 
 
 def tipping_angle(robot: Rover, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) -> float:
-    """Radians that a rover at rest can tilt further, in the worst direction, before it tips over.
+    """Return how much further a resting rover can tilt in the worst direction, in radians.
 
-    `offset` shifts its centre of mass. The angle is negative if the rover tips as it stands.
+    `offset` shifts its centre of mass. The angle is negative if the rover already tips over.
     """
     x, y, z = np.add(robot.model.inertial.centre, (offset.x, offset.y, offset.z))
     reach = ((_supports(robot) - (x, y)) @ DIRECTIONS).max(axis=0)
@@ -38,10 +38,10 @@ def tipping_angle(robot: Rover, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) 
 def steady_start(
     world: World, robot: Rover, x: float, y: float, heading: float
 ) -> tuple[Pose, float]:
-    """A pose at a place, with the given heading if the rover rests there, or else with another.
+    """Return a stable pose at a position, trying `heading` first and then other headings.
 
-    Also returns how far the pose is from resting, which is 0 if it does. If the rover rests with
-    no heading, the pose is the one that comes nearest.
+    The second result measures the pose's instability, and is 0 for a stable pose. If no heading is
+    stable, the least unstable pose is returned.
     """
     tried = []
     for turn in range(HEADINGS):
@@ -53,7 +53,7 @@ def steady_start(
 
 
 def _unsteadiness(world: World, robot: Rover, pose: Pose) -> float:
-    """The excess drop in metres plus the lacking tipping angle in radians."""
+    """Return the excess drop in metres plus the shortfall in tipping angle in radians."""
     x, y, z = pose.transform(robot.drive.centres).T
     gaps = z - world.height_at(x, y) - robot.drive.wheel_radius / math.cos(pose.tilt)
     drop = max(gaps.mean(), gaps.max() / 2)
@@ -64,7 +64,7 @@ def _unsteadiness(world: World, robot: Rover, pose: Pose) -> float:
 
 @lru_cache(16)
 def _supports(robot: Rover) -> np.ndarray:
-    """The x and y, in the base frame, of the points with which a rover stands on level ground."""
+    """Return the x and y, in the base frame, of the points that support a rover on level ground."""
     poses, points = robot.model.link_poses(), []
     for link in robot.model.links:
         for shape in link.collisions:

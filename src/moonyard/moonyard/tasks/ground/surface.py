@@ -1,4 +1,4 @@
-"""The ground with its rocks, as a robot meets it."""
+"""Height and contact queries on the ground and its rocks."""
 
 import math
 
@@ -13,22 +13,22 @@ from moonyard.terrain.grid import height_of
 from moonyard.world import World
 
 DROP = 0.002
-"""A robot is put down this far above the surface, in m, so that it never starts inside it."""
+"""The height above the surface at which a robot spawns, in metres, so it never starts inside."""
 SUNK = 0.03
-"""Metres under the ground from which an engine still lifts a robot out."""
+"""The greatest depth under the ground from which an engine still lifts a robot out, in metres."""
 CONTACT = 0.03
 """Robots closer than this, in m, count as touching; they may bounce apart within a step."""
 
 
 def around(pose: Pose, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """World x and y of points (k, 2) given ahead of and to the left of a pose, seen from above."""
+    """Return the world x and y of points (k, 2) given as ahead of and to the left of a pose."""
     return _around(float(pose.position[0]), float(pose.position[1]), pose.heading, points)
 
 
 def surface_heights(
     world: World, x: np.ndarray, y: np.ndarray, reach: float, props: PropStates = NO_PROPS
 ) -> np.ndarray:
-    """At each point the ground, or the top of the highest rock or prop within `reach` m."""
+    """Return the ground height at each point, or the top of the highest rock or prop in `reach`."""
     heights = _surface_heights(world.heights, world.size, world.rocks, x, y, reach)
     if world.props:
         tops = _surface_heights(world.heights, world.size, outlines(world, props), x, y, reach)
@@ -37,14 +37,14 @@ def surface_heights(
 
 
 def check_outline(pose: Pose, outline: np.ndarray, rocks: np.ndarray) -> tuple[float, bool]:
-    """How far an outline reaches from the origin along x or y, and whether it meets any rock's ellipse."""
+    """Return an outline's greatest world |x| or |y|, and whether it meets any rock's ellipse."""
     return _survey_outline(
         float(pose.position[0]), float(pose.position[1]), pose.heading, outline, rocks
     )
 
 
 def pose_on_ground(world: World, robot: Rover, x: float, y: float, heading: float) -> Pose:
-    """The pose in which a robot's wheels just clear the surface."""
+    """Return the pose in which a robot's wheels just clear the surface."""
     level = Pose.from_angles((x, y, 0), yaw=heading)
     ground = world.height_at(*around(level, robot.footprint))
     design = np.column_stack([robot.footprint, np.ones(len(ground))])
@@ -61,13 +61,13 @@ def pose_on_ground(world: World, robot: Rover, x: float, y: float, heading: floa
 
 
 def clearance(world: World, robot: Robot, pose: Pose) -> float:
-    """Metres from the lowest of a robot's colliders down to the ground or to a rock's top."""
+    """Return the smallest vertical gap between a robot and the ground or a rock, in metres."""
     x, y, z = pose.transform(robot.hull).T.copy()
     return float((z - surface_heights(world, x, y, 0.0)).min())
 
 
 def check_start(world: World, robot: Robot, start: Pose) -> None:
-    """Refuse a pose from which a robot would fall forever."""
+    """Raise MoonyardError if a start pose is off the terrain or too deep under it."""
     if not world.settings.terrain.surface:
         return
     x, y, z = start.transform(robot.hull).T
@@ -80,7 +80,7 @@ def check_start(world: World, robot: Robot, start: Pose) -> None:
 
 
 def touch(robot: Rover, first: Pose, second: Pose) -> bool:
-    """Whether the outlines of two like robots meet, seen from above."""
+    """Return whether the outlines of two identical robots touch, seen from above."""
     if math.dist(first.position[:2], second.position[:2]) > 2 * robot.radius + CONTACT:
         return False
     x, y = around(second.inverse() @ first, robot.footprint)

@@ -1,4 +1,4 @@
-"""Whether a rover is stuck: told to drive or to turn for some time, and doing neither."""
+"""Detection of a stuck rover, which is commanded to drive or turn but does neither."""
 
 import math
 from collections.abc import Sequence
@@ -10,11 +10,11 @@ from moonyard.state import CONTROL_PERIOD, Moment
 
 STEPS = 80
 TRAVEL, TURN = 1.5, 3.0
-"""Metres, or radians, that the rover must have been told to cover in that time."""
+"""The distance in metres, or angle in radians, that must be commanded within STEPS steps."""
 DEMAND = 0.375
-"""For a slower rover, this share of what it can cover at full command is enough."""
+"""For a slower rover, this fraction of what it can cover at full command is enough."""
 ACHIEVED = 0.2 / 1.5
-"""It has stayed where it is if it has covered less than this share of that."""
+"""The rover counts as stationary if it covers less than this fraction of that threshold."""
 
 
 def is_stuck(robot: Rover, history: Sequence[Moment]) -> bool:

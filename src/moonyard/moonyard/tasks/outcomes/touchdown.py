@@ -1,4 +1,4 @@
-"""Judging how a flyer meets the ground."""
+"""Touchdown checks for flying robots."""
 
 import math
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from moonyard.tasks.ground.surface import clearance
 from moonyard.world import World
 
 TOUCHING = 0.02
-"""Metres."""
+"""The clearance below which a robot counts as touching the ground, in metres."""
 STILL = 0.05
-"""m/s, and rad/s."""
+"""The speed below which a robot counts as still, in m/s and in rad/s."""
 
 
 def touches(world: World, robot: Robot, now: Moment) -> bool:
@@ -20,14 +20,17 @@ def touches(world: World, robot: Robot, now: Moment) -> bool:
 
 
 def impact_speed(history: Sequence[Moment]) -> float:
-    """At the most, if the last step met the ground. That step itself has already been slowed."""
+    """Return an upper estimate of the impact speed, in m/s, for a touchdown in the last step.
+
+    Contact has already slowed the robot in that step, so earlier velocities are extrapolated.
+    """
     earlier, before, now = (history[max(k, -len(history))].body for k in (-3, -2, -1))
     unchecked = 2 * before.linear_velocity - earlier.linear_velocity
     return max(math.hypot(*v) for v in (unchecked, before.linear_velocity, now.linear_velocity))
 
 
 def at_rest(world: World, robot: Robot, history: Sequence[Moment]) -> bool:
-    """On the ground, and still, for the last second."""
+    """Return whether the robot has been still and on the ground for the last second."""
     recent = history[-SETTLED:]
     speeds = (v for one in recent for v in (one.body.linear_velocity, one.body.angular_velocity))
     still = len(recent) == SETTLED and all(math.hypot(*speed) < STILL for speed in speeds)

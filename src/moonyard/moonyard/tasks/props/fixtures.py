@@ -1,4 +1,4 @@
-"""The made things that tasks put into a world. Each stands on its frame's origin, with z up."""
+"""Procedural objects that tasks add to a world. Each stands on its frame's origin, with z up."""
 
 import math
 from collections.abc import Sequence
@@ -19,25 +19,25 @@ PLAIN = {
     "texture.size": 128,
 }
 WALL = 0.015
-"""Metres."""
+"""The thickness of a container's wall, in metres."""
 PROFILES = ("square", "rectangle", "hexagon", "octagon", "dodecagon", "cross")
 SIDES = {"square": 4, "hexagon": 6, "octagon": 8, "dodecagon": 12}
 HANDLE = np.array([0, 0, -0.2])
-"""The end of a piece of debris's handle, before it is scaled."""
+"""The end of the handle in the frame of a piece of debris, before scaling."""
 HANDLE_WIDTH = 0.05
 
 Slab = tuple[float, float, float, float, float]
-"""A rectangle seen from above: a turn about z, and in the turned frame x, y, length and width."""
+"""A rectangle seen from above: its yaw, then its x, y, length and width in the rotated frame."""
 
 
 def made(name: str, blocks: list[Block], seed: Seed, density: float, **settings: Any) -> Variant:
-    """Settings are those of `moonyard vary`, with __ for the dots."""
+    """Build an asset from blocks. `settings` are keys of `moonyard vary`, with __ for each dot."""
     base = Base(name, lambda _: shape_of(blocks), blocks[0][1], PLAIN, density)
     return Variants(base, {k.replace("__", "."): v for k, v in settings.items()}, seed).draft(0)
 
 
 def section(profile: str, width: float, gap: float) -> tuple[list[Slab], list[Slab]]:
-    """A peg's cross-section, and the walls that stand `gap` off it all round.
+    """Return a peg's cross-section, and the walls that surround it at a distance of `gap`.
 
     Both are unions of boxes, which every engine collides exactly. The peg is `width` along y.
     """
@@ -61,12 +61,12 @@ def section(profile: str, width: float, gap: float) -> tuple[list[Slab], list[Sl
 
 
 def symmetry(profile: str) -> int:
-    """How many ways round a peg fits."""
+    """Return the number of orientations in which a peg fits its hole."""
     return SIDES.get(profile, 2 if profile == "rectangle" else 4)
 
 
 def fence(length: float, width: float) -> list[Slab]:
-    """Four walls around a rectangle."""
+    """Return four walls around a rectangle."""
     return [
         (k * math.pi / 2, (across + WALL) / 2, 0, WALL, along + 2 * WALL)
         for k, (across, along) in enumerate(2 * [(length, width), (width, length)])
@@ -87,21 +87,21 @@ def extruded(slabs: Sequence[Slab], bottom: float, top: float, material: str) ->
 
 
 def cup(walls: Sequence[Slab], depth: float, foot: float, material: str) -> list[Block]:
-    """Walls on a block that reaches `foot` down. The origin is the middle of its floor."""
+    """Return walls on a base that is `foot` metres thick. The origin is the centre of the floor."""
     sides = extruded(walls, 0, depth, material)
     length, width, _ = 2 * abs(np.concatenate([points for *_, points in sides])).max(axis=0)
     return [*sides, *extruded([(0, 0, 0, length, width)], -foot, 0, "aluminium")]
 
 
 def debris(seed: Seed, scale: float) -> Variant:
-    """A torn panel, with a handle that sticks out along -z."""
+    """Return a torn panel with a handle that sticks out along -z."""
     handle = box(HANDLE / 2, (HANDLE_WIDTH / 2, HANDLE_WIDTH / 2, -HANDLE[2] / 2 - 0.008))
     blocks = [*debris_blocks(seed.child("shape").rng()), ("handle", "plastic", handle)]
     return made("debris", blocks, seed, 600, geometry__scale=scale, texture__wear=0.4)
 
 
 def satellite(seed: Seed) -> Variant:
-    """A bus with wings, and a port on its +x face whose mark points up."""
+    """Return a satellite with solar wings, and a port on its +x face whose marker points up."""
     rng = seed.child("shape").rng()
     x, y, z = halves = rng.uniform(0.3, 0.5, 3)
     span = rng.uniform(0.25, 0.45)

@@ -23,7 +23,7 @@ def tumbling(
     drift: np.ndarray,
     spin: np.ndarray,
 ) -> Prop:
-    """With its centre of mass at `centre`, and moving at `drift`."""
+    """Return a prop whose centre of mass starts at `centre` with the velocity `drift`."""
     arm = attitude.rotation @ draft.solid.centre
     pose = Pose(tuple((centre - arm).tolist()), tuple(map(float, attitude.orientation)))
     return Prop.of(

@@ -1,4 +1,4 @@
-"""Moving with the handle, closing on it, and then slowing down."""
+"""An expert that tracks the debris's handle, grasps it, and then slows it down."""
 
 import math
 from typing import cast
@@ -11,9 +11,9 @@ from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import OPEN, SHUT, miss, nearest, reach, turns
 
 SLOWING = 0.6
-"""The share of its motion that held debris keeps from one step to the next."""
+"""The fraction of its velocity that held debris keeps from one step to the next."""
 CREEP = 0.05
-"""rad/s, from which the hand stops outright."""
+"""The angular speed below which the gripper stops completely, in rad/s."""
 
 
 class DebrisCaptureExpert(Expert):
@@ -29,7 +29,7 @@ class DebrisCaptureExpert(Expert):
             slower = SLOWING * along * (math.hypot(*angular) > CREEP)
             return reach(self.robot, self.body, tool, SHUT, along=slower)
 
-        # Fingers go well over the handle, at one of its faces. A latch only meets its end.
+        # Fingers must overlap the handle and align with a face. A latch only touches its end.
         depth, slack = (0.035, 0.006) if arm.fingers else (0.0, 0.025)
         grasp = nearest(turns(handle @ Pose((0, 0, depth)), 4 if arm.fingers else 72), tool)
         aside, short, turned = miss(tool, grasp)

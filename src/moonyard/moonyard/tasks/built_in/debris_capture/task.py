@@ -20,26 +20,28 @@ from moonyard.world.camera import Camera
 
 DEBRIS = "debris_0"
 PASSING = 6.0
-"""Seconds after the start at which the handle is best placed."""
+"""The time after the start at which the handle is easiest to reach, in seconds."""
 STILL_SPEED, STILL_SPIN = 0.01, math.radians(1)
-"""Against the arm's base."""
+"""The speeds relative to the arm's base, in m/s and rad/s, below which debris is at rest."""
 
 
 class CaptureRewards(HandRewards):
     calm: float = 10.0
-    """For each rad/s that the debris loses."""
+    """The reward per rad/s by which the debris's spin is reduced."""
 
 
 class CaptureSettings(TaskSettings):
     tumble: Annotated[float, Field(ge=4, le=90)] = 10.0
-    """Degrees a second: it turns at half to all of this."""
+    """The maximum spin of the debris, in degrees per second. It spins at 50% to 100% of this."""
     drift: Annotated[float, Field(ge=0, le=0.08)] = 0.015
-    """The same, in lengths of the arm a second."""
+    """The maximum drift, in arm lengths per second. The debris drifts at 50% to 100% of this."""
     time_limit: Seconds = 30.0
     rewards: CaptureRewards = CaptureRewards()
 
 
 class DebrisCapture(ArmTask):
+    """An arm in free fall must grasp tumbling debris by its handle and bring it to rest."""
+
     Settings = CaptureSettings
     needs = (needs.arm, needs.free_fall)
 
@@ -48,7 +50,7 @@ class DebrisCapture(ArmTask):
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         rng, robot, length = seed.rng(), self.robot, self.robot.chain.length
         self.stand(rng)
-        # A gripper must get round the handle; a latch takes any size.
+        # The handle must fit inside a gripper, whereas a latch can hold any size.
         scale = 0.3 * robot.opening / fixtures.HANDLE_WIDTH if robot.fingers else 0.35 * length
         self.scale = scale * rng.uniform(0.8, 1.2)
         draft = fixtures.debris(seed.child("debris"), self.scale)
@@ -65,7 +67,7 @@ class DebrisCapture(ArmTask):
         self.goal = np.array((self.props[0].pose @ self._handle).position)
 
     def handle(self, now: Moment) -> BodyState:
-        """Its end, with z pointing along it into the debris."""
+        """Return the state of the handle's end, with z pointing along it into the debris."""
         debris, none = now.props[DEBRIS], np.empty(0)
         pose = debris.pose @ self._handle
         return BodyState(
@@ -73,7 +75,7 @@ class DebrisCapture(ArmTask):
         )
 
     def passage(self, now: Moment) -> np.ndarray:
-        """The handle's linear and angular velocity against the base, along the base's axes."""
+        """Return the handle's linear and angular velocity (2, 3) relative to the base frame."""
         handle, base = self.handle(now), now.body
         linear = handle.linear_velocity - base.velocity_at(handle.pose.position)
         return (
@@ -124,6 +126,7 @@ class DebrisCapture(ArmTask):
         return external_camera(self.start, middle, 0.8 * length, direction)
 
     def _calm(self, now: Moment) -> bool:
+        """Return whether the debris is held and at rest relative to the base."""
         if now.body.holding != DEBRIS:
             return False
         linear, angular = np.linalg.norm(self.passage(now), axis=1)

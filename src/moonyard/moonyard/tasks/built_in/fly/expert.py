@@ -1,4 +1,4 @@
-"""A helicopter pilot who knows where it is safe to land."""
+"""An expert helicopter pilot that knows the safe landing site."""
 
 import math
 from typing import cast
@@ -11,14 +11,14 @@ from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.ground.surface import clearance
 
 CRUISE, HOVER = 2.5, 1.5
-"""m/s, and the metres below which it moves only up and down."""
+"""The cruise speed in m/s, and the height in metres below which horizontal flight is reduced."""
 
 
 class FlyExpert(Expert):
-    """Flies straight from point to point, and comes down where it has stopped."""
+    """Flies straight between waypoints, and descends once it is over the landing site."""
 
     _wind = np.zeros(2)
-    """The velocity that it has learned to add, to stay over one place."""
+    """An integral term, in m/s, that compensates for wind while holding a position."""
 
     def act(self) -> np.ndarray:
         task, body = cast(Fly, self.task), self.body

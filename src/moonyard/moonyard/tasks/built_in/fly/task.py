@@ -23,10 +23,10 @@ from moonyard.world.camera import Camera
 
 ATTEMPTS = 200
 LEGS = 5.0, 10.0
-"""Metres between waypoints, seen from above."""
+"""The range of horizontal distances between waypoints, in metres."""
 ALTITUDES = 2.5, 6.0
 MARGIN = 3.0
-"""Metres that waypoints keep from the world's edge."""
+"""The minimum distance from a waypoint to the world's edge, in metres."""
 CEILING = 25.0
 SAFE_SLOPE, SAFE_BUMP = 10.0, 0.05
 TIPPED = math.radians(30)
@@ -34,7 +34,7 @@ TIPPED = math.radians(30)
 
 class FlyRewards(Rewards):
     progress: float = 0.5
-    """For each metre that the next waypoint, or at last the nearest safe ground, comes nearer."""
+    """The reward per metre towards the next waypoint, or finally the nearest safe ground."""
     waypoint: float = 2.0
 
 
@@ -42,14 +42,16 @@ class FlySettings(TaskSettings):
     waypoints: Annotated[int, Field(ge=1, le=20)] = 3
     waypoint_radius: Length = 0.75
     landing_radius: Length = 4.0
-    """Metres from below the last waypoint, within which to land."""
+    """The maximum horizontal distance of the landing from the last waypoint, in metres."""
     touchdown_speed: Annotated[float, Field(gt=0)] = 1.0
     time_limit: Seconds = 30.0
-    """For each waypoint."""
+    """The time limit per waypoint, in simulated seconds."""
     rewards: FlyRewards = FlyRewards()
 
 
 class Fly(Task):
+    """A rotorcraft must take off, pass waypoints in order, and land on safe ground."""
+
     Settings = FlySettings
     needs = (needs.rotor, needs.ground, needs.lift)
 
@@ -69,7 +71,7 @@ class Fly(Task):
             if (z - world.height_at(x, y)).min() < 2 * DROP:
                 break
         self._passed: list[float] = []
-        """The time at which each waypoint was."""
+        """The time at which each waypoint was passed."""
         for _ in range(ATTEMPTS):
             self.waypoints = self._draw_route(home, rng)
             if abs(self.waypoints[:, :2]).max() < world.size / 2 - MARGIN:
@@ -103,7 +105,7 @@ class Fly(Task):
         return np.column_stack([x, y, floor + rng.uniform(*ALTITUDES, len(x))])
 
     def ahead(self, now: Moment) -> np.ndarray:
-        """The waypoints that were still to be passed."""
+        """Return the waypoints that had not yet been passed at `now`."""
         return self.waypoints[bisect.bisect(self._passed, now.time) :]
 
     @classmethod

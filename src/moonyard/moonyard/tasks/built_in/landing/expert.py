@@ -1,4 +1,4 @@
-"""A descent to the safe place."""
+"""An expert that descends to the safe landing site."""
 
 import math
 from typing import cast
@@ -12,11 +12,11 @@ from moonyard.tasks.ground.surface import clearance
 from moonyard.tasks.outcomes.touchdown import TOUCHING
 
 LEAN = 0.25
-"""The tangent of the most that it tilts."""
+"""The tangent of the maximum commanded tilt."""
 
 
 class LandingExpert(WrenchController):
-    """Leans its main engine towards the place, and sinks no faster than it closes in."""
+    """Tilts its thrust towards the site, and limits its descent until it is above the site."""
 
     _down = False
 

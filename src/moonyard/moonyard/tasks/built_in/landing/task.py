@@ -20,35 +20,37 @@ from moonyard.tasks.outcomes import touchdown
 from moonyard.world.camera import Camera
 
 MARGIN = 4.0
-"""Metres that the start keeps from the world's edge."""
+"""The minimum distance from the start to the world's edge, in metres."""
 SINK_RATES, DRIFT = (1.0, 3.0), 1.0
-"""m/s at the start."""
+"""The range of initial descent rates, and the maximum initial drift along x and y, in m/s."""
 LEAN, SPIN = math.radians(8), math.radians(3)
 TIPPED = math.radians(25)
 
 
 class LandingRewards(Rewards):
     progress: float = 0.3
-    """For each metre that the nearest safe ground comes nearer."""
+    """The reward per metre towards the nearest safe ground."""
     fuel: float = -3.0
-    """For a whole tank."""
+    """The reward per full tank of fuel used."""
     tilt: float = -2.0
-    """For each second, times the square of the tilt in radians."""
+    """The reward per second, multiplied by the square of the tilt in radians."""
 
 
 class LandingSettings(TaskSettings):
     altitude: Annotated[float, Field(ge=5, le=80)] = 25.0
-    """Metres at the start, give or take a fifth."""
+    """The initial altitude, in metres. It varies by up to 20%."""
     touchdown_speed: Annotated[float, Field(gt=0)] = 2.0
     touchdown_tilt: Annotated[float, Field(gt=0, le=25)] = 10.0
-    """Degrees from the vertical, which is also the steepest ground that is safe."""
+    """The maximum tilt at touchdown, in degrees. It is also the steepest safe slope."""
     hazard_height: Length = 0.2
-    """A rock that is taller, or a crater that is deeper, must be clear of the legs' circle."""
+    """Rocks taller and craters deeper than this, in metres, must be outside the legs' circle."""
     time_limit: Seconds = 60.0
     rewards: LandingRewards = LandingRewards()
 
 
 class Landing(Task):
+    """A lander must descend on its thrusters and touch down gently, clear of craters and rocks."""
+
     Settings = LandingSettings
     needs = (
         needs.thrusters,
@@ -119,7 +121,7 @@ class Landing(Task):
         }
 
     def view(self, now: Moment) -> Camera:
-        """From the sunny side, and the steeper the higher the craft is, to keep the ground in sight."""
+        """Return a camera on the sunlit side. It is steeper at altitude, to show the ground."""
         x, y, z = now.body.pose.position
         height = z - self.world.height_at(x, y)
         frame = Pose.from_angles(

@@ -1,4 +1,4 @@
-"""A driver with the true map."""
+"""An expert that drives using the true hazard map."""
 
 import math
 from collections.abc import Sequence
@@ -12,12 +12,12 @@ from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.steering import steer
 
 ENOUGH_CLEARANCE = 0.5
-"""Metres of clearance beyond which more is worth nothing."""
+"""The clearance beyond which the planner gains nothing from more, in metres."""
 HAZARD_COST = 100.0
-"""The cost of a metre through a hazard: finite, so that a robot that slid into one finds out."""
+"""The cost per metre in a hazard. It is finite, so that a robot that slid in can find a way out."""
 LOOKAHEAD = 0.9
 STALL_STEPS = 15
-"""Steps without headway after which it backs off, for as many steps again."""
+"""The number of steps without progress after which the robot reverses for as many steps."""
 
 
 class NavigateExpert(Expert):
@@ -55,7 +55,7 @@ class NavigateExpert(Expert):
 
 
 def _plan(task: Navigate) -> np.ndarray:
-    """For each cell, the next on the way to the goal."""
+    """Return, for each cell, the flat index of the next cell on the way to the goal."""
     hazards = task.hazards
     crowding = np.maximum(1 - hazards.clearance / ENOUGH_CLEARANCE, 0)
     cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / task.robot.limits.slope) ** 2

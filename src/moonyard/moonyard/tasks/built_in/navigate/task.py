@@ -46,21 +46,21 @@ class Route(NamedTuple):
     goal: np.ndarray
     shortest_path: float
     unsteadiness: float
-    """0 if the robot rests at the start."""
+    """The instability of the start pose, which is 0 if it is stable."""
 
 
 class NavigateRewards(Rewards):
     progress: float = 1.0
-    """For each metre that the goal comes nearer."""
+    """The reward per metre towards the goal."""
     tilt: float = -1.0
-    """For each second, times the square of the tilt in radians."""
+    """The reward per second, multiplied by the square of the tilt in radians."""
     time: float = -0.2
     failure: float = -30.0
 
 
 class NavigateSettings(TaskSettings):
     min_distance: Length = 10.0
-    """From the start to the goal in a straight line, in m."""
+    """The minimum straight-line distance from the start to the goal, in metres."""
     max_distance: Annotated[float, Field(gt=0, le=200)] = 20.0
     goal_radius: Length = 0.5
     time_limit: Seconds = 90.0
@@ -75,6 +75,8 @@ class NavigateSettings(TaskSettings):
 
 
 class Navigate(Task):
+    """A rover must drive to a goal without colliding, tipping over or getting stuck."""
+
     Settings = NavigateSettings
     needs = (needs.drive, needs.ground)
     shared, bound = True, OBSERVATION_LIMIT
@@ -167,12 +169,12 @@ class Navigate(Task):
 
 
 def observation(goal: np.ndarray, body: BodyState, scan: np.ndarray) -> np.ndarray:
-    """Navigate's, for a robot that measures for itself."""
+    """Return Navigate's observation from a state and a height scan that the caller measured."""
     return bounded(np.concatenate([_bearings(goal, body), scan]), None, OBSERVATION_LIMIT)
 
 
 def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
-    """Every reading but the scan."""
+    """Return the values of all readings except the height scan."""
     pose = body.pose
     x, y = goal[0] - pose.position[0], goal[1] - pose.position[1]
     motion = pose.rotation, body.linear_velocity, body.angular_velocity
@@ -183,7 +185,7 @@ def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
 def _compiled_bearings(
     x: float, y: float, heading: float, axes: np.ndarray, linear: np.ndarray, angular: np.ndarray
 ) -> np.ndarray:
-    """In NumPy this would cost a tenth of a MuJoCo step."""
+    """Compute `_bearings`. In NumPy this would cost a tenth of a MuJoCo step."""
     values, bearing = np.zeros(11), math.atan2(y, x) - heading
     values[:3] = math.cos(bearing), math.sin(bearing), math.hypot(x, y) / DISTANCE_UNIT
     for axis in range(3):

@@ -1,4 +1,4 @@
-"""Steering the peg itself, however it sits in the hand."""
+"""An expert that controls the peg's pose, however the peg sits in the gripper."""
 
 from typing import cast
 
@@ -11,9 +11,9 @@ from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, miss, nearest, rea
 from moonyard.tasks.props import fixtures
 
 PHASE_TIMEOUT = 15
-"""Steps for which it squeezes before it tries again."""
+"""The number of steps for which the gripper closes before the grasp is retried."""
 ABOVE = 0.04
-"""Metres over the rims at which the peg travels."""
+"""The height above the rims at which the peg is carried, in metres."""
 
 
 class PegInHoleExpert(Expert):

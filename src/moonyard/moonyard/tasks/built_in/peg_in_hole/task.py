@@ -22,18 +22,18 @@ HOLE_DEPTH, STAND_DEPTH, STAND_GAP = 0.04, 0.015, 0.002
 HEAD = 0.05
 MOUTH = 0.015
 SEATED = 0.003
-"""Metres from the hole's floor within which the peg is in."""
+"""The distance from the hole's floor within which the peg counts as inserted, in metres."""
 GIVE = 0.001
-"""Metres that an engine may let the peg press into a wall."""
+"""The depth to which an engine may let the peg penetrate a wall, in metres."""
 FOOT = 0.04
-"""Metres that the two blocks stand above the bench, at the least."""
+"""The minimum height of the stand and the hole's block above the bench, in metres."""
 
 
 class PegRewards(HandRewards):
     carry: float = 5.0
-    """For each metre that the peg's foot comes nearer to the hole's mouth."""
+    """The reward per metre that the peg's lower end moves towards the hole's opening."""
     insert: float = 100.0
-    """For each metre that it goes in."""
+    """The reward per metre of insertion."""
 
 
 class PegSettings(TaskSettings):
@@ -41,14 +41,16 @@ class PegSettings(TaskSettings):
         "any"
     )
     clearance: Annotated[float, Field(ge=0.0004, le=0.002)] = 0.002
-    """The hole is wider than the peg by half to all of this, in m."""
+    """The maximum clearance, in metres. The hole is wider than the peg by 50% to 100% of this."""
     tilt: Annotated[float, Field(ge=0, le=30)] = 12.0
-    """Degrees that the hole may lean."""
+    """The maximum tilt of the hole, in degrees."""
     time_limit: Seconds = 40.0
     rewards: PegRewards = PegRewards()
 
 
 class PegInHole(ArmTask):
+    """An arm must take a peg from its stand and insert it into a hole of the same profile."""
+
     Settings = PegSettings
     needs = (needs.arm, needs.gripper(0.06))
 
@@ -63,13 +65,13 @@ class PegInHole(ArmTask):
         self.clearance = settings.clearance * rng.uniform(0.5, 1)
         side, lean = rng.choice([-1, 1]), math.radians(settings.tilt)
         stand, self.hole = self._place(rng, side, 0), self._place(rng, -side, lean)
-        """The middle of its floor."""
+        """The pose of the centre of the hole's floor."""
         self.goal = self.hole.transform(np.array([0, 0, HOLE_DEPTH]))
 
         peg, tight = fixtures.section(self.profile, self.width, self.clearance / 2)
         _, loose = fixtures.section(self.profile, self.width, STAND_GAP)
         body = fixtures.extruded(peg, 0, self.length, "gold_foil")
-        if self.profile == "cross":  # whose fins would slip between a finger's studs
+        if self.profile == "cross":  # its fins would slip between a finger's small colliders
             head = [(0, 0, 0, self.width, self.width)]
             body += fixtures.extruded(head, self.length - HEAD, self.length + 0.001, "gold_foil")
         top = [(0, 0.5 * length, 0, 0.4 * length, 0.75 * length)]
@@ -94,7 +96,7 @@ class PegInHole(ArmTask):
         )
         self._admitted = False
         self._depths = 0.0, 0.0
-        """How far the peg was in, before the last step and after it."""
+        """The insertion depth before and after the last step, in metres."""
 
     def _place(self, rng: np.random.Generator, side: int, lean: float) -> Pose:
         reach, bearing = rng.uniform(0.42, 0.58), side * rng.uniform(0.22, 0.5)
@@ -106,7 +108,7 @@ class PegInHole(ArmTask):
         return self.start @ leaning @ Pose.from_angles((0, 0, 0), yaw=rng.uniform(0, math.tau))
 
     def grip(self, now: Moment) -> np.ndarray:
-        """The point to take the peg by."""
+        """Return the world position at which to grasp the peg."""
         return now.props[PEG].pose.transform(np.array([0, 0, self.length - 0.03]))
 
     @classmethod

@@ -1,4 +1,4 @@
-"""A driver that gets behind the crate and pushes. It has no memory, so it can label any state."""
+"""An expert that gets behind the crate and pushes. It is stateless, so it can label any state."""
 
 import math
 from typing import cast
@@ -9,9 +9,9 @@ from moonyard.tasks.built_in.push.task import CRATE_SIDES, Push, relative
 from moonyard.tasks.experts.base import Expert
 
 SPARE = 0.15
-"""Metres that it keeps from the crate on its way round."""
+"""The margin that the robot keeps while driving around the crate, in metres."""
 CONE = 0.7
-"""Radians from straight behind the crate, within which it goes on pushing."""
+"""The angle from directly behind the crate within which the robot keeps pushing, in radians."""
 
 
 class PushExpert(Expert):
@@ -23,10 +23,10 @@ class PushExpert(Expert):
 
 
 def pushing(crate: complex, goal: complex, orbit: float) -> tuple[float, float]:
-    """Speed and turn. Places are metres ahead, and i times metres to the left."""
+    """Return the speed and turn commands. Positions are complex: ahead + i * left, in metres."""
     distance, bearing = abs(crate), float(np.angle(crate))
     astray = float(np.angle((goal - crate) / crate))
-    """How far the robot is round the crate from the place to push from."""
+    """The angle around the crate between the robot and the ideal pushing position."""
     if distance < 0.75 * orbit and abs(bearing) < 0.45 and abs(astray) < CONE:
         turn = np.clip(1.5 * float(np.angle(goal - crate)), -0.4, 0.4) + 2.0 * bearing
         return 0.8, float(turn)

@@ -1,4 +1,4 @@
-"""The words that name a landmark. Some wordings, and some colours on some kinds, are held out."""
+"""Instructions for Push. Some wordings and some colour-kind pairs are held out of training."""
 
 import re
 from typing import Literal, NamedTuple
@@ -14,7 +14,7 @@ NOUNS = {
     "lander": ("lander", "lunar lander", "landing craft", "descent stage", "spacecraft"),
     "boulder": ("boulder", "rock", "big rock", "large boulder", "stone"),
 }
-"""The last of each is held out."""
+"""The nouns for each kind of landmark. The last noun of each is held out."""
 KINDS = tuple(NOUNS)
 
 Split = Literal["training", "held_out"]
@@ -26,7 +26,7 @@ class Name(NamedTuple):
 
 
 HELD_OUT = frozenset(map(Name, COLOURS, ("tank", "habitat", "lander", "boulder", *KINDS[1:3])))
-"""One kind for each colour, and one colour for each kind."""
+"""The held-out pairs. Each colour and each kind appears in exactly one."""
 
 
 class Grammar(NamedTuple):
@@ -70,7 +70,7 @@ GRAMMARS = {
 
 
 def compose(name: Name, wordings: Split, rng: np.random.Generator) -> str:
-    """A sentence that sends the crate to the landmark of this name."""
+    """Return a random instruction to push the crate to the named landmark."""
     nouns = NOUNS[name.kind][: -1 if wordings == "training" else None]
     frame, verb, load, phrase, noun = (
         words[rng.integers(len(words))] for words in (*GRAMMARS[wordings], nouns)
@@ -79,17 +79,17 @@ def compose(name: Name, wordings: Split, rng: np.random.Generator) -> str:
 
 
 def referent(instruction: str) -> Name | None:
-    """What a sentence names, if it has just one colour and one kind."""
+    """Return the landmark that a sentence names, or None without exactly one colour and kind."""
     colours = [colour for colour in COLOURS if re.search(rf"\b{colour}\b", instruction)]
     kinds = [kind for kind in KINDS if re.search(rf"\b({'|'.join(NOUNS[kind])})\b", instruction)]
     return Name(*colours, *kinds) if len(colours) == len(kinds) == 1 else None
 
 
 def draw_names(count: int, pairs: Split, rng: np.random.Generator) -> tuple[list[Name], int]:
-    """Different names, each with the colour or the kind of another, and which is the target.
+    """Sample distinct landmark names, and return them with the index of the target.
 
-    With the pairs of training, none is held out, and any is as likely to be the target as another.
-    Otherwise the target is a held-out one.
+    Each name shares its colour or its kind with another. If `pairs` is "training", no name is held
+    out and each is equally likely to be the target. Otherwise the target is a held-out pair.
     """
     while True:
         colours, kinds = rng.permutation(COLOURS).tolist(), rng.permutation(KINDS).tolist()

@@ -1,4 +1,4 @@
-"""Push's crate and landmarks. Each stands on its frame's origin, and has proportions of its own."""
+"""Push's crate and landmarks. Each stands on its frame's origin, and has random proportions."""
 
 import math
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from moonyard.state import Pose
 from moonyard.tasks.built_in.push.instructions import Name
 
 REACH = 1.0
-"""No landmark reaches farther from its origin, seen from above, in m."""
+"""The maximum horizontal radius of a landmark, in metres."""
 PAINTS = {
     "red": (0.85, 0.13, 0.1),
     "yellow": (0.93, 0.82, 0.12),
@@ -26,7 +26,7 @@ PAINTS = {
 }
 PAINTED = "painted_metal"
 FOOT = -0.15
-"""Landmarks reach so far down, in m, so that uneven ground leaves no gap."""
+"""The z of a landmark's bottom, in metres. It is underground, so uneven terrain leaves no gap."""
 VARIED = {
     "geometry.scale": {"uniform": [0.85, 1.0]},
     "colour.hue": {"uniform": [-8, 8]},
@@ -38,7 +38,7 @@ VARIED = {
 
 
 def _upright(profile: list[tuple[float, float]], sides: int = 10) -> np.ndarray:
-    """Rings about the z axis, each given as z and a radius."""
+    """Return the vertices of rings around the z axis, each ring given as a height and a radius."""
     return lathe(profile, sides)[:, [1, 2, 0]]
 
 
@@ -120,7 +120,7 @@ BUILDERS: dict[str, Callable[[np.random.Generator], list[Block]]] = {
 
 
 def make_landmark(name: Name, seed: Seed) -> Variant:
-    """Its main parts have the colour. It collides as its hull."""
+    """Return a landmark with its main parts in the named colour. It collides as its convex hull."""
 
     def shape(rng: np.random.Generator) -> BaseShape:
         mesh = built(BUILDERS[name.kind](rng))
@@ -131,7 +131,7 @@ def make_landmark(name: Name, seed: Seed) -> Variant:
 
 
 def make_crate(seed: Seed, side: float, height: float, mass: float, friction: float) -> Variant:
-    """A square box with two straps, which collides as the box alone."""
+    """Return a square box with two straps. The straps have no collision geometry."""
     body = box((0, 0, height / 2), (side / 2, side / 2, height / 2))
     straps = (
         ("strap", "rubber", box((0, y, height / 2 + 0.002), (side / 2 + 0.002, 0.015, height / 2)))

@@ -1,4 +1,4 @@
-"""Where Push's crate, robot and landmarks stand."""
+"""Placement of Push's crate, robot and landmarks."""
 
 import math
 from typing import NamedTuple
@@ -11,20 +11,20 @@ from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world import World
 
 SEARCHES = (8.0, 40), (12.0, 200), (16.0, 800)
-"""In turn: the steepest ground to push the crate over, in degrees, and how many places to try."""
+"""The searches to try in order, each as a maximum slope in degrees and a number of attempts."""
 BUMP = 0.02
-"""Metres of rock that a crate slides over."""
+"""The height of the tallest rock that a crate can slide over, in metres."""
 CRATE_SITE = SiteCriteria(0.18, 12.0, math.inf)
-"""The ground right under the crate. On a steeper patch it could slide by itself."""
+"""The limits on the ground under the crate. On a steeper patch it could slide by itself."""
 LANE = 0.7
-"""Half the width of the clear way to each landmark, in m."""
+"""Half the width of the clear lane to each landmark, in metres."""
 BEARINGS = 72
 LEAST_ANGLE = math.radians(50)
-"""Between two landmarks, seen from the crate."""
+"""The minimum angle between two landmarks, seen from the crate."""
 
 
 class Depot(NamedTuple):
-    """Places, as x and y."""
+    """The x and y positions of the crate, the robot and the landmarks."""
 
     crate: np.ndarray
     robot: np.ndarray
@@ -38,7 +38,7 @@ def lay_out(
     distances: tuple[float, float],
     rng: np.random.Generator,
 ) -> Depot:
-    """A crate with room to drive round it, and a clear, level lane from it to every landmark."""
+    """Sample a layout with room around the crate, and a clear, level lane to every landmark."""
     margin = world.size / 2 - distances[1] - REACH
     for slope, attempts in SEARCHES if margin > 0 else ():
         apron = SiteCriteria(0.5 + 2.5 * robot_radius, slope, math.inf)
@@ -63,6 +63,7 @@ def _around(
     distances: tuple[float, float],
     rng: np.random.Generator,
 ) -> Depot | None:
+    """Sample a layout around the crate's position, or return None if the ground is unsuitable."""
     radius, slope, _ = apron
     if CRATE_SITE.steep(world, crate[None])[0]:
         return None
@@ -86,7 +87,7 @@ def _around(
 
 
 def _has_room(world: World, depot: Depot, radius: float, slope: float) -> bool:
-    """Whether a robot of this radius starts within the world, and clear of rocks and landmarks."""
+    """Return whether the robot starts inside the world, and clear of rocks and landmarks."""
     inside = abs(depot.robot).max() + radius < world.size / 2
     apart = np.hypot(*(depot.landmarks - depot.robot).T).min() > radius + REACH
     return bool(inside and apart and _clear(world, depot.robot, radius, slope))
@@ -95,7 +96,7 @@ def _has_room(world: World, depot: Depot, radius: float, slope: float) -> bool:
 def _clear(
     world: World, places: np.ndarray, radius: float, slope: float, bump: float = BUMP
 ) -> np.ndarray:
-    """Whether each disc about `places` (..., 2) is level, and free of rocks and props."""
+    """Return whether each disc around `places` (..., 2) is level and free of rocks and props."""
     flat = places.reshape(-1, 2)
     rocky = SiteCriteria(radius, slope, bump).rocky(world, flat)
     steep = SiteCriteria(radius / 2, slope, bump).steep(world, flat)

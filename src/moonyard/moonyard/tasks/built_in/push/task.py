@@ -51,30 +51,30 @@ READINGS = (
 )
 _ENDS = np.cumsum([reading.size for reading in READINGS]).tolist()
 SPANS = {one.name: slice(end - one.size, end) for one, end in zip(READINGS, _ENDS, strict=True)}
-"""Where each reading is. The robot's own come first, so this holds for a visual observation too."""
+"""Each reading's slice. Privileged ones come last, so the rest suit visual observations too."""
 
 
 class PushRewards(Rewards):
     approach: float = 0.5
-    """For each metre that the robot comes nearer to the crate."""
+    """The reward per metre that the robot moves towards the crate."""
     progress: float = 2.0
-    """For each metre that the crate comes nearer to the target."""
+    """The reward per metre that the crate moves towards the target."""
 
 
 class PushSettings(TaskSettings):
     landmarks: Annotated[int, Field(ge=2, le=MAX_LANDMARKS)] = 4
     min_distance: Length = 4.0
-    """From the crate to each landmark's middle, in m."""
+    """The minimum distance from the crate to each landmark's centre, in metres."""
     max_distance: Annotated[float, Field(gt=0, le=50)] = 5.0
     goal_radius: Annotated[float, Field(ge=REACH + 0.3)] = 1.5
-    """About a landmark's middle."""
+    """The radius of the goal region around a landmark's centre, in metres."""
     crate_mass: Annotated[float, Field(ge=0.1, le=1000)] = 4.0
-    """kg. Each crate differs from this, and from the friction, by up to a quarter."""
+    """The nominal mass, in kg. Each crate's mass and friction vary by up to 25%."""
     crate_friction: Annotated[float, Field(ge=0, le=0.8)] = 0.45
     wordings: Split = "training"
     pairs: Split = "training"
     misleading: bool = False
-    """The control: the instruction names another landmark than the one that counts."""
+    """If true, the instruction names a landmark other than the target, as a control experiment."""
     time_limit: Seconds = 60.0
     rewards: PushRewards = PushRewards()
 
@@ -88,6 +88,8 @@ class PushSettings(TaskSettings):
 
 
 class Push(Task):
+    """A rover must push a crate to the landmark that a natural-language instruction names."""
+
     Settings = PushSettings
     needs = (needs.drive, needs.ground)
     instruction = "push the crate to the landmark that is named here"
@@ -140,7 +142,7 @@ class Push(Task):
         return Prop.of(draft, CRATE, Pose((*place.tolist(), lift), pose.orientation), machined=True)
 
     def crate(self, now: Moment) -> np.ndarray:
-        """Its middle."""
+        """Return the world position of the crate's centre of mass."""
         return now.props[CRATE].pose.transform(self.props[0].solid.centre)
 
     @classmethod
@@ -168,7 +170,7 @@ class Push(Task):
             return "tipped"
         props = np.delete(outlines(self._scenery, now.props), len(self.world.props))
         tall = np.concatenate([self._rocks, props[props["exposed"] > self.robot.max_step]])
-        tall.flags.writeable = False  # as the rocks are, so that numba compiles nothing twice
+        tall.flags.writeable = False  # like world.rocks, so that numba compiles only one version
         extent, collided = check_outline(pose, self.robot.footprint, tall)
         if max(extent, *abs(crate[:2])) > self.world.size / 2:
             return "out_of_bounds"
@@ -188,19 +190,19 @@ class Push(Task):
         }
 
     def view(self, now: Moment) -> Camera:
-        """The whole depot, from a side that says nothing of the target."""
+        """Return a camera over the whole depot, from a side that does not reveal the target."""
         return external_camera(
             Pose(self._centre), (0, 0, 0), self.settings.max_distance + 1, (0, -1, 0.9)
         )
 
 
 def decode(codes: np.ndarray) -> list[Name]:
-    """The landmarks' names, from their reading."""
+    """Return the landmarks' names, given the values of the `names` reading."""
     pairs = codes.round().astype(int).reshape(-1, 2)
     return [Name(COLOURS[colour - 1], KINDS[kind - 1]) for colour, kind in pairs if colour]
 
 
 def relative(pose: Pose, points: np.ndarray) -> np.ndarray:
-    """Metres ahead of a pose and to its left, seen from above, of points (..., 3)."""
+    """Convert world points (..., 3) to horizontal metres ahead of and to the left of a pose."""
     cos, sin = math.cos(pose.heading), math.sin(pose.heading)
     return (points - pose.position)[..., :2] @ np.array([[cos, -sin], [sin, cos]])

@@ -1,4 +1,4 @@
-"""A way round the target to its berth."""
+"""An expert that flies around the target to its berth."""
 
 import math
 from typing import cast
@@ -11,11 +11,11 @@ from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.world.camera import Camera
 
 SPEED, BRAKING = 0.45, 0.035
-"""m/s and m/s²."""
+"""The maximum approach speed in m/s, and the braking deceleration in m/s²."""
 
 
 class RendezvousExpert(WrenchController):
-    """Keeps facing the target, and stays wide of it for as long as the berth is on another side."""
+    """Faces the target, and keeps its distance while the berth is on another side."""
 
     def act(self) -> np.ndarray:
         task, body = cast(Rendezvous, self.task), self.body

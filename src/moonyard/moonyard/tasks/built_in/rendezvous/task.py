@@ -20,37 +20,39 @@ from moonyard.world.camera import Camera
 
 TARGET = "target_0"
 STANDOFF = 0.6
-"""Metres between the two crafts' bounding spheres, at the berth."""
+"""The gap between the two spacecraft's bounding spheres at the berth, in metres."""
 LOST = 4
-"""Times the starting distance."""
+"""The range at which the robot is out of bounds, as a multiple of the `distance` setting."""
 Positive = Annotated[float, Field(gt=0)]
 
 
 class RendezvousRewards(Rewards):
     progress: float = 1.0
-    """For each metre that the berth comes nearer."""
+    """The reward per metre towards the berth."""
     alignment: float = 1.0
-    """For each radian that the attitude comes nearer to the berth's."""
+    """The reward per radian by which the attitude error is reduced."""
     fuel: float = -3.0
-    """For a whole tank."""
+    """The reward per full tank of fuel used."""
 
 
 class RendezvousSettings(TaskSettings):
     distance: Annotated[float, Field(ge=5, le=20)] = 8.0
-    """Metres at the start, give or take a quarter."""
+    """The initial distance to the target, in metres. It varies by up to 25%."""
     tumble: Annotated[float, Field(ge=0, le=90)] = 4.0
-    """Degrees a second: the target turns at half to all of this."""
+    """The maximum spin of the target, in degrees per second. It spins at 50% to 100% of this."""
     position_tolerance: Length = 0.1
     angle_tolerance: Positive = 5.0
-    """Degrees."""
+    """The largest attitude error that counts as success, in degrees."""
     speed_tolerance: Positive = 0.03
     spin_tolerance: Positive = 1.0
-    """Degrees a second."""
+    """The largest angular velocity error that counts as success, in degrees per second."""
     time_limit: Seconds = 90.0
     rewards: RendezvousRewards = RendezvousRewards()
 
 
 class Rendezvous(Task):
+    """A spacecraft must reach and hold a pose in front of a tumbling satellite's port."""
+
     Settings = RendezvousSettings
     needs = (needs.thrusters, needs.free_fall, needs.control(*Spacecraft.controls))
 
@@ -62,7 +64,7 @@ class Rendezvous(Task):
         spin = math.radians(self.settings.tumble) * rng.uniform(0.5, 1) * any_direction(rng)
         self.props = (tumbling(target, TARGET, np.zeros(3), any_attitude(rng), np.zeros(3), spin),)
         self.keep_out = target.solid.radius + float(np.linalg.norm(self.robot.hull, axis=1).max())
-        """Metres from the target's centre, within which the two could touch."""
+        """The distance from the target's centre within which the two could touch, in metres."""
         self._centre = target.solid.centre
         self._berth = Pose.from_angles(
             np.add(self._centre, (self.keep_out + STANDOFF, 0, 0)), yaw=math.pi
@@ -77,7 +79,7 @@ class Rendezvous(Task):
         self._tank = self.robot.tank(self.world.settings.physics.mass_scale)
 
     def berth(self, now: Moment) -> BodyState:
-        """Where and how the robot should be: facing the port, and turning with it."""
+        """Return the robot's desired state: facing the port, and turning with it."""
         target = now.props[TARGET]
         pose, none = target.pose @ self._berth, np.empty(0)
         return BodyState(
@@ -85,7 +87,7 @@ class Rendezvous(Task):
         )
 
     def centre(self, now: Moment) -> np.ndarray:
-        """The target's."""
+        """Return the world position of the target's centre of mass."""
         return now.props[TARGET].pose.transform(self._centre)
 
     @classmethod
@@ -138,7 +140,7 @@ class Rendezvous(Task):
         return {"progress": progress, "alignment": alignment, "fuel": fuel}
 
     def view(self, now: Moment) -> Camera:
-        """Over the robot's shoulder, from the side that the Sun is on."""
+        """Return a camera behind the robot and to its sunlit side, which shows both spacecraft."""
         centre, place = self.centre(now), now.body.pose.position
         outward = (place - centre) / math.dist(place, centre)
         sun = self.world.settings.sun.direction
@@ -148,7 +150,7 @@ class Rendezvous(Task):
         return external_camera(Pose(), (centre + place) / 2, radius, direction)
 
     def _errors(self, now: Moment) -> np.ndarray:
-        """Of the position, the attitude, the velocity and the spin."""
+        """Return the errors in position, attitude, linear velocity and angular velocity."""
         body, berth = now.body, self.berth(now)
         errors = (
             berth.pose.position - body.pose.position,

@@ -1,4 +1,4 @@
-"""Picking samples from above, across their narrowest side."""
+"""An expert that grasps samples from above, across their narrowest side."""
 
 import math
 from typing import cast
@@ -13,12 +13,12 @@ from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world.props import Prop
 
 FINGERTIP = 0.011
-"""Metres that the tool stays above the ground."""
+"""The height that the tool keeps above the ground, in metres."""
 UNDER_HAND = SiteCriteria(0.05, 90, 0)
 PHASE_TIMEOUT = 20
-"""Steps for which it squeezes before it tries again."""
+"""The number of steps for which the gripper closes before the grasp is retried."""
 ABOVE = 0.07
-"""Metres over the bin's rim at which it travels."""
+"""The height above the bin's rim at which the tool travels, in metres."""
 
 
 class SampleCollectionExpert(Expert):
@@ -31,7 +31,7 @@ class SampleCollectionExpert(Expert):
             self._squeezing = 0
             return self._stow(task, tool, sample)
         if sample is None or self._over_bin(task, task.centre(now, sample)):
-            return reach(self.robot, self.body, tool, OPEN)  # while it falls
+            return reach(self.robot, self.body, tool, OPEN)  # wait while the sample falls
         grasp = self._grasp(task, sample)
         aside, along, turned = miss(tool, grasp)
         resting = math.dist(tool.position, self._last) < 0.0003  # on a pebble, perhaps
@@ -76,7 +76,7 @@ class SampleCollectionExpert(Expert):
         )
 
     def _clear(self, task: SampleCollection, tool: Pose, target: Pose) -> Pose:
-        """The target, or first a place that is above the bin's rim, if it is far."""
+        """Return the target if it is near, or else an intermediate pose above the bin's rim."""
         here, there = task.bin.inverse().transform(np.array([tool.position, target.position]))
         if math.dist(here[:2], there[:2]) < 0.1:
             return target

@@ -24,16 +24,16 @@ from moonyard.world.props import Prop, PropGroup
 ATTEMPTS = 20
 BIN_SIDE, BIN_DEPTH, MOUTH = 0.2, 0.07, 0.04
 DENT = 0.03
-"""Metres that a falling sample may press into the floor for a moment."""
+"""The depth to which a falling sample may briefly penetrate the bin's floor, in metres."""
 ROCK_SIZES = 0.05, 0.075
-"""Metres along the longest side."""
+"""The range of a rock's length along its longest side, in metres."""
 SPACING = 0.04
-"""Metres between samples: room for a finger."""
+"""The minimum gap between samples, in metres, which leaves room for a finger."""
 
 
 class SampleRewards(HandRewards):
     carry: float = 5.0
-    """For each metre that a sample comes nearer to the bin."""
+    """The reward per metre that a sample moves towards the bin."""
     stow: float = 5.0
 
 
@@ -41,11 +41,13 @@ class SampleSettings(TaskSettings):
     samples: Annotated[int, Field(ge=1, le=4)] = 1
     kind: Literal["rock", "tube", "any"] = "any"
     time_limit: Seconds = 30.0
-    """For each sample."""
+    """The time limit per sample, in simulated seconds."""
     rewards: SampleRewards = SampleRewards()
 
 
 class SampleCollection(ArmTask):
+    """An arm must pick rocks and sample tubes from the ground and place them in a bin."""
+
     Settings = SampleSettings
     needs = (needs.arm, needs.gripper(0.08), needs.ground)
     longest_update = 0.005  # with more, Gazebo's fingers sink into a tube
@@ -57,7 +59,7 @@ class SampleCollection(ArmTask):
         self.stand(rng)
         bearing = rng.choice([-1, 1]) * rng.uniform(1.0, 1.4)
         self.bin = self.start @ Pose.from_angles(self.around(0.4, bearing, -0.06), yaw=bearing)
-        """The middle of its floor."""
+        """The pose of the centre of the bin's floor."""
         self.goal = self.bin.transform(np.array([0, 0, BIN_DEPTH]))
         walls = fixtures.cup(fixtures.fence(BIN_SIDE, BIN_SIDE), BIN_DEPTH, 0.14, "painted_metal")
         draft = fixtures.made("bin", walls, seed.child("bin"), 900, colour__base=[0.2, 0.42, 0.75])
@@ -67,7 +69,7 @@ class SampleCollection(ArmTask):
         self._admitted: set[str] = set()
         self._dropped = False
         self._times, self._left = [0.0], [self.samples]
-        """The samples that were not stowed, from each of these times on."""
+        """`_left[k]` holds the samples that are not yet stowed from time `_times[k]` on."""
 
     @property
     def time_limit(self) -> float:
@@ -79,7 +81,7 @@ class SampleCollection(ArmTask):
                 return place_props(
                     groups, self.world.ground, True, Document("task"), seed.child(attempt)
                 )
-        raise DrawError(f"seed {self.world.seed}: the samples found no room. Lower task.samples.")
+        raise DrawError(f"seed {self.world.seed}: no room for the samples. Lower task.samples.")
 
     def _group(self, rng: np.random.Generator) -> PropGroup:
         tube = rng.random() < 0.5 if self.settings.kind == "any" else self.settings.kind == "tube"
@@ -97,10 +99,11 @@ class SampleCollection(ArmTask):
         )
 
     def left(self, now: Moment) -> tuple[Prop, ...]:
+        """Return the samples that had not yet been stowed at `now`."""
         return self._left[bisect.bisect(self._times, now.time) - 1]
 
     def wanted(self, now: Moment) -> Prop | None:
-        """The sample that is held, or else the nearest that is left."""
+        """Return the sample that is held, or else the nearest remaining one, or else None."""
         held = [prop for prop in self.samples if prop.name == now.body.holding]
         tool = self.robot.tool(now.body).position
         return min(
