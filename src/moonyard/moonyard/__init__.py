@@ -43,7 +43,7 @@ register_built_in_tasks()
 
 
 def __getattr__(name: str) -> Any:
-    """Import on first use: numba and trimesh take a second, and not every program needs them."""
+    """Import a public name on first use, because numba and trimesh take a second to load."""
     if name not in _HOMES:
         raise AttributeError(f"module 'moonyard' has no attribute '{name}'")
     return getattr(import_module(f"moonyard.{_HOMES[name]}"), name)

@@ -1,4 +1,4 @@
-"""The errors that moonyard raises on purpose."""
+"""moonyard's exceptions, and functions that build their messages."""
 
 import difflib
 import re
@@ -14,11 +14,14 @@ class EngineError(MoonyardError):
 
 
 class DrawError(MoonyardError):
-    """A seed's world has no room for a prop, a start or a goal. Another seed's may have."""
+    """The world generated from a seed has no room for a prop, a start or a goal.
+
+    Another seed may succeed.
+    """
 
 
 def suggest(word: object, known: Iterable[str]) -> str:
-    """The remedy for a name that is not among the `known` ones."""
+    """Return a hint for an unknown name: the closest match, if any, and the `known` names."""
     names = list(known)
     close = difflib.get_close_matches(str(word), names, n=1)
     guess = f"Did you mean '{close[0]}'? " if close else ""
@@ -26,15 +29,15 @@ def suggest(word: object, known: Iterable[str]) -> str:
 
 
 def describe(error: BaseException) -> str:
-    """A library's error as words for a message, on one line and without the name of its class."""
-    if isinstance(error, KeyError):  # whose text is only the key
+    """Return an exception's text on one line, without its class name, for use in a message."""
+    if isinstance(error, KeyError):  # its text is only the key
         return f"{error} is missing"
     text = getattr(error, "strerror", None) or str(error)
     return " ".join(text.split()).rstrip(".") or "no reason was given"
 
 
 def shown(value: object) -> str:
-    """A value from a YAML or JSON file, for a message: shortened, and with null as it is written."""
+    """Format a YAML or JSON value for a message: truncate it, and write None as null."""
     # Quoted text is matched first, so that a None within it is left alone.
     tokens = r"""('(?:\\.|[^'])*'|"(?:\\.|[^"])*")|\bNone\b"""
     return re.sub(tokens, lambda token: token[1] or "null", f"{value!r:.200}")[:60]

@@ -1,4 +1,7 @@
-"""What engines report and accept. SI units, x forward, z up, quaternions xyzw."""
+"""The states that engines report and the commands that they accept.
+
+Units are SI, x is forward, z is up, and quaternions are in xyzw order.
+"""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,32 +14,35 @@ import numpy as np
 CONTROL_PERIOD = 0.1
 """Simulated seconds in one engine step."""
 SERVO_SPEED = 3.0
-"""The fastest that a servo turns, in rad/s, on every engine."""
+"""The maximum speed of a servo on every engine, in rad/s."""
 
 Vector = Sequence[float] | np.ndarray
 
 
 def cross(a: Any, b: Any) -> np.ndarray:
-    """Of two single vectors, for which NumPy's takes ten times as long."""
+    """Return the cross product of two 3-vectors, ten times faster than `np.cross`."""
     return np.array(
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
     )
 
 
 def shortened(vector: np.ndarray, limit: float) -> np.ndarray:
-    """The vector, cut to a length."""
+    """Return the vector, scaled down if necessary so that its norm is at most `limit`."""
     return vector * min(1.0, limit / max(math.hypot(*vector), 1e-12))
 
 
 @dataclass(frozen=True)
 class Pose:
+    """The position and orientation of a frame, expressed in a parent frame such as the world."""
+
     position: Any = (0.0, 0.0, 0.0)
-    """Three numbers, as a tuple or an array."""
+    """The frame's origin (x, y, z) in metres, as a tuple or an array."""
     orientation: Vector = (0.0, 0.0, 0.0, 1.0)
+    """The frame's orientation, as a unit quaternion (x, y, z, w)."""
 
     @cached_property
     def rotation(self) -> np.ndarray:
-        """The 3×3 matrix whose columns are this frame's axes."""
+        """The 3×3 rotation matrix, whose columns are this frame's axes in the parent frame."""
         x, y, z, w = map(float, self.orientation)
         return np.array(
             [
@@ -48,19 +54,22 @@ class Pose:
 
     @cached_property
     def heading(self) -> float:
-        """Radians anticlockwise from +x to this frame's x axis, seen from above."""
+        """The angle anticlockwise from +x to this frame's x axis, seen from above, in radians."""
         return math.atan2(self.rotation[1, 0], self.rotation[0, 0])
 
     @cached_property
     def tilt(self) -> float:
-        """Radians between this frame's z axis and the vertical."""
+        """The angle between this frame's z axis and the vertical, in radians."""
         return math.acos(min(1.0, max(-1.0, self.rotation[2, 2])))
 
     @classmethod
     def from_angles(
         cls, position: Vector, roll: float = 0.0, pitch: float = 0.0, yaw: float = 0.0
     ) -> "Pose":
-        """From rotations about the fixed x, y and z axes in turn, as in URDF and SDF."""
+        """Return a pose from a position and Euler angles in radians.
+
+        The rotations are about the fixed x, y and z axes in that order, as in URDF and SDF.
+        """
         cr, cp, cy = (math.cos(angle / 2) for angle in (roll, pitch, yaw))
         sr, sp, sy = (math.sin(angle / 2) for angle in (roll, pitch, yaw))
         x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
@@ -72,34 +81,45 @@ class Pose:
         """The roll, pitch and yaw that `from_angles` takes."""
         r = self.rotation
         pitch = math.atan2(-r[2, 0], math.hypot(r[0, 0], r[1, 0]))
-        if math.hypot(r[0, 0], r[1, 0]) < 1e-8:  # straight up or down, where roll and yaw are one
+        if math.hypot(r[0, 0], r[1, 0]) < 1e-8:  # gimbal lock: roll and yaw share an axis
             return 0.0, pitch, math.atan2(-r[0, 1], r[1, 1])
         return math.atan2(r[2, 1], r[2, 2]), pitch, self.heading
 
     @classmethod
     def from_turn(cls, turn: Vector, position: Vector = (0.0, 0.0, 0.0)) -> "Pose":
-        """From a rotation vector: an axis, as long as the angle in radians."""
+        """Return a pose from a rotation vector: the axis times the angle in radians."""
         angle = math.hypot(*turn)
         scale = math.sin(angle / 2) / angle if angle else 0.0
         return cls(position, (*(scale * part for part in turn), math.cos(angle / 2)))
 
     def turn_to(self, other: "Pose") -> np.ndarray:
-        """The shortest rotation vector, along the outer axes, that gives this frame the other's."""
+        """Return the shortest rotation vector from this orientation to `other`'s.
+
+        The vector is expressed in the parent frame.
+        """
         *axis, w = (Pose(orientation=other.orientation) @ self.inverse()).orientation
         sine = math.hypot(*axis)
         angle = math.remainder(2 * math.atan2(sine, w), math.tau)
         return np.multiply(axis, angle / sine if sine else 0.0)
 
     def inverse(self) -> "Pose":
+        """Return the pose of the parent frame in this frame, which undoes `transform`."""
         x, y, z, w = self.orientation
         return Pose(-(self.rotation.T @ self.position), (-x, -y, -z, w))
 
     def transform(self, points: np.ndarray) -> np.ndarray:
-        """Points (..., 3) given in this frame, in the frame that this one is given in."""
+        """Transform points from this frame to the parent frame.
+
+        Args:
+            points: Coordinates in this frame, in metres, with shape (..., 3).
+
+        Returns:
+            The coordinates in the parent frame, with the same shape.
+        """
         return points @ self.rotation.T + self.position
 
     def __matmul__(self, inner: "Pose") -> "Pose":
-        """`inner`, given in this frame, as seen from the frame that this one is given in."""
+        """Compose two poses: return `inner`, which is given in this frame, in the parent frame."""
         ax, ay, az, aw = self.orientation
         bx, by, bz, bw = inner.orientation
         orientation = (
@@ -113,40 +133,60 @@ class Pose:
 
 @dataclass(frozen=True)
 class BodyState:
-    """A body's base link, along the world's axes, and its movable joints in the model's order."""
+    """The true state of a robot or a prop, without noise or delay."""
 
     pose: Pose
+    """The pose of the base link in the world frame."""
     linear_velocity: np.ndarray
+    """The base link's linear velocity along the world's axes, in m/s, with shape (3,)."""
     angular_velocity: np.ndarray
+    """The base link's angular velocity along the world's axes, in rad/s, with shape (3,)."""
     joint_positions: np.ndarray
+    """The movable joints' positions in rad or m, in the order of `Robot.joint_names`."""
     joint_velocities: np.ndarray
+    """The movable joints' velocities in rad/s or m/s, in the same order."""
     fuel: float = 0.0
-    """kg left. No engine knows of this or of the next two: the robot's chassis adds them."""
+    """The remaining fuel, in kg.
+
+    Engines do not simulate `fuel`, `collective` or `holding`. The robot's controller sets them.
+    """
     collective: float = 0.0
-    """A rotor's lift, as a share of the most that it gives in this air."""
+    """A rotor's lift, as a fraction of its maximum at the current air density."""
     holding: str = ""
-    """The prop that an arm's hand has closed on."""
+    """The name of the prop that an arm is holding, or an empty string."""
 
     @classmethod
     def from_array(cls, values: np.ndarray) -> "BodyState":
-        """From the fields laid end to end, the position first."""
+        """Build a state from a flat array, such as a row of a recorded episode's `body`.
+
+        Args:
+            values: The position (3), orientation (4), linear velocity (3), angular velocity (3),
+                joint positions (n) and joint velocities (n), concatenated in that order.
+
+        Returns:
+            The state, with `fuel`, `collective` and `holding` at their defaults.
+        """
         middle = (13 + len(values)) // 2
         pose = Pose(values[:3], values[3:7])
         return cls(pose, values[7:10], values[10:13], values[13:middle], values[middle:])
 
     def midway(self) -> Pose:
-        """Its attitude half a control step on: where a wrench that is held for one should point."""
+        """Return the orientation extrapolated half a control step ahead.
+
+        Use it to express a body-fixed wrench in the world frame, when the wrench is held constant
+        for the whole step.
+        """
         return Pose.from_turn(self.angular_velocity * (CONTROL_PERIOD / 2)) @ Pose(
             orientation=self.pose.orientation
         )
 
     def velocity_at(self, point: Vector) -> np.ndarray:
-        """Of a point of the base link, which is given in the world."""
+        """Return the velocity of a point fixed to the base link. Both are in the world frame."""
         return self.linear_velocity + cross(self.angular_velocity, point - self.pose.position)
 
 
 class PropStates(Mapping[str, BodyState]):
-    """Every prop's state by name, in the world's order. One is built only when it is asked for."""
+    """The props' states by name, in the world's order. Each `BodyState` is built on access."""
 
     def __init__(self, names: Sequence[str], array: np.ndarray) -> None:
         self.names, self.array = names, array
@@ -171,6 +211,8 @@ NO_PROPS = PropStates((), np.zeros((0, 13)))
 
 @dataclass(frozen=True)
 class State:
+    """The state of every body and prop in an engine at one time."""
+
     time: float
     """Seconds since the reset."""
     bodies: Mapping[str, BodyState]
@@ -179,42 +221,51 @@ class State:
 
 @dataclass(frozen=True)
 class Command:
-    """What one body does for one step."""
+    """The command that one body receives for one control step."""
 
     motors: Vector = ()
-    """Each motor's target: rad/s, or rad for a servo. Left empty, all are 0."""
+    """Each motor's target, in rad/s, or in rad for a servo. Empty means all zeros."""
     wrench: Vector = (0.0,) * 6
     """Force in N and torque in N·m at the base link's origin, along the world's axes."""
     latch: str = ""
-    """The prop to hold with the body's latch, just where it is when the hold begins."""
+    """The name of the prop to hold with the latch, at its relative pose when the hold begins."""
     controls: Vector = ()
-    """The robot's own, which its chassis turns into the three above. Left empty, all are 0."""
+    """The values of `Robot.controls`. Empty means all zeros.
+
+    The robot's controller converts them to `motors`, `wrench` and `latch`.
+    """
 
 
 BRAKE = Command()
 
 
 class Moment(NamedTuple):
-    """One robot after a step, the command that led there, and the robots that it shares the world with."""
+    """The true state of one robot and its surroundings after a reset or a control step."""
 
     time: float
+    """The simulated time since the reset, in seconds."""
     body: BodyState
+    """The state of this robot."""
     command: Command = BRAKE
+    """The command that this robot was given in the step that led here."""
     others: Sequence[BodyState] = ()
+    """The states of the other robots in the same world."""
     props: PropStates = NO_PROPS
+    """The state of each prop, by name."""
 
     @property
     def step(self) -> int:
+        """The number of control steps since the reset."""
         return round(self.time / CONTROL_PERIOD)
 
 
 class Inertial(NamedTuple):
-    """Links that move as one, in the base frame."""
+    """The mass properties of links treated as one rigid body, in the base frame."""
 
     mass: float
     centre: np.ndarray
     inertia: np.ndarray
-    """3×3, about the centre."""
+    """The 3×3 inertia tensor about the centre of mass."""
 
 
 class Differential(NamedTuple):
@@ -226,9 +277,9 @@ class Differential(NamedTuple):
 
 
 class Latch(NamedTuple):
-    """What can hold a prop fast to a link."""
+    """A mechanism that can attach a prop rigidly to a link."""
 
     link: str
     force: float
-    """The most that it exerts, in N."""
+    """The maximum holding force, in N."""
     torque: float

@@ -1,4 +1,8 @@
-"""A robot as it is in one episode, and not as its description has it. No engine knows of this."""
+"""Low-level controllers, which convert a robot's controls to engine commands.
+
+They also apply the episode's randomized conditions, such as delays and faults, which are not in the
+robot's description. Engines know nothing about controllers.
+"""
 
 from moonyard.control.arm import ArmController
 from moonyard.control.autopilot import Autopilot
@@ -19,4 +23,5 @@ KINDS: dict[type[Robot], type[Controller]] = {
 
 
 def make_controller(robot: Robot, body: Body, world: World) -> Controller:
+    """Create the controller for this kind of robot, for one episode."""
     return KINDS[type(robot)](robot, body, world)

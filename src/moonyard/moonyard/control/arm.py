@@ -1,4 +1,4 @@
-"""Between an arm's commanded twist and grip, and an engine's motors and latch."""
+"""The arm controller, which converts a tool twist and a grip to motor speeds and a latch."""
 
 import math
 from dataclasses import replace
@@ -12,19 +12,22 @@ from moonyard.state import CONTROL_PERIOD, BodyState, Command, Moment, Pose, Pro
 from moonyard.world.props import Prop
 
 FINGER_SPEED = 0.06
-"""m/s."""
+"""The maximum speed of a finger, in m/s."""
 STALLED = 0.01
-"""m/s of closing, below which the fingers have met something."""
+"""The closing speed, in m/s, below which the fingers count as stopped by an object."""
 TOUCH = 0.004
-"""Metres within which a finger is on a prop. Its surface is sampled about as finely."""
+"""The distance, in m, within which a finger touches a prop.
+
+A finger's surface is sampled at about the same spacing.
+"""
 CATCH_SPEED = 0.25
-"""m/s past the tool, above which a latch lets a prop go by."""
+"""The maximum speed of a prop relative to the tool, in m/s, at which a latch catches it."""
 STRETCH = 0.1
-"""Metres that a latch may be pulled before the prop is torn out."""
+"""The distance beyond its reach, in m, at which a latch loses the prop that it holds."""
 
 
 class ArmController(Controller[Arm]):
-    """A grip above 0 shuts the hand, one below opens it, and 0 leaves it as it is."""
+    """Controls an arm. A positive grip closes the hand, a negative one opens it, and 0 keeps it."""
 
     def prepare(self) -> None:
         link = self.robot.model.link
@@ -63,7 +66,10 @@ class ArmController(Controller[Arm]):
         return replace(body, holding=self._holding)
 
     def _finger_speeds(self, body: BodyState) -> list[float]:
-        """The first squeezes with all of its force, and the second keeps the two about the middle."""
+        """Return the two fingers' target speeds, or an empty list for a latch.
+
+        The first finger squeezes with its full force, and the second keeps the pair centred.
+        """
         if not self._pads:
             return []
         first, second = body.joint_positions[self.robot.finger_rows]
@@ -75,7 +81,7 @@ class ArmController(Controller[Arm]):
         return np.clip([leading, np.clip(following, *ends)], -FINGER_SPEED, FINGER_SPEED).tolist()
 
     def _pinches(self, body: BodyState, prop: Prop, state: BodyState) -> bool:
-        """Whether the fingers have come to a stop, apart, with each of them on the prop."""
+        """Return whether the fingers have stopped, are apart, and both touch the prop."""
         moving = abs(body.joint_velocities[self.robot.finger_rows].sum()) > STALLED
         if self.robot.gap(body) < TOUCH or (moving and prop.name != self._holding):
             return False
@@ -84,6 +90,7 @@ class ArmController(Controller[Arm]):
         return all(_distance(prop, state.pose, points) < TOUCH for points in pads)
 
     def _catches(self, body: BodyState, prop: Prop, state: BodyState) -> bool:
+        """Return whether the latch catches the prop, or still holds it."""
         latch, tool = self.robot.settings.arm.latch, np.array(self.robot.tool(body).position)
         assert latch is not None
         distance = _distance(prop, state.pose, tool[None])
@@ -94,13 +101,13 @@ class ArmController(Controller[Arm]):
 
 
 def _distance(prop: Prop, pose: Pose, points: np.ndarray) -> float:
-    """From the nearest of some points in the world."""
+    """Return the smallest distance from a prop to any of `points`, given in the world frame."""
     local = pose.inverse().transform(points)
     return min(float(piece.distances(local).min()) for piece in prop.solid.hulls)
 
 
 def _points(shape: Shape) -> np.ndarray:
-    """Over a collider, in its link's frame."""
+    """Return points that cover a collider, in its link's frame."""
     if shape.kind != "box":
         return shape.outline()
     sides = (np.linspace(-0.5, 0.5, min(2 + int(side / TOUCH), 24)) * side for side in shape.size)

@@ -1,4 +1,4 @@
-"""Between a helicopter's commanded velocity and an engine: its autopilot, its lift and its drag."""
+"""The helicopter's autopilot, which tracks a commanded velocity, and its lift and drag model."""
 
 import math
 from dataclasses import replace
@@ -19,21 +19,27 @@ from moonyard.state import (
 )
 
 LEVEL_GAIN, CLIMB_GAIN = 1.1, 3.0
-"""m/s² for each m/s of error."""
+"""The horizontal and vertical velocity gains, in m/s² per m/s of error."""
 TRIM_GAIN = 2.0
-"""m/s² that the trim gains for each metre of climb that is missed."""
+"""The integral gain on the climb rate, in m/s² per metre of accumulated error."""
 LEAN_GAIN, SPIN_GAIN = 16.0, 7.0
-"""rad/s² for each radian, and for each rad/s, of error."""
+"""The attitude gain in rad/s² per radian of error, and the rate gain in rad/s² per rad/s."""
 LANDED = 0.01
-"""Metres above the ground below which the rotor idles, until it is told to climb."""
+"""The height above the ground, in m, below which the rotor idles until a climb is commanded."""
 ON_A_STONE = 0.06
-"""The same at the start of an episode, when a foot may stand on a stone."""
+"""The value of LANDED at the start of an episode, when a foot may be standing on a stone."""
 BLADE_SPEED = 11.0
-"""rad/s. Their true speed would only show as a blur, and would need a far shorter update."""
+"""The speed at which the blades are animated, in rad/s.
+
+Their true speed would only show as a blur, and would need a much shorter physics step.
+"""
 
 
 class Autopilot(Controller[Rotorcraft]):
-    """It knows gravity and its centre of mass, but neither its drawn mass nor the air."""
+    """Tracks a commanded velocity and yaw rate.
+
+    The control law knows gravity and the centre of mass, but not the randomized mass or the air.
+    """
 
     def prepare(self) -> None:
         air = self.world.settings.air
@@ -62,7 +68,7 @@ class Autopilot(Controller[Rotorcraft]):
         return replace(body, collective=self._collective)
 
     def _fly(self, controls: np.ndarray, body: BodyState) -> tuple[float, np.ndarray]:
-        """The collective, and the cyclic and yaw controls, each as a share of its range."""
+        """Return the collective, and the cyclic and yaw controls, as fractions of their ranges."""
         settings, (mass, _, inertia), pose = (
             self.robot.settings,
             self.body.model.inertial,
@@ -81,12 +87,12 @@ class Autopilot(Controller[Rotorcraft]):
 
         lift = mass * (gravity + CLIMB_GAIN * error[2] + self._trim) / max(pose.rotation[2, 2], 0.5)
         collective = lift / self.robot.most_lift(rotor.design_density)
-        if 0 < collective < 1:  # beyond which more trim would only have to be undone
+        if 0 < collective < 1:  # anti-windup: do not integrate while saturated
             self._trim += TRIM_GAIN * error[2] * CONTROL_PERIOD
         return min(max(float(collective), 0.0), 1.0), shortened(torque / max(most, 1e-12), 1)
 
     def _height(self, pose: Pose) -> float:
-        """Metres from the lowest collider down to the ground, rocks aside."""
+        """Return the lowest collider's height above the ground in m, ignoring rocks."""
         if not self.world.settings.terrain.surface:
             return math.inf
         x, y, z = pose.transform(self.robot.hull).T

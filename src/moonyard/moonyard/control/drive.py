@@ -1,4 +1,4 @@
-"""Between a rover's commands and an engine's motors: a stuck wheel, and slip."""
+"""The rover controller, which applies a stuck wheel and wheel slip to the motor targets."""
 
 import math
 
@@ -13,8 +13,11 @@ from moonyard.state import BodyState, Command, Moment, PropStates
 
 
 class DriveController(Controller[Rover]):
-    """An engine's ground is rigid. So there a wheel turns only as fast as it covers ground, and
-    the turning that soil would swallow is added to what its encoder reports."""
+    """Models wheel slip in loose soil, although the engines simulate rigid ground.
+
+    In the engine, each wheel is slowed to the speed at which it covers ground. The rotation lost to
+    slip is then added to the joint state that is reported, as an encoder would measure it.
+    """
 
     def prepare(self) -> None:
         robot, settings = self.robot, self.world.settings
@@ -22,9 +25,9 @@ class DriveController(Controller[Rover]):
         self._traction, self._rolling = Traction.of_robot(robot, settings), robot.drive.rolling
         self._wheels = np.array(robot.model.rows(robot.drive.wheels))
         self._spin = np.ones(len(robot.model.movable))
-        """In this step, each joint's true speed over the engine's."""
+        """The ratio of each joint's true speed to its speed in the engine, during this step."""
         self._angles = np.zeros((2, len(self._spin)))
-        """The engine's, and the true ones."""
+        """The joint angles: the engine's in row 0, and the true ones in row 1."""
 
     def convert(self, due: Command, now: Moment) -> Command:
         motors = np.array(due.motors, float)
@@ -51,7 +54,7 @@ def _slip(
     rise: float,
     grades: np.ndarray,
 ) -> None:
-    """Slow each wheel by its slip. `rise` is the sine of the slope straight ahead."""
+    """Slow each wheel by its slip, in place. `rise` is the sine of the slope straight ahead."""
     spin[:] = 1
     grade = rise / math.sqrt(max(1 - rise**2, 1e-9))
     for index, joint in enumerate(wheels[: len(motors)]):
@@ -65,6 +68,7 @@ def _slip(
 def _spun(
     angles: np.ndarray, spin: np.ndarray, positions: np.ndarray, velocities: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Update `angles` in place, and return the joint positions and velocities including slip."""
     angles[1] += spin * (positions - angles[0])
     angles[0] = positions
     return angles[1].copy(), spin * velocities

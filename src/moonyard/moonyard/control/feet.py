@@ -1,7 +1,7 @@
-"""Spheres for a body to stand on, where it would stand on a box or a cylinder.
+"""Spherical feet for a body that would otherwise stand on a box or a cylinder.
 
-Both engines find one contact for each triangle of the ground under a flat face, and it jumps
-between the face's corners. A light body then rocks without end. A sphere's contact stays put.
+Both engines find one contact for each ground triangle under a flat face, and that contact jumps
+between the face's corners. A light body then never stops rocking. A sphere's contact is stable.
 """
 
 from dataclasses import replace
@@ -13,15 +13,15 @@ from moonyard.robots.model import Model, Shape
 from moonyard.state import Pose
 
 SOLE = 0.01
-"""A point carries the body if it is within this many metres of the body's lowest."""
+"""The height above the body's lowest point, in m, within which a point supports the body."""
 RECESS = 0.005
-"""Metres by which the flat faces are set back, which keeps them out of the contact margin."""
+"""The distance, in m, by which flat faces are inset to keep them out of the contact margin."""
 MAX_RADIUS = 0.01
 
 
 @lru_cache(16)
 def with_feet(model: Model) -> Model:
-    """The same model, with spheres in the corners on which it stands when it is level."""
+    """Return the model with a sphere in each corner on which it stands when it is level."""
     poses = model.link_poses()
     heights = {
         link.name: [poses[link.name].transform(one.outline())[:, 2] for one in link.collisions]
@@ -37,7 +37,7 @@ def with_feet(model: Model) -> Model:
 
 
 def _footed(shape: Shape, carrying: np.ndarray) -> list[Shape]:
-    """`carrying` marks points of the shape's outline. Each sphere touches the faces at one."""
+    """Return the shape inset, with a sphere at each outline point that `carrying` marks."""
     if shape.kind == "sphere" or not carrying.any():
         return [shape]
     # A cylinder's first size is a radius, which is already half of its width.

@@ -1,4 +1,4 @@
-"""A robot's body with the drawn wheels, centre of mass and fault."""
+"""Builds a robot's body with the episode's wheel size, centre of mass and wheel fault."""
 
 import math
 from dataclasses import replace
@@ -14,7 +14,7 @@ from moonyard.world.conditions import Fault, Offset
 from moonyard.world.settings import Settings
 
 JAMMED = 100.0
-"""A stuck wheel holds this many times its motor's torque."""
+"""The holding torque of a stuck wheel, as a multiple of its motor's torque limit."""
 
 
 def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
@@ -25,6 +25,7 @@ def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
 
 
 def _on_drawn_wheels(robot: Rover, body: Body, settings: Settings) -> Body:
+    """Return the body with the episode's wheel size and wheel fault applied."""
     model, drive, fault = body.model, robot.drive, settings.fault
     if (scale := settings.physics.wheel_scale) != 1:
         wheels = {joint.child for joint in model.joints if joint.name in drive.wheels}
@@ -43,7 +44,7 @@ def stuck_wheel(robot: Rover, fault: Fault) -> int | None:
 
 
 def raised_start(robot: Robot, pose: Pose, settings: Settings) -> Pose:
-    """A start that was chosen for the described wheels, made to clear the ground on larger ones."""
+    """Raise a start pose chosen for the nominal wheels, so that larger ones clear the ground."""
     if not isinstance(robot, Rover):
         return pose
     growth = max(settings.physics.wheel_scale - 1, 0) * robot.drive.wheel_radius
@@ -56,7 +57,7 @@ def _faulty_wheel(robot: Rover, fault: Fault) -> int:
 
 
 def _shifted(model: Model, offset: Offset) -> Model:
-    """The heaviest link's mass is moved, as far as it takes to move the whole's."""
+    """Shift the model's centre of mass by `offset`, by moving that of its heaviest link."""
     if offset == Offset():
         return model
     heaviest = max(model.links, key=lambda link: link.mass)
@@ -82,6 +83,7 @@ def _resized(wheel: Link, scale: float) -> Link:
 
 
 def _impaired(joint: Joint, fault: Fault) -> Joint:
+    """Return the wheel's joint with its torque limit changed to model the fault."""
     if fault.kind == "weak" and math.isinf(joint.effort):
         raise MoonyardError(
             f"fault.kind: joint '{joint.name}' has no torque limit to weaken. Give it an effort."

@@ -1,4 +1,4 @@
-"""Between a spacecraft's commanded wrench and an engine: throttles, and fuel."""
+"""The spacecraft controller, which converts a commanded wrench to thrust and tracks the fuel."""
 
 import math
 from dataclasses import replace
@@ -11,8 +11,11 @@ from moonyard.state import CONTROL_PERIOD, BodyState, Command, Moment, PropState
 
 
 class ThrusterController(Controller[Spacecraft]):
-    """No engine lets a body lose mass. So the thrust grows instead, by just what gives the lighter
-    craft's acceleration."""
+    """Fires the thrusters and burns fuel.
+
+    No engine lets a body lose mass, so the thrust is scaled up instead, to give the acceleration
+    that the lighter craft would have.
+    """
 
     def prepare(self) -> None:
         scale = self.world.settings.physics.mass_scale

@@ -1,4 +1,4 @@
-"""An arm on a base, with a gripper or a latch for a hand."""
+"""A manipulator arm, with a two-finger gripper or a latch as its end effector."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,30 +15,34 @@ from moonyard.robots.robot import TWIST, ModelPreprocessor, Rate, Robot, RobotSe
 from moonyard.state import BodyState, Latch, Pose
 
 FOLLOWER = 6.0
-"""No engine gears two fingers together. So the second mirrors the first, this much stronger."""
+"""The ratio of the second finger's force limit to the first's.
+
+No engine couples two fingers mechanically, so the second is driven to mirror the first.
+"""
 
 
 class LatchSettings(Config):
     reach: Length = 0.04
-    """Metres from the tool's frame within which it catches a prop."""
+    """The distance from the tool frame within which the latch catches a prop, in m."""
     force: Strength = 200.0
-    """N. Like the torque in N·m, it should be less than the joints can hold."""
+    """The maximum holding force, in N. Keep it below what the joints can hold."""
     torque: Strength = 100.0
+    """The maximum holding torque, in N·m. Keep it below what the joints can hold."""
 
 
 class ArmParts(Config):
     joints: tuple[str, ...] = Field(min_length=6, max_length=12)
-    """From the base outwards."""
+    """The arm's joints, in order from the base to the tool."""
     home: tuple[float, ...]
-    """Their positions at the start, which spare joints also lean towards."""
+    """The joints' initial positions. Redundant joints also move back towards them."""
     tool: str
     """The link whose frame is between the fingertips, with z out of the hand and y along them."""
     fingers: tuple[str, str] | None = None
     """Two prismatic joints, which are closed at 0."""
     latch: LatchSettings | None = None
-    """In place of fingers."""
+    """A latch to use instead of fingers."""
     anchored: bool = True
-    """False: the base floats, and recoils as the arm moves."""
+    """Whether the base is fixed. If false, it floats and recoils as the arm moves."""
 
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
@@ -53,20 +57,22 @@ class ArmParts(Config):
 
 class ArmLimits(Config):
     speed: Rate = 0.25
-    """Of the tool, in m/s along each axis at full command."""
+    """The tool's speed along each axis at full command, in m/s."""
     turn_rate: Rate = 1.0
     joint_speed: Rate = 1.5
-    """rad/s. The tool's motion is slowed as a whole to keep every joint under it."""
+    """The joint speed limit, in rad/s. The whole motion is slowed to keep every joint under it."""
 
 
 class ArmSettings(RobotSettings):
     arm: ArmParts
-    """Makes it an arm."""
+    """The arm's joints and end effector. This section makes the robot an arm."""
     limits: ArmLimits = ArmLimits()
 
 
 @dataclass(frozen=True, eq=False)
 class Arm(Robot):
+    """A manipulator, commanded by a tool twist in the base frame and a grip."""
+
     settings: ArmSettings
 
     Settings = ArmSettings
@@ -83,10 +89,10 @@ class Arm(Robot):
         model = preprocessor.finished(model)
         chain = Chain.of(model, parts.tool)
         if (found := tuple(joint.name for joint in chain.joints)) != parts.joints:
-            raise error("arm.joints", f"should be those from the base to the tool: {found}.")
+            raise error("arm.joints", f"should list the joints from base to tool: {found}.")
         for joint, position in zip(chain.joints, parts.home, strict=True):
             if not joint.limits[0] <= position <= joint.limits[1]:
-                raise error("arm.home", f"'{joint.name}' goes only over {joint.limits}.")
+                raise error("arm.home", f"'{joint.name}' is outside its limits, {joint.limits}.")
         solid = {link.name for link in model.links if link.collisions}
         for joint in (joint for joint in model.joints if joint.name in (parts.fingers or ())):
             opens = joint.limits[0] == 0 < joint.limits[1] < np.inf and joint.effort < np.inf
@@ -115,7 +121,7 @@ class Arm(Robot):
 
     @cached_property
     def joint_rows(self) -> list[int]:
-        """Where a state has the arm's own joints."""
+        """The indices of the arm's joints, without the fingers, in a `BodyState`'s arrays."""
         return self.model.rows(self.settings.arm.joints)
 
     @cached_property
@@ -124,23 +130,23 @@ class Arm(Robot):
 
     @cached_property
     def rest(self) -> Pose:
-        """The tool's, at home, in the base frame."""
+        """The tool's pose in the base frame when the joints are at `home`."""
         return self.chain.tool(self.settings.arm.home)
 
     def angles(self, body: BodyState) -> np.ndarray:
-        """The positions of the arm's own joints."""
+        """Return the positions of the arm's joints, without the fingers."""
         return body.joint_positions[self.joint_rows]
 
     def gap(self, body: BodyState) -> float:
-        """Metres between the fingers."""
+        """Return the distance between the fingers, in m."""
         return float(body.joint_positions[self.finger_rows].sum())
 
     def tool(self, body: BodyState) -> Pose:
-        """In the world."""
+        """Return the tool's pose in the world frame."""
         return body.pose @ self.chain.tool(self.angles(body))
 
     def tool_twist(self, body: BodyState) -> np.ndarray:
-        """Its linear and angular velocity, in the world."""
+        """Return the tool's linear and angular velocity along the world's axes, with shape (6,)."""
         rates = body.joint_velocities[self.joint_rows]
         own = (self.chain.jacobian(self.angles(body)) @ rates).reshape(2, 3) @ body.pose.rotation.T
         carried = body.velocity_at(self.tool(body).position), body.angular_velocity

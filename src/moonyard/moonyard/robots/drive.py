@@ -1,4 +1,4 @@
-"""Drives: between a body's speed and turn rate, and its motors."""
+"""Drive kinematics, which convert between a body's speed and turn rate and its motor values."""
 
 import math
 from dataclasses import dataclass
@@ -15,22 +15,22 @@ from moonyard.state import Vector
 
 Joints = Annotated[tuple[str, ...], Field(min_length=1)]
 MAX_STEERING = 1.0
-"""Radians, for a steering joint that allows more."""
+"""The largest Ackermann steering angle, in radians, even if a joint's limits allow more."""
 
 
 class DriveSettings(Config):
     type: Literal["differential", "skid", "ackermann", "corner"]
-    """Ackermann and corner drives steer, and the others do not."""
+    """The kind of drive. Only ackermann and corner drives have steering joints."""
     left: Joints
     """The joints of the driven wheels on the left."""
     right: Joints
-    """Those on the right."""
+    """The joints of the driven wheels on the right."""
     steering: tuple[str, ...] = ()
-    """The joints that it steers with. Those of a corner drive also let it turn on the spot."""
+    """The steering joints. A corner drive also uses them to turn on the spot."""
     wheel_radius: Length | None = None
-    """Left out, it is measured from the wheels' colliders."""
+    """The wheel radius, in m. By default it is measured from the wheels' colliders."""
     wheel_width: Length | None = None
-    """Matters only in loose soil. Left out, two thirds of the radius."""
+    """The wheel width, in m, used only in loose soil. The default is 2/3 of the radius."""
 
     @model_validator(mode="after")
     def _check_joints(self) -> Self:
@@ -44,24 +44,24 @@ class DriveSettings(Config):
 
 @dataclass(frozen=True, eq=False)
 class Drive:
-    """One that does not steer, and the base of those that do.
+    """The kinematics of a differential or skid drive, and the base class of steered drives.
 
-    Arrays are over the driven wheels or over the steering joints, in the base frame.
+    Each array has one row per driven wheel or per steering joint. Positions are in the base frame.
     """
 
     motors: tuple[str, ...]
     """The wheels' joints, then the steering joints."""
     centres: np.ndarray
     rolling: np.ndarray
-    """Metres forward for each radian of a wheel's joint; negative where its axis points right."""
+    """The forward travel of each wheel, in m per radian; negative if its axis points right."""
     hung_from: np.ndarray
-    """The number of each wheel's steering joint, or -1."""
+    """The index of each wheel's steering joint, or -1 if the wheel is not steered."""
     kingpins: np.ndarray
     steering_signs: np.ndarray
     pivot: np.ndarray
     """The point that the body turns about."""
     min_radius: float
-    """Of a turn, in m; 0 if it can turn on the spot."""
+    """The minimum turning radius, in m, or 0 if the body can turn on the spot."""
 
     @property
     def wheels(self) -> tuple[str, ...]:
@@ -76,7 +76,10 @@ class Drive:
         return float(np.abs(self.rolling).max())
 
     def skid(self, stuck: int | None = None) -> Skid | None:
-        """`stuck` is a wheel that takes no part."""
+        """Return the skid-steering parameters, or None if the drive does not turn by skidding.
+
+        `stuck` is the index of a stuck wheel, which is left out.
+        """
         turning = np.arange(len(self.centres)) != stuck
         x, y, _ = (self.centres - self.centres[turning].mean(axis=0)).T * turning
         if self.servos or y @ y < 1e-9:
@@ -86,29 +89,32 @@ class Drive:
 
     @cached_property
     def _kinematics(self) -> list[list[float]]:
-        """From speed and turn rate to the wheels' speeds."""
+        """The matrix that maps speed and turn rate to the wheels' angular speeds."""
         return np.column_stack(
             [1 / self.rolling, (self.pivot[1] - self.centres[:, 1]) / self.rolling]
         ).tolist()
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
-        """From m/s and rad/s: rad/s for each wheel, then rad for each steering joint."""
+        """Return the motor targets for a speed in m/s and a turn rate in rad/s.
+
+        They are each wheel's speed in rad/s, followed by each steering joint's angle in radians.
+        """
         return [forward * speed + turn * turn_rate for forward, turn in self._kinematics]
 
     def motion(self, motors: Vector) -> tuple[float, float]:
-        """The speed and turn rate that these motor values would give without slip."""
+        """Return the speed and turn rate that these motor values would give without slip."""
         speeds, _ = self._split(motors)
         y = self.centres[:, 1] - self.centres[:, 1].mean()
         return float(speeds.mean()), float(-(speeds @ y) / (y @ y))
 
     def _split(self, motors: Vector) -> tuple[np.ndarray, np.ndarray]:
-        """Each wheel's m/s, and each kingpin's radians to the left."""
+        """Return each wheel's rim speed in m/s, and each steering angle in radians to the left."""
         count = len(self.centres)
         return self.rolling * motors[:count], self.steering_signs * motors[count:]
 
 
 class CornerDrive(Drive):
-    """Each steered wheel points along its own path, however tight the turn."""
+    """A drive that points each steered wheel along its own path, however tight the turn."""
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
         x, y, _ = (self.kingpins - self.pivot).T
@@ -123,14 +129,14 @@ class CornerDrive(Drive):
         return speed, turn_rate
 
     def _rolled(self, angles: np.ndarray) -> np.ndarray:
-        """From speed and turn rate to each wheel's m/s, with the kingpins at these angles."""
+        """Return the matrix from speed and turn rate to rim speeds, at these steering angles."""
         x, y, _ = (self.centres - self.pivot).T
         angles = np.append(angles, 0)[self.hung_from]
         return np.column_stack([np.cos(angles), x * np.sin(angles) - y * np.cos(angles)])
 
 
 class AckermannDrive(Drive):
-    """It turns only as it moves, and no tighter than `min_radius`."""
+    """A car-like drive, which turns only while it moves, and no tighter than `min_radius`."""
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
         tightest = 1 / self.min_radius
@@ -148,13 +154,17 @@ class AckermannDrive(Drive):
         return speed, speed * curvature
 
     def _paths(self, curvature: float) -> np.ndarray:
-        """Metres that each wheel rolls while the pivot moves one."""
+        """Return the distance that each wheel rolls per metre that the pivot travels."""
         x, y, _ = (self.centres - self.pivot).T
         return np.hypot(1 - curvature * y, curvature * x * (self.hung_from >= 0))
 
 
 def fit_drive(settings: DriveSettings, model: Model) -> Drive:
-    """Measure the geometry from a model whose wheels are spheres. Raises ValueError."""
+    """Measure the drive's geometry from a model whose wheel colliders are spheres.
+
+    Raises:
+        ValueError: If the wheel or steering joints do not suit the settings.
+    """
     poses = model.link_poses()
     wheels = [model.joint(name) for name in settings.left + settings.right]
     steering = [model.joint(name) for name in settings.steering]
@@ -213,7 +223,10 @@ def _check_axes(wheels: list[Joint], steering: list[Joint], axes: dict[str, np.n
 
 
 def _min_radius(steering: list[Joint], kingpins: np.ndarray) -> float:
-    """Of the turn at which the first joint meets its limit. `kingpins` are from the pivot."""
+    """Return the turning radius at which the first steering joint reaches its limit.
+
+    `kingpins` holds the joints' positions relative to the pivot.
+    """
     locks = (max(min(MAX_STEERING, *map(abs, joint.limits)), 1e-3) for joint in steering)
     pairs = zip(locks, kingpins, strict=True)
     return float(max(abs(y) + abs(x) / math.tan(lock) for lock, (x, y, _) in pairs))

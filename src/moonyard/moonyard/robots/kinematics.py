@@ -1,4 +1,4 @@
-"""A serial chain: where its tool is, and which joint speeds give the tool a twist."""
+"""Forward and differential inverse kinematics of a serial chain."""
 
 import math
 from dataclasses import dataclass
@@ -11,19 +11,22 @@ from moonyard.robots.model import IDENTITY, Joint, Model
 from moonyard.state import CONTROL_PERIOD, Pose, Vector
 
 SINGULAR = 0.06
-"""Below this singular value, with lengths in units of the chain's own, the inverse is damped."""
+"""The singular value below which the Jacobian's inverse is damped.
+
+Lengths in the Jacobian are in units of the chain's length.
+"""
 LEANING = 0.5
-"""The share of the way home that spare joints go in a second, while the tool moves."""
+"""The null-space gain, in 1/s, that pulls redundant joints towards home while the tool moves."""
 
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """Poses and twists are in the base frame."""
+    """The joints from the base to a tool link. Poses and twists are in the base frame."""
 
     joints: tuple[Joint, ...]
-    """The movable ones."""
+    """The movable joints, from the base outwards."""
     offsets: tuple[Pose, ...]
-    """What the fixed ones add before each, and after the last."""
+    """The combined transform of the fixed joints before each movable joint, and after the last."""
 
     @classmethod
     def of(cls, model: Model, tool: str) -> Self:
@@ -40,7 +43,7 @@ class Chain:
 
     @cached_property
     def length(self) -> float:
-        """Metres from the second joint to the tool, when stretched out."""
+        """The distance from the second joint to the tool with the chain stretched out, in m."""
         places = [frame.position for frame in self._frames(np.zeros(len(self.joints)))]
         return sum(map(math.dist, places[1:], places[2:]))
 
@@ -52,7 +55,7 @@ class Chain:
         return self._frames(positions)[-1]
 
     def jacobian(self, positions: Vector) -> np.ndarray:
-        """From the joints' speeds to the tool's linear and angular velocity."""
+        """Return the (6, n) matrix from joint speeds to the tool's linear and angular velocity."""
         *frames, tool = self._frames(positions)
         axes = np.array([f.rotation @ j.axis for f, j in zip(frames, self.joints, strict=True)])
         arms = tool.position - np.array([frame.position for frame in frames])
@@ -62,7 +65,10 @@ class Chain:
     def speeds(
         self, positions: np.ndarray, twist: Vector, home: Vector, limit: float
     ) -> np.ndarray:
-        """What the joints hold for one control step, within their travel and a `limit` on speed."""
+        """Return the joint speeds to hold for one control step to give the tool a twist.
+
+        The joints stay within their position limits, and no joint is faster than `limit`.
+        """
         speeds = np.zeros(len(self.joints))
         scale = np.repeat([1 / self.length, 1.0], 3)
         wanted, (low, high) = scale * twist, np.transpose([joint.limits for joint in self.joints])
@@ -84,7 +90,7 @@ class Chain:
         )
 
     def _frames(self, positions: Vector) -> list[Pose]:
-        """Of each joint's child, and then of the tool."""
+        """Return the pose of each joint's child link, followed by the tool's."""
         frames, pose = [], IDENTITY
         for joint, offset, position in zip(self.joints, self.offsets, positions, strict=False):
             pose = (pose if offset is IDENTITY else pose @ offset) @ joint.pose(position)

@@ -1,4 +1,4 @@
-"""From a robot's name or YAML file to a Robot."""
+"""Loading a robot by its name or from a YAML file."""
 
 import os
 import warnings
@@ -26,11 +26,18 @@ READERS = {"robot": read_urdf, "sdf": read_sdf}
 
 
 def robots() -> list[str]:
+    """Return the names of the built-in robots."""
     return sorted(path.parent.name for path in BUILT_IN.glob("*/robot.yaml"))
 
 
 def load_robot(source: str | os.PathLike[str]) -> Robot:
-    """Warns, once, of whatever had to be changed or left out."""
+    """Load a built-in robot by its name, or a robot from a YAML file.
+
+    One warning is issued for each change that had to be made to the model.
+
+    Raises:
+        MoonyardError: If the robot file or its model is missing or invalid.
+    """
     name = str(source)
     path = BUILT_IN / name / "robot.yaml" if name in robots() else _absolute(name)
     if not os.path.isfile(path):
@@ -39,7 +46,8 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
         )
     if path.suffix.lower() in (".urdf", ".xacro", ".sdf"):
         raise MoonyardError(
-            f"robot: give a YAML file that names {name} and how it moves (docs/reference/robots.md)."
+            f"robot: give a YAML file that names {name} and how it moves "
+            "(docs/reference/robots.md)."
         )
     document = _read(path)
     kind = _kind(document)
@@ -63,7 +71,7 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
 
 
 def load_rover(source: str | os.PathLike[str]) -> Rover:
-    """For what makes sense on wheels alone."""
+    """Load a robot as `load_robot` does, and raise MoonyardError unless it is a rover."""
     if not isinstance(robot := load_robot(source), Rover):
         raise MoonyardError(f"robot: this needs {Rover.noun}, and {source} is {robot.noun}.")
     return robot
@@ -75,7 +83,7 @@ def _absolute(name: str) -> Path:
 
 
 def _read(path: Path) -> Document:
-    """A robot's file, over that of the built-in robot that it `extends`."""
+    """Read a robot file, and merge it over the built-in robot that it `extends`, if any."""
     # Verbatim, so that a joint called 01 and an argument of 1.10 stay as they are written.
     document = Document.parse(yamltext.read(path), str(path), verbatim=True)
     tree = dict(document.tree)
@@ -90,7 +98,10 @@ def _read(path: Path) -> Document:
 
 
 def _kind(document: Document) -> type[Robot]:
-    """With no kind's section, a rover, so that a misspelt key is reported as one."""
+    """Return the robot class whose section the file contains.
+
+    The default is Rover, so that validation reports a misspelt section as an unknown key.
+    """
     kinds = [kind for kind in KINDS if kind.section in document.tree]
     if len(kinds) > 1:
         raise document.error(kinds[1].section, f"cannot go with `{kinds[0].section}`. Keep one.")

@@ -1,4 +1,4 @@
-"""A description's mesh files. Mistakes are raised as ValueError, which names the mesh."""
+"""Reading the meshes of a robot description. Errors are ValueErrors that name the mesh file."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from moonyard.runtime.extras import require
 
 
 def check_mesh(path: str) -> None:
-    """For a mesh that only a renderer opens. Raises ValueError if it is past a limit."""
+    """Validate a visual mesh. Raise ValueError if it is unreadable or exceeds a size limit."""
     try:
         read_mesh_file(Path(path))
     except TooLarge as error:
@@ -22,7 +22,7 @@ def check_mesh(path: str) -> None:
 
 
 def mesh_vertices(path: str) -> np.ndarray:
-    """In metres. Raises ValueError if the file holds no mesh."""
+    """Return a mesh file's vertices, in metres. Raise ValueError if it holds no valid mesh."""
     return _mesh_vertices(Path(path), file_state(path))
 
 

@@ -18,16 +18,16 @@ IDENTITY = Pose()
 class Shape:
     kind: Literal["box", "sphere", "cylinder", "mesh"]
     size: tuple[float, ...]
-    """A box's sides, a sphere's radius, a cylinder's radius and length along z, a mesh's scales."""
+    """A box's sides, a sphere's radius, a cylinder's radius and z length, or a mesh's scales."""
     pose: Pose = IDENTITY
     colour: tuple[float, ...] | None = None
     file: str = ""
-    """A mesh's: as written when just read, and its absolute path in a finished model."""
+    """A mesh's file: as written in the description at first, and later an absolute path."""
     slippery: bool = False
-    """Slides without friction, as a caster rolls."""
+    """Whether the shape slides without friction, which is how a rolling caster is modelled."""
 
     def outline(self) -> np.ndarray:
-        """Points (k, 3) in the link's frame whose convex hull is close to the shape."""
+        """Return points (k, 3) in the link's frame whose convex hull approximates the shape."""
         if self.kind == "mesh":
             points = mesh_vertices(self.file) * self.size
         elif self.kind == "box":
@@ -67,7 +67,7 @@ class Link:
 class Joint:
     name: str
     kind: Literal["fixed", "continuous", "revolute", "prismatic", "ball"]
-    """A finished model has no ball joints."""
+    """The joint's type. Preprocessing replaces ball joints with fixed ones."""
     parent: str
     child: str
     origin: Pose = IDENTITY
@@ -80,11 +80,11 @@ class Joint:
 
     @property
     def is_seized(self) -> bool:
-        """Whether its limits leave it no room to move."""
+        """Whether the lower and upper limits are equal, so that the joint cannot move."""
         return self.kind in ("revolute", "prismatic") and self.limits[0] == self.limits[1]
 
     def pose(self, position: float) -> Pose:
-        """The child link's frame in the parent's."""
+        """Return the child link's pose in the parent link's frame, at a joint position."""
         if not position:
             return self.origin
         if self.kind == "prismatic":
@@ -96,7 +96,7 @@ class Joint:
 @dataclass(frozen=True, eq=False)
 class Model:
     links: tuple[Link, ...]
-    """The base link first."""
+    """The links, with the base link first."""
     joints: tuple[Joint, ...] = ()
 
     @property
@@ -105,7 +105,7 @@ class Model:
 
     @cached_property
     def inertial(self) -> Inertial:
-        """With every joint at 0."""
+        """The mass properties of the whole model, with every joint at position 0."""
         poses = self.link_poses()
         placed = [(link, poses[link.name] @ link.centre) for link in self.links]
         centre = sum(link.mass * np.array(pose.position) for link, pose in placed) / self.mass
@@ -118,12 +118,15 @@ class Model:
 
     @cached_property
     def movable(self) -> tuple[Joint, ...]:
-        """The joints that a state reports, in its order."""
+        """The joints that are not fixed, in the order in which a `BodyState` reports them."""
         return tuple(joint for joint in self.joints if joint.kind != "fixed")
 
     @cached_property
     def bare_frames(self) -> frozenset[str]:
-        """The links that only name a place, as a sensor's does. They would just slow an engine."""
+        """The names of links that only mark a frame, such as a sensor's.
+
+        They have no mass or colliders, so simulating them would only slow an engine down.
+        """
         needed = {self.links[0].name, *(joint.parent for joint in self.joints)}
         needed |= {joint.child for joint in self.movable}
         return frozenset(k.name for k in self.links if not (k.mass or k.collisions)) - needed
@@ -135,7 +138,7 @@ class Model:
         return {joint.name: joint for joint in self.joints}[name]
 
     def rows(self, joints: Iterable[str]) -> list[int]:
-        """Where a state has these joints."""
+        """Return the indices of the named joints in a `BodyState`'s joint arrays."""
         return list(map([joint.name for joint in self.movable].index, joints))
 
     @property
@@ -143,7 +146,7 @@ class Model:
         return {shape.file for link in self.links for shape in link.visuals if shape.file}
 
     def relocated(self, move: Callable[[str], str]) -> "Model":
-        """The same model, with the path of each visual mesh changed."""
+        """Return a copy of the model with `move` applied to the path of each visual mesh."""
 
         def moved(link: Link) -> Link:
             visuals = (
@@ -154,14 +157,14 @@ class Model:
         return Model(tuple(map(moved, self.links)), self.joints)
 
     def descent(self, link: str) -> Iterator[Joint]:
-        """The joints below a link, parents first."""
+        """Yield every joint in the subtree below a link, parents first."""
         for joint in self.joints:
             if joint.parent == link:
                 yield joint
                 yield from self.descent(joint.child)
 
     def link_pose(self, link: str, base: Pose, positions: Vector) -> Pose:
-        """One link's pose, for less than `link_poses` costs."""
+        """Return one link's pose. This is faster than computing all of them with `link_poses`."""
         for joint in self.joints:
             if joint.child == link:
                 moved = (
@@ -171,7 +174,7 @@ class Model:
         return base
 
     def link_poses(self, base: Pose = IDENTITY, positions: Vector = ()) -> dict[str, Pose]:
-        """Every link's pose, for the given positions of the movable joints (0 if left out)."""
+        """Return every link's pose, given the movable joints' positions (0 where omitted)."""
         moved = dict(zip((joint.name for joint in self.movable), positions, strict=False))
         poses = {self.links[0].name: base}
         for joint in self.descent(self.links[0].name):
@@ -180,12 +183,12 @@ class Model:
 
 
 class Skid(NamedTuple):
-    """How a body whose wheels must slide sideways turns."""
+    """The turning behaviour of a skid-steered body, whose wheels slide sideways in a turn."""
 
     pattern: np.ndarray
     """The unit vector of motor targets that turns it on the spot."""
     loss: float
-    """With friction the same in every direction, its turn rate is the kinematic one over this."""
+    """The ratio of the kinematic turn rate to the actual one, with isotropic friction."""
 
 
 @dataclass(frozen=True)
@@ -196,17 +199,17 @@ class Body:
     model: Model
     pose: Pose
     motors: tuple[str, ...] = ()
-    """The joints that commands drive, in their order. The others turn freely."""
+    """The driven joints, in the order of `Command.motors`. The other joints move freely."""
     servos: frozenset[str] = frozenset()
     """The motors whose target is a position."""
     skid: Skid | None = None
     differential: Differential | None = None
     latch: Latch | None = None
     dexterous: bool = False
-    """It handles things, so its joints and contacts must be true to a fraction of a millimetre."""
+    """Whether it manipulates objects, and so needs sub-millimetre joint and contact accuracy."""
     anchored: bool = False
-    """Nothing can move its base."""
+    """Whether the base is fixed to the world."""
     positions: tuple[float, ...] = ()
-    """Of its movable joints at the start. Left empty, all are 0."""
+    """The initial positions of the movable joints. Empty means all zeros."""
     velocity: tuple[float, ...] = (0.0,) * 6
-    """Of its base at the start: linear, then angular, along the world's axes."""
+    """The initial velocity of the base: linear, then angular, along the world's axes."""

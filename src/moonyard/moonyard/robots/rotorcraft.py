@@ -1,4 +1,4 @@
-"""A helicopter, flown by velocity."""
+"""A helicopter, commanded by its velocity and yaw rate."""
 
 import math
 from dataclasses import dataclass
@@ -16,40 +16,40 @@ Coefficient = Annotated[float, Field(ge=0, le=1)]
 
 
 class Rotor(Config):
-    """A coaxial pair counts as one disc, which lifts along the base's z axis."""
+    """The rotor, which lifts along the base's z axis. A coaxial pair counts as one disc."""
 
     radius: Length
-    """In m."""
+    """The rotor's radius, in m."""
     rpm: Annotated[float, Field(gt=0, le=1e5)]
     thrust_coefficient: Annotated[float, Field(gt=0, le=1)]
-    """Lift over density × disc area × tip speed², at full collective."""
+    """Lift at full collective, divided by density × disc area × tip speed²."""
     moment_coefficient: Coefficient = 0.002
-    """The same, times the radius, for the torque at full cyclic."""
+    """Torque at full cyclic, divided by density × disc area × tip speed² × radius."""
     drag_coefficient: Coefficient = 0.01
-    """The disc's drag over density × disc area × tip speed × airspeed."""
+    """The disc's drag, divided by density × disc area × tip speed × airspeed."""
     drag_area: Annotated[float, Field(ge=0, le=1e3)] = 0.0
-    """Of the fuselage and legs, in m²."""
+    """The drag area of the fuselage and legs, in m²."""
     design_density: Annotated[float, Field(gt=0, le=100)]
-    """kg/m³ of the air that the autopilot expects. It trims out the difference in flight."""
+    """The air density that the autopilot assumes, in kg/m³. It trims out any error in flight."""
     blades: tuple[str, ...] = ()
-    """Joints that are turned for the eye, slowly, and alternately one way and the other."""
+    """The blade joints. They spin slowly, in alternating directions, for display only."""
 
     @property
     def tip_speed(self) -> float:
         return self.rpm / 60 * math.tau * self.radius
 
     def load(self, density: float) -> float:
-        """The force, in N, that the coefficients are shares of."""
+        """Return density × disc area × tip speed² in N, the force that the coefficients scale."""
         return density * math.pi * self.radius**2 * self.tip_speed**2
 
 
 class FlightLimits(Config):
     speed: Rate = 3.0
-    """m/s ahead and sideways at full command."""
+    """The forward and sideways speed at full command, in m/s."""
     climb_rate: Rate = 1.5
     turn_rate: Rate = 1.0
     tilt: Annotated[float, Field(gt=0, le=60)] = 20.0
-    """Degrees that the autopilot leans at the most."""
+    """The maximum tilt that the autopilot commands, in degrees."""
 
 
 class RotorcraftSettings(RobotSettings):
@@ -81,7 +81,7 @@ class Rotorcraft(Robot):
         return [(-x, x) for x in (limits.speed, limits.speed, limits.climb_rate, limits.turn_rate)]
 
     def most_lift(self, density: float) -> float:
-        """In N, in air of so many kg/m³."""
+        """Return the maximum lift in N, at an air density in kg/m³."""
         return self.settings.rotor.thrust_coefficient * self.settings.rotor.load(density)
 
     def body(self, name: str, pose: Pose) -> Body:

@@ -1,4 +1,4 @@
-"""A robot on wheels: how it drives, and what it can climb."""
+"""A wheeled robot, with its drive and the limits of the terrain that it can cross."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,28 +17,28 @@ from moonyard.state import Command, Differential, Pose
 
 class RoverLimits(Config):
     speed: Rate = 0.5
-    """m/s at full command."""
+    """The speed at full command, in m/s."""
     turn_rate: Rate = 1.0
-    """rad/s at full command."""
+    """The turn rate at full command, in rad/s."""
     slope: Annotated[float, Field(gt=0, lt=90)] = 20.0
-    """Steepest ground that it should be sent over, in degrees."""
+    """The steepest slope that the rover should be sent over, in degrees."""
     step: Length | None = None
-    """Tallest rock that it can drive over, in m. Left out, half a wheel's radius."""
+    """The tallest rock that it can drive over, in m. The default is half the wheel radius."""
 
 
 class Rockers(Config):
-    """Two joints that a differential keeps at opposite angles, so that the body pitches midway."""
+    """Two rocker joints that a differential keeps at opposite angles, to average their pitch."""
 
     joints: tuple[str, str]
     stiffness: Annotated[float, Field(gt=0, le=1e7)]
-    """Of the differential, in N·m for each radian of the angles' sum."""
+    """The differential's stiffness, in N·m per radian of the sum of the two angles."""
     damping: Annotated[float, Field(ge=0, le=1e6)] = 0.0
-    """In N·m for each rad/s."""
+    """The differential's damping, in N·m per rad/s."""
 
 
 class RoverSettings(RobotSettings):
     drive: DriveSettings
-    """Makes it a robot on wheels."""
+    """The wheels and steering. This section makes the robot a rover."""
     rockers: Rockers | None = None
     casters: tuple[str, ...] = ()
     """Links that slide without friction."""
@@ -94,7 +94,7 @@ class Rover(Robot):
 
     @cached_property
     def ride_height(self) -> float:
-        """Of the base frame above level ground, in m."""
+        """The height of the base frame above level ground, in m."""
         return float(self.drive.wheel_radius - self.drive.centres[:, 2].min())
 
     def _command(self, controls: list[float]) -> Command:

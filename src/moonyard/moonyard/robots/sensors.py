@@ -1,4 +1,4 @@
-"""The `sensors` of a robot's file. One that is left out or null is off."""
+"""The `sensors` section of a robot file. A sensor that is omitted or null is disabled."""
 
 import math
 from typing import Annotated, Self
@@ -13,24 +13,26 @@ from moonyard.state import CONTROL_PERIOD, Pose
 Noise = Annotated[float, Field(ge=0, le=10)]
 Elevation = Annotated[float, Field(ge=-90, le=90)]
 OPTICAL = Pose.from_angles((0, 0, 0), -math.pi / 2, 0, -math.pi / 2)
-"""REP 103: z forward, x right, y down."""
+"""The pose of a camera's optical frame, as in REP 103: z forward, x right, y down."""
 
 
 class Mounted(Config):
     link: str | None = None
-    """What it is fixed to. Left out, the base."""
+    """The link that the sensor is attached to. The default is the base link."""
     position: tuple[float, float, float] = (0, 0, 0)
-    """Metres along that link's axes."""
+    """The sensor's position in that link's frame, in m."""
     roll: float = 0.0
-    """Degrees, like pitch (positive looks down) and yaw."""
+    """The roll relative to the link, in degrees."""
     pitch: float = 0.0
+    """The pitch relative to the link, in degrees. Positive looks down."""
     yaw: float = 0.0
+    """The yaw relative to the link, in degrees."""
     rate: Annotated[float, Field(ge=0.01, le=1 / CONTROL_PERIOD)] = 1 / CONTROL_PERIOD
-    """Messages a second, rounded to a whole number of control steps."""
+    """The message rate, in Hz. The period is rounded to a whole number of control steps."""
 
     @property
     def period(self) -> int:
-        """Control steps between messages."""
+        """The number of control steps between messages."""
         return round(1 / (self.rate * CONTROL_PERIOD))
 
     @property
@@ -49,9 +51,9 @@ class Imu(Mounted):
 
 class Ranging(Mounted):
     min_range: Annotated[float, Field(ge=0)] = 0.1
-    """In m."""
+    """The minimum range, in m."""
     max_range: Length = 30.0
-    """In m."""
+    """The maximum range, in m."""
     noise: Noise = 0.005
     """Standard deviation of a range, in m."""
 
@@ -66,9 +68,9 @@ class Scanner(Ranging):
     """A planar lidar."""
 
     beams: Annotated[int, Field(ge=2, le=8192)] = 360
-    """Across the field of view."""
+    """The number of beams across the field of view."""
     fov: Annotated[float, Field(gt=0, le=360)] = 360.0
-    """Degrees."""
+    """The horizontal field of view, in degrees."""
 
 
 class Lidar(Scanner):
@@ -78,7 +80,7 @@ class Lidar(Scanner):
     lowest: Elevation = -25.0
     """The lowest ring's elevation, in degrees."""
     highest: Elevation = 5.0
-    """The highest ring's."""
+    """The highest ring's elevation, in degrees."""
 
     @model_validator(mode="after")
     def _check_rings(self) -> Self:
@@ -88,20 +90,25 @@ class Lidar(Scanner):
 
 class RgbdCamera(Ranging):
     width: Annotated[int, Field(ge=8, le=2048)] = 160
-    """Pixels, like the height."""
+    """The image width, in pixels."""
     height: Annotated[int, Field(ge=8, le=2048)] = 120
+    """The image height, in pixels."""
     fov: Annotated[float, Field(ge=1, le=150)] = 80.0
-    """Horizontal, in degrees."""
+    """The horizontal field of view, in degrees."""
 
 
 class SurroundCamera(Config):
-    """Colour and range all round the base's z axis, for visual observations. It adds no link."""
+    """A 360° colour and range camera about the base's z axis, for visual observations.
+
+    It adds no link to the model.
+    """
 
     position: tuple[float, float, float] = (0, 0, 0)
-    """Metres along the base's axes."""
+    """The camera's position in the base frame, in m."""
     lowest: Elevation = -76.0
-    """Degrees above the horizontal, like the highest."""
+    """The lowest elevation in view, in degrees above the horizontal."""
     highest: Elevation = 22.0
+    """The highest elevation in view, in degrees above the horizontal."""
     max_range: Length = 30.0
 
     @model_validator(mode="after")
@@ -117,7 +124,7 @@ def _check_elevations(lowest: float, highest: float) -> None:
 
 class Odometry(Config):
     scale_error: Annotated[float, Field(ge=0, le=0.2)] = 0.01
-    """Standard deviation of each wheel's unknown relative error in size, drawn once an episode."""
+    """Standard deviation of each wheel's relative size error, sampled once per episode."""
 
 
 class Sensors(Config):
@@ -133,7 +140,7 @@ class Sensors(Config):
         return {name: sensor for name, sensor in self if isinstance(sensor, Mounted)}
 
     def mount(self, model: Model) -> Model:
-        """The model with a link for each sensor, named as `frame` says."""
+        """Return the model with a link added for each mounted sensor, named by `frame`."""
         base = model.links[0].name
         places = {frame(name): (s.link or base, s.pose) for name, s in self.mounted().items()}
         for name, sensor in self.mounted().items():
@@ -147,7 +154,10 @@ class Sensors(Config):
 
 
 def frame(sensor: str) -> str:
-    """Not `imu_link` or `camera_frame`, which descriptions often have already."""
+    """Return the name of a sensor's link.
+
+    The prefix avoids names such as `imu_link` and `camera_frame`, which descriptions often use.
+    """
     return f"sensor_{sensor}"
 
 

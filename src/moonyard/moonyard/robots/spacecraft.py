@@ -14,16 +14,16 @@ from moonyard.state import Vector
 
 STANDARD_GRAVITY = 9.80665
 FUEL_PENALTY = 1e-3
-"""The weight of the total thrust against the wrench's error, when thrusters are chosen."""
+"""The weight of total thrust relative to wrench error, in the thrust allocation."""
 
 
 class Thruster(Config):
     position: tuple[float, float, float]
-    """Metres along the base's axes."""
+    """The thruster's position in the base frame, in m."""
     direction: tuple[float, float, float]
-    """In which it pushes the craft."""
+    """The direction in which it pushes the craft, in the base frame."""
     force: Strength
-    """N at full throttle."""
+    """The thrust at full throttle, in N."""
 
     @field_validator("direction")
     @classmethod
@@ -35,9 +35,9 @@ class Thruster(Config):
 
 class Propulsion(Config):
     fuel: Annotated[float, Field(gt=0, le=1e7)]
-    """kg, which the model's mass includes."""
+    """The fuel mass, in kg. The model's mass must include it."""
     specific_impulse: Annotated[float, Field(gt=0, le=1e5)]
-    """Seconds."""
+    """The specific impulse, in seconds."""
     thrusters: tuple[Thruster, ...] = Field(min_length=1, max_length=64)
 
     @property
@@ -47,12 +47,12 @@ class Propulsion(Config):
 
 class SpacecraftSettings(RobotSettings):
     propulsion: Propulsion
-    """Makes it a craft with thrusters."""
+    """The fuel and thrusters. This section makes the robot a spacecraft."""
 
 
 @dataclass(frozen=True, eq=False)
 class Spacecraft(Robot):
-    """Wrenches are along the base's axes, and about its origin."""
+    """A craft with thrusters. Its wrenches are along the base frame's axes, about its origin."""
 
     settings: SpacecraftSettings
 
@@ -70,13 +70,13 @@ class Spacecraft(Robot):
 
     @cached_property
     def effects(self) -> np.ndarray:
-        """From each thruster's N to the wrench."""
+        """The (6, n) matrix that maps the n thrusters' forces, in N, to the wrench."""
         thrusters = self.settings.propulsion.thrusters
         return np.array([(*t.direction, *np.cross(t.position, t.direction)) for t in thrusters]).T
 
     @cached_property
     def ranges(self) -> list[tuple[float, float]]:
-        """The most along each axis alone; 0 where the thrusters give no such wrench."""
+        """The extreme force or torque along each single axis; 0 if the thrusters cannot give it."""
 
         def most(axis: np.ndarray) -> float:
             wrench = self.effects @ self.thrusts(10 * self._forces.sum() * axis)
@@ -86,14 +86,19 @@ class Spacecraft(Robot):
         return [(-most(-axis), most(axis)) for axis in np.eye(6)]
 
     def tank(self, mass_scale: float) -> float:
-        """kg of fuel at the start."""
+        """Return the initial fuel mass, in kg."""
         return mass_scale * self.settings.propulsion.fuel
 
     def thrusts(self, wrench: Vector) -> np.ndarray:
-        """Each thruster's N, for the nearest wrench. One beyond their reach is scaled down whole."""
+        """Return each thruster's force, in N, that best approximates a wrench.
+
+        If a thruster would exceed its limit, all the forces are scaled down by the same factor.
+        """
         from scipy.optimize import nnls  # slow to import
 
-        thrift = FUEL_PENALTY * np.diag(self._forces.min() / self._forces)  # spares the small ones
+        thrift = FUEL_PENALTY * np.diag(
+            self._forces.min() / self._forces
+        )  # favours large thrusters
         wanted = np.concatenate([wrench, np.zeros(len(thrift))])
         thrusts = nnls(np.vstack([self.effects, thrift]), wanted, maxiter=30 * len(thrift))[0]
         return thrusts / max(1.0, (thrusts / self._forces).max())

@@ -1,1 +1,1 @@
-"""What robots sense, computed from the world and the state, the same for every engine."""
+"""Sensor models. They use only the world and the state, so they are the same for every engine."""

@@ -9,31 +9,38 @@ from moonyard.state import Moment
 from moonyard.world.settings import Settings
 
 BLOCK = 128
-"""Steps whose errors are drawn at once. A generator for each would cost a tenth of a step."""
+"""The number of steps whose noise is sampled at once.
+
+Creating a generator for every step would take a tenth of the step's time.
+"""
 
 
 class ObservationNoise:
-    """They depend only on the seed and the step, however often an observation is asked for."""
+    """Delay, noise, bias and dropout for one robot's observations in one episode.
+
+    They depend only on the seed and the step, however often an observation is requested.
+    """
 
     def __init__(self, settings: Settings, seed: Seed, deviations: np.ndarray) -> None:
-        """`deviations` are the usual errors of the observation's numbers."""
+        """`deviations` holds the nominal standard deviation of each element of the observation."""
         self._delay, self._sensing, self._seed = settings.delay.observation, settings.sensing, seed
         self._noise = self._sensing.noise * deviations
         self._bias = seed.child("bias").rng().normal(0, self._sensing.bias * deviations)
         self._blocks: dict[int, tuple[np.ndarray, list[bool]]] = {}
 
     def measured(self, history: Sequence[Moment]) -> Moment:
-        """The moment that the newest observation is of."""
+        """Return the moment that the latest observation shows, after delay and dropout."""
         index = max(len(history) - 1 - self._delay, 0)
         while index and self._draws(history[index].step)[1]:
             index -= 1
         return history[index]
 
     def error(self, moment: Moment) -> np.ndarray:
+        """Return the noise and bias to add to the observation of `moment`."""
         return self._draws(moment.step)[0]
 
     def _draws(self, step: int) -> tuple[np.ndarray, bool]:
-        """A step's errors, and whether its observation is lost."""
+        """Return a step's errors, and whether its observation is dropped."""
         block, row = divmod(step, BLOCK)
         if block not in self._blocks:
             rng = self._seed.child(block).rng()

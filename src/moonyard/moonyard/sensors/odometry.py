@@ -10,7 +10,10 @@ from moonyard.state import CONTROL_PERIOD, BodyState, Pose, Vector
 
 
 class Odometer:
-    """Believes in level ground, no slip and nominal wheels, and so drifts. It starts at 0."""
+    """Wheel odometry, with the pose starting at zero.
+
+    It assumes level ground, no slip and nominal wheel sizes, so its estimate drifts.
+    """
 
     def __init__(self, robot: Rover, seed: Seed) -> None:
         self._drive = drive = robot.drive
@@ -23,18 +26,21 @@ class Odometer:
 
     @property
     def pose(self) -> Pose:
-        """Of the base frame."""
+        """The estimated pose of the base frame, relative to where it started."""
         pivot = Pose.from_angles((self._x, self._y, 0), yaw=self._heading)
         return pivot @ Pose((*-self._drive.pivot[:2], 0))
 
     @property
     def twist(self) -> tuple[Vector, Vector]:
-        """The base frame's velocities along its own axes. Off the pivot, it swings in a turn."""
+        """The estimated linear and angular velocity of the base frame, along its own axes.
+
+        If the base frame is ahead of the pivot or behind it, it moves sideways during a turn.
+        """
         (x, y, _), turn_rate = self._drive.pivot, self.turn_rate
         return (self.speed + turn_rate * y, -turn_rate * x, 0), (0, 0, turn_rate)
 
     def update(self, body: BodyState) -> None:
-        """Call after every step."""
+        """Integrate the wheels' motion since the last call. Call it after every control step."""
         angles, steering = np.split(body.joint_positions[self._motors], [len(self._angles)])
         rates = self._scales * (angles - self._angles) / CONTROL_PERIOD
         self.speed, self.turn_rate = self._drive.motion(np.concatenate([rates, steering]))

@@ -1,6 +1,6 @@
 """Standard ROS 2 messages, built in the same way for live topics and for recorded bags.
 
-The core imports no ROS, so the library that holds the message classes is a subclass's concern.
+This package does not import ROS, so a subclass of `MessageBuilder` supplies the message classes.
 """
 
 from abc import ABC, abstractmethod
@@ -15,17 +15,34 @@ from moonyard.state import CONTROL_PERIOD, BodyState, Pose, Vector
 from moonyard.world.camera import Lens
 
 FLOAT32 = 7
-"""PointField's code for that type."""
+"""The value of `sensor_msgs/PointField.FLOAT32`."""
 
 
 class MessageBuilder(ABC):
+    """Builds ROS messages. A subclass implements `make` and `sequence` for its message library."""
+
     @abstractmethod
     def make(self, kind: str, **fields: Any) -> Any:
-        """Return a message of the type `package/Name`. Every field of that type is given."""
+        """Construct one message. It is called for nested messages too.
+
+        Args:
+            kind: The message type, as `package/Name`.
+            **fields: A value for every field of that type.
+
+        Returns:
+            The message.
+        """
 
     @abstractmethod
     def sequence(self, values: np.ndarray) -> Any:
-        """Return a flat array as the value of a field whose length is not fixed."""
+        """Convert an array for use in a variable-length field.
+
+        Args:
+            values: A one-dimensional array.
+
+        Returns:
+            The values, in the container that the message library expects.
+        """
 
     def time(self, nanoseconds: int) -> Any:
         seconds, rest = divmod(nanoseconds, 10**9)
@@ -35,7 +52,7 @@ class MessageBuilder(ABC):
         return self.make("std_msgs/Header", stamp=stamp, frame_id=frame)
 
     def vector(self, values: Vector, kind: str = "Vector3") -> Any:
-        """A Vector3, a Point or, from four numbers, a Quaternion."""
+        """Return a Vector3 or a Point from three numbers, or a Quaternion from four."""
         parts = zip("xyzw", map(float, values), strict=False)
         return self.make(f"geometry_msgs/{kind}", **dict(parts))
 
@@ -61,7 +78,11 @@ class MessageBuilder(ABC):
         angular: Vector,
         deviations: Vector = (0,) * 6,
     ) -> Any:
-        """The velocities are along the child frame's axes, and `deviations` are their errors."""
+        """Return an Odometry message.
+
+        The velocities are along the child frame's axes. `deviations` holds their six standard
+        deviations, linear first.
+        """
         place = self.make(
             "geometry_msgs/Pose",
             position=self.vector(pose.position, "Point"),
@@ -125,7 +146,7 @@ class MessageBuilder(ABC):
         )
 
     def cloud(self, header: Any, points: np.ndarray, names: Sequence[str] = ("x", "y", "z")) -> Any:
-        """`points` is float32, indexed [point, field]."""
+        """Return a PointCloud2 from a float32 array indexed [point, field]."""
         fields = [
             self.make("sensor_msgs/PointField", name=name, offset=4 * k, datatype=FLOAT32, count=1)
             for k, name in enumerate(names)
@@ -144,7 +165,7 @@ class MessageBuilder(ABC):
         )
 
     def image(self, header: Any, pixels: np.ndarray) -> Any:
-        """`pixels` is RGB as uint8 [row, column, 3], or depth as float32 metres [row, column]."""
+        """Return an Image from uint8 RGB [row, column, 3] or float32 depth in m [row, column]."""
         return self.make(
             "sensor_msgs/Image",
             header=header,
@@ -181,7 +202,7 @@ class MessageBuilder(ABC):
         )
 
     def array(self, values: np.ndarray) -> Any:
-        """A Float32MultiArray of any shape."""
+        """Return a Float32MultiArray from an array of any shape."""
         strides = np.cumprod(values.shape[::-1])[::-1].tolist()
         dimensions = [
             self.make("std_msgs/MultiArrayDimension", label="", size=size, stride=stride)

@@ -1,4 +1,4 @@
-"""The ROS names that a live instance and a recorded bag share, under a robot's namespace."""
+"""ROS names used by both live simulations and recorded bags, relative to a robot's namespace."""
 
 from moonyard.robots import Arm, Robot, Spacecraft
 
@@ -12,6 +12,6 @@ def command_topic(robot: Robot) -> str:
 
 
 def image_topics(camera: str, depth: bool) -> tuple[str, str]:
-    """Those of the pictures and of their calibration."""
+    """Return a camera's image topic and its camera_info topic."""
     folder = f"{camera}/{'depth' if depth else 'color'}"
     return f"{folder}/image_raw", f"{folder}/camera_info"

@@ -18,35 +18,47 @@ from moonyard.world import World
 from moonyard.world.camera import Lens
 
 INSTANT = 1e-6
-"""Seconds over which joints are moved on, to find how fast they carry a sensor."""
+"""The finite-difference step, in seconds, for the velocity that joints give a sensor."""
 
 
 class ImuReading(NamedTuple):
-    """In the sensor's frame, but for the orientation."""
+    """One IMU sample. The orientation is in the world frame, and the rest in the sensor's."""
 
     orientation: np.ndarray
     angular_velocity: np.ndarray
     specific_force: np.ndarray
     gyroscope_noise: float
-    """The standard deviation that this reading has, with the scenario's noise."""
+    """The standard deviation of the angular velocity in rad/s, including the scenario's noise."""
     accelerometer_noise: float
 
 
 @dataclass(frozen=True)
 class SensorSuite:
-    """Noise depends only on the seed, the sensor and the time, not on what else is read."""
+    """The sensors of one robot during one episode.
+
+    Noise depends only on the seed, the sensor and the time, not on which other sensors are read.
+    """
 
     world: World
     robot: Robot
     seed: Seed
 
     def pose(self, sensor: str, body: BodyState) -> Pose:
+        """Return the world pose of the named sensor, for the robot in the state `body`."""
         return self.robot.model.link_pose(frame(sensor), body.pose, body.joint_positions)
 
     def ranges(self, name: str, now: Moment, lost: float = np.inf) -> np.ndarray:
-        """Metres along each beam, or a camera's depth.
+        """Read a lidar or a depth camera, with noise, bias and dropout.
 
-        As in REP 117, too far is ∞ and too near -∞. A beam that drops out reads `lost`.
+        Args:
+            name: The sensor's key under `sensors` in the robot file.
+            now: The moment at which to measure.
+            lost: The value of a beam that drops out.
+
+        Returns:
+            The range along each beam, or a camera's depth, as float32 metres. The array is indexed
+            [beam], [ring, beam] or [row, column]. As in REP 117, a value beyond the maximum range
+            is +inf, and one below the minimum is -inf.
         """
         sensor: Ranging = getattr(self.robot.settings.sensors, name)
         others = [(self.robot.model, other) for other in now.others]
@@ -66,9 +78,15 @@ class SensorSuite:
         return ranges.astype(np.float32)
 
     def imu(self, history: Sequence[Moment]) -> ImuReading:
-        """The mean rate and acceleration since the sensor's last sample. At rest it reads +g.
+        """Read the IMU, with noise and bias.
 
-        The rates therefore integrate to the attitude, whatever happened between the samples.
+        Args:
+            history: The episode's moments, with the latest last.
+
+        Returns:
+            The orientation, and the mean angular velocity (rad/s) and specific force (m/s²) since
+            the previous sample. At rest the accelerometer reads +g. Because the angular velocities
+            are means, they integrate to the attitude whatever happened between the samples.
         """
         sensor = self.robot.settings.sensors.imu
         assert sensor is not None
@@ -88,7 +106,7 @@ class SensorSuite:
         return ImuReading(np.array(pose.orientation), *readings, *noises)
 
     def _motion(self, body: BodyState) -> tuple[np.ndarray, np.ndarray]:
-        """The IMU's linear and angular velocity, with what the joints that carry it add."""
+        """Return the IMU's linear and angular velocity, including that due to joint motion."""
         pose = self.pose("imu", body)
         joints = body.joint_positions + INSTANT * body.joint_velocities
         moved = self.pose("imu", replace(body, joint_positions=joints))
@@ -99,20 +117,20 @@ class SensorSuite:
 
     @property
     def _noise_scale(self) -> float:
-        """A sensor's own noise and the scenario's together, over the first."""
+        """The ratio of the total noise (the sensor's and the scenario's) to the sensor's own."""
         return math.hypot(1, self.world.settings.sensing.noise)
 
     def _errors(
         self, sensor: str, rng: np.random.Generator, deviation: Any, shape: tuple[int, ...]
     ) -> np.ndarray:
-        """The sensor's own noise and the scenario's, about a bias for each of `deviation`."""
+        """Sample the total noise, plus one constant bias for each element of `deviation`."""
         sensing = self.world.settings.sensing
         bias = self.seed.child(sensor, "bias").rng().normal(0, sensing.bias * deviation)
         return rng.normal(bias, self._noise_scale * deviation, shape)
 
 
 def _turn(poses: Sequence[Pose]) -> np.ndarray:
-    """The rotation vector from the first pose to the last, with any full turns made on the way."""
+    """Return the rotation vector from the first pose to the last, including any full turns."""
     shortest = poses[0].turn_to(poses[-1])
     angle = math.hypot(*shortest)
     summed = sum((first.turn_to(second) for first, second in pairwise(poses)), np.zeros(3))
@@ -127,7 +145,10 @@ def lens(camera: RgbdCamera) -> Lens:
 
 
 def azimuths(scanner: Scanner) -> np.ndarray:
-    """Radians, anticlockwise from ahead. A full circle does not repeat its first beam."""
+    """Return each beam's azimuth, in radians anticlockwise from the sensor's x axis.
+
+    A full circle does not repeat its first beam.
+    """
     return np.radians(
         np.linspace(-0.5, 0.5, scanner.beams, endpoint=scanner.fov < 360) * scanner.fov
     )
@@ -135,7 +156,10 @@ def azimuths(scanner: Scanner) -> np.ndarray:
 
 @cache
 def beams(sensor: Ranging) -> np.ndarray:
-    """Directions in the sensor's frame: [beam], [ring, beam] or [row, column], then xyz."""
+    """Return the ray directions in the sensor's frame.
+
+    The array is indexed [beam], [ring, beam] or [row, column], with x, y and z on the last axis.
+    """
     if isinstance(sensor, RgbdCamera):
         return lens(sensor).rays()
     assert isinstance(sensor, Scanner)

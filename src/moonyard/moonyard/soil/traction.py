@@ -1,7 +1,8 @@
-"""How far a rigid wheel slips in loose soil. docs/reference/randomization.md gives the model's limits.
+"""A model of how much a rigid wheel slips in loose soil.
 
-Pressure follows Bekker's law of sinkage and peaks where Wong and Reece put it. Shear stress follows
-Janosi and Hanamoto. Summed over the arc of contact, they give the pull at each slip.
+Normal pressure follows Bekker's pressure-sinkage law, with its peak at the angle given by Wong and
+Reece. Shear stress follows Janosi and Hanamoto. Integrating both over the contact arc gives the
+drawbar pull at each slip ratio. docs/reference/randomization.md gives the model's limits.
 """
 
 import math
@@ -15,20 +16,22 @@ from moonyard.world.conditions import Soil
 from moonyard.world.settings import Settings
 
 SLIPS = np.concatenate([[-0.5, -0.3, -0.2], np.arange(-3, 10) / 20, [0.6, 0.7, 0.85, 0.98]])
-"""One less the ground's speed over the rim's. Below 0 a wheel skids downhill."""
+"""The tabulated slip ratios, 1 - ground speed / rim speed. Below 0, a wheel skids downhill."""
 PEAK = 0.4, 0.15
-"""Pressure peaks at this share of the entry angle, plus the second times the slip."""
+"""The coefficients (a, b) of the angle of peak pressure: (a + b × slip) × the entry angle."""
 STRIPS = 16
 
 
 @dataclass(frozen=True)
 class Traction:
+    """A look-up table between the grade of a slope and a wheel's slip ratio."""
+
     grades: np.ndarray
-    """The rise for each metre that a wheel climbs steadily at each of SLIPS."""
+    """The grade (rise over run) that a wheel climbs at a steady speed, for each value in SLIPS."""
 
     @classmethod
     def of_wheel(cls, soil: Soil, radius: float, width: float, load: float) -> "Traction":
-        """Lengths in m, and the load in N."""
+        """Compute the table for one wheel. `radius` and `width` are in m, and `load` is in N."""
         modulus = soil.cohesive_modulus / width + soil.frictional_modulus
         strength = soil.cohesion, math.tan(math.radians(soil.friction_angle)), soil.shear_modulus
         grades = _grades(radius, max(load, 1e-3) / width, modulus, soil.exponent, *strength)
@@ -36,7 +39,10 @@ class Traction:
 
     @classmethod
     def of_robot(cls, robot: Rover, settings: Settings) -> "Traction | None":
-        """With the weight shared equally by the driven wheels. None on rigid ground."""
+        """Compute the table for a rover, or return None on rigid ground.
+
+        The driven wheels are assumed to share the weight equally.
+        """
         if settings.soil is None:
             return None
         physics, radius = settings.physics, robot.drive.wheel_radius
@@ -59,7 +65,10 @@ def _grades(
     friction: float,
     shear_modulus: float,
 ) -> np.ndarray:
-    """`load` is for each metre of width. At each slip, the wheel sinks until it is carried."""
+    """Return the grade for each value in SLIPS. `load` is in N per metre of wheel width.
+
+    For each slip ratio, bisection finds the sinkage at which the soil supports the load.
+    """
     grades = np.empty(len(SLIPS))
     for index, slip in enumerate(SLIPS):
         shallow, deep = 0.0, 1.5

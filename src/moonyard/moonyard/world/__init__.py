@@ -1,4 +1,4 @@
-"""The engine-neutral scene: how it is described, drawn, saved and pictured."""
+"""Engine-independent worlds: their scenarios, generation, storage and previews."""
 
 from moonyard.world.loading import load_world
 from moonyard.world.scenario import Scenario, presets

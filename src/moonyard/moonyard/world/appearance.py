@@ -1,4 +1,4 @@
-"""How a world's ground and rocks look. Their patterns and colours vary as a mesh's do."""
+"""The colours and textures of a world's ground and rocks, varied in the same way as a mesh's."""
 
 from functools import lru_cache
 from typing import Annotated
@@ -15,28 +15,29 @@ from moonyard.config import Config, Share
 from moonyard.seed import Seed
 
 TEXTURE_SIZE = 3.0
-"""Metres after which a texture repeats."""
+"""The distance after which a texture repeats, in m."""
 TEXELS = 512
 GREY = 214
-"""The mean of an albedo map, which multiplies a colour."""
+"""The mean value of an albedo map, out of 255. The map multiplies the surface's colour."""
 
 
 class PatternSettings(Config):
     pattern: Pattern = "regolith"
-    """It repeats every 3 m."""
+    """The texture's pattern, which repeats every 3 m."""
     variant: float = 0.0
-    """Each number names another texture of the pattern."""
+    """Selects a random variant of the pattern. Each number gives a different texture."""
     contrast: Gain = 1.0
-    """Multiplies the pattern's shades."""
+    """Multiplies the pattern's variation in brightness."""
     relief: Gain = 1.0
-    """Multiplies the pattern's bumps."""
+    """Multiplies the strength of the pattern's bumps."""
 
 
 class TextureSettings(PatternSettings, Shift):
-    """A texture, and a shift of the colour under it."""
+    """A texture pattern, and a shift of the surface's base colour."""
 
     @property
     def weave(self) -> PatternSettings:
+        """The pattern's settings, without the colour shift."""
         return PatternSettings(
             **{name: getattr(self, name) for name in PatternSettings.model_fields}
         )
@@ -50,24 +51,25 @@ class Appearance(Config):
     modules: Colour = (0.85, 0.85, 0.82)
     sky: Colour = (0.0, 0.0, 0.0)
     ambient: Share = 0.04
-    """Light that reaches shadows."""
+    """The ambient light level, which sets the brightness of shadows."""
     exposure: Annotated[float, Field(ge=0.01, le=100)] = 1.0
-    """Multiplies sunlight in pictures, as a camera would under a weak or low sun."""
+    """Multiplies sunlight in rendered images, like a longer exposure under a weak or low sun."""
     ground_texture: TextureSettings = TextureSettings()
     rocks_texture: TextureSettings = TextureSettings()
 
     def colour(self, name: str) -> tuple[float, ...]:
-        """Of "ground", "rocks" or "modules", after its shift."""
+        """Return the RGB colour of "ground", "rocks" or "modules", with its shift applied."""
         skin = getattr(self, f"{name}_texture", Shift())
         return tuple(skin.apply(getattr(self, name)).tolist())
 
     def weave(self, name: str) -> PatternSettings | None:
+        """Return the pattern settings of "ground" or "rocks", or None for "modules"."""
         return None if name == "modules" else getattr(self, f"{name}_texture").weave
 
 
 @lru_cache(4)
 def maps(weave: PatternSettings) -> Maps:
-    """Tileable, with an albedo in greys."""
+    """Return a pattern's tileable texture maps, with a greyscale albedo."""
     plain = Maps(*(filled(texel, TEXELS, TEXELS) for texel in ((GREY,) * 3, LEVEL, (255,) * 3)))
     pattern = pattern_maps(
         weave.pattern, Seed(0).child("texture", repr(weave.variant)).rng(), TEXELS
@@ -78,12 +80,12 @@ def maps(weave: PatternSettings) -> Maps:
 
 @lru_cache(4)
 def pictures(weave: PatternSettings) -> tuple[bytes, bytes]:
-    """The albedo and normal maps as PNG."""
+    """Return the albedo map and the normal map, encoded as PNG."""
     return png(maps(weave).albedo), png(maps(weave).normals)
 
 
 @lru_cache(4)
 def tilts(weave: PatternSettings) -> np.ndarray:
-    """At each texel the normal's x and y, and the departure from the mean albedo."""
+    """Return each texel's normal x and y, and its albedo's difference from the mean."""
     albedo, normals, _ = maps(weave)
     return np.dstack([normals[..., :2] / 127.5 - 1, (albedo[..., 0] - albedo.mean()) / 255])

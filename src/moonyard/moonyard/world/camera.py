@@ -18,16 +18,16 @@ class Lens:
 
     @property
     def focal_length(self) -> float:
-        """In pixels."""
+        """The focal length, in pixels."""
         return self.width / 2 / math.tan(math.radians(self.fov) / 2)
 
     def intrinsics(self) -> np.ndarray:
-        """The 3×3 matrix of OpenCV and ROS, which put whole numbers at pixels' centres."""
+        """Return the 3×3 camera matrix. As in OpenCV and ROS, pixel centres are at integers."""
         focal, x, y = self.focal_length, (self.width - 1) / 2, (self.height - 1) / 2
         return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
 
     def rays(self) -> np.ndarray:
-        """Through each pixel's centre, as [row, column, xyz] with x = 1."""
+        """Return the ray through each pixel's centre, indexed [row, column, xyz], with x = 1."""
         row, column = np.indices((self.height, self.width)) + 0.5
         left, up = self.width / 2 - column, self.height / 2 - row
         return np.dstack([np.ones(row.shape), left / self.focal_length, up / self.focal_length])
@@ -35,7 +35,7 @@ class Lens:
 
 @dataclass(frozen=True)
 class Camera:
-    """Looks along its x axis, with z up."""
+    """A posed camera, which looks along its x axis with z up."""
 
     pose: Pose
     lens: Lens = Lens()

@@ -1,4 +1,4 @@
-"""The keys of a scenario that make a robot less than ideal."""
+"""Scenario settings for non-ideal conditions: soil, air, delays, sensor noise and faults."""
 
 from typing import Annotated, Literal
 
@@ -12,7 +12,7 @@ Multiple = Annotated[float, Field(ge=0, le=100)]
 
 
 class Offset(Config):
-    """Metres along the robot's own axes."""
+    """An offset along the robot's own axes, in m."""
 
     x: Shift = 0.0
     y: Shift = 0.0
@@ -20,14 +20,14 @@ class Offset(Config):
 
 
 class Soil(Config):
-    """Loose ground, in Bekker's and Janosi and Hanamoto's terms. The defaults are lunar."""
+    """The Bekker and Janosi-Hanamoto parameters of loose soil. The defaults are lunar."""
 
     cohesion: Annotated[float, Field(ge=0, le=1e5)] = 170.0
-    """Pa."""
+    """The cohesion, in Pa."""
     friction_angle: Annotated[float, Field(ge=5, le=60)] = 35.0
-    """Degrees."""
+    """The angle of internal friction, in degrees."""
     shear_modulus: Annotated[float, Field(ge=1e-4, le=0.2)] = 0.018
-    """K: the shear, in m, that calls up 63% of the soil's strength."""
+    """K: the shear displacement, in m, that mobilizes 63% of the soil's strength."""
     cohesive_modulus: Annotated[float, Field(ge=0, le=1e7)] = 1400.0
     """k_c, in N/m^(n+1)."""
     frictional_modulus: Annotated[float, Field(ge=1e4, le=1e9)] = 820_000.0
@@ -37,30 +37,30 @@ class Soil(Config):
 
 
 class Air(Config):
-    """It acts on rotorcraft alone. The default is a vacuum."""
+    """The atmosphere, which affects only rotorcraft. The default is a vacuum."""
 
     density: Annotated[float, Field(ge=0, le=100)] = 0.0
-    """kg/m³."""
+    """The air density, in kg/m³."""
     wind_speed: Annotated[float, Field(ge=0, le=100)] = 0.0
-    """m/s."""
+    """The wind speed, in m/s."""
     wind_azimuth: float = 0.0
-    """Degrees anticlockwise from +x, towards which it blows."""
+    """The direction that the wind blows towards, in degrees anticlockwise from +x."""
 
 
 class Delay(Config):
-    """In control steps."""
+    """Action and observation delays, in control steps."""
 
     action: Steps = 0
-    """From a command to the motors."""
+    """The control steps from a command until the motors receive it."""
     observation: Steps = 0
-    """From a measurement to the observation that holds it."""
+    """The control steps from a measurement until it appears in the observation."""
 
 
 class Sensing(Config):
     noise: Multiple = 0.0
-    """Added afresh to each reading, in multiples of that reading's usual deviation."""
+    """Noise sampled for each reading, as a multiple of its nominal standard deviation."""
     bias: Multiple = 0.0
-    """The same, but drawn once an episode."""
+    """Bias sampled once per episode, as a multiple of the reading's nominal standard deviation."""
     dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     """The chance that a beam has no return, and that an observation repeats the one before."""
 
@@ -69,6 +69,6 @@ class Fault(Config):
     kind: Literal["none", "weak", "stuck"] = "none"
     """A weak wheel has less torque, and a stuck one does not turn."""
     wheel: Annotated[int, Field(ge=0, le=255)] = 0
-    """Counts through `drive.left` and then `drive.right`, and round again."""
+    """The faulty wheel's index in `drive.left` followed by `drive.right`. It wraps around."""
     strength: Share = 0.1
-    """The share of its torque that a weak wheel keeps."""
+    """The fraction of its torque that a weak wheel keeps."""

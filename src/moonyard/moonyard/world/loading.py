@@ -1,4 +1,4 @@
-"""Reading a world bundle, which someone else may have written."""
+"""Loading and validating a world bundle, which may come from an untrusted source."""
 
 import hashlib
 import os
@@ -21,11 +21,21 @@ from moonyard.world.settings import Settings
 from moonyard.world.world import World
 
 REACH = 1e9
-"""Metres, which no length in a world comes near."""
+"""An upper bound, in m, that no length in a valid world comes near."""
 
 
 def load_world(bundle: str | os.PathLike[str]) -> World:
-    """The world that `World.save` or `moonyard generate` wrote to a folder."""
+    """Load a world that `World.save` or `moonyard generate` wrote.
+
+    Args:
+        bundle: The bundle's folder.
+
+    Returns:
+        The world as it was saved.
+
+    Raises:
+        MoonyardError: If the folder is not a world bundle, is corrupt, or needs a later release.
+    """
     folder = Path(bundle).expanduser()
     manifest = storage.read_manifest(folder, FORMAT, VERSION)
 
@@ -47,16 +57,19 @@ def load_world(bundle: str | os.PathLike[str]) -> World:
 
 
 def _remedy(manifest: Mapping[str, Any]) -> str:
-    """A later release may know more scenario keys, with no new version of the bundle."""
+    """Return the advice for a bundle that fails to load.
+
+    A later release may add scenario keys without changing the bundle format's version.
+    """
     own = manifest.get("moonyard") == __version__
     return "Generate it again." if own else "Upgrade moonyard, or generate it again."
 
 
 def _check(ground: Ground) -> None:
-    """Compiled kernels index these arrays unchecked."""
+    """Validate the ground's arrays, because compiled kernels index them without bounds checks."""
     heights, shapes = ground.heights, ground.rock_shapes
     if heights.shape != (ground.grid.samples,) * 2:
-        raise ValueError("its settings do not fit its heights")
+        raise ValueError("its heights do not match the grid in its settings")
     if shapes.ndim != 4 or shapes.shape[2:] != (3, 3) or not shapes.size:
         raise ValueError("its rock shapes are not triangles")
     if {heights.dtype, shapes.dtype} != {np.dtype(np.float32)}:
@@ -65,7 +78,7 @@ def _check(ground: Ground) -> None:
     for rows, kind in ((ground.craters, CRATER), (ground.rocks, ROCK)):
         names = kind.names or ()
         if rows.ndim != 1 or any(rows.dtype[name] != kind[name] for name in names):
-            raise ValueError("its craters or rocks have other columns")
+            raise ValueError("its craters or rocks have the wrong columns")
         columns += [rows[name] for name in names if name != "key"]
     if not all(-REACH < one.min(initial=0) <= one.max(initial=0) < REACH for one in columns):
         raise ValueError("it holds a number that is too large or not finite")

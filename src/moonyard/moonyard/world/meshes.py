@@ -16,11 +16,14 @@ if TYPE_CHECKING:
     import trimesh
 
 MAX_VISUAL_SAMPLES = 1025
-"""Larger ground is drawn coarser than it is felt; this many take Gazebo seconds to load."""
+"""The maximum number of samples along each side of the ground's visual mesh.
+
+Gazebo takes seconds to load this many, so larger terrain is drawn coarser than its collider.
+"""
 
 
 def visible_meshes(world: "World") -> dict[str, tuple["trimesh.Trimesh", tuple[float, ...]]]:
-    """Whichever of "ground", "rocks" and "modules" a world has, each with its colour."""
+    """Return the mesh and colour of each of "ground", "rocks" and "modules" that a world has."""
     colours, built = world.settings.appearance, world.rocks["shape"] == MODULE
     meshes = {"ground": ground_mesh(world)} if world.settings.terrain.surface else {}
     for name, rows in {"rocks": ~built, "modules": built}.items():
@@ -30,7 +33,7 @@ def visible_meshes(world: "World") -> dict[str, tuple["trimesh.Trimesh", tuple[f
 
 
 def ground_mesh(world: "World") -> "trimesh.Trimesh":
-    """The surface of `height_at`, smoothly shaded."""
+    """Return a smooth-shaded mesh of the surface that `World.height_at` describes."""
     samples = min(world.ground.grid.samples, MAX_VISUAL_SAMPLES)
     axis = np.linspace(-world.size / 2, world.size / 2, samples)
     x, y = np.meshgrid(axis, axis)
@@ -41,7 +44,7 @@ def ground_mesh(world: "World") -> "trimesh.Trimesh":
 
 
 def rocks_mesh(world: "World", rows: np.ndarray | slice = slice(None)) -> "trimesh.Trimesh":
-    """Rocks in one mesh with flat faces. As separate models they double a step's cost."""
+    """Return the rocks as one flat-shaded mesh. Separate models would double a step's cost."""
     import trimesh
 
     corners = (

@@ -1,4 +1,4 @@
-"""A scenario on its way to a worker, with the files that it names if the worker cannot see them."""
+"""A scenario packed for a worker, with the files that it names if the worker is remote."""
 
 import glob
 import os
@@ -21,13 +21,14 @@ MAX_BYTES = 1_000_000_000
 class PackedScenario:
     scenario: Scenario
     files: dict[str, bytes]
-    """By absolute path on the sender's machine."""
+    """The content of each file, by its absolute path on the sender's machine."""
 
     @classmethod
     def pack(cls, scenario: Scenario, remote: bool, more: Iterable[str] = ()) -> "PackedScenario":
-        """Each file goes with those that share its stem, as a PDS label's image does.
+        """Pack a scenario. If `remote`, include the files that it names and those in `more`.
 
-        A prop's mesh also takes the materials and textures that it refers to.
+        Files with the same stem are included too, such as the image of a PDS label, and so are the
+        materials and textures that a prop's mesh refers to.
         """
         named = [Path(name) for name in (*scenario.references(), *more) if os.path.isfile(name)]
         named += map(Path, scenario.dem_companions() if remote else ())
@@ -43,13 +44,16 @@ class PackedScenario:
         paths = sorted(found.union(named if remote else ()))
         if (size := sum(path.stat().st_size for path in paths)) > MAX_BYTES:
             raise MoonyardError(
-                f"{max(paths, key=os.path.getsize)}: makes {size:,} bytes to send to each worker; "
-                f"the limit is {MAX_BYTES:,}. Crop it."
+                f"{max(paths, key=os.path.getsize)}: brings the files sent to each worker to "
+                f"{size:,} bytes; the limit is {MAX_BYTES:,}. Crop it."
             )
         return cls(scenario, {os.path.normpath(path): path.read_bytes() for path in paths})
 
     def unpack(self) -> Scenario:
-        """The files last as long as this object does."""
+        """Write the files to a temporary folder, and return a scenario that refers to them.
+
+        The files last as long as this object does.
+        """
         if not self.files:
             return self.scenario
         self._scratch = Scratch()
@@ -58,6 +62,6 @@ class PackedScenario:
         return Scenario(replace(document, tree=map_paths(document.tree, self.local)))
 
     def local(self, path: str) -> str:
-        """Where a file is once unpacked."""
-        inside = os.path.normpath(os.sep + path).lstrip(os.sep)  # no `..` is left to climb out by
+        """Return the path that one of the sender's files has after `unpack`."""
+        inside = os.path.normpath(os.sep + path).lstrip(os.sep)  # `..` cannot escape the folder
         return str(self._scratch.path / "files" / inside) if self.files else path

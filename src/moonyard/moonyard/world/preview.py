@@ -17,7 +17,7 @@ PIXELS = 768
 
 
 def preview(world: "World") -> Image.Image:
-    """The shaded map with a scale bar and a caption."""
+    """Return the shaded map with a scale bar and a caption."""
     image = Image.fromarray(shaded_map(world))
     draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(16)
     decade = 10 ** math.floor(math.log10(world.size / 4))
@@ -32,7 +32,7 @@ def preview(world: "World") -> Image.Image:
 
 
 def shaded_map(world: "World", pixels: int = PIXELS) -> np.ndarray:
-    """RGB [row, column] over the whole world, with +y up and +x to the right."""
+    """Render the whole world from above as uint8 RGB [row, column, 3], with +y up and +x right."""
     sun, appearance = world.settings.sun, world.settings.appearance
     if not world.settings.terrain.surface:
         return np.full((pixels, pixels, 3), np.round(255 * np.array(appearance.sky)), np.uint8)
@@ -59,14 +59,15 @@ def shaded_map(world: "World", pixels: int = PIXELS) -> np.ndarray:
     rise_y, rise_x = np.gradient(surface, cell)
     facing = np.maximum(sz - sx * rise_x - sy * rise_y, 0) / np.sqrt(1 + rise_x**2 + rise_y**2)
     lit = _sunlit(surface, cell, sun.direction)
-    # Exposed for level ground however low the sun, with the contrast raised where the sun is high.
+    # Normalize by the brightness of level ground, so that a low sun does not darken the map, and
+    # raise the contrast when the sun is high.
     brightness = (facing / max(sz, 0.12)) ** (0.7 + 2 * max(sz, 0))
     light = 0.08 + 1.7 * np.tanh(0.7 * brightness) * np.where(lit, 1, 0.1)
     return np.round(255 * np.clip(colour * light[..., None], 0, 1))[::-1].astype(np.uint8)
 
 
 def _smooth_heights(world: "World", pixels: int) -> np.ndarray:
-    """Heights at the pixels' centres. The true facets would show as stripes."""
+    """Interpolate bicubic heights at the pixel centres. The true facets would show as stripes."""
     samples = len(world.heights)
     padded = Image.fromarray(np.pad(world.heights, 2, "reflect", reflect_type="odd"))
     box = (2.5, 2.5, samples + 1.5, samples + 1.5)
@@ -75,6 +76,7 @@ def _smooth_heights(world: "World", pixels: int) -> np.ndarray:
 
 @compiled
 def _raise_rocks(surface: np.ndarray, axis: np.ndarray, rocks: np.ndarray) -> None:
+    """Rasterize upward-facing triangles into the height map `surface`, in place."""
     for a, b, c in rocks.reshape(-1, 3, 3):
         area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
         if area <= 0:
@@ -92,7 +94,10 @@ def _raise_rocks(surface: np.ndarray, axis: np.ndarray, rocks: np.ndarray) -> No
 
 
 def _sunlit(surface: np.ndarray, cell: float, sun: np.ndarray) -> np.ndarray:
-    """Sweep away from the sun, row by row, carrying the height below which all is in shadow."""
+    """Return a mask of the cells that the sun reaches.
+
+    The sweep moves away from the sun row by row, and tracks the height of the shadow.
+    """
     across, along, up = sun
     if abs(across) > abs(along):
         return _sunlit(surface.T, cell, np.array([along, across, up])).T

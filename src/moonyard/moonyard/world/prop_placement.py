@@ -1,4 +1,4 @@
-"""Drawing a world's props, and finding each a place where it lies still."""
+"""Generating a world's props, and finding a stable place for each."""
 
 import math
 from collections.abc import Mapping
@@ -16,11 +16,11 @@ from moonyard.world.props import Prop, PropGroup
 
 ATTEMPTS = 300
 GAP = 0.001
-"""A prop starts this far above the ground, in m."""
+"""The initial clearance between a prop and the ground, in m."""
 PEBBLE = 0.1
-"""A prop may lie on rocks that are lower than this share of its radius."""
+"""The tallest rock that a prop may lie on, as a fraction of the prop's radius."""
 MAX_LOAD = {"faces": 5_000_000, "texels": 4096**2 * 16}
-"""Of all the props of a world together."""
+"""The limits on the total faces and texels of all the props in a world."""
 
 
 def place_props(
@@ -30,7 +30,10 @@ def place_props(
     scenario: Document,
     seed: Seed,
 ) -> tuple[Prop, ...]:
-    """Groups are placed in the order written, so adding one at the end moves no other."""
+    """Generate and place the props of every group.
+
+    Groups are placed in the order written, so adding one at the end does not move the others.
+    """
     props: list[Prop] = []
     taken = np.zeros((0, 5))  # each prop's centre of mass, its radius and its spacing
     load = dict.fromkeys(MAX_LOAD, 0)
@@ -54,6 +57,7 @@ def place_props(
 
 
 def _add_load(load: dict[str, int], draft: Variant) -> None:
+    """Add a prop's faces and texels to the totals. Raise MoonyardError if they exceed MAX_LOAD."""
     load["faces"] += len(draft.mesh.faces)
     load["texels"] += draft.settings.texture.size**2
     for what, key in (("faces", "geometry.max_faces"), ("texels", "texture.size")):
@@ -94,13 +98,18 @@ def _find_place(
         if pose := _laid(solid, turned, place, ground, group):
             return pose
     raise DrawError(
-        f"{ATTEMPTS} tries found no free, level place for a prop {2 * solid.radius:.3g} m across. Lower "
-        "count, spacing or vary.geometry.size, or raise radius, max_slope or terrain.size."
+        f"{ATTEMPTS} tries found no free, level place for a prop {2 * solid.radius:.3g} m "
+        "across. Lower count, spacing or vary.geometry.size, or raise radius, max_slope or "
+        "terrain.size."
     )
 
 
 def _stance(solid: Solid, surface: bool, rng: np.random.Generator) -> Pose:
-    """In space any way round. On the ground a side that it cannot tip from, the lower the likelier."""
+    """Sample a prop's orientation.
+
+    In space it is uniformly random. On the ground the prop rests on a stable face, and faces that
+    put its centre of mass lower are more likely.
+    """
     if not surface:
         turn = rng.normal(size=4)
         return Pose(orientation=turn / np.linalg.norm(turn))
@@ -108,7 +117,8 @@ def _stance(solid: Solid, surface: bool, rng: np.random.Generator) -> Pose:
     normals, heights = planes[:, :3], -(planes[:, :3] @ solid.centre + planes[:, 3])
     cosines = normals @ normals.T
     sines = np.sqrt(np.maximum(1 - cosines**2, 0))
-    # The tangent of the tilt at which the plumb line from side i first leaves through side j.
+    # With the prop resting on face i, this is the tangent of the tilt at which the vertical line
+    # down from its centre of mass starts to leave through face j.
     tilts = (heights - heights[:, None] * cosines) / (heights[:, None] * np.maximum(sines, 1e-12))
     margins = np.where(sines > 1e-3, tilts, np.inf).min(axis=1)
     weights = np.maximum(margins, 0) ** 2 / heights**4 * (margins >= 0.6 * margins.max())
@@ -120,7 +130,7 @@ def _stance(solid: Solid, surface: bool, rng: np.random.Generator) -> Pose:
 def _laid(
     solid: Solid, turned: Pose, place: np.ndarray, ground: Ground, group: PropGroup
 ) -> Pose | None:
-    """Along the slope and just clear of the ground, unless that is too steep or too rocky."""
+    """Return a pose along the slope, just above the ground; None if too steep or too rocky."""
     rocks, radius = ground.rocks, solid.radius
     apart = np.hypot(rocks["x"] - place[0], rocks["y"] - place[1])
     under = rocks[apart < radius + rocks["diameter"] / 2]
@@ -146,7 +156,7 @@ def _laid(
 
 
 def _skin(solid: Solid, spacing: float) -> np.ndarray:
-    """Points over the envelope, so close that no bump of the ground fits between them."""
+    """Return points on the convex hull, dense enough that no terrain bump fits between them."""
     steps = min(math.ceil(2 * solid.radius / spacing), 24)
     first, second = np.triu_indices(steps + 1)
     weights = np.column_stack([first, second - first, steps - second]) / steps
@@ -155,6 +165,6 @@ def _skin(solid: Solid, spacing: float) -> np.ndarray:
 
 
 def _rounded(position: np.ndarray, turned: Pose) -> Pose:
-    """So that the pose is the same whichever BLAS kernel ran."""
+    """Return the pose rounded, so that it does not depend on which BLAS kernel was used."""
     orientation = np.round(turned.orientation, 10)
     return Pose(tuple(position.round(7).tolist()), tuple(orientation.tolist()))

@@ -25,7 +25,7 @@ from moonyard.state import Pose
 MAX_PROPS = 200
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 DEFAULTS = Document("defaults", {"texture": {"size": 256}, "collision": {"max_vertices": 32}})
-"""A prop is seen from metres away, and is made again for every world."""
+"""Low-detail defaults, since props are seen from metres away and rebuilt for every world."""
 
 
 @lru_cache(MAX_PROPS)  # every name is checked again for each extreme of each distribution
@@ -42,25 +42,25 @@ class PropGroup(Config):
     """Variants of one mesh, scattered at random."""
 
     base: str | None = None
-    """A built-in base."""
+    """The name of a built-in base mesh."""
     path: str | None = None
     """A mesh file."""
     count: Annotated[float, Field(ge=0, le=MAX_PROPS)] = 1
-    """Rounded."""
+    """The number of props, rounded to a whole number."""
     fixed: bool = False
-    """Nothing can move them."""
+    """Whether the props are static, so that nothing can move them."""
     stance: Literal["resting", "upright"] = "resting"
-    """On any side that it can rest on, or with the mesh's own up upward."""
+    """`resting` lays a prop on any stable side. `upright` keeps the mesh's up axis up."""
     centre: tuple[float, float] = (0.0, 0.0)
-    """[x, y], in m."""
+    """The centre [x, y] of the area in which the props are placed, in m."""
     radius: Annotated[float, Field(ge=0)] | None = None
-    """Metres from `centre` within which they lie. Left out, anywhere."""
+    """The maximum distance from `centre`, in m. By default, props may lie anywhere."""
     spacing: Length = 0.1
-    """The least gap to another prop, in m."""
+    """The minimum gap to another prop, in m."""
     max_slope: Annotated[float, Field(gt=0, le=90)] = 12.0
-    """Degrees, of the ground under each."""
+    """The maximum slope of the ground under a prop, in degrees."""
     vary: dict[str, Any] = Field(default_factory=dict)
-    """The settings of `moonyard vary`. Their distributions are drawn for each prop."""
+    """The settings of `moonyard vary`. Their distributions are sampled for each prop."""
 
     @field_validator("base")
     @classmethod
@@ -78,14 +78,14 @@ class PropGroup(Config):
         return self
 
     def variants(self, name: str, scenario: Document, seed: Seed) -> Variants:
-        """Errors name the line of the `scenario` that this group was read from."""
+        """Return the group's variants. Errors name the group's line in `scenario`."""
         own = scenario.branch(f"props.{name}.vary", self.vary)
         cache = Cache.default() if self.path else None
         return Variants(self.path or str(self.base), DEFAULTS.overlaid(own), seed, cache)
 
 
 class LazyVisual:
-    """Painted only when something looks, so that an episode with no camera pays nothing."""
+    """A prop's visual, textured on first use, so that episodes without a camera skip the work."""
 
     def __init__(self, draft: Variant) -> None:
         self._draft, self.shape = draft, draft.mesh
@@ -96,18 +96,21 @@ class LazyVisual:
 
     @cached_property
     def colour(self) -> tuple[float, ...]:
-        """The mean, in sRGB."""
+        """The mean colour, in sRGB."""
         return tuple(mean_colour(self.mesh).round(4).tolist())
 
     @cached_property
     def glb(self) -> bytes:
-        """Gazebo's scene has no surroundings for metal to mirror, and would draw it black."""
+        """The mesh as GLB, made non-metallic.
+
+        Gazebo's scene has no environment for metal to reflect, so it would render metal black.
+        """
         surfaces = tuple(replace(surface, metallic=0) for surface in self.mesh.surfaces)
         return gltf.glb(replace(self.mesh, surfaces=surfaces))
 
 
 class StoredVisual:
-    """From a bundle. Its GLB cannot have any other file opened."""
+    """A prop's visual loaded from a bundle. Parsing its GLB never opens another file."""
 
     def __init__(self, glb: bytes, colour: tuple[float, ...]) -> None:
         self.glb, self.colour = glb, colour
@@ -126,20 +129,25 @@ class StoredVisual:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Prop:
+    """A rigid object in a world, such as a sample tube."""
+
     name: str
-    """Its group's, and its number there: `tubes_0`."""
+    """The group's name followed by the prop's index in the group, such as `tubes_0`."""
     group: str
+    """The name of the prop's group, such as `tubes`."""
     pose: Pose
-    """Of its mesh's frame, at the start."""
+    """The initial pose of the mesh's frame, in the world frame."""
     fixed: bool
+    """Whether the prop is static, so that nothing can move it."""
     solid: Solid
+    """The prop's mass properties, friction, restitution and collision hulls."""
     record: Mapping[str, Any]
-    """What was drawn, as in the manifest of `moonyard vary`."""
+    """The values sampled for this prop, as in the manifest of `moonyard vary`."""
     visual: LazyVisual | StoredVisual
     velocity: tuple[float, ...] = (0.0,) * 6
-    """Of its frame at the start: linear, then angular, along the world's axes."""
+    """The initial velocity of the prop's frame: linear, then angular, along the world's axes."""
     machined: bool = False
-    """Its pieces are boxes, which engines collide as such and with no margin."""
+    """Whether its hulls are boxes, which engines simulate as boxes with no contact margin."""
 
     @classmethod
     def of(cls, draft: Variant, name: str, pose: Pose, fixed: bool = False, **more: Any) -> Self:

@@ -1,4 +1,4 @@
-"""Scenarios: presets and files, their `extends` chains, and one draw from them."""
+"""Loading scenarios from presets and files, following `extends`, and sampling their settings."""
 
 import os
 from collections.abc import Collection, Mapping
@@ -20,7 +20,7 @@ from moonyard.world.settings import Settings
 PRESETS = Path(__file__).parent.parent / "presets"
 MAX_CHAIN = 32
 DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".png", ".npy")
-"""A file with one of these that is given as a scenario gets a hint, in place of a YAML error."""
+"""The suffixes of elevation models. Loading one as a scenario gives a hint, not a YAML error."""
 
 
 def presets() -> list[str]:
@@ -29,7 +29,7 @@ def presets() -> list[str]:
 
 @dataclass(frozen=True)
 class Scenario:
-    """A checked description of a family of worlds."""
+    """A validated description of a distribution over worlds."""
 
     document: Document
     exhaustive: InitVar[bool] = True
@@ -42,14 +42,14 @@ class Scenario:
                 raise self.document.error(key, f"there is no file '{name}'. Check the path.")
         if self.document.tree.get("props"):
             for name, group in self.resolve(0)[0].props.items():
-                if group:  # reading a group's mesh and its ranges checks them
+                if group:  # building the variants validates the group's mesh and its ranges
                     group.variants(name, self.document, Seed(0))
 
     @classmethod
     def load(
         cls, source: str | os.PathLike[str], overrides: Mapping[str, Any] | None = None
     ) -> "Scenario":
-        """From a preset's name or a YAML file's path."""
+        """Load a preset by its name or a YAML file by its path, and apply `overrides`."""
         document = _read(_locate(source, Path()), ())
         return cls(_anchored(document.overridden({} if overrides is None else overrides), Path()))
 
@@ -57,9 +57,10 @@ class Scenario:
     def from_text(
         cls, text: str, source: str, allowed: Collection[str] = frozenset()
     ) -> "Scenario":
-        """From a preset's name or YAML that someone else sent.
+        """Load a scenario from untrusted text: a preset's name, or YAML.
 
-        It may name only the files and classes in `allowed`, as another's `references` gives them.
+        It may name only the files and classes in `allowed`, which is the result of calling
+        `references` on a trusted scenario.
         """
         if ":" not in text:
             return cls.load(_preset(text.strip(), source))
@@ -71,14 +72,14 @@ class Scenario:
             if name not in allowed:
                 raise document.error(
                     key,
-                    f"{name!r:.200} was not named at start-up. Files and classes are honoured only "
-                    "from your own scenario: start the receiver with one that names it.",
+                    f"{name!r:.200} was not named at start-up. Files and classes are loaded only "
+                    "from your own scenario. Start the receiving process with one that names it.",
                 )
         return cls(document)
 
     @classmethod
     def of(cls, settings: Settings) -> "Scenario":
-        """The scenario that always resolves to these settings."""
+        """Return the scenario that always resolves to these settings."""
         if settings._untrusted:
             raise MoonyardError(
                 "settings: a bundle's files and classes are not honoured. Load the scenario file "
@@ -87,15 +88,18 @@ class Scenario:
         return cls(Document("settings", settings.model_dump(mode="json")))
 
     def references(self) -> frozenset[str]:
-        """Every file, by absolute path, and every class that any draw can name."""
+        """Return every class, and the absolute path of every file, that a sample can name."""
         return frozenset(references(self.document.tree))
 
     def to_text(self) -> str:
-        """YAML that stands alone."""
+        """Return the scenario as YAML, with `extends` already merged in."""
         return yamltext.dump(self.document.tree)
 
     def digest(self) -> str:
-        """Changes with its worlds, its files and its classes' code, and not with how it is written."""
+        """Return a hash of the settings, the files' content and the classes' source code.
+
+        It does not depend on how the scenario is formatted.
+        """
         settings, _ = self.resolve(0)
         drawn = settings.model_dump(exclude={"description"}, exclude_defaults=True)
         ranges = {key: {one.kind: one.values} for key, one in self.document.distributions().items()}
@@ -107,7 +111,7 @@ class Scenario:
         return storage.digest([by_content, *order, *code, *companions])
 
     def dem_companions(self) -> list[str]:
-        """The files that belong to its elevation models, besides those that it names."""
+        """Return the elevation models' sidecar files, which the scenario does not name itself."""
         named = sorted(references(self.document.tree).items())
         models = (ElevationFile(path=name) for name, key in named if key.startswith("terrain.dem."))
         return [name for model in models for name in model.companions()]
@@ -116,11 +120,18 @@ class Scenario:
         return Scenario(_anchored(self.document.overridden(overrides, place), Path()))
 
     def pinned(self, values: Mapping[str, Any], place: str) -> "Scenario":
-        """As `overridden`, for one episode: only the draw is checked, which is far quicker."""
+        """Override values for one episode.
+
+        This is much faster than `overridden`, because only the sampled settings are validated.
+        """
         return Scenario(_anchored(self.document.overridden(values, place), Path()), False)
 
     def resolve(self, seed: int) -> tuple[Settings, dict[str, Any]]:
-        """One draw, and by dotted key its conditions and whatever else was drawn."""
+        """Sample the settings for a seed.
+
+        Returns:
+            The settings, and a mapping by dotted key of the conditions and every sampled value.
+        """
         tree, drawn = self.document.draw(Seed(seed))
         settings = self.document.validate(Settings, tree)
         drawn |= settings.conditions()
@@ -155,7 +166,7 @@ def _locate(source: object, folder: Path) -> Path:
 
 @cache
 def _preset_document(path: Path) -> Document:
-    """Kept, since parsing it takes a sixth of the time that a large world does."""
+    """Parse a preset once. Parsing takes a sixth as long as generating a large world."""
     return Document.parse(yamltext.read(path), path.name)
 
 
@@ -179,7 +190,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
 
 
 def _anchored(document: Document, folder: Path) -> Document:
-    """The document with its relative paths taken from `folder`."""
+    """Return the document with its relative paths resolved against `folder`."""
     return replace(document, tree=anchored(document.tree, folder))
 
 

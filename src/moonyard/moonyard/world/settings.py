@@ -16,7 +16,7 @@ from moonyard.world.conditions import Air, Delay, Fault, Offset, Sensing, Soil
 from moonyard.world.props import MAX_PROPS, Name, PropGroup
 
 CONDITIONS = ("physics", "soil", "air", "delay", "sensing", "fault", "sun")
-"""The sections that are reported every episode, drawn or not."""
+"""The sections that are reported for every episode, whether or not they are randomized."""
 
 Factor = Annotated[float, Field(ge=0.01, le=100)]
 
@@ -31,11 +31,11 @@ class Physics(Config):
     motor_strength: Factor = 1.0
     """Multiplies the robots' torque limits."""
     wheel_scale: Annotated[float, Field(ge=0.5, le=2)] = 1.0
-    """Multiplies the wheels' radius, unknown to the robots' drives and odometry."""
+    """Multiplies the wheel radius. The drive and the odometry still assume the nominal one."""
     centre_of_mass: Offset = Offset()
     """Moves each robot's centre of mass."""
     step: Annotated[float, Field(ge=1e-4, le=0.02)] = 0.01
-    """Seconds between physics updates. 0.01 holds impacts of up to 10 m/s."""
+    """The physics time step, in seconds. 0.01 handles impacts of up to 10 m/s."""
 
     @field_validator("step")
     @classmethod
@@ -62,23 +62,23 @@ class Sun(Config):
 
 
 class Settings(Config):
-    """A scenario with every distribution drawn."""
+    """A scenario's settings, with every distribution replaced by a sample."""
 
     version: Literal[1] = 1
-    """Of the scenario format."""
+    """The version of the scenario format."""
     description: str = ""
     """Shown in reports, and by `moonyard list`."""
     difficulty: Share | None = None
-    """Scales the terrain's hazards as it is built. 0.5, like null, leaves it as written."""
+    """Scales the terrain's hazards. 0.5 and null both leave the terrain as written."""
     terrain: Terrain = Terrain()
     physics: Physics = Physics()
     """Gravity, friction, and how each robot differs from its description."""
     soil: Soil | None = None
-    """Null for rigid ground."""
+    """The properties of loose soil, or null for rigid ground."""
     air: Air = Air()
     delay: Delay = Delay()
     sensing: Sensing = Sensing()
-    """The flaws of the robots' readings."""
+    """Noise, bias and dropout in the robots' sensor readings."""
     fault: Fault = Fault()
     """A wheel that has failed."""
     sun: Sun = Sun()
@@ -87,13 +87,13 @@ class Settings(Config):
     props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
     """Objects that lie in the world, in groups by name."""
     task: dict[str, Any] = Field(default_factory=dict)
-    """Left for the task to check and read."""
+    """The task's settings, which the task itself validates."""
 
     _untrusted: bool = PrivateAttr(False)
-    """Whether these came from a manifest and name a file or a class, which must not be used."""
+    """Whether the settings are from a bundle and name a file or class that must not be loaded."""
 
     def conditions(self) -> dict[str, Any]:
-        """Every value of the CONDITIONS, by dotted key."""
+        """Return every value in the CONDITIONS sections, by dotted key."""
         return dict(_leaves(self.model_dump(include=set(CONDITIONS))))
 
     @model_validator(mode="after")

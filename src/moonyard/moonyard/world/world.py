@@ -1,4 +1,4 @@
-"""One resolved scene."""
+"""A generated world, and the function that generates one."""
 
 import os
 from collections.abc import Mapping
@@ -23,17 +23,25 @@ from moonyard.world.settings import Settings
 
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
-    """Ground, rocks, props, sun and physics: everything that follows from a scenario and a seed."""
+    """The ground, rocks, props, sun and physics generated from a scenario and a seed.
+
+    Get one from `generate` or `load_world`. The world frame is in metres, with z up and with x and
+    y equal to 0 at the centre of the terrain.
+    """
 
     seed: int
+    """The seed that the world was generated from."""
     settings: Settings
+    """The scenario with every distribution sampled. Its attributes are the scenario's keys."""
     parameters: Mapping[str, Any]
-    """The physics, the sun and all else that was drawn, by dotted key."""
+    """The conditions, such as physics and sun, and every other sampled value, by dotted key."""
     ground: Ground
     props: tuple[Prop, ...] = ()
+    """The props, each with its initial pose."""
 
     @classmethod
     def draw(cls, scenario: Scenario, seed: int) -> "World":
+        """Sample the scenario's settings with a seed, build the terrain and place the props."""
         settings, parameters = scenario.resolve(seed)
         site = Seed(seed if settings.terrain.seed is None else settings.terrain.seed)
         ground = settings.terrain.build(site.child("terrain"), settings.difficulty)
@@ -44,7 +52,7 @@ class World:
         return cls(int(seed), settings, parameters, ground, props)
 
     def refined(self, step: float) -> "World":
-        """The same world, with a physics step that is no longer than this."""
+        """Return this world with a physics step of at most `step` seconds."""
         if self.settings.physics.step <= step:
             return self
         physics = self.settings.physics.model_copy(update={"step": step})
@@ -55,7 +63,7 @@ class World:
 
     @cached_property
     def prop_starts(self) -> PropStates:
-        """The props as an episode finds them."""
+        """The states of the props at the start of an episode."""
         rows = [
             (*prop.pose.position, *prop.pose.orientation, *prop.velocity) for prop in self.props
         ]
@@ -63,35 +71,64 @@ class World:
 
     @property
     def heights(self) -> np.ndarray:
-        """Metres, as float32 [iy, ix]. x and y grow with the index, and are 0 in the middle."""
+        """The ground's heights in metres, as a square float32 array indexed [iy, ix].
+
+        x and y increase with the index, and are 0 at the centre of the array.
+        """
         return self.ground.heights
 
     @property
     def size(self) -> float:
-        """Metres from the first sample to the last."""
+        """The side length of the terrain, from the first sample to the last, in metres."""
         return self.ground.grid.size
 
     @property
     def craters(self) -> np.ndarray:
-        """The craters centred in the world, in columns "x", "y", "diameter", "depth" and more."""
+        """A structured array with one row for each crater whose centre is in the world.
+
+        Its fields include "x", "y", "diameter" and "depth", all in metres.
+        """
         return self.ground.craters
 
     @property
     def rocks(self) -> np.ndarray:
-        """Rocks and outpost modules, in columns "x", "y", "diameter", "height" and more."""
+        """A structured array with one row for each rock and outpost module.
+
+        Its fields include "x", "y", "diameter" and "height", all in metres.
+        """
         return self.ground.rocks
 
     @property
     def site(self) -> Site | None:
-        """Where it lies in the elevation model that it was cut from, if any."""
+        """The world's location in the elevation model that it was cut from, or None."""
         return self.ground.site
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
-        """The height of the ground that robots touch, rocks aside, for scalars or arrays."""
+        """Return the height of the surface that robots collide with, ignoring rocks.
+
+        Args:
+            x: The world x coordinate in metres, as a scalar or an array.
+            y: The world y coordinate in metres, which is broadcast against `x`.
+
+        Returns:
+            The height in metres, as a scalar or an array of the broadcast shape. A point beyond the
+            terrain's edge gets the height of the edge.
+        """
         return self.ground.grid.interpolate(self.heights, x, y)[()]
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
-        """Write a bundle, all at once. Only an empty folder or another bundle is replaced."""
+        """Write the world atomically as a bundle, which Gazebo and `load_world` can open.
+
+        Args:
+            folder: The destination. If it exists, it must be empty or hold another bundle, which is
+                replaced.
+
+        Returns:
+            The bundle's absolute path.
+
+        Raises:
+            MoonyardError: If the folder holds other files, or cannot be written.
+        """
         return save_world(self, folder)
 
     def __repr__(self) -> str:
@@ -104,7 +141,21 @@ def generate(
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
 ) -> World:
-    """The world of a preset or a YAML file for one seed. `overrides` sets values by dotted key."""
+    """Generate the world of a scenario for one seed.
+
+    Args:
+        scenario: A preset's name, the path of a YAML file, or a loaded scenario.
+        seed: An integer from 0 to 2^63 - 1.
+        overrides: Values that replace the scenario's, by dotted key, such as `{"physics.gravity":
+            3.71}`.
+
+    Returns:
+        The world.
+
+    Raises:
+        MoonyardError: If the scenario, the seed or an override is invalid.
+        DrawError: If this seed's world has no room for a prop.
+    """
     if isinstance(scenario, Scenario):  # such as a suite's
         return World.draw(scenario.overridden(overrides or {}), seed)
     return World.draw(Scenario.load(scenario, overrides), seed)

@@ -1,4 +1,7 @@
-"""What no engine can simulate. It is raised as ValueError, for the caller to name the file."""
+"""Checks that reject a model which no engine can simulate.
+
+Errors are raised as ValueError, and the caller adds the file name.
+"""
 
 from collections import Counter
 from dataclasses import replace
@@ -14,7 +17,7 @@ MAX_SHAPES = 3000
 
 
 def checked(model: Model) -> Model:
-    """The model with its base link first, if it is one tree with possible masses and sizes."""
+    """Validate the model's tree, masses and sizes, and return it with its base link first."""
     names = [link.name for link in model.links]
     if not 0 < len(names) <= MAX_LINKS:
         raise ValueError(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
@@ -48,7 +51,7 @@ def checked(model: Model) -> Model:
         roots = ", ".join(name for name in names if name not in children) or "none"
         raise ValueError(
             f"its links do not form one tree (without a parent: {roots:.200}). "
-            "Join each but the base to a parent."
+            "Give every link except the base a parent joint."
         )
     if model.mass <= 0:
         raise ValueError("has no mass. Give its links an <inertial>.")
@@ -77,7 +80,7 @@ def is_unusable(shape: Shape) -> bool:
 
 
 def check_clearance(model: Model, floor: float) -> None:
-    """Refuse a collider that is no wheel or caster, and reaches the level that the wheels stand on."""
+    """Reject a collider, other than a wheel or a caster, that reaches the ground at `floor`."""
     poses, spinning = model.link_poses(), {j.child for j in model.joints if j.kind == "continuous"}
     for link in (link for link in model.links if link.name not in spinning):
         for shape in link.collisions:
@@ -86,7 +89,7 @@ def check_clearance(model: Model, floor: float) -> None:
                 and poses[link.name].transform(shape.outline())[:, 2].min() < floor + 0.002
             ):
                 raise ValueError(
-                    f"the {shape.kind} of '{link.name}' reaches the ground and would drag. If it is a "
-                    "caster, list it under `casters`. If it is a mesh's bounding box, give the link "
-                    "simpler colliders."
+                    f"the {shape.kind} of '{link.name}' reaches the ground and would drag. If it "
+                    "is a caster, list it under `casters`. If it is a mesh's bounding box, give "
+                    "the link simpler colliders."
                 )

@@ -1,4 +1,4 @@
-"""What URDF and SDF write alike. Mistakes are raised as ValueError."""
+"""Parsing shared by the URDF and SDF readers. Errors are raised as ValueError."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -12,15 +12,15 @@ from moonyard.robots.model import Shape
 INERTIA = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
 SIZES = {"box": ("size",), "sphere": ("radius",), "cylinder": ("radius", "length")}
 UNLIMITED = 1e6
-"""Limits beyond this many radians are a way of writing "none"."""
+"""A joint whose limits exceed this many radians is treated as unlimited."""
 SLIPPERY = 0.1
-"""A collider given less friction than this is taken for a caster."""
+"""A collider with a friction coefficient below this is treated as a caster."""
 
 Part = TypeVar("Part")
 
 
 def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> tuple[Part, ...]:
-    """Read links or joints, and name the one that has a mistake."""
+    """Apply `read` to each link or joint element, and add the element's name to any error."""
     parts = []
     for element in elements:
         if not element.get("name"):
@@ -33,7 +33,10 @@ def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> 
 
 
 def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[float, ...]:
-    """As many numbers as there are defaults, which stand for a blank. A limit may be `endless`."""
+    """Parse as many numbers as there are defaults, or return the defaults for blank text.
+
+    `endless` allows infinite values, which a joint limit may have.
+    """
     try:
         values = tuple(map(float, text.split() if text and text.strip() else default))
     except ValueError:
@@ -46,7 +49,7 @@ def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[f
 
 
 def quaternion(values: tuple[float, ...]) -> tuple[float, ...]:
-    """x, y, z and w, of length 1."""
+    """Return the normalized xyzw quaternion, or the identity if all the values are 0."""
     return unit(values if np.linalg.norm(values) else (0, 0, 0, 1))
 
 
@@ -55,6 +58,6 @@ def unit(axis: tuple[float, ...] | np.ndarray) -> tuple[float, ...]:
 
 
 def shape_sizes(shape: Shape) -> dict[str, Any]:
-    """A primitive's dimensions by their names."""
+    """Return a primitive shape's dimensions, keyed by their XML names."""
     sizes = [shape.size] if shape.kind == "box" else shape.size
     return dict(zip(SIZES[shape.kind], sizes, strict=True))

@@ -20,17 +20,17 @@ SEARCH_PATHS = {
 class FileResolver:
     description: Path
     packages: Mapping[str, Path]
-    """Folders that the user has named."""
+    """The folders listed under `packages` in the robot file, by package name."""
 
     def resolve(self, uri: str) -> Path | None:
-        """The file that a path or a package://, model:// or file:// URI names, if it exists."""
+        """Return the file that a path or a package://, model:// or file:// URI names, or None."""
         folders, inner = self._places(uri)
         spellings = inner, unquote(inner), inner.replace("\\", "/"), os.path.expanduser(inner)
         candidates = (folder / name for folder in folders for name in spellings)
         return next((path.resolve() for path in candidates if os.path.isfile(path)), None)
 
     def explain_missing(self, uri: str) -> str:
-        """For a file that `resolve` did not find: where it was looked for, and the remedy."""
+        """Return a message that says where `resolve` looked for a file, and how to fix it."""
         folders, inner = self._places(uri)
         if not uri:
             return "no file is named. Name one."
@@ -40,13 +40,13 @@ class FileResolver:
         return f"{uri} is not at {places}. Put it there, or correct its path."
 
     def _places(self, uri: str) -> tuple[list[Path], str]:
-        """The folders to look in, and the file's path within them."""
+        """Return the folders to search, and the file's path relative to them."""
         if named := re.fullmatch(r"(?:package|model)://([^/]+)/(.*)", uri):
             return list(self.folders(named[1])), named[2].lstrip("/")
         return [self.description.parent], uri.removeprefix("file://")
 
     def folders(self, package: str) -> Iterator[Path]:
-        """Where a package or a model may be: as told, around the description, or installed."""
+        """Yield a package's candidate folders: configured, near the description, then installed."""
         if package in self.packages:
             yield self.packages[package]
         for parent in self.description.parents:
@@ -61,6 +61,7 @@ class FileResolver:
 
 
 def _names(folder: Path) -> set[str]:
+    """Return a folder's own name, and the package or model names in its manifests."""
     names = {folder.name}
     for manifest in ("package.xml", "model.config"):
         try:

@@ -1,6 +1,6 @@
-"""From a description as written to a model that an engine can drive over rough ground.
+"""Converting a robot description to a model that an engine can simulate on rough ground.
 
-Mistakes are raised as ValueError, for the caller to name the file.
+Errors are raised as ValueError, and the caller adds the file name.
 """
 
 from collections.abc import Collection
@@ -54,9 +54,10 @@ def with_files(model: Model, resolver: FileResolver, notes: list[str]) -> Model:
 
 
 def with_fixed_parts(model: Model, casters: Collection[str], locked: Collection[str]) -> Model:
-    """Fix `locked` joints and ball joints. Balls and `casters` then slide where they would roll.
+    """Fix `locked` joints and ball joints, and make the balls and `casters` frictionless.
 
-    A joint whose range has no width is fixed too: Gazebo would hold it, and MuJoCo let it spin.
+    A joint with equal limits is fixed too, because Gazebo would hold it but MuJoCo would let it
+    spin.
     """
     balls = [joint for joint in model.joints if joint.kind == "ball"]
     fixed = {*locked, *(joint.name for joint in balls)}
@@ -77,7 +78,7 @@ def with_fixed_parts(model: Model, casters: Collection[str], locked: Collection[
 
 
 def without_anchors(model: Model) -> Model:
-    """Drop bare links such as `world` above the base, and refuse the names of REP 105's frames."""
+    """Remove massless root links such as `world`, and reject links named like REP 105 frames."""
     while model.links[0].name in OUTER_FRAMES and not model.links[0].mass:
         below = [joint for joint in model.joints if joint.parent == model.links[0].name]
         if len(below) != 1:
@@ -91,9 +92,10 @@ def without_anchors(model: Model) -> Model:
 def with_safe_colliders(
     model: Model, notes: list[str], driven: Collection[str] = (), radius: float | None = None
 ) -> Model:
-    """Wheels become spheres, since cylinders creep; meshes become boxes, or they fall through.
+    """Replace wheel colliders with spheres, and other mesh colliders with bounding boxes.
 
-    A model with no `driven` wheels has no others either.
+    Cylindrical wheels creep, and meshes fall through the ground. If no wheels are `driven`, no link
+    is treated as a wheel.
     """
     axles = {joint.child: joint for joint in model.joints if driven and joint.kind == "continuous"}
     poses, links, changed = model.link_poses(), [], []
@@ -115,6 +117,7 @@ def with_safe_colliders(
 
 
 def _tyre(link: Link, axle: Joint, driven: bool, radius: float | None) -> Shape:
+    """Return the sphere that replaces a wheel's colliders."""
     radius = radius if driven else None
     if not link.collisions:
         if radius is None:
@@ -139,7 +142,7 @@ def _box(mesh: Shape) -> Shape:
 
 
 def with_base_frame(model: Model, pivot: np.ndarray) -> Model:
-    """Give a model that has no `base_link` one, at the point that it turns about."""
+    """Add a `base_link` at the pivot, unless the model has a `base_link` or `base_footprint`."""
     if BASES & {link.name for link in model.links}:
         return model
     joint = Joint("base_link_joint", "fixed", "base_link", model.links[0].name, Pose(-pivot))

@@ -1,4 +1,4 @@
-"""Reading an SDF model. Mistakes are raised as ValueError, for the caller to name the file."""
+"""Reading an SDF model. Errors are raised as ValueError, and the caller adds the file name."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -21,11 +21,11 @@ from moonyard.state import Pose
 
 MODEL = "__model__"
 MAX_CHAIN = 300
-"""Frames that are placed each relative to the next."""
+"""The maximum length of a chain of frames that are each placed relative to the next."""
 
 
 def read_sdf(root: ET.Element) -> Model:
-    """SDF places links freely. Here, as in URDF, each link's frame becomes that of its joint."""
+    """Read an SDF model, moving each link's frame to that of its joint, as URDF requires."""
     model = root.find("model")
     if model is None or len(root.findall(".//model")) > 1 or model.find("include") is not None:
         raise ValueError("should hold one <model>, with no <include> or nested model. Flatten it.")
@@ -34,7 +34,7 @@ def read_sdf(root: ET.Element) -> Model:
     homes = dict(each(joints, lambda joint: (frames.link(_end(joint, "child")), frames.of(joint))))
 
     def read_link(link: ET.Element) -> Link:
-        # The base keeps the model's axes, by which x is forward.
+        # The base link keeps the model frame's axes, in which x points forward.
         home = homes.setdefault(link.get("name", ""), Pose(frames.of(link).position))
         return _link(link, frames, home)
 
@@ -43,17 +43,17 @@ def read_sdf(root: ET.Element) -> Model:
 
 
 class _Frames:
-    """SDF's pose semantics: anything may be placed relative to any link, joint or frame."""
+    """Resolves SDF poses, which may be relative to any link, joint or frame."""
 
     def __init__(self, model: ET.Element, version: str) -> None:
-        # Links last: before SDF 1.7 a joint could share the name of one.
+        # Links come last and so take precedence: before SDF 1.7, a joint could share a link's name.
         kinds = ("frame", "joint", "link")
         self._named = {part.get("name"): part for kind in kinds for part in model.findall(kind)}
         self._poses = {MODEL: IDENTITY}
         links = (link.get("name", "") for link in model.findall("link"))
         self._canonical = model.get("canonical_link") or next(links, "")
         self.usual_axes = MODEL if version in ("1.0", "1.2", "1.3", "1.4") else None
-        """The frame of a joint's axis that names none, if that is not the joint's own."""
+        """The default frame of a joint's axis, or None if that is the joint's own frame."""
 
     def named(self, name: str, depth: int = 0) -> Pose:
         if name not in self._poses:
@@ -66,7 +66,7 @@ class _Frames:
         return self._poses[name]
 
     def of(self, element: ET.Element, default: str = MODEL, depth: int = 0) -> Pose:
-        """An element's pose in the model's frame."""
+        """Return an element's pose in the model's frame."""
         parent = _carrier(element) or default
         pose = element.find("pose")
         if pose is None:
@@ -82,7 +82,7 @@ class _Frames:
         return self.named(pose.get("relative_to") or pose.get("frame") or parent, depth) @ own
 
     def link(self, name: str) -> str:
-        """The link that a frame moves with, since a joint may name any frame as its end."""
+        """Return the link that a frame is attached to, since a joint may connect any frames."""
         for _ in range(MAX_CHAIN):
             part = self._named.get(name := self._canonical if name == MODEL else name)
             if part is None or part.tag == "link":
@@ -91,7 +91,7 @@ class _Frames:
         return name
 
     def is_anchor(self, joint: ET.Element) -> bool:
-        """Whether a joint only fixes the base to the world."""
+        """Return whether a joint only fixes the base to the world."""
         is_outer = _end(joint, "parent") == "world" and "world" not in self._named
         return is_outer and joint.get("type") == "fixed"
 
@@ -101,7 +101,7 @@ def _end(joint: ET.Element, end: str) -> str:
 
 
 def _carrier(element: ET.Element) -> str | None:
-    """What a joint or a frame is attached to."""
+    """Return the name of what a joint or a frame is attached to, if anything."""
     return _end(element, "child") or element.get("attached_to")
 
 

@@ -1,4 +1,4 @@
-"""Reading and writing URDF. Mistakes are raised as ValueError, for the caller to name the file."""
+"""Reading and writing URDF. Errors are raised as ValueError, and the caller adds the file name."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -100,7 +100,7 @@ def _joint(element: ET.Element) -> Joint:
 
 def _origin(element: ET.Element | None) -> Pose:
     position = _numbers(element, "xyz", 0, 0, 0)
-    if element is None or "quat_xyzw" not in element.attrib:  # which URDF 1.1 added
+    if element is None or "quat_xyzw" not in element.attrib:  # added in URDF 1.1
         return Pose.from_angles(position, *_numbers(element, "rpy", 0, 0, 0))
     if "rpy" in element.attrib:
         raise ValueError("an <origin> has both rpy and quat_xyzw. Keep one.")

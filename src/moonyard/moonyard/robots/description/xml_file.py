@@ -1,6 +1,6 @@
-"""A description's XML, read within bounds and expanded if it is xacro.
+"""Reading a description's XML with limits on its size, and expanding xacro.
 
-Mistakes are raised as ValueError, for the caller to name the file.
+Errors are raised as ValueError, and the caller adds the file name.
 """
 
 import json
@@ -20,7 +20,7 @@ MAX_BYTES = 10_000_000
 MAX_ELEMENTS = 50_000
 MAX_DEPTH = 100
 MAX_EXPANDED = 20_000
-"""Elements and macro calls that xacro may work through. It slows as a document grows."""
+"""The most elements and macro calls that xacro may process. It slows down as a document grows."""
 
 
 def read_description(resolver: FileResolver, arguments: Mapping[str, str]) -> ET.Element:
@@ -44,7 +44,10 @@ def _read(path: Path) -> ET.Element:
 
 
 def _parse(content: str | bytes) -> ET.Element:
-    """As ROS and Gazebo do: a prefix is part of a name, declared or not, and there are no entities."""
+    """Parse XML as ROS and Gazebo do, without namespaces or entities.
+
+    A prefix is treated as part of the name, whether or not it is declared.
+    """
     parser, builder, elements, depth = expat.ParserCreate(), ET.TreeBuilder(), count(1), 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:
@@ -97,8 +100,8 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
             raise ValueError(f"it expands to over {MAX_EXPANDED:,} elements. Simplify it.")
         return handle_element(*call)
 
-    # xacro has no hooks. By itself it sees only installed packages, reads files in the locale's
-    # encoding, and expands without end.
+    # xacro has no hooks, so it is patched. Unpatched, it finds only installed packages, reads files
+    # in the locale's encoding, and has no limit on expansion.
     with (
         patch.object(import_module("xacro.substitution_args"), "_eval_find", find),
         patch.multiple(xacro, parse=parse, handle_macro_call=counted),
@@ -111,7 +114,7 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
 
 
 def _xacro_reason(error: BaseException) -> str:
-    """xacro wraps an error in others, some of which repeat its text after the name of its class."""
+    """Return the text of a nested xacro error, without wrappers that only repeat the inner one."""
     inner = getattr(error, "exc", None)
     if isinstance(error, RecursionError):
         return "a macro or an include calls itself without end"

@@ -1,4 +1,4 @@
-"""Props in a bundle: `data/props.json`, and each one's GLB."""
+"""Saving and loading a bundle's props: `data/props.json`, and one GLB file for each prop."""
 
 import json
 import re
@@ -44,11 +44,14 @@ def dump_props(scene: Scene) -> bytes:
 
 
 def load_props(read: Callable[[str], bytes]) -> Iterator[Prop]:
-    """`read` gives a file of the bundle. Damage raises one of `stored.DAMAGE`."""
+    """Yield a bundle's props. `read` returns the content of a file in the bundle.
+
+    Corrupt data raises one of the exceptions in `storage.DAMAGE`.
+    """
     entries = storage.parse_json(read(FILE))
     if len({entry["name"] for entry in entries}) < len(entries) or len(entries) > MAX_PROPS:
-        raise ValueError("its props are too many, or share a name")
-    # Kept, or every prop could hold its own copy of one large file.
+        raise ValueError("it has too many props, or two with the same name")
+    # Cached, because otherwise every prop could hold its own copy of one large file.
     glb = cache(lambda file: _self_contained(read(file)))
     for entry in entries:
         name, group, file = entry["name"], entry["group"], entry["file"]
@@ -60,7 +63,7 @@ def load_props(read: Callable[[str], bytes]) -> Iterator[Prop]:
         placed = np.isfinite([*pose.transform(solid.centre), *velocity]).all()
         placed &= len(pose.position) == 3 and abs(np.linalg.norm(pose.orientation) - 1) < 1e-3
         if not (placed and solid.hulls and solid.mass > 0 and possible_inertia(solid.inertia)):
-            raise ValueError(f"{name} is no solid body")
+            raise ValueError(f"{name} has an invalid pose, velocity, shape, mass or inertia")
         red, green, blue = map(float, entry["colour"])
         visual = StoredVisual(glb(file), (red, green, blue))
         yield Prop(
@@ -79,7 +82,7 @@ def _piece(vertices: list[list[float]], faces: list[list[int]]) -> Hull:
 
 
 def _self_contained(glb: bytes) -> bytes:
-    """It goes to Gazebo as it is, which would open any file that it names."""
+    """Return the GLB after checking that it refers to no other file, which Gazebo would open."""
     if len(glb) < 20 or not glb.startswith(b"glTF\2\0\0\0"):
         raise ValueError("a prop's mesh is not GLB")
     tree = storage.parse_json(glb[20 : 20 + struct.unpack_from("<I", glb, 12)[0]])

@@ -1,7 +1,8 @@
-"""What a prop stands on in Gazebo.
+"""The contact spheres on which a prop rests in Gazebo.
 
-dartsim takes any mesh's friction for 1, and a mesh on a heightmap costs three times what spheres
-do. So only spheres in the corners of a prop's hulls meet the ground, and the hulls meet all else.
+dartsim uses a friction of 1 for every mesh, and a mesh on a heightmap costs three times as much as
+spheres. So only spheres in the corners of a prop's hulls collide with the ground, and the hulls
+collide with everything else.
 """
 
 import math
@@ -13,13 +14,16 @@ from moonyard.assets.geometry.solid import Solid
 
 MAX_RADIUS = 0.03
 RADIUS = 0.4
-"""Of a stud, as a share of the depth of its hull's middle."""
+"""A corner sphere's radius, as a fraction of the distance from its hull's centre to the surface."""
 CORE = 0.9
-"""The same, of the spheres that catch a prop which lands so hard that its studs pass through."""
+"""The same fraction for the inner spheres.
+
+They stop a prop that lands so hard that its corner spheres pass through the ground.
+"""
 
 
 def contact_spheres(solid: Solid) -> Iterator[tuple[np.ndarray, float]]:
-    """Centres and radii. Each stud touches the faces around its corner from inside."""
+    """Yield each sphere's centre and radius. A corner sphere touches the faces from inside."""
     outermost = {tuple(corner) for corner in solid.envelope.vertices.tolist()}
     for piece in solid.hulls:
         planes, middle = piece.planes(), piece.vertices.mean(axis=0)
@@ -33,7 +37,7 @@ def contact_spheres(solid: Solid) -> Iterator[tuple[np.ndarray, float]]:
 
 
 def _inset(planes: np.ndarray, middle: np.ndarray, corners: np.ndarray, depth: float) -> np.ndarray:
-    """For each corner, the nearest corner of what lies `depth` under every plane."""
+    """Return, for each corner, the nearest vertex of the hull shrunk by `depth` on every face."""
     from scipy.spatial import HalfspaceIntersection
 
     moved = planes + np.array([0, 0, 0, depth])
@@ -42,6 +46,7 @@ def _inset(planes: np.ndarray, middle: np.ndarray, corners: np.ndarray, depth: f
 
 
 def _thinned(points: np.ndarray, apart: float) -> list[np.ndarray]:
+    """Return the points, omitting any that is within `apart` of one already kept."""
     kept: list[np.ndarray] = []
     for point in points:
         if all(math.dist(point, other) > apart for other in kept):

@@ -26,7 +26,11 @@ UNSEEN = (
 
 
 def add_gui(parent: ET.Element, world: "World", eye: Pose | None = None) -> None:
-    """With an `eye` it only watches a simulation that runs elsewhere, and has no controls."""
+    """Add the GUI configuration to an SDF world.
+
+    With `eye`, the camera's initial pose, the GUI only displays a simulation that runs elsewhere,
+    and has no controls.
+    """
     gui = add(parent, "gui", fullscreen="0")
     appearance = world.settings.appearance
     view = {
@@ -62,7 +66,10 @@ def add_gui(parent: ET.Element, world: "World", eye: Pose | None = None) -> None
 
 
 def first_view(world: "World") -> tuple[float, ...]:
-    """A camera pose that looks over the world across the sunlight, where relief shows best."""
+    """Return the initial camera pose as (x, y, z, roll, pitch, yaw).
+
+    The camera looks across the direction of the sunlight, which shows the relief best.
+    """
     yaw = math.radians(world.settings.sun.azimuth + 70)
     back = 0.3 * world.size
     x, y = -back * math.cos(yaw), -back * math.sin(yaw)
@@ -74,7 +81,7 @@ def first_view(world: "World") -> tuple[float, ...]:
 def _add_plugin(
     gui: ET.Element, name: str, options: Mapping[str, object], **card: Any
 ) -> ET.Element:
-    """Returns the element that describes the plugin's card."""
+    """Add a GUI plugin, and return the <gz-gui> element that describes its panel."""
     title = VIEW if name == "MinimalScene" else name
     element = add(add(gui, "plugin", options, filename=name, name=title), "gz-gui")
     for key, value in card.items():

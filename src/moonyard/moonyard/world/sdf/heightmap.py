@@ -6,7 +6,11 @@ from moonyard.assets.materials.images import png
 
 
 def heightmap(heights: np.ndarray) -> tuple[bytes, float, float]:
-    """A 16-bit PNG with north at the top, the height of black, and the rise from black to white."""
+    """Encode heights as a 16-bit PNG with north at the top.
+
+    Returns:
+        The PNG, the height of black in m, and the height difference from black to white in m.
+    """
     low = float(heights.min())
     rise = float(heights.max()) - low
     # Gazebo scales the brightest pixel, whatever its value, to the full rise.

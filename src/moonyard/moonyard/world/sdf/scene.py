@@ -21,11 +21,11 @@ LUNAR_EXPOSURE = 3.0 / 1361
 """Gazebo's light intensity for each W/m²."""
 PROP_LINK = "link"
 ON_GROUND, OFF_GROUND = 0b01, 0b10
-"""Collision masks. Shapes collide if theirs share a bit, and one that names none has all."""
+"""Collision bitmasks. Shapes collide if their masks share a bit. The default has every bit set."""
 
 
 def prop_model(name: str) -> str:
-    """What a prop is called in Gazebo, where "ground" or "sun" is taken."""
+    """Return a prop's model name in Gazebo. The prefix avoids clashes with "ground" and "sun"."""
     return f"prop_{name}"
 
 
@@ -34,7 +34,7 @@ def add_pose(parent: ET.Element, pose: Pose) -> None:
 
 
 class Scene:
-    """An SDF tree, and by relative path the files it needs. Callers may add to both."""
+    """An SDF tree, and the files that it needs by relative path. Callers may add to both."""
 
     def __init__(self, world: "World", *, visuals: bool, collisions: bool = True) -> None:
         self.world = world
@@ -42,7 +42,8 @@ class Scene:
         self.root = ET.Element("sdf", version="1.9")
         self.element = add(self.root, "world", name=WORLD_NAME)
         self._add_physics()
-        # One model, since DART takes three or more in an order that depends on their addresses.
+        # The ground and rocks share one model, because DART processes three or more models in an
+        # order that depends on their memory addresses.
         model = add(self.element, "model", {"static": True}, name="ground")
         self._ground = add(model, "link", name="ground")
         self._rocks = add(model, "link", name="rocks") if len(world.rocks) else None
@@ -55,7 +56,10 @@ class Scene:
             self._add_prop(prop, visuals, collisions)
 
     def store(self, name: str, content: bytes) -> str:
-        """Keep a file, named by its content because Gazebo caches meshes by path."""
+        """Add a file and return its relative path.
+
+        The path includes a hash of the content, because Gazebo caches meshes by path.
+        """
         stem, _, suffix = name.rpartition(".")
         path = f"assets/{stem}-{hashlib.sha256(content).hexdigest()[:12]}.{suffix}"
         self.files[path] = content
@@ -66,7 +70,8 @@ class Scene:
 
     def _add_physics(self) -> None:
         physics = self.world.settings.physics
-        # ODE's detector lets wheels sink into a heightmap, and the others have no heightmaps.
+        # Bullet's collision detector is used because ODE's lets wheels sink into a heightmap, and
+        # the others do not support heightmaps.
         dart = {"collision_detector": "bullet", "solver": {"solver_type": "dantzig"}}
         settings = {"max_step_size": physics.step, "real_time_factor": 1, "dart": dart}
         add(self.element, "physics", settings, name="default", type="dart")
@@ -87,14 +92,14 @@ class Scene:
             add(self._rocks, "collision", {"geometry": {"mesh": {"uri": uri}}}, name="rocks")
 
     def _add_prop(self, prop: Prop, visuals: bool, collisions: bool) -> None:
-        """Without collisions it would fall, so it then stays where it is put."""
+        """Add a prop's model. Without collisions it is static, because it would otherwise fall."""
         solid, static = prop.solid, prop.fixed or not collisions
         model = add(self.element, "model", {"static": static}, name=prop_model(prop.name))
         add_pose(model, prop.pose)
         link = add(model, "link", name=PROP_LINK)
         parts.add_inertial(link, solid)
         for piece in solid.hulls if collisions else ():
-            if box := piece.as_box():  # whose friction Gazebo honours
+            if box := piece.as_box():  # Gazebo applies a box's friction, but not a mesh's
                 mask = None if prop.machined else OFF_GROUND
                 parts.add_collision(link, solid, {"box": {"size": box[1]}}, box[0], mask)
             else:
@@ -130,7 +135,7 @@ class Scene:
         add(self.element, "light", light, name="sun", type="directional")
 
     def _add_visuals(self) -> None:
-        """Meshes, since a visual heightmap lies up to 5 cm from the one that robots touch."""
+        """Add the ground and rocks as meshes. A visual heightmap is up to 5 cm off the collider."""
         for name, (mesh, colour) in visible_meshes(self.world).items():
             uri = self._store_mesh(f"{name}.glb", mesh, include_normals=True)
             finish: dict[str, object] = {"roughness": 1, "metalness": 0}
