@@ -1,4 +1,4 @@
-"""Endless valid variants of any mesh. Usable alone: it imports no simulator."""
+"""Generate any number of valid variants of a mesh. This package imports no simulator."""
 
 from moonyard.assets.bases import BASES
 from moonyard.assets.cache import Cache

@@ -1,4 +1,4 @@
-"""The built-in meshes. Each is a family: every variant has a shape of its own."""
+"""The built-in base meshes. They are procedural, so every variant has a different shape."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -16,24 +16,25 @@ from moonyard.assets.materials.presets import MATERIALS
 
 @dataclass(frozen=True, eq=False)
 class Base:
-    """What variants are made from."""
+    """The source of a set of variants: a built-in shape generator or a user's mesh file."""
 
     name: str
     shape: Callable[[np.random.Generator], BaseShape]
     material: str
-    """The preset that it behaves as."""
+    """The name of the material preset that supplies its default physical properties."""
     defaults: Mapping[str, Any]
-    """Settings by dotted key."""
+    """Its default settings, by dotted key."""
     density: float | None = None
-    """In place of its preset's."""
+    """A density in kg/m³ that overrides the preset's."""
     digest: str = ""
-    """Of the files that it was read from."""
+    """The SHA-256 digest of the files that it was read from."""
     files: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
+    """The warnings that were produced while reading its files."""
 
 
 def _rock(material: str, cuts: int, sharpness: float, rng: np.random.Generator) -> BaseShape:
-    """A ball from which planes have split flakes. A low `sharpness` wears the edges round."""
+    """Return a sphere cut by `cuts` random planes. A lower `sharpness` rounds the edges."""
     directions, faces = _ball(3)
     planes = unit(rng.normal(size=(cuts, 3))) / rng.uniform(0.55, 0.85, (cuts, 1))
     nearness = np.maximum(np.einsum("vx,px->vp", directions, planes), 0)
@@ -56,7 +57,7 @@ def _asteroid(rng: np.random.Generator) -> BaseShape:
 
 
 def _cubesat(rng: np.random.Generator) -> BaseShape:
-    """One to three units, with rails, cells on two sides, an antenna and perhaps wings."""
+    """Return a 1U to 3U CubeSat with rails, solar cells, an antenna and sometimes solar wings."""
     half = 0.05675 * rng.integers(1, 4)
     panel = half - 0.01
     bus = box((0, 0, 0), (0.044, 0.044, half - 0.004))
@@ -81,7 +82,10 @@ def _debris(rng: np.random.Generator) -> BaseShape:
 
 
 def debris_blocks(rng: np.random.Generator) -> list[Block]:
-    """A torn and folded panel, with a piece of equipment and a strut still on it. Its -z is bare."""
+    """Return the blocks of a torn, folded panel that carries an equipment box and a strut.
+
+    Nothing is attached to its -z side.
+    """
     blocks, thickness = [], np.array([0, 0, 0.016])
     for side, material in ((-1, "painted_metal"), (1, str(rng.choice(["steel", "solar_cell"])))):
         turns = np.linspace(0.35, np.pi - 0.35, 5) + rng.uniform(-0.25, 0.25, 5)
@@ -97,7 +101,7 @@ def debris_blocks(rng: np.random.Generator) -> list[Block]:
 
 
 def _sample_tube(rng: np.random.Generator) -> BaseShape:
-    """After those of Mars 2020: a white tube between a metal shank and a seal, lying along x."""
+    """Return a Mars 2020-style sample tube along x: a metal shank, a white tube and a seal."""
     neck, radius = rng.uniform(-0.035, -0.02), rng.uniform(0.009, 0.0105)
     shank = [(-0.072, 0.009), (-0.069, 0.0115), (neck - 0.003, 0.0115), (neck, radius)]
     blocks = [
@@ -109,14 +113,14 @@ def _sample_tube(rng: np.random.Generator) -> BaseShape:
 
 
 def _waves(directions: np.ndarray, rng: np.random.Generator, frequency: float) -> np.ndarray:
-    """Smooth noise over the sphere, with a deviation near 1."""
+    """Return smooth noise at unit `directions`, with a standard deviation near 1."""
     phases = np.einsum("vx,wx->vw", directions, rng.normal(0, frequency, (8, 3)))
     return np.sin(phases + rng.uniform(0, 2 * np.pi, 8)).sum(axis=1) / 2
 
 
 @cache
 def _ball(subdivisions: int) -> tuple[np.ndarray, np.ndarray]:
-    """An icosphere's vertices and faces."""
+    """Return the vertices and faces of a unit icosphere."""
     if not subdivisions:
         corners = [(0, a, b * (1 + 5**0.5) / 2) for a in (-1, 1) for b in (-1, 1)]
         return hull(unit(np.concatenate([np.roll(corners, k, axis=1) for k in range(3)])))
@@ -128,6 +132,7 @@ def _ball(subdivisions: int) -> tuple[np.ndarray, np.ndarray]:
 def _lump(
     name: str, material: str, points: np.ndarray, faces: np.ndarray, size: float
 ) -> BaseShape:
+    """Return a single-part shape, scaled so that its longest side is `size` metres."""
     points = points * (size / np.ptp(points, axis=0).max())
     owners, surface = np.zeros(len(faces), int), MATERIALS[material].surface
     return BaseShape(assemble(points, faces, owners, [Part(name, 0)], [surface]), (points,))
@@ -147,7 +152,7 @@ BASES = {
         Base("lunar_rock", partial(_rock, "basalt", 16, 40), "basalt", _DUSTY),
         Base("martian_rock", partial(_rock, "mars_rock", 11, 14), "mars_rock", _DUSTY | _RUSTY),
         Base("asteroid", _asteroid, "regolith", {}),
-        # Spacecraft are mostly hollow, so their densities are not their skins'.
+        # Spacecraft are mostly hollow, so they are less dense than their surface material.
         Base("cubesat", _cubesat, "aluminium", _MADE, density=1400),
         Base("debris", _debris, "aluminium", _MADE | _MARKED, density=600),
         Base(

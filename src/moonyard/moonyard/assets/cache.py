@@ -1,7 +1,7 @@
-"""Finished work on disk, under the hash of all that it depends on.
+"""A disk cache for generated assets, keyed by a hash of everything that they depend on.
 
-An entry is one zip file, renamed into place when it is whole. So writers need no lock, and the
-zip's checksums expose any later damage.
+Each entry is one zip file, which is renamed into place once it is complete. Writers therefore need
+no lock, and the zip's checksums reveal any later corruption.
 """
 
 import hashlib
@@ -25,17 +25,36 @@ from moonyard.storage.folders import replace_file
 VERSION = 1
 DEFAULT_MEGABYTES = 2000
 OURS = re.compile(r"[0-9a-f]{64}\.zip")
-"""Nothing else in the folder is counted or deleted."""
+"""The file name of a cache entry. Other files in the folder are never counted or deleted."""
 
 
 @dataclass(frozen=True)
 class Cache:
+    """A size-limited disk cache that evicts the least recently used entries.
+
+    Several processes can share one folder. Entries are no longer found after a change to the code
+    of `moonyard.assets` or to the version of NumPy, Pillow or SciPy.
+
+    Attributes:
+        folder: The folder that holds the entries.
+        max_bytes: The limit on the total size of the entries, in bytes.
+    """
+
     folder: Path
     max_bytes: int = DEFAULT_MEGABYTES * 10**6
 
     @classmethod
     def default(cls) -> "Cache":
-        """As MOONYARD_CACHE_DIR and MOONYARD_CACHE_MB say, or else in the user's cache folder."""
+        """Return the cache that the environment variables configure.
+
+        Returns:
+            A cache in the `assets` subfolder of MOONYARD_CACHE_DIR, or of moonyard's user cache
+            folder if that is unset. Its limit is MOONYARD_CACHE_MB megabytes, or 2000 if that is
+            unset.
+
+        Raises:
+            MoonyardError: If MOONYARD_CACHE_MB is not a non-negative decimal number.
+        """
         from platformdirs import user_cache_dir
 
         folder = os.environ.get("MOONYARD_CACHE_DIR") or user_cache_dir("moonyard")
@@ -47,18 +66,33 @@ class Cache:
         return cls(Path(folder).expanduser() / "assets", round(float(limit) * 10**6))
 
     def get(self, key: Any) -> dict[str, bytes] | None:
-        """The files kept under a key, which is anything that JSON can hold."""
+        """Look up an entry and mark it as recently used.
+
+        Args:
+            key: Any JSON-serializable value.
+
+        Returns:
+            The contents of the entry's files by name, or None if it is missing or corrupt.
+        """
         path = self._path(key)
         try:
             files = dict(storage.unzip(storage.read_file(self.folder, path.name)))
-        except storage.DAMAGE:  # only a miss
+        except storage.DAMAGE:  # A missing or corrupt entry is a cache miss.
             return None
         with suppress(OSError):
             os.utime(path)
         return files
 
     def put(self, key: Any, files: Mapping[str, bytes]) -> None:
-        """A cache that cannot be written only warns, since the work itself is not lost."""
+        """Store an entry, and evict old entries until the cache fits in `max_bytes`.
+
+        An entry larger than `max_bytes` is not stored. If the folder cannot be written, this only
+        issues a warning, because the caller still has its result.
+
+        Args:
+            key: Any JSON-serializable value.
+            files: The contents of the files to store, by name.
+        """
         with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
             for name, content in files.items():
                 archive.writestr(zipfile.ZipInfo(name), content)
@@ -74,6 +108,11 @@ class Cache:
             )
 
     def info(self) -> dict[str, Any]:
+        """Describe the current contents of the cache.
+
+        Returns:
+            A dict with the `folder`, the number of `entries`, their total `bytes`, and `max_bytes`.
+        """
         found = self._list()
         return {
             "folder": str(self.folder),
@@ -83,6 +122,11 @@ class Cache:
         }
 
     def clear(self) -> None:
+        """Delete every entry, leaving any other files in the folder.
+
+        Raises:
+            MoonyardError: If an entry cannot be deleted.
+        """
         try:
             for *_, name in self._list():
                 (self.folder / name).unlink(missing_ok=True)
@@ -94,7 +138,7 @@ class Cache:
         return self.folder / f"{hashlib.sha256(text.encode()).hexdigest()}.zip"
 
     def _list(self) -> list[tuple[float, int, str]]:
-        """When each file was last used, its size and its name."""
+        """Return the time of last use, the size and the file name of each entry."""
         found = []
         with suppress(OSError), os.scandir(self.folder) as entries:
             for entry in entries:
@@ -104,7 +148,7 @@ class Cache:
         return found
 
     def _evict(self) -> None:
-        """Drop the entries used longest ago until the rest fit."""
+        """Delete the least recently used entries until the rest fit in `max_bytes`."""
         kept = 0
         for _, size, name in sorted(self._list(), reverse=True):
             kept += size
@@ -114,7 +158,7 @@ class Cache:
 
 @cache
 def _build() -> str:
-    """Changes with this package's code and its main libraries, so that no entry outlives them."""
+    """Return a hash of this package's code and library versions, to invalidate stale entries."""
     import numpy
     import PIL
     import scipy

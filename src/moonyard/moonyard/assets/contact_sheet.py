@@ -1,4 +1,4 @@
-"""Variants side by side, drawn with no OpenGL."""
+"""Render thumbnails of variants on the CPU, without OpenGL, and arrange them in a grid."""
 
 import io
 import math
@@ -16,14 +16,14 @@ from moonyard.assets.variant import Variant
 
 PIXELS, CAPTION = 192, 34
 MOST = 100
-"""Variants on a sheet: the first of a longer run."""
+"""The maximum number of variants on a sheet. A longer run shows only its first ones."""
 BACKGROUND = (24, 25, 28)
 TO_EYE = unit(np.array([0.55, -0.8, 0.55]))
 TO_SUN = unit(np.array([-0.25, -0.7, 0.75]))
 
 
 def thumbnail(variant: Variant) -> bytes:
-    """A PNG in which a variant that was scaled up looks larger, as far as the frame allows."""
+    """Render a variant as a PNG. A larger scale appears larger, as far as the frame allows."""
     mesh, right = variant.mesh, unit(np.cross((0, 0, 1), TO_EYE))
     axes = np.array([right, np.cross(TO_EYE, right), TO_EYE])
     seen = mesh.vertices @ axes.T
@@ -42,9 +42,9 @@ def thumbnail(variant: Variant) -> bytes:
 
 
 def _shade(mesh: Mesh, points: np.ndarray, faces: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """A sun with shadows and a highlight, under a sky that is brighter above."""
+    """Return linear colours lit by a sun, with shadows and highlights, and by a gradient sky."""
     colours, normals, roughness, metallic = rays.texels(mesh, faces, shares)
-    normals[mesh.areas[faces] @ TO_EYE < 0] *= -1  # the inside of an open mesh
+    normals[mesh.areas[faces] @ TO_EYE < 0] *= -1  # An open mesh shows its back faces.
     starts = points + 0.01 * mesh.extents.max() * normals
     lit = rays.cast(mesh, starts, np.tile(TO_SUN, (len(faces), 1)), np.full(len(faces), np.inf))
     sun = (np.maximum(normals @ TO_SUN, 0) * (lit.faces < 0))[:, None]
@@ -59,6 +59,7 @@ def _shade(mesh: Mesh, points: np.ndarray, faces: np.ndarray, shares: np.ndarray
 
 
 def contact_sheet(thumbnails: Sequence[bytes], records: Sequence[Mapping[str, Any]]) -> bytes:
+    """Return a PNG of the thumbnails in a grid, each captioned with its name, size and mass."""
     columns = min(math.ceil(math.sqrt(1.5 * len(thumbnails))), len(thumbnails))
     height = PIXELS + CAPTION
     sheet = Image.new(

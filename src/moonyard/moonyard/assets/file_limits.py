@@ -1,13 +1,13 @@
-"""What the readers of meshes and of images share."""
+"""The size-limit error and the change detection that the mesh and image readers share."""
 
 import os
 
 
 class TooLarge(ValueError):
-    """A file is past a limit, though it may be sound."""
+    """A file exceeds a size limit, although it may otherwise be valid."""
 
 
 def file_state(path: str) -> tuple[int, int]:
-    """Changes when a file does, and so can be part of a cache's key."""
+    """Return a file's modification time in nanoseconds and its size, for use in a cache key."""
     status = os.stat(path)
     return status.st_mtime_ns, status.st_size

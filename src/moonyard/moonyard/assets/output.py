@@ -1,4 +1,4 @@
-"""A folder of variants, with its manifest and contact sheet."""
+"""Write variants to a folder, with a manifest and a contact sheet."""
 
 import hashlib
 import json
@@ -20,13 +20,15 @@ from moonyard.storage.folders import check_replaceable, new_folder, write_files
 FORMAT, VERSION = "moonyard-variants", 1
 SHEET = "contact_sheet.png"
 BATCH = 8
-"""Variants in memory at once."""
+"""The number of variants held in memory at once."""
 NOTES, THUMBNAIL = "notes.json", "thumbnail.png"
-"""What a cache entry holds beside the variant's files."""
+"""The files that a cache entry holds in addition to the variant's own."""
 FILE = re.compile(r"[\w-]+/[\w-]+\.\w+")
 
 
 class Written(NamedTuple):
+    """One written variant: its record, file digests, thumbnail, and whether it was cached."""
+
     record: dict[str, Any]
     digests: dict[str, str]
     thumbnail: bytes
@@ -39,12 +41,27 @@ def write_variants(
     destination: str | os.PathLike[str],
     watch: Callable[[Iterator[Written]], Iterable[Written]] = iter,
 ) -> dict[str, Any]:
-    """Write the first `count`, all at once, and return the manifest.
+    """Write variants 0 to `count` - 1 as Gazebo models, with a manifest and a contact sheet.
 
-    Only an empty folder, or untouched output of this function, is replaced.
+    The output is staged, and moved into place only when it is complete. An existing folder is
+    replaced only if it is empty or holds unmodified output of this function.
+
+    Args:
+        variants: The sequence to take the variants from.
+        count: The number of variants to write, at least 1.
+        destination: The output folder.
+        watch: A wrapper around the iterator of written variants, such as a progress bar. It must
+            yield every item.
+
+    Returns:
+        The manifest, as written to `manifest.json`.
+
+    Raises:
+        MoonyardError: If `count` is not a positive integer, the folder contains the source mesh or
+            cannot be replaced, or no valid variant can be sampled.
     """
     if not isinstance(count, int) or count < 1:
-        raise MoonyardError(f"count: should be a whole number from 1, not {count!r}.")
+        raise MoonyardError(f"count: should be a positive integer, not {count!r}.")
     folder, records, thumbnails = Path(destination).expanduser().resolve(), [], []
     digests: dict[str, str] = {}
     _check(folder, variants)
@@ -64,12 +81,13 @@ def write_variants(
             "files": {**digests, SHEET: hashlib.sha256(picture).hexdigest()},
         }
         write_files(staging, {SHEET: picture, "manifest.json": storage.to_json(manifest)})
-        _check(folder, variants)  # again, since a long run leaves time to put something there
+        # Check again, because files may have been added to the folder during a long run.
+        _check(folder, variants)
     return manifest
 
 
 def write_each(variants: Variants, indices: range, folder: Path) -> Iterator[Written]:
-    """Write each variant's own folder, from the cache where it is there."""
+    """Write each variant's subfolder, using the cache where possible, and yield the results."""
     cache = variants.cache
     for first in range(0, len(indices), BATCH):
         keys = {index: ["variant", variants.identity, index] for index in indices[first:][:BATCH]}
@@ -87,6 +105,7 @@ def write_each(variants: Variants, indices: range, folder: Path) -> Iterator[Wri
 
 
 def _entry(variant: Variant) -> dict[str, bytes]:
+    """Return the files of a variant's cache entry, by name."""
     name = variant.name
     files = {f"{name}/{file}": content for file, content in model_files(variant).items()}
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
@@ -96,7 +115,7 @@ def _entry(variant: Variant) -> dict[str, bytes]:
 
 
 def _is_sound(entry: dict[str, bytes] | None) -> bool:
-    """A cache can be shared, so what it holds is not taken on trust."""
+    """Return whether a cache entry is well formed. A cache may be shared, so it is not trusted."""
     if entry is None:
         return False
     try:
@@ -108,7 +127,10 @@ def _is_sound(entry: dict[str, bytes] | None) -> bool:
 
 
 def _check(folder: Path, variants: Variants) -> None:
+    """Raise MoonyardError if replacing `folder` would delete the source mesh or a user's files."""
     for name in variants.base.files:
         if Path(name).resolve().is_relative_to(folder):
-            raise MoonyardError(f"{folder}: holds the mesh, which would be lost. Choose another.")
+            raise MoonyardError(
+                f"{folder}: holds the mesh, which would be lost. Choose another folder."
+            )
     check_replaceable(folder, FORMAT, VERSION, "a folder of variants")

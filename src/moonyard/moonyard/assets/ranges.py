@@ -1,4 +1,4 @@
-"""Settings as they are written, distributions and all, and one draw from them."""
+"""Read variation settings that contain distributions, and sample concrete settings from them."""
 
 import os
 from collections.abc import Mapping
@@ -19,7 +19,11 @@ Source = str | os.PathLike[str] | Mapping[str, Any] | Document | None
 
 
 def read_ranges(source: Source) -> Document:
-    """A relative path is from the settings file, or else from the working directory."""
+    """Read settings from a YAML file, a mapping of dotted keys or a `Document`.
+
+    Relative paths are resolved against the settings file's folder, or against the working directory
+    if there is no file.
+    """
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         document, folder = Document.parse(yamltext.read(path), str(path)), path.parent
@@ -31,14 +35,14 @@ def read_ranges(source: Source) -> Document:
 
 
 def complete(given: Document, defaults: Mapping[str, Any]) -> Document:
-    """The user's ranges over a base's and the general ones, checked."""
+    """Merge the user's settings over the base's and the global defaults, and validate them."""
     document = Document("defaults", RANGES).overridden(defaults, "defaults").overlaid(given)
     document.check(Variation)
     geometry = document.tree["geometry"]
     whole = {key: document.tree.get(key) for key in ("units", "up", "geometry")}
     for key, value in {**whole, "geometry.per_axis": geometry.get("per_axis")}.items():
         if is_distribution(value):
-            raise document.error(key, "cannot be drawn as a whole. Give it one value.")
+            raise document.error(key, "cannot itself be a distribution. Give it one value.")
     for name, key in references(document.tree).items():
         try:
             if key.endswith("path"):
@@ -52,7 +56,7 @@ def complete(given: Document, defaults: Mapping[str, Any]) -> Document:
 
 
 def draw(document: Document, seed: Seed) -> tuple[Variation, dict[str, Any]]:
-    """One variant's settings, and by dotted key what was drawn for them."""
+    """Sample one variant's settings. Return them and the sampled values by dotted key."""
     tree, drawn = document.draw(seed)
     settings = document.validate(Variation, tree)
     if (atlas := settings.texture.atlas) and atlas.tile is None:
@@ -66,7 +70,10 @@ def draw(document: Document, seed: Seed) -> tuple[Variation, dict[str, Any]]:
 
 
 def by_content(document: Document) -> list[Any]:
-    """The ranges with each file as its name and its hash, and the same of a network's folder."""
+    """Return the settings as a cache key, with each path replaced by the file's name and hash.
+
+    The files in a referenced folder, such as a network's weights, are included in the same way.
+    """
 
     def content(path: str | Path) -> str:
         return f"{os.path.basename(path)} {file_digest(Path(path))}"

@@ -1,4 +1,4 @@
-"""The keys that say how a mesh varies. docs/reference/assets.md is their manual."""
+"""The settings that control how a mesh is varied. docs/reference/assets.md describes them."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -26,20 +26,20 @@ RANGES: dict[str, Any] = {
     },
     "material": {"roughness_shift": {"uniform": [-0.1, 0.1]}},
 }
-"""The defaults that are distributions."""
+"""The default settings that are distributions instead of fixed values."""
 
 
 class Geometry(Config):
     size: Length | None = None
-    """Metres along the longest side, before `scale`. Left out, the mesh's own."""
+    """The longest side in metres, before `scale`. By default, the mesh keeps its own size."""
     scale: tuple[Factor, Factor, Factor] = (1.0, 1.0, 1.0)
-    """Along x, y and z, with z up. One number serves for all three."""
+    """The scale factors along x, y and z (z up). A single number applies to all three."""
     per_axis: bool = False
-    """Draw one `scale` three times."""
+    """Whether a single `scale` distribution is sampled separately for each axis."""
     detail: Annotated[float, Field(gt=0, le=1)] = 1.0
-    """The share of the triangles to keep."""
+    """The fraction of the triangles to keep."""
     max_faces: Annotated[int, Field(ge=12)] | None = None
-    """A mesh with more triangles is simplified."""
+    """The triangle count above which the mesh is simplified."""
 
     @field_validator("scale", mode="before")
     @classmethod
@@ -53,7 +53,7 @@ class Geometry(Config):
 
 class Paint(Shift):
     base: Colour | None = None
-    """sRGB, in place of the mesh's own colours, before the shift."""
+    """An sRGB colour that replaces the mesh's own colours before the shift is applied."""
 
 
 class Atlas(Config):
@@ -63,7 +63,7 @@ class Atlas(Config):
     columns: Count = 1
     rows: Count = 1
     tile: Annotated[int, Field(ge=0)] | None = None
-    """Counted along the rows from 0. Left out, it is drawn."""
+    """The index of the tile to use, counted row by row from 0. By default, it is random."""
 
     @model_validator(mode="after")
     def _check_tile(self) -> Self:
@@ -74,11 +74,11 @@ class Atlas(Config):
 
 class Decals(Config):
     count: Annotated[float, Field(ge=0, le=64)] = 0
-    """On each material; rounded."""
+    """The number of decals on each material, rounded to an integer."""
     size: Annotated[float, Field(gt=0, le=1)] = 0.13
-    """As a share of the texture's width."""
+    """The width of a decal, as a fraction of the texture's width."""
     path: str | None = None
-    """An image, which may be transparent. Left out: labels, stripes and roundels."""
+    """The decal image, which may be transparent. The default is labels, stripes and roundels."""
 
 
 class Style(Config):
@@ -89,22 +89,22 @@ class Style(Config):
     """A convolutional timm model: its name on the Hugging Face hub, or its folder."""
     steps: Annotated[int, Field(ge=1, le=10_000)] = 60
     strength: Share = 0.8
-    """The weight of the style against that of the texture's own content."""
+    """The weight of the style, relative to the texture's own content."""
     size: Texels = 256
-    """At which the network sees the texture."""
+    """The resolution in pixels at which the network processes the texture."""
     batch: Count = 4
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
 
 class Texture(Config):
     size: Texels = 512
-    """Of new maps. A mesh's own keep theirs."""
+    """The resolution of generated maps, in pixels. A mesh's own maps keep their resolution."""
     pattern: Pattern | None = None
-    """Left out, that of the material, and none over a texture."""
+    """The procedural pattern. The default is the material's, or none on a textured surface."""
     contrast: Gain = 1.0
-    """Multiplies the pattern's shades."""
+    """A factor on the pattern's variation in brightness."""
     relief: Gain = 1.0
-    """Multiplies the pattern's bumps."""
+    """A factor on the height of the pattern's bumps."""
     dust: Share = 0.0
     dust_colour: Colour = (0.58, 0.56, 0.53)
     wear: Share = 0.0
@@ -114,7 +114,7 @@ class Texture(Config):
 
 
 class MaterialSettings(Config):
-    """Whatever is left out comes from the preset, or else from the mesh."""
+    """Material properties. An omitted value comes from the preset, or else from the mesh."""
 
     preset: Preset | None = None
     roughness: Share | None = None
@@ -125,32 +125,32 @@ class MaterialSettings(Config):
     sheen: Share | None = None
     anisotropy: Share | None = None
     density: Annotated[float, Field(gt=0, le=1e6)] | None = None
-    """kg/m³."""
+    """The density, in kg/m³."""
     friction: Share | None = None
     restitution: Share | None = None
 
 
 class Collision(Config):
     shape: Literal["hull", "decomposition"] = "hull"
-    """One convex piece, or several."""
+    """The collision geometry: one convex hull, or a decomposition into several convex pieces."""
     max_vertices: Annotated[int, Field(ge=8, le=256)] = 64
-    """Of each convex piece."""
+    """The maximum number of vertices of each convex piece."""
     max_pieces: Count = 8
     concavity: Annotated[float, Field(ge=0.01, le=1)] = 0.05
-    """CoACD's threshold: the lower, the closer the fit."""
+    """CoACD's concavity threshold. A lower value gives a closer fit."""
 
 
 class VariantLimits(Config):
-    """A draw outside these is an error, and is drawn again."""
+    """Limits on size and mass. A variant outside them is rejected and sampled again."""
 
     min_size: Length = 0.001
-    """Metres along the longest side."""
+    """The minimum length of the longest side, in metres."""
     max_size: Length = 10_000.0
     min_mass: Mass = 1e-6
-    """kg."""
+    """The minimum mass, in kg."""
     max_mass: Mass = 1e16
     attempts: Annotated[int, Field(ge=1, le=1000)] = 20
-    """Draws before giving up."""
+    """The maximum number of attempts to sample a valid variant."""
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
@@ -161,14 +161,14 @@ class VariantLimits(Config):
 
 
 class Variation(Config):
-    """One variant's settings, with every distribution drawn."""
+    """One variant's settings, after every distribution has been sampled."""
 
     version: Literal[1] = 1
-    """Of the format of these settings."""
+    """The version of the settings format."""
     units: Literal["m", "cm", "mm", "in", "ft"] | None = None
-    """Of a mesh file. Left out, those that it declares, or metres."""
+    """The length unit of a mesh file. The default is the unit that it declares, or metres."""
     up: Literal["y", "z"] | None = None
-    """Of a mesh file. Left out, y for glTF, what a DAE declares, and z for the rest."""
+    """A mesh file's up axis. The default is y for glTF, the declared axis for DAE, else z."""
     geometry: Geometry = Geometry()
     colour: Paint = Paint()
     texture: Texture = Texture()

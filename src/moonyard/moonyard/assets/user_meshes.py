@@ -1,4 +1,4 @@
-"""A user's mesh file as a base."""
+"""Load a user's mesh file as a `Base`."""
 
 import hashlib
 import os
@@ -33,13 +33,13 @@ TO_Z_UP = {
     "z": np.eye(3),
 }
 SUSPECT_SIZE = 20.0
-"""Metres beyond which a mesh of unknown units was more likely drawn in millimetres."""
+"""The size in metres above which a mesh with unknown units is probably in millimetres."""
 
 
 def read_base(
     path: str | os.PathLike[str], units: str | None = None, up: str | None = None
 ) -> Base:
-    """Read once, and again whenever the file or one that it refers to changes."""
+    """Load a mesh file. The result is cached until the file, or one that it refers to, changes."""
     file = Path(os.path.abspath(os.path.expanduser(path)))
     if not os.path.isfile(file):
         raise MoonyardError(
@@ -80,7 +80,11 @@ def parse(
     units: str | None = None,
     up: str | None = None,
 ) -> tuple[Mesh, tuple[Finding, ...]]:
-    """Raises ValueError, with the remedy, for what is no solid."""
+    """Parse a mesh file into a cleaned, z-up mesh in metres, and return it with any warnings.
+
+    Raises:
+        ValueError: If the file does not describe a solid. The message includes the remedy.
+    """
     header = formats.inspect(content, kind)
     if kind == "dae":
         require("collada", "meshes", "a DAE file")
@@ -90,7 +94,7 @@ def parse(
         parts, surfaces, corners = _flatten(scene, frame, header, kind)
     except TooLarge:
         raise
-    except Exception:  # a parser's failure on a damaged file may be of any kind
+    except Exception:  # A parser may raise any exception on a corrupt file.
         if companions.missing and kind == "gltf":
             raise ValueError(f"needs {companions.missing[0]}. Put it beside the mesh.") from None
         raise ValueError(DAMAGED) from None
@@ -108,7 +112,7 @@ def parse(
 def _flatten(
     scene: Any, frame: np.ndarray, header: MeshHeader, kind: str
 ) -> tuple[list[Part], list[Surface], list[tuple[np.ndarray, ...]]]:
-    """Each placed geometry as a part, with its triangles, owners, normals, UVs and tints."""
+    """Convert each geometry instance to a part, with triangles, owners, normals, UVs and tints."""
     parts: list[Part] = []
     surfaces: dict[Any, Surface] = {}
     corners: list[tuple[np.ndarray, ...]] = []
@@ -117,7 +121,7 @@ def _flatten(
         faces = np.asarray(geometry.faces)[:, :: 1 if np.linalg.det(linear) > 0 else -1]
         points = np.einsum("vx,yx->vy", geometry.vertices, linear) + frame @ placement[:3, 3]
         normals, uv = np.full((len(faces), 3, 3), np.nan), np.full((len(faces), 3, 2), np.nan)
-        # Asked for normals that the file lacks, trimesh would smooth over every edge.
+        # If the file has no normals, trimesh would generate ones that smooth over every edge.
         if "vertex_normals" in geometry._cache and kind != "stl":
             normals = np.einsum("vx,xy->vy", geometry.vertex_normals, np.linalg.pinv(linear))[faces]
             normals[~normals.any(axis=2)] = np.nan
@@ -140,7 +144,7 @@ def _flatten(
 
 
 def _placed(scene: Any) -> Iterator[tuple[str, Any, np.ndarray]]:
-    """In an order of their own, since trimesh names some nodes at random."""
+    """Yield the geometry instances in a fixed order, since trimesh names some nodes at random."""
     found = [scene.graph[node] for node in scene.graph.nodes_geometry]
     order = {name: index for index, name in enumerate(scene.geometry)}
     for placement, name in sorted(found, key=lambda item: (order[item[1]], item[0].tolist())):
@@ -166,6 +170,7 @@ def _cleaned(
     owners: np.ndarray,
     *attributes: np.ndarray,
 ) -> tuple[Mesh, list[Finding]]:
+    """Weld the triangles, drop degenerate faces and reverse any inside-out shells."""
     if not (np.abs(triangles) < 1e15).all():
         raise ValueError("has vertices that are not finite. Remove them in a mesh editor.")
     vertices, faces = weld(triangles)
@@ -183,7 +188,9 @@ def _cleaned(
     mesh = assemble(vertices[used], faces.reshape(-1, 3), *layout, normals, uv, coloured)
     if mesh.closed and (turned := inside_out(mesh.vertices, mesh.faces)).any():
         what = "the mesh" if turned.all() else "a part"
-        findings.append(warning("bad_geometry", f"{what} was inside out, and has been turned."))
+        findings.append(
+            warning("bad_geometry", f"{what} was inside out, so its faces were flipped.")
+        )
         order = np.arange(len(turned))[:, None], np.where(turned[:, None], (2, 1, 0), (0, 1, 2))
         coloured = None if coloured is None else coloured[order]
         mesh = assemble(mesh.vertices, mesh.faces[order], *layout, None, uv[order], coloured)

@@ -1,4 +1,4 @@
-"""One variant, made in two stages: a draft with its shape and physics, and then its maps."""
+"""Generate one variant in two stages: first its shape and physics, then its texture maps."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -23,24 +23,42 @@ from moonyard.seed import Seed
 
 @dataclass(frozen=True, eq=False)
 class Variant:
+    """One variant of a mesh, as returned by indexing `Variants`.
+
+    All quantities are in SI units and in the mesh's frame, with z up.
+
+    Attributes:
+        mesh: The scaled visual mesh, with its materials.
+        solid: The mass, centre of mass, inertia, friction, restitution and convex collision hulls.
+        record: The sampled parameters and the properties derived from them, as in the manifest.
+        settings: The settings, with every distribution sampled.
+        unscaled: The mesh before it was scaled and painted.
+        seed: The seed that this variant was sampled from.
+    """
+
     mesh: Mesh = field(repr=False)
     solid: Solid = field(repr=False)
     record: Mapping[str, Any]
-    """All that was drawn and all that follows from it, as the manifest holds it."""
     settings: Variation = field(repr=False)
     unscaled: Mesh = field(repr=False)
     seed: Seed = field(repr=False)
 
     @property
     def name(self) -> str:
+        """The mesh's name followed by the variant's index, such as `crate_0007`."""
         return str(self.record["name"])
 
     def glb(self) -> bytes:
+        """Serialize the visual mesh.
+
+        Returns:
+            The contents of a binary glTF file with embedded textures, in metres and with y up.
+        """
         return gltf.glb(self.mesh)
 
 
 def sketch(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> Variant:
-    """A draft. Raises InvalidDraw."""
+    """Return a variant without generated texture maps. Raise InvalidDraw if it fails validation."""
     geometry, material = settings.geometry, settings.material
     shape = base.shape(seed.child("shape").rng())
     unscaled, scale = at_detail(shape.mesh, geometry), np.array(geometry.scale)
@@ -82,7 +100,7 @@ def sketch(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> 
 
 
 def finish(drafts: Sequence[Variant]) -> list[Variant]:
-    """The drafts with their maps. Those that share a style go through the network together."""
+    """Return the drafts with texture maps. Style transfer batches the drafts that share a style."""
     variants = list(map(_painted, drafts))
     for style in filter(None, dict.fromkeys(one.settings.texture.style for one in drafts)):
         places = [k for k, one in enumerate(drafts) if one.settings.texture.style == style]

@@ -1,4 +1,4 @@
-"""The endless sequence of one mesh's variants."""
+"""The infinite sequence of a mesh's variants."""
 
 import os
 import re
@@ -20,7 +20,10 @@ from moonyard.seed import Seed
 
 
 class Variants:
-    """`variants[k]` depends only on the mesh, the settings, the seed and k."""
+    """An infinite, reproducible sequence of randomized variants of one mesh.
+
+    `variants[k]` depends only on the mesh, the settings, the seed and k.
+    """
 
     def __init__(
         self,
@@ -29,7 +32,20 @@ class Variants:
         seed: int | Seed = 0,
         cache: Cache | None = None,
     ) -> None:
-        """`mesh` is a built-in base or a file. `settings` is a YAML file, or values by dotted key."""
+        """Load the mesh and validate the settings. Variants are generated on demand.
+
+        Args:
+            mesh: The name of a built-in base, a `Base`, or the path of a GLB, glTF, OBJ, STL, PLY
+                or DAE file.
+            settings: The path of a YAML file, or a mapping from dotted keys to values or
+                distributions. None uses the defaults.
+            seed: The seed of the whole sequence.
+            cache: A disk cache for convex decompositions and for the files that `write_variants`
+                generates. None disables disk caching.
+
+        Raises:
+            MoonyardError: If the mesh cannot be loaded or the settings are invalid.
+        """
         if not isinstance(mesh, str | os.PathLike | Base):
             raise MoonyardError(f"{shown(mesh)} is neither a built-in base's name nor a path.")
         self.seed, self.cache = seed if isinstance(seed, Seed) else Seed(seed), cache
@@ -44,16 +60,50 @@ class Variants:
         self.name = re.sub(r"[^A-Za-z0-9-]+", "_", self.base.name).strip("_-")[:60] or "mesh"
 
     def __getitem__(self, index: int) -> Variant:
+        """Generate one variant.
+
+        Args:
+            index: The variant's position in the sequence, from 0.
+
+        Returns:
+            The variant, with its texture maps.
+
+        Raises:
+            MoonyardError: If `index` is not a non-negative integer, or no valid variant was sampled
+                in `limits.attempts` attempts.
+        """
         return self.batch([index])[0]
 
     def batch(self, indices: Iterable[int]) -> list[Variant]:
-        """The same as one by one, but style transfer treats several at once."""
+        """Generate several variants, running style transfer on them in batches.
+
+        Args:
+            indices: The variants' positions in the sequence, from 0.
+
+        Returns:
+            The same variants as indexing would give, in the order of `indices`.
+
+        Raises:
+            MoonyardError: If an index is not a non-negative integer, or no valid variant was
+                sampled for it in `limits.attempts` attempts.
+        """
         return finish([self.draft(index) for index in indices])
 
     def draft(self, index: int) -> Variant:
-        """A valid variant with its shape, physics and colours, but no new maps as yet."""
+        """Generate a valid variant without the cost of generating its texture maps.
+
+        Args:
+            index: The variant's position in the sequence, from 0.
+
+        Returns:
+            The variant with its shape, physical properties and colours.
+
+        Raises:
+            MoonyardError: If `index` is not a non-negative integer, or no valid variant was sampled
+                in `limits.attempts` attempts.
+        """
         if not isinstance(index, Integral) or index < 0:
-            raise MoonyardError(f"a variant's number should be whole and from 0, not {index!r}.")
+            raise MoonyardError(f"a variant's index should be an integer ≥ 0, not {index!r}.")
         for attempt in count(1):
             seed = self.seed.child("variant", int(index), attempt)
             settings, drawn = ranges.draw(self.document, seed)
@@ -71,5 +121,5 @@ class Variants:
 
     @cached_property
     def identity(self) -> list[Any]:
-        """All but k that a variant depends on."""
+        """A cache key for everything that a variant depends on, except its index."""
         return [self.name, self.base.digest, ranges.by_content(self.document), self.seed.integer()]

@@ -1,4 +1,4 @@
-"""Ground as arrays and meshes. Usable alone: it imports no simulator."""
+"""Generate terrain as arrays and meshes. This package imports no simulator."""
 
 from moonyard.terrain.grid import Grid
 from moonyard.terrain.ground import Ground, Terrain

@@ -11,51 +11,81 @@ from moonyard.runtime.compiled import compiled
 
 @dataclass(frozen=True)
 class Grid:
-    """`samples`² points over `size` m, indexed [iy, ix], cut from one endless lattice.
+    """A square grid of sample points, on which height arrays are indexed [iy, ix].
 
-    Layers draw on that lattice (the *site* frame), so two grids of one seed agree where they overlap.
+    Every grid is a window on one infinite lattice, whose coordinates are called the site frame.
+    Layers generate their features in the site frame, so two grids with the same seed agree where
+    they overlap. The world frame has the same axes, with its origin at the middle of the grid.
+
+    Attributes:
+        size: The distance from the first sample to the last along each side, in m.
+        samples: The number of samples along each side.
+        centre: The lattice index (x, y) of the middle sample.
     """
 
     size: float
     samples: int
     centre: tuple[int, int] = (0, 0)
-    """Lattice index (x, y) of the middle sample."""
 
     @property
     def spacing(self) -> float:
+        """The distance between neighbouring samples, in m."""
         return self.size / (self.samples - 1)
 
     @property
     def axis(self) -> np.ndarray:
-        """The samples' coordinates along x or y in the world frame, whose origin is the middle."""
+        """The world-frame x (or y) coordinates of the samples in m, with shape (samples,)."""
         return np.linspace(-self.size / 2, self.size / 2, self.samples)
 
     @property
     def first(self) -> np.ndarray:
-        """Lattice index (x, y) of sample [0, 0]."""
+        """The lattice index (x, y) of sample [0, 0]."""
         return np.array(self.centre) - (self.samples - 1) // 2
 
     @property
     def origin(self) -> np.ndarray:
-        """The world frame's origin (x, y) in the site frame."""
+        """The position (x, y) of the world frame's origin in the site frame, in m."""
         return self.first * self.spacing + self.size / 2
 
     def site_axes(self) -> tuple[np.ndarray, np.ndarray]:
-        """The samples' x and y coordinates in the site frame."""
+        """Return the coordinates of the samples in the site frame.
+
+        Returns:
+            The x and the y coordinates in m, each with shape (samples,). Use `y[:, None]` to
+            broadcast y against a height array.
+        """
         x, y = (self.first[:, None] + np.arange(self.samples)) * self.spacing
         return x, y
 
     def mean_slope(self, heights: np.ndarray) -> float:
-        """In degrees."""
+        """Return the average steepness of a height field.
+
+        Args:
+            heights: The heights [iy, ix] on this grid, in m.
+
+        Returns:
+            The angle of the mean gradient magnitude, in degrees.
+        """
         return math.degrees(math.atan(np.hypot(*np.gradient(heights, self.spacing)).mean()))
 
     def padded(self, margin: float) -> "Grid":
-        """The grid with at least `margin` m more on every side."""
+        """Return a larger grid with the same spacing and centre.
+
+        Args:
+            margin: The distance to add on every side in m, rounded up to a whole number of samples.
+        """
         extra = 2 * math.ceil(margin / self.spacing)
         return Grid(self.size + extra * self.spacing, self.samples + extra, self.centre)
 
     def localized(self, table: np.ndarray) -> np.ndarray:
-        """The rows of a catalogue whose "x" and "y" are on the grid, moved to the world frame."""
+        """Select the rows of a catalogue that lie on the grid, and convert them to the world frame.
+
+        Args:
+            table: A structured array whose "x" and "y" fields are in the site frame, in m.
+
+        Returns:
+            A copy of the selected rows, with "x" and "y" in the world frame.
+        """
         x, y = table["x"] - self.origin[0], table["y"] - self.origin[1]
         inside = np.maximum(np.abs(x), np.abs(y)) <= self.size / 2
         rows = table[inside]
@@ -63,17 +93,27 @@ class Grid:
         return rows
 
     def interpolate(self, heights: np.ndarray, x: ArrayLike, y: ArrayLike) -> np.ndarray:
-        """The height of the surface that `triangles` describes. Past an edge, that of the edge."""
+        """Return the height of the triangulated surface (see `triangles`) at the given points.
+
+        Args:
+            heights: The heights [iy, ix] on this grid, in m.
+            x: The world-frame x coordinates, in m.
+            y: The world-frame y coordinates in m, which are broadcast against `x`.
+
+        Returns:
+            The heights in m, in the broadcast shape. A point outside the grid gets the height of
+            the nearest point on the edge, and a NaN coordinate gives NaN.
+        """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         return _interpolate(heights, self.size, x.flatten(), y.flatten()).reshape(x.shape)
 
 
 LANDING_ZONE = Grid(32.0, 33)
-"""The middle of a site, where its slope is judged."""
+"""The central area of a site, over which its slope is measured."""
 
 
 def triangles(samples: int) -> np.ndarray:
-    """Faces (k, 3) over a flattened grid, split as Bullet splits a heightmap: in a zigzag."""
+    """Return the faces (k, 3) of a flattened grid, with diagonals in a zigzag as in Bullet."""
     index = np.arange(samples * samples).reshape(samples, samples)
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, :-1], index[1:, 1:]
     rising = (np.arange(samples - 1) % 2 == 0)[:, None, None]
@@ -92,7 +132,7 @@ def _interpolate(heights: np.ndarray, size: float, x: np.ndarray, y: np.ndarray)
 
 @compiled(inline="always")
 def height_of(heights: np.ndarray, size: float, x: float, y: float) -> float:
-    """`Grid.interpolate` at one point, for compiled callers."""
+    """Return the result of `Grid.interpolate` at one point. Compiled functions can call this."""
     cells = len(heights) - 1
     u = min(max(x / size + 0.5, 0.0), 1.0) * cells
     v = min(max(y / size + 0.5, 0.0), 1.0) * cells

@@ -1,4 +1,4 @@
-"""The `terrain` settings, and the ground that they make."""
+"""The `terrain` settings, and the ground that is generated from them."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -26,17 +26,17 @@ from moonyard.terrain.layers.relief import Relief, Slope
 MAX_SAMPLES = 8193
 MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
 MAX_CHANNEL_WIDTHS = 512
-"""Across a world."""
+"""The maximum size of a world, in channel widths."""
 MAX_LAYERS = 32
 SITES = 30
-"""Tried for one that meets `max_slope`."""
+"""The number of sites that are tried in the search for one that satisfies `max_slope`."""
 
 Offset = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 @dataclass(frozen=True, eq=False)
 class Ground:
-    """Read-only arrays in the world frame."""
+    """Generated terrain, as read-only arrays in the world frame."""
 
     grid: Grid
     heights: np.ndarray
@@ -44,7 +44,7 @@ class Ground:
     rocks: np.ndarray
     rock_shapes: np.ndarray
     site: Site | None = None
-    """Where it lies, if it comes from an elevation model."""
+    """The location in the elevation model, if the ground comes from one."""
 
     def __post_init__(self) -> None:
         for array in (self.heights, self.craters, self.rocks, self.rock_shapes):
@@ -52,23 +52,23 @@ class Ground:
 
 
 class Terrain(Config):
-    """A square of ground, centred on the origin. A layer that is left out or null is absent."""
+    """A square of ground, centred on the origin. A layer that is omitted or null is not applied."""
 
     size: Length = 32.0
-    """Metres from the first sample to the last."""
+    """The side length in metres, from the first sample to the last."""
     resolution: Annotated[float, Field(ge=0.001, le=1e7)] = 0.125
     """Metres between samples, adjusted so that a whole number of them spans the size."""
     centre: tuple[Offset, Offset] = (0.0, 0.0)
-    """Which tile of the seed's endless site this is, in m, to the nearest sample."""
+    """The centre of this tile within the seed's infinite site, in m, to the nearest sample."""
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
-    """Keeps that seed's site in every episode, while all else is still drawn."""
+    """A seed that fixes the site in every episode. Everything else is still randomized."""
     surface: bool = True
-    """False for open space: the heights are zeros that nothing sees or touches."""
+    """Whether there is ground. If false, the heights are zeros, not rendered or collided with."""
     max_slope: Annotated[float, Field(gt=0, lt=90)] | None = None
-    """Degrees. As a mission would, pass over sites whose middle is steeper than this on average."""
+    """The steepest mean slope of a site's centre, in degrees. Steeper sites are skipped."""
     dem: Dem | None = None
 
-    # The layers, in the order in which they are laid.
+    # The layers, in the order in which they are applied.
     slope: Slope | None = None
     relief: Relief | None = None
     channels: Channels | None = None
@@ -76,7 +76,7 @@ class Terrain(Config):
     dunes: Dunes | None = None
     ripples: Ripples | None = None
     layers: dict[str, CustomLayer | None] = Field(default_factory=dict, max_length=MAX_LAYERS)
-    """The user's own, by name, laid in the order written."""
+    """Custom layers by name, applied in the order in which they are written."""
     outpost: Outpost | None = None
     rocks: RockField | None = None
 
@@ -89,6 +89,7 @@ class Terrain(Config):
     @field_validator("craters")
     @classmethod
     def _fit_craters(cls, craters: CraterField | None, info: ValidationInfo) -> CraterField | None:
+        """Set the default `min_diameter` to the smallest crater that the grid can resolve."""
         if craters is None or "min_diameter" in craters.model_fields_set:
             return craters
         smallest = SAMPLES_PER_BOWL * info.data.get("resolution", 1)
@@ -106,7 +107,7 @@ class Terrain(Config):
         return self
 
     def excess(self) -> tuple[str, str] | None:
-        """The key that takes this terrain past a limit, and the estimate and remedy."""
+        """Return the key that exceeds a size limit and a message with the remedy, or None."""
         samples = round(self.size / self.resolution) + 1
         if not 3 <= samples <= MAX_SAMPLES:
             return "size", (
@@ -130,7 +131,10 @@ class Terrain(Config):
         return None
 
     def adjusted(self, difficulty: float | None, site: Site | None = None) -> Self:
-        """The layers as they are laid: scaled to a difficulty, and cut to what a site lacks."""
+        """Return a copy whose built-in layers are scaled to `difficulty`.
+
+        With a `site`, they are also reduced to the detail that its elevation model cannot resolve.
+        """
         layers = {}
         for name, layer in self._built_in().items():
             scaled = layer if difficulty is None else layer.at_difficulty(difficulty)
@@ -138,6 +142,7 @@ class Terrain(Config):
         return self.model_copy(update=layers)
 
     def build(self, seed: Seed, difficulty: float | None = None) -> Ground:
+        """Generate the ground for a seed, with the layers scaled to `difficulty` if it is given."""
         grid, seed = self.grid, self._choose_site(seed)
         window = self.dem.window(grid, seed.child("dem"), self.max_slope) if self.dem else None
         site = window.site if window else None
@@ -160,12 +165,12 @@ class Terrain(Config):
         return Ground(grid, heights, grid.localized(craters), rocks, rock_shapes(), site)
 
     def _built_in(self) -> dict[str, Layer]:
-        """The layers that are present, but for the user's own."""
+        """Return the enabled built-in layers by name."""
         values = ((name, getattr(self, name)) for name in type(self).model_fields)
         return {name: value for name, value in values if isinstance(value, Layer)}
 
     def _choose_site(self, seed: Seed) -> Seed:
-        """The same for every tile and every difficulty."""
+        """Return the seed of a site within `max_slope`, the same for any tile and difficulty."""
         if self.max_slope is None or self.dem:
             return seed
         craters = self.craters and self.craters.coarser_than(
@@ -182,13 +187,13 @@ class Terrain(Config):
         )
 
     def _lay_nature(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
-        """The heights, and in the site frame the craters that touch them."""
+        """Return the heights of the natural layers, and their craters in the site frame."""
         heights, craters = np.zeros((grid.samples,) * 2, np.float32), np.zeros(0, CRATER)
         for name, layer in self._built_in().items():
             if isinstance(layer, CraterField):
                 craters = layer.draw(grid, seed.child(name))
                 stamp(heights, grid, craters)
-            elif not isinstance(layer, Outpost | RockField):  # which go on the finished ground
+            elif not isinstance(layer, Outpost | RockField):  # These two are applied last.
                 layer.apply(heights, grid, seed.child(name))
         return heights, craters
 
@@ -209,7 +214,7 @@ class Terrain(Config):
                 )
 
     def _draw_rocks(self, grid: Grid, seed: Seed, craters: np.ndarray) -> np.ndarray:
-        """In the site frame, given the `craters` that touch the grid."""
+        """Sample the rocks in the site frame, given the `craters` that touch the grid."""
         if self.rocks is None:
             return np.zeros(0, ROCK)
         if self.craters:
@@ -218,6 +223,6 @@ class Terrain(Config):
         return self.rocks.draw(grid, seed.child("rocks"), craters)
 
     def _origin_height(self, seed: Seed) -> float:
-        """Of the natural ground at the site's origin, which need not lie on this tile."""
+        """Return the natural ground's height at the site's origin, which may be off this tile."""
         heights, _ = self._lay_nature(Grid(2 * self.grid.spacing, 3), seed)
         return float(heights[1, 1])

@@ -1,4 +1,4 @@
-"""Random numbers that are functions of a key, so that any window of a site draws the same ones."""
+"""Random numbers computed by hashing keys, so that every window of a site gets the same ones."""
 
 from functools import lru_cache
 from typing import Any
@@ -12,19 +12,19 @@ u64 = np.uint64
 
 
 def lattice(seed: Seed, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """Keys [row, column] for the points of an integer lattice."""
+    """Return hash keys [row, column] for the points of an integer lattice."""
     return mix(mix(u64(seed.integer()), columns), rows[:, None])
 
 
 def offspring(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`counts[i]` new keys from each `keys[i]`: the index of each one's parent, and the keys."""
+    """Derive `counts[i]` keys from each `keys[i]`. Return the parent indices and the new keys."""
     owner = np.repeat(np.arange(len(keys)), counts)
     rank = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
     return owner, mix(keys[owner], rank)
 
 
 def uniform(keys: np.ndarray, attribute: str) -> np.ndarray:
-    """For each key a number in [0, 1), independent of every other attribute."""
+    """Return a number in [0, 1) for each key, independent of those for other attributes."""
     return (mix(keys, _salt(attribute)) >> u64(11)).view(np.int64) * 2.0**-53
 
 

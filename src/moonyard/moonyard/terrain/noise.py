@@ -1,6 +1,7 @@
-"""Fractal opensimplex noise, fast: each octave is sampled on a grid only as fine as it needs.
+"""Fast fractal opensimplex noise, in which each octave is sampled only as finely as it needs.
 
-The two finest octaves would cost fifteen times all the rest, so they are hashed values instead.
+The two finest octaves would cost fifteen times as much as all the rest, so they use hashed values
+instead.
 """
 
 import math
@@ -15,27 +16,31 @@ from moonyard.terrain.grid import Grid
 from moonyard.terrain.hashing import lattice, uniform
 
 # isort: split
-# This follows moonyard.runtime.compiled, which finds a folder for the cache that opensimplex needs too.
+# Import this after moonyard.runtime.compiled, which selects the cache folder that opensimplex also
+# needs.
 # The public noise2array starts an OpenMP pool, after which a forked vector worker aborts.
 from opensimplex.internals import _noise2
 
 SAMPLES_PER_FEATURE = 2
 NOISE_RMS = 0.25
-"""Of one octave after smoothing; dividing by it makes an amplitude an RMS height."""
+"""The RMS of one octave after smoothing. Dividing by it makes an amplitude an RMS height."""
 HASHED_LEVELS = 2
 HASHED_RMS = 0.14
-"""The same, of uniform values one feature apart."""
+"""The RMS, after smoothing, of uniform random values that are one feature apart."""
 SMOOTHING = 2.2
 """Subdividing flattens slopes by exp(−SMOOTHING·step²), for a step in features."""
 
 
 def finest_feature(grid: Grid) -> float:
-    """The size in m below which `fractal` leaves octaves out."""
+    """Return the feature size, in m, below which `fractal` omits octaves."""
     return 2 * SAMPLES_PER_FEATURE * grid.spacing
 
 
 def fractal(grid: Grid, amplitudes: Mapping[float, float], seed: Seed) -> np.ndarray:
-    """The sum of octaves, given as feature size to RMS height in m, as float32 [iy, ix]."""
+    """Return a sum of noise octaves as float32 [iy, ix].
+
+    `amplitudes` maps each octave's feature size to its RMS height, both in m.
+    """
     levels: dict[int, list[float]] = defaultdict(list)
     hashed: dict[int, list[float]] = defaultdict(list)
     for feature in amplitudes:
@@ -46,7 +51,7 @@ def fractal(grid: Grid, amplitudes: Mapping[float, float], seed: Seed) -> np.nda
     coarsest = max([0, *levels, *hashed])
 
     def build(level: int, first: np.ndarray, count: int) -> np.ndarray:
-        """This level and all coarser ones, at `count`² points 2^level samples apart."""
+        """Sum this and all coarser levels, at `count`² points that are 2^level samples apart."""
         if level < coarsest:
             coarse_first = first // 2 - 1
             coarse = build(level + 1, coarse_first, count // 2 + 4)
@@ -78,7 +83,7 @@ def add_octave(
 
 @compiled
 def subdivide(coarse: np.ndarray, first_x: int, first_y: int, count: int) -> np.ndarray:
-    """Halve the spacing by a cubic B-spline, from fine index (first_x, first_y) on."""
+    """Halve the spacing with a cubic B-spline, starting at fine index (first_x, first_y)."""
     fine = np.empty((count, count), np.float32)
     row, halved = np.empty(coarse.shape[1], np.float32), np.empty(2 * coarse.shape[1], np.float32)
     weights = np.array([[0.125, 0.75, 0.125], [0.0, 0.5, 0.5]], np.float32)

@@ -1,4 +1,4 @@
-"""Statistics of ground, taken from its heights as one would from a survey."""
+"""Terrain statistics, measured from the height field as they would be from survey data."""
 
 import math
 
@@ -8,15 +8,18 @@ from numpy.typing import ArrayLike
 from moonyard.terrain.ground import Ground
 
 RINGS = np.linspace(0, 2, 41)
-"""Where a crater's profile is read, in radii."""
+"""The distances at which a crater's profile is sampled, in crater radii."""
 MEASURABLE = 8
-"""Samples across the smallest crater whose depth is measured."""
+"""The diameter, in samples, of the smallest crater whose depth is measured."""
 MAX_POINTS = 1024
 """Roughness is sampled at about this many places along each side."""
 
 
 def differences(ground: Ground, baseline: float) -> np.ndarray:
-    """Rises (2, k) in m along x and y over a baseline, taken to the nearest sample."""
+    """Return the height differences (2, k) in m along x and y over `baseline` m.
+
+    They are measured over the nearest whole number of samples, and rescaled to the baseline.
+    """
     heights, lag = ground.heights, round(baseline / ground.grid.spacing)
     lag = min(max(lag, 1), len(heights) - 1)
     stride = math.ceil(len(heights) / MAX_POINTS)
@@ -26,24 +29,25 @@ def differences(ground: Ground, baseline: float) -> np.ndarray:
 
 
 def slopes(ground: Ground, baseline: float) -> np.ndarray:
-    """Degrees, in the steepest direction, of right triangles with legs of `baseline` m."""
+    """Return the steepest slopes, in degrees, of right triangles with legs of `baseline` m."""
     return np.degrees(np.arctan(np.hypot(*differences(ground, baseline)) / baseline))
 
 
 def deviation(ground: Ground, baseline: float) -> float:
-    """The RMS difference in height between points `baseline` m apart."""
+    """Return the RMS difference in height between points `baseline` m apart."""
     return math.sqrt(np.mean(differences(ground, baseline) ** 2))
 
 
 def hurst(baselines: ArrayLike, deviations: ArrayLike) -> float:
-    """The power of the baseline with which the deviation grows."""
+    """Return the Hurst exponent: the power of the baseline with which the deviation grows."""
     return float(np.polyfit(np.log(baselines), np.log(deviations), 1)[0])
 
 
 def crater_depths(ground: Ground) -> tuple[np.ndarray, np.ndarray]:
-    """The craters that are large enough and wholly inside, and their depths in the heights.
+    """Return the measurable craters that lie fully on the grid, and their measured depths.
 
-    A depth runs from the centre to the highest ring, whose mean cancels the slope of the land.
+    A depth is measured from the centre to the highest ring. Averaging around each ring cancels the
+    slope of the land.
     """
     craters, grid = ground.craters, ground.grid
     outermost = np.maximum(abs(craters["x"]), abs(craters["y"])) + craters["diameter"]

@@ -1,4 +1,4 @@
-"""Made things, put together from convex blocks."""
+"""Build meshes of manufactured objects from convex blocks."""
 
 from typing import Any, NamedTuple
 
@@ -13,22 +13,26 @@ Block = tuple[str, str, np.ndarray]
 
 
 class BaseShape(NamedTuple):
+    """A visual mesh and, optionally, its convex collision pieces."""
+
     mesh: Mesh
     pieces: tuple[np.ndarray, ...] = ()
-    """The points of convex pieces that cover it, where they are known."""
+    """The points of each convex piece that covers the mesh. Empty if the pieces are not known."""
 
 
 def box(centre: Any, halves: Any) -> np.ndarray:
+    """Return the eight corners of an axis-aligned box, given its centre and half-extents."""
     return (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1) * np.array(halves) + np.array(centre)
 
 
 def lathe(profile: list[tuple[float, float]], sides: int) -> np.ndarray:
-    """Rings about the x axis, each given as x and a radius."""
+    """Return rings of `sides` points around the x axis, one for each (x, radius) in `profile`."""
     turns = np.linspace(0, 2 * np.pi, sides, endpoint=False)
     return np.array([(x, r * np.cos(a), r * np.sin(a)) for x, r in profile for a in turns])
 
 
 def built(blocks: list[Block]) -> Mesh:
+    """Return a mesh with one part for the convex hull of each block."""
     materials = list(dict.fromkeys(material for _, material, _ in blocks))
     parts = [Part(name, materials.index(material)) for name, material, _ in blocks]
     hulls = [hull(points) for *_, points in blocks]
@@ -43,5 +47,5 @@ def built(blocks: list[Block]) -> Mesh:
 
 
 def shape_of(blocks: list[Block]) -> BaseShape:
-    """Every block collides."""
+    """Return a shape in which every block is also a collision piece."""
     return BaseShape(built(blocks), tuple(points for *_, points in blocks))

@@ -1,4 +1,4 @@
-"""Convex shapes for a physics engine to collide."""
+"""Convex collision shapes for the physics engines."""
 
 import hashlib
 import io
@@ -18,12 +18,17 @@ from moonyard.state import Pose
 
 
 class Hull(NamedTuple):
+    """A convex polyhedron as a triangle mesh."""
+
     vertices: np.ndarray
     faces: np.ndarray
-    """Anticlockwise from outside."""
+    """The vertex indices of each triangle, anticlockwise when seen from outside."""
 
     def planes(self) -> np.ndarray:
-        """Rows of a unit normal and an offset, with normal · p + offset ≤ 0 inside."""
+        """Return the face planes as rows of (unit normal, offset).
+
+        A point p is inside the hull if normal · p + offset ≤ 0 for every row.
+        """
         areas = area_vectors(self.vertices[self.faces])
         lengths = np.linalg.norm(areas, axis=1)
         real = lengths > 1e-9 * lengths.max()
@@ -31,12 +36,16 @@ class Hull(NamedTuple):
         return np.column_stack([normals, -(normals * self.vertices[self.faces[real, 0]]).sum(1)])
 
     def distances(self, points: np.ndarray) -> np.ndarray:
-        """Of each point from the farthest face's plane: negative inside, and too low off an edge."""
+        """Return each point's largest signed distance to any face plane.
+
+        The result is negative inside the hull. It underestimates the true distance of an outside
+        point that is nearest to an edge or a corner.
+        """
         planes = self.planes()
         return (points @ planes[:, :3].T + planes[:, 3]).max(axis=1)
 
     def as_box(self) -> tuple[Pose, np.ndarray] | None:
-        """Its pose and sides, if it is a box that is turned about z or not at all."""
+        """Return the pose and side lengths if this is a box rotated only about z, else None."""
         if len(self.vertices) != 8:
             return None
         x, y, z = self.planes()[:, :3].T
@@ -50,7 +59,11 @@ class Hull(NamedTuple):
 
 
 def hull(points: np.ndarray, max_vertices: int | None = None) -> Hull:
-    """With a limit, it takes the point that lies farthest outside until it has that many."""
+    """Return the convex hull of `points`.
+
+    With `max_vertices`, the hull is built greedily: the point farthest outside it is added until it
+    has that many vertices.
+    """
     from scipy.spatial import ConvexHull
 
     if max_vertices and len(points) > max_vertices:
@@ -64,16 +77,22 @@ def hull(points: np.ndarray, max_vertices: int | None = None) -> Hull:
 
 
 def _outermost(points: np.ndarray, count: int) -> np.ndarray:
+    """Return the indices of at most `count` points whose hull approximates that of all points."""
     from scipy.spatial import ConvexHull
 
-    # Q9 takes the farthest point of all, and not of the next face. TA stops after that many.
+    # Q9 adds the farthest point over all faces instead of the next face's. TAn stops after n points
+    # have been added to the initial four.
     return ConvexHull(points, qhull_options=f"Qt Q9 TA{count - 4}").vertices
 
 
 def colliders(
     mesh: Mesh, known: tuple[np.ndarray, ...], settings: Collision, cache: Cache | None
 ) -> tuple[Hull, ...]:
-    """Convex pieces stay convex under any scale, so they are found once for each mesh."""
+    """Return the convex collision pieces of an unscaled mesh.
+
+    Convex pieces stay convex under any scale, so they are computed once for each mesh. For a
+    decomposition, the `known` pieces are used if there are any, and CoACD runs otherwise.
+    """
     if settings.shape == "hull":
         return (_hull_of(mesh, settings.max_vertices),)
     pieces = list(known or _decompose(mesh, settings.max_pieces, settings.concavity, cache))
@@ -90,7 +109,7 @@ def _hull_of(mesh: Mesh, max_vertices: int) -> Hull:
 
 @lru_cache(16)
 def _decompose(mesh: Mesh, count: int, concavity: float, cache: Cache | None) -> list[np.ndarray]:
-    """CoACD takes seconds to minutes, so its answer is kept on disk."""
+    """Return the points of each convex piece, cached on disk as CoACD takes seconds to minutes."""
     shape = hashlib.sha256(mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
     key = ("decomposition", shape, count, concavity)
     if cache and (files := cache.get(key)):

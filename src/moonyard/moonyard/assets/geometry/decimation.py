@@ -1,4 +1,4 @@
-"""Fewer triangles, with the same parts, textures and colours."""
+"""Reduce a mesh's triangle count while keeping its parts, textures and colours."""
 
 from functools import lru_cache
 
@@ -11,11 +11,13 @@ from moonyard.assets.settings import Geometry
 from moonyard.runtime.extras import require
 
 FEWEST = 12
+"""The lowest target for the number of triangles."""
 LOSS = 0.1
-"""The most that a lower detail may change the volume by, as a share."""
+"""The largest fraction by which simplification may change the volume."""
 
 
 def at_detail(mesh: Mesh, geometry: Geometry) -> Mesh:
+    """Return the mesh, simplified if `geometry.detail` or `geometry.max_faces` requires it."""
     count = min(round(geometry.detail * len(mesh.faces)), geometry.max_faces or len(mesh.faces))
     count = max(count, FEWEST)
     return _simplified(mesh, count) if count < len(mesh.faces) else mesh
@@ -23,12 +25,12 @@ def at_detail(mesh: Mesh, geometry: Geometry) -> Mesh:
 
 @lru_cache(8)
 def _simplified(mesh: Mesh, count: int) -> Mesh:
-    """The welded mesh is simplified whole, so that no seam opens.
+    """Simplify a mesh to about `count` faces, or more if it would open or change too much.
 
-    A mesh that would open or shrivel at `count` faces keeps more.
+    All parts are simplified together as one welded mesh, so that no seam opens between them.
     """
     library = require("fast_simplification", "meshes", "a lower level of detail")
-    # Its thresholds are absolute, so it gets the mesh at unit size.
+    # The library's thresholds are absolute, so the mesh is scaled to unit size first.
     middle, size = mesh.vertices.mean(axis=0), mesh.extents.max()
     while count < len(mesh.faces):
         points, faces = library.simplify(
@@ -47,7 +49,11 @@ def _simplified(mesh: Mesh, count: int) -> Mesh:
 
 
 def _dressed(mesh: Mesh, vertices: np.ndarray, faces: np.ndarray) -> Mesh:
-    """Each new face takes its part from the nearest old one that faces its way, and extends its UVs."""
+    """Build the simplified mesh, transferring parts, UVs and vertex colours from the original.
+
+    Each new face takes its part from the nearest original face with a similar normal, and
+    extrapolates that face's UVs.
+    """
     from scipy.spatial import KDTree
 
     triangles, weight = vertices[faces], 0.05 * mesh.extents.max()
@@ -61,7 +67,8 @@ def _dressed(mesh: Mesh, vertices: np.ndarray, faces: np.ndarray) -> Mesh:
         any(image is not None for image in (one.albedo, one.normal_map, one.finish_map))
         for one in mesh.surfaces
     ]
-    uv[~np.array(textured)[mesh.face_surfaces[nearest]]] = np.nan  # new ones fit better
+    # Untextured faces get new UVs, which fit better than extrapolated ones.
+    uv[~np.array(textured)[mesh.face_surfaces[nearest]]] = np.nan
     tints = None
     if mesh.tints is not None:
         _, corners = KDTree(mesh.triangles.reshape(-1, 3)).query(vertices)

@@ -1,4 +1,4 @@
-"""A triangle mesh whose vertices are welded, so that its shape can be judged."""
+"""A triangle mesh with welded vertices, so that its topology and volume can be validated."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,9 +11,9 @@ from moonyard.assets.materials.presets import Surface
 from moonyard.runtime.compiled import compiled
 
 CREASE = 0.8
-"""Faces whose normals have a smaller cosine than this meet at a sharp edge."""
+"""Two faces meet at a sharp edge if the cosine between their normals is below this."""
 WELD = 1e-6
-"""Vertices closer than this share of a mesh's size are one."""
+"""Vertices closer than this fraction of a mesh's size are merged."""
 
 
 class Part(NamedTuple):
@@ -24,7 +24,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """In metres, with z up. What may differ across an edge is held for each [face, corner]."""
+    """A triangle mesh in metres, with z up.
+
+    Attributes that can differ across an edge (normals, UVs and tints) are indexed [face, corner].
+    """
 
     vertices: np.ndarray
     faces: np.ndarray
@@ -34,9 +37,9 @@ class Mesh:
     surfaces: tuple[Surface, ...]
     normals: np.ndarray
     uv: np.ndarray
-    """With v downward, as in glTF."""
+    """The texture coordinates, with v pointing down as in glTF."""
     tints: np.ndarray | None = None
-    """sRGB vertex colours, which multiply the surface's."""
+    """The sRGB vertex colours, which multiply the surface's colour."""
 
     @cached_property
     def triangles(self) -> np.ndarray:
@@ -57,7 +60,7 @@ class Mesh:
 
     @cached_property
     def closed(self) -> bool:
-        """Whether every edge is run as often one way as the other, as around any volume."""
+        """Whether the mesh is watertight: each edge is traversed equally in both directions."""
         starts, ends, count = self.faces, np.roll(self.faces, -1, axis=1), len(self.vertices)
         there, back = starts * count + ends, ends * count + starts
         return np.array_equal(np.sort(there, axis=None), np.sort(back, axis=None))
@@ -76,7 +79,7 @@ def assemble(
     uv: np.ndarray | None = None,
     tints: np.ndarray | None = None,
 ) -> Mesh:
-    """A mesh of welded vertices. Normals and UVs are made where they are absent or NaN."""
+    """Build a mesh from welded vertices, generating any normals and UVs that are absent or NaN."""
     faces = np.ascontiguousarray(faces, np.int64)
     triangles = vertices[faces]
     areas = area_vectors(triangles)
@@ -93,11 +96,11 @@ def assemble(
 
 
 def weld(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The vertices and faces of loose triangles [face, corner, xyz]."""
+    """Merge the close vertices of triangles [face, corner, xyz], and return vertices and faces."""
     from scipy import sparse, spatial
 
     points, inverse = distinct_rows(triangles.reshape(-1, 3))
-    # Rounding to a grid would part the neighbours that lie across one of its lines.
+    # Rounding to a grid would separate close vertices on opposite sides of a grid line.
     pairs = spatial.KDTree(points).query_pairs(
         WELD * np.ptp(points, 0).max(), output_type="ndarray"
     )
@@ -108,7 +111,7 @@ def weld(triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def distinct_rows(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each different row once, and where each given row is among them."""
+    """Return the unique rows, and the index of each input row among them."""
     packed = np.ascontiguousarray(rows).view(f"V{rows.itemsize * rows.shape[1]}").ravel()
     _, first, inverse = np.unique(packed, return_index=True, return_inverse=True)
     return rows[first], inverse
@@ -124,9 +127,10 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def _unwrap(triangles: np.ndarray, areas: np.ndarray) -> np.ndarray:
-    """UVs in the unit square: six views along the axes, upright, unmirrored and at one scale.
+    """Return UVs in the unit square from six upright, unmirrored axis projections at one scale.
 
-    A face that is hidden in its view shares texels with the one in front, which a pattern can bear.
+    A face that is occluded in its projection shares texels with the face in front of it, which is
+    acceptable for a procedural pattern.
     """
     low, high = triangles.reshape(-1, 3).min(axis=0), triangles.reshape(-1, 3).max(axis=0)
     axis = np.abs(areas).argmax(axis=1)
@@ -137,6 +141,7 @@ def _unwrap(triangles: np.ndarray, areas: np.ndarray) -> np.ndarray:
     sizes = np.column_stack([(high - low)[across], (high - low)[down]]) + gutter
 
     def shelved(columns: int) -> tuple[float, np.ndarray]:
+        """Pack the six views into `columns` columns, and return the side and their corners."""
         widths, heights = sizes[:, 0].reshape(-1, columns), sizes[::columns, 1].copy()
         np.maximum.at(heights, np.arange(6) // columns, sizes[:, 1])
         lefts, tops = widths.cumsum(axis=1) - widths, (heights.cumsum() - heights).repeat(columns)
@@ -153,7 +158,7 @@ def _unwrap(triangles: np.ndarray, areas: np.ndarray) -> np.ndarray:
 def _creased_normals(
     faces: np.ndarray, areas: np.ndarray, normals: np.ndarray, order: np.ndarray
 ) -> np.ndarray:
-    """At each corner, the sum over its vertex's faces that lie on its side of any crease."""
+    """Return unnormalized corner normals that are smoothed over faces, but not across creases."""
     sums, corners, start = np.zeros((len(faces), 3, 3)), faces.ravel(), 0
     while start < len(order):
         end = start

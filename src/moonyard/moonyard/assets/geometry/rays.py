@@ -1,4 +1,4 @@
-"""Casting rays at a mesh, and reading its materials where they land."""
+"""Cast rays at a mesh, and sample its materials at the hit points."""
 
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -10,28 +10,33 @@ from moonyard.assets.materials.colour import to_linear, to_srgb
 from moonyard.runtime.compiled import compiled
 
 LEAF = 4
-"""Triangles in each leaf of the tree."""
+"""The number of triangles in each leaf of the bounding volume hierarchy."""
 _TREES: WeakKeyDictionary[Mesh, tuple[np.ndarray, np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
 class Hits(NamedTuple):
     lengths: np.ndarray
+    """The distance to each hit, in multiples of the ray's length. A miss keeps its limit."""
     faces: np.ndarray
-    """-1 for a ray that meets none."""
+    """The index of the face that each ray hits, or -1 for a miss."""
     shares: np.ndarray
-    """Of the face's second and third corners."""
+    """The barycentric weights of the face's second and third corners."""
 
 
 class Texels(NamedTuple):
     colours: np.ndarray
-    """Linear."""
+    """The base colours, in linear RGB."""
     normals: np.ndarray
     roughness: np.ndarray
     metallic: np.ndarray
 
 
 def cast(mesh: Mesh, origins: np.ndarray, rays: np.ndarray, limits: np.ndarray) -> Hits:
-    """Rays (k, 3) in the mesh's frame, from one origin or k, each up to a multiple of its length."""
+    """Return the nearest hit of each of `rays` (k, 3), which are in the mesh's frame.
+
+    `origins` holds one origin for all rays or one for each. A ray reaches up to its entry in
+    `limits` times its own length.
+    """
     hits = Hits(limits.copy(), np.full(len(rays), -1), np.zeros((len(rays), 2)))
     if mesh not in _TREES:
         _TREES[mesh] = _tree(mesh)
@@ -40,6 +45,7 @@ def cast(mesh: Mesh, origins: np.ndarray, rays: np.ndarray, limits: np.ndarray) 
 
 
 def texels(mesh: Mesh, faces: np.ndarray, shares: np.ndarray) -> Texels:
+    """Sample the mesh's materials at points given by face indices and barycentric weights."""
     weights = np.column_stack([1 - shares.sum(axis=1), shares])
     uv, normals = (np.einsum("kc,kcx->kx", weights, one[faces]) for one in (mesh.uv, mesh.normals))
     colours, finish = np.ones((len(faces), 3)), np.ones((len(faces), 2))
@@ -60,7 +66,7 @@ def texels(mesh: Mesh, faces: np.ndarray, shares: np.ndarray) -> Texels:
 
 
 def mean_colour(mesh: Mesh) -> np.ndarray:
-    """sRGB, over the middles of the faces by their areas."""
+    """Return the area-weighted mean of the colours at the face centres, in sRGB."""
     colours = texels(mesh, np.arange(len(mesh.faces)), np.full((len(mesh.faces), 2), 1 / 3)).colours
     return to_srgb(np.average(colours, axis=0, weights=np.linalg.norm(mesh.areas, axis=1)))
 
@@ -73,7 +79,7 @@ def _sample(image: np.ndarray | None, uv: np.ndarray) -> np.ndarray:
 
 
 def _tangents(mesh: Mesh, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The directions in which u and v grow."""
+    """Return, for each face, the unit directions in which u and v increase."""
     first, second = np.moveaxis(mesh.triangles[faces, 1:] - mesh.triangles[faces, :1], 1, 0)
     (u1, v1), (u2, v2) = np.moveaxis(mesh.uv[faces, 1:] - mesh.uv[faces, :1], 0, -1)[..., None]
     sign = np.sign(u1 * v2 - u2 * v1)
@@ -81,10 +87,14 @@ def _tangents(mesh: Mesh, faces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _tree(mesh: Mesh) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Bounding boxes [node, low or high, xyz] as a heap from node 1, the triangles, their numbers."""
+    """Build a bounding volume hierarchy: the boxes, the sorted triangles and their face indices.
+
+    The boxes are indexed [node, low or high, xyz], and form a binary heap whose root is node 1.
+    """
     count, centres = len(mesh.faces), mesh.triangles.sum(axis=1)
     depth = ((count - 1) // LEAF).bit_length()
-    order = np.arange(LEAF << depth) * count // (LEAF << depth)  # some twice, to fill the leaves
+    # Some triangles appear twice, so that every leaf is full.
+    order = np.arange(LEAF << depth) * count // (LEAF << depth)
     for level in range(depth):
         groups = order.reshape(1 << level, -1)
         widest = np.ptp(centres[groups], axis=1).argmax(axis=1)
@@ -111,7 +121,7 @@ def _cast(
     faces: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Möller and Trumbore's test, on the leaves whose boxes each ray passes through."""
+    """Run the Möller-Trumbore test on the triangles of every leaf whose box a ray crosses."""
     leaves, stack = len(boxes) // 2, np.empty(64, np.int64)
     for k in range(len(rays)):
         o = min(k, len(origins) - 1)

@@ -1,4 +1,4 @@
-"""A variant as a rigid body."""
+"""The rigid-body properties of a variant."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from moonyard.assets.geometry.mesh import Mesh
 
 
 class Interior(NamedTuple):
-    """The space that a mesh encloses, and its moments at an even density."""
+    """The volume that a mesh encloses, and its moments at uniform density."""
 
     volume: float
     centre: np.ndarray
     spread: np.ndarray
-    """The mean of r rᵀ about the centre."""
+    """The mean of r rᵀ over the volume, where r is the offset from the centre."""
     source: str
-    """"mesh", or "hull" where the mesh encloses nothing and its hull stands in."""
+    """Either "mesh", or "hull" if the mesh encloses no volume and its convex hull was used."""
 
     def scaled(self, scale: np.ndarray) -> "Interior":
         volume, spread = self.volume * float(scale.prod()), self.spread * np.outer(scale, scale)
@@ -31,27 +31,27 @@ class Interior(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Solid:
-    """In SI units and the mesh's frame, with z up."""
+    """A rigid body's mass and contact properties, in SI units and the mesh's frame (z up)."""
 
     mass: float
     centre: np.ndarray
-    """Of mass."""
+    """The centre of mass."""
     inertia: np.ndarray
-    """3×3, about the centre of mass."""
+    """The 3×3 inertia tensor about the centre of mass."""
     friction: float
     restitution: float
     hulls: tuple[Hull, ...]
 
     @cached_property
     def envelope(self) -> Hull:
-        """The hull of all its pieces."""
+        """The convex hull of all the collision pieces."""
         if len(self.hulls) == 1:
             return self.hulls[0]
         return hull(np.concatenate([piece.vertices for piece in self.hulls]))
 
     @cached_property
     def radius(self) -> float:
-        """Of the sphere about the centre of mass that holds it."""
+        """The radius of the bounding sphere around the centre of mass."""
         return float(np.linalg.norm(self.envelope.vertices - self.centre, axis=1).max())
 
     def to_json(self) -> dict[str, Any]:
@@ -73,7 +73,8 @@ class Solid:
 
 @lru_cache(16)
 def interior(mesh: Mesh) -> Interior:
-    # A sheet with two sides is closed, and yet has no inside.
+    """Return the volume and moments of a mesh, or of its convex hull if it encloses no volume."""
+    # A double-sided sheet is closed but has no volume.
     if mesh.closed and signed_volume(mesh.triangles) > 1e-9 * mesh.extents.prod():
         return _moments(mesh.triangles, "mesh")
     vertices, faces = hull(mesh.vertices)
@@ -81,12 +82,16 @@ def interior(mesh: Mesh) -> Interior:
 
 
 def signed_volume(triangles: np.ndarray) -> float:
-    """Negative for a closed mesh that is inside out."""
+    """Return the volume of a closed mesh, which is negative if the mesh is inside out."""
     return float(_cones(triangles - triangles[0, 0]).sum())
 
 
 def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """Which faces of a closed mesh to turn. A shell within another's bounds, as a cavity is, goes with it."""
+    """Return a mask of the faces of a closed mesh whose winding must be reversed.
+
+    A shell that lies within the bounding box of another, such as a cavity, is reversed only if that
+    outer shell is.
+    """
     from scipy import sparse
 
     edges = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
@@ -104,12 +109,15 @@ def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
 
 
 def _cones(triangles: np.ndarray) -> np.ndarray:
-    """The signed volume between each triangle and the origin."""
+    """Return the signed volume of the tetrahedron between each triangle and the origin."""
     return np.einsum("fx,fx->f", triangles[:, 0], np.cross(triangles[:, 1], triangles[:, 2])) / 6
 
 
 def _moments(triangles: np.ndarray, source: str) -> Interior:
-    """Exact, by summing tetrahedra. Their apex is on the mesh, or a distant one would lose digits."""
+    """Compute the exact volume and moments by summing one tetrahedron for each triangle.
+
+    Their common apex is a vertex of the mesh, because a distant apex would lose precision.
+    """
     apex = triangles[0, 0]
     corners = triangles - apex
     volumes, sums = _cones(corners), corners[:, 0] + corners[:, 1] + corners[:, 2]

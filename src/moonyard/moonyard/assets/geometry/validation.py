@@ -1,4 +1,4 @@
-"""What is wrong with a variant, and what is only suspect."""
+"""Validate a variant's geometry and mass, and report errors and warnings."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -9,17 +9,17 @@ from moonyard.assets.geometry.solid import Interior, Solid
 from moonyard.assets.settings import Variation
 
 FLAT = 1e-5
-"""A mesh that is thinner than this share of its length has no volume to speak of."""
+"""A mesh counts as flat if it is thinner than this fraction of its length."""
 STRETCH = 5.0
 SCALES = (0.1, 10.0)
 DENSITIES = (10.0, 22_600.0)
-"""kg/m³: a light foam's, and osmium's."""
+"""The range of plausible densities in kg/m³, from a light foam to osmium."""
 MASSES = (1e-3, 1e5)
-"""kg. Beside a robot, a physics engine handles little outside these."""
+"""The range of masses, in kg, that a physics engine simulates well together with a robot."""
 
 
 class InvalidDraw(Exception):
-    """An error was found, and another draw may not have it."""
+    """A sampled variant failed validation. Sampling again may give a valid one."""
 
 
 class Finding(NamedTuple):
@@ -37,7 +37,7 @@ def warning(code: str, message: str) -> Finding:
 
 
 def is_flat(points: np.ndarray) -> bool:
-    """Whether points lie in one plane, however it is tilted."""
+    """Return whether the points lie in one plane, at any orientation."""
     centred = points - points.mean(axis=0)
     spreads = np.linalg.eigvalsh(np.einsum("px,py->xy", centred, centred))
     return bool(spreads[0] <= FLAT**2 * spreads[2])
@@ -46,7 +46,10 @@ def is_flat(points: np.ndarray) -> bool:
 def examine(
     settings: Variation, extents: np.ndarray, interior: Interior, solid: Solid
 ) -> list[Finding]:
-    """A warning's text holds no drawn number, so that a run can report it once."""
+    """Return the errors and warnings for one sampled variant.
+
+    Warning messages contain no sampled values, so that a run can report each of them only once.
+    """
     return [*_geometry(settings, extents, interior), *_mass(settings, interior, solid)]
 
 
@@ -57,7 +60,7 @@ def _geometry(settings: Variation, extents: np.ndarray, interior: Interior) -> I
     if interior.source == "hull":
         yield warning(
             "open_mesh",
-            "the mesh has holes or faces that point inward, so its convex hull's volume stands in "
+            "the mesh has holes or faces that point inward, so its convex hull's volume is used "
             "for mass and inertia.",
         )
     if not limits.min_size <= size <= limits.max_size:
@@ -102,7 +105,7 @@ def _mass(settings: Variation, interior: Interior, solid: Solid) -> Iterator[Fin
 
 
 def possible_inertia(inertia: np.ndarray) -> bool:
-    """Whether the principal moments are positive, and none exceeds the sum of the others."""
+    """Return whether the principal moments are positive and satisfy the triangle inequality."""
     if not np.isfinite(inertia).all():
         return False
     least, middle, most = np.linalg.eigvalsh(inertia)

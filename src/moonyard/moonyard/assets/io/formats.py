@@ -1,4 +1,4 @@
-"""What mesh formats need beyond trimesh, which reads half a file without a word."""
+"""Format-specific checks and metadata. trimesh alone would silently load a truncated file."""
 
 import json
 import re
@@ -13,13 +13,17 @@ CUT_SHORT = "is cut short. Copy or export it again."
 class MeshHeader(NamedTuple):
     up: str = "z"
     metres: float | None = None
-    """In one of the file's units, if it declares them."""
+    """The length of the file's unit in metres, if the file declares it."""
     materials: tuple[dict[str, Any], ...] = ()
-    """glTF's, whose extensions trimesh drops."""
+    """The JSON of a glTF file's materials, kept because trimesh drops their extensions."""
 
 
 def inspect(content: bytes, kind: str) -> MeshHeader:
-    """Raises ValueError, with the remedy, for a file that is not whole."""
+    """Check that a mesh file is complete, and return its metadata.
+
+    Raises:
+        ValueError: If it is empty, truncated or unsupported. The message includes the remedy.
+    """
     if not content.strip():
         raise ValueError("is empty. Export the mesh again.")
     if content.startswith(b"version https://git-lfs"):
@@ -37,7 +41,7 @@ def inspect(content: bytes, kind: str) -> MeshHeader:
 def _gltf(content: bytes, kind: str) -> MeshHeader:
     if kind == "glb":
         if content[:4] != b"glTF":
-            raise ValueError("is not a GLB file. Check its ending.")
+            raise ValueError("is not a GLB file. Check its file extension.")
         if len(content) < 20 or len(content) < struct.unpack_from("<I", content, 8)[0]:
             raise ValueError(CUT_SHORT)
         content = content[20 : 20 + struct.unpack_from("<I", content, 12)[0]]
@@ -67,7 +71,7 @@ def _stl_is_whole(content: bytes) -> bool:
 
 
 def _ply_is_whole(content: bytes) -> bool:
-    """trimesh checks the length of a binary one."""
+    """Return whether an ASCII PLY file is complete. trimesh checks the length of a binary one."""
     header, ended, body = content.partition(b"end_header")
     if not ended or b"format ascii" not in header:
         return bool(ended)
@@ -80,7 +84,10 @@ def _ply_is_whole(content: bytes) -> bool:
 
 
 def _obj_is_whole(content: bytes) -> bool:
-    """OBJ has no length or end mark. A cut between two lines shows only as an open mesh."""
+    """Return whether the last line of an OBJ file is complete.
+
+    OBJ has no length field or end marker, so truncation between lines shows only as an open mesh.
+    """
     keyword, *values = content.rstrip().rpartition(b"\n")[2].split()
     if keyword in (b"v", b"vn", b"f") and len(values) < 3:
         return False

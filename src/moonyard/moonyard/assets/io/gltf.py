@@ -1,4 +1,4 @@
-"""Meshes as binary glTF, with the material extensions that trimesh does not write."""
+"""Write meshes as binary glTF, including the material extensions that trimesh does not write."""
 
 import hashlib
 import json
@@ -31,7 +31,7 @@ def glb(mesh: Mesh) -> bytes:
 
 
 class File:
-    """It is given z up, and writes y up, as glTF requires."""
+    """A builder for a GLB file. It takes z-up geometry and writes it y-up, as glTF requires."""
 
     def __init__(self) -> None:
         self._tree: dict[str, Any] = {
@@ -41,7 +41,7 @@ class File:
         self._buffer = bytearray()
 
     def add_mesh(self, mesh: Mesh, name: str = "", pose: Pose | None = None) -> None:
-        """Each part becomes a node: of its own name, or numbered under `name`."""
+        """Add one node for each part, named `name.INDEX`, or after the part if `name` is empty."""
         materials = [self.add_material(surface) for surface in mesh.surfaces]
         for index, part in enumerate(mesh.parts):
             if (rows := mesh.owners == index).any():
@@ -61,7 +61,7 @@ class File:
         material: int,
         pose: Pose | None = None,
     ) -> None:
-        """`vertices` are a `vertex_table`."""
+        """Add a node with one primitive. `vertices` must come from `vertex_table`."""
         attributes = {}
         for attribute, columns in ATTRIBUTES.items():
             if (values := vertices[:, columns]).size:
@@ -108,6 +108,7 @@ class File:
         return self._add("materials", {"name": name or f"{surface.name}-{digest[:8]}", **material})
 
     def packed(self) -> bytes:
+        """Return the contents of the GLB file."""
         self._tree["scenes"] = [{"nodes": list(range(len(self._tree["nodes"])))}]
         self._tree["buffers"] = [{"byteLength": len(self._buffer)}]
         text = json.dumps(self._tree, separators=(",", ":"), allow_nan=False).encode()
@@ -153,7 +154,10 @@ class File:
 
 
 def vertex_table(points: np.ndarray, normals: np.ndarray, *more: np.ndarray) -> np.ndarray:
-    """With the columns of ATTRIBUTES. Adding 0 turns -0 into 0, so that equal rows are equal bytes."""
+    """Return y-up float32 vertex rows with the columns of `ATTRIBUTES`.
+
+    Adding 0 turns -0 into 0, so that equal rows also have equal bytes.
+    """
     columns = _y_up(points), _y_up(normals), *more
     return np.concatenate(columns, axis=-1, dtype="<f4") + np.float32(0)
 

@@ -1,4 +1,7 @@
-"""Opening a mesh file within limits. Mistakes are raised as ValueError, for the caller to name it."""
+"""Read mesh files within size limits.
+
+Invalid input raises ValueError, and the caller adds the file's name to the message.
+"""
 
 import io
 import logging
@@ -11,7 +14,7 @@ from moonyard.assets.file_limits import TooLarge
 MAX_BYTES = 200_000_000
 MAX_FACES = 2_000_000
 DAMAGED = "is damaged or cut short, or is not in the format that its name says. Export it again."
-"""The parsers' own errors speak of their variables, and would not help a user."""
+"""The message that replaces a parser's own error, which would not help a user."""
 
 # trimesh logs a traceback for each texture that it cannot load. Without a handler, Python would
 # print it. Callers that use textures report the missing ones themselves.
@@ -19,7 +22,7 @@ logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
 
 def read_mesh_file(path: Path) -> bytes:
-    """Refuses, before any parser has seen it, a file that plainly has too many faces."""
+    """Return a file's bytes. Raise TooLarge, before parsing, if it has too many bytes or faces."""
     if path.stat().st_size > MAX_BYTES:
         raise TooLarge(f"is over {MAX_BYTES:,} bytes. Simplify it in a mesh editor.")
     content = path.read_bytes()
@@ -28,13 +31,13 @@ def read_mesh_file(path: Path) -> bytes:
 
 
 def load_scene(content: bytes, kind: str, **options: Any) -> Any:
-    """trimesh's scene. A damaged file may raise anything."""
+    """Parse a mesh file into a trimesh scene. A corrupt file may raise any exception."""
     import trimesh
 
     if kind == "obj":  # trimesh skips lines with tabs, and cannot guess an encoding by itself
         content = content.decode("utf-8-sig", "replace").replace("\t", " ").encode()
     scene: Any = trimesh.load(io.BytesIO(content), kind, force="scene", process=False, **options)
-    # A small file can place one part many times.
+    # A small file can instance one part many times.
     uses = scene.graph.geometry_nodes
     parts = scene.geometry.items()
     _check_faces(sum(len(getattr(part, "faces", ())) * len(uses.get(n, ())) for n, part in parts))
@@ -42,7 +45,7 @@ def load_scene(content: bytes, kind: str, **options: Any) -> Any:
 
 
 def _declared_faces(content: bytes, kind: str) -> int:
-    """No more than it has. glTF is binary, and cheap to count once loaded."""
+    """Return a lower bound on the face count. It is 0 for glTF, which is cheap to load first."""
     if kind == "stl":
         count = int.from_bytes(content[80:84], "little")
         return count if len(content) >= 84 + 50 * count else content.count(b"endfacet")

@@ -1,4 +1,4 @@
-"""A variant as SDF."""
+"""Export a variant as a Gazebo SDF model."""
 
 import math
 import struct
@@ -21,7 +21,7 @@ INERTIA = {"ixx": (0, 0), "ixy": (0, 1), "ixz": (0, 2), "iyy": (1, 1), "iyz": (1
 
 
 def model_files(variant: "Variant") -> dict[str, bytes]:
-    """A Gazebo model's folder, which holds the variant's GLB."""
+    """Return the files of a Gazebo model folder by name, including the variant's GLB."""
     name, solid = variant.name, variant.solid
     files = {f"{name}.glb": variant.glb()}
     root = ET.Element("sdf", version="1.9")
@@ -66,7 +66,7 @@ def add_collision(
 
 
 def add_visual(link: ET.Element, uri: str) -> None:
-    """Gazebo does not turn glTF's y up into its own z up."""
+    """Add a glTF visual, rotated because Gazebo does not convert glTF's y-up axes to z-up."""
     content = {"pose": (0, 0, 0, math.pi / 2, 0, 0), "geometry": {"mesh": {"uri": uri}}}
     add(link, "visual", content, name="visual")
 

@@ -1,4 +1,4 @@
-"""The files that a mesh file refers to. trimesh would pass over a lost one without a word."""
+"""Resolve the files that a mesh file refers to. trimesh alone would silently skip missing ones."""
 
 import os
 from pathlib import Path
@@ -8,9 +8,10 @@ from moonyard.assets.io.mesh_file import read_mesh_file
 
 
 class SidecarFiles(dict[str, bytes]):
-    """The materials, textures and buffers that a mesh file refers to, read as trimesh asks.
+    """The materials, textures and buffers that a mesh file refers to, read when trimesh asks.
 
-    They are taken only from under the parent of the mesh's folder, as `../textures/a.png` needs.
+    Files are read only from under the parent of the mesh's folder. That still allows a path such as
+    `../textures/a.png`.
     """
 
     def __init__(self, folder: Path | None) -> None:
@@ -36,10 +37,10 @@ class SidecarFiles(dict[str, bytes]):
         return self[name]
 
     def __bool__(self) -> bool:
-        return True  # or trimesh would take it for absent
+        return True  # Otherwise trimesh would treat an empty dict as no resolver.
 
 
 def _bounds(folder: Path) -> Path:
-    """The parent, unless that would open the whole machine or the user's home."""
+    """Return the parent folder, or `folder` itself if the parent contains the user's home."""
     parent = (folder := folder.resolve()).parent
     return folder if Path.home().resolve().is_relative_to(parent) else parent

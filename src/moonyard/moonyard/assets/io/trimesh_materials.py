@@ -1,4 +1,4 @@
-"""trimesh's materials as surfaces."""
+"""Convert trimesh materials to `Surface` objects."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ from moonyard.assets.materials.images import to_rgba
 from moonyard.assets.materials.presets import MATERIALS, Surface
 
 PLAIN = MATERIALS["plastic"].surface
-"""For a part that has no material."""
+"""The surface of a part that has no material."""
 EXTENSIONS = {
     "specular": ("KHR_materials_specular", "specularFactor"),
     "clearcoat": ("KHR_materials_clearcoat", "clearcoatFactor"),
@@ -20,9 +20,9 @@ EXTENSIONS = {
 
 
 def to_surface(material: Any, written: Mapping[str, Any] | None) -> Surface:
-    """`written` is the material's JSON, if it is from glTF."""
+    """Convert a trimesh material. `written` is its JSON if it comes from a glTF file."""
     name = str(material.name or "material")
-    if not hasattr(material, "baseColorFactor"):  # OBJ's and PLY's
+    if not hasattr(material, "baseColorFactor"):  # an OBJ or PLY material
         # trimesh gives a tiny grey image to a material that has UVs and no texture.
         albedo = _pixels(material.image) if material.image and material.image.format else None
         colour = (1.0, 1.0, 1.0) if albedo is not None else to_srgb(material.diffuse[:3] / 255)
@@ -30,7 +30,7 @@ def to_surface(material: Any, written: Mapping[str, Any] | None) -> Surface:
         return Surface(name, tuple(map(float, colour)), PLAIN.pattern, roughness, albedo=albedo)
 
     factor = np.ones(4) if material.baseColorFactor is None else material.baseColorFactor / 255
-    # trimesh has rounded it to bytes, which is coarse for a dark, linear colour.
+    # trimesh rounds the factor to bytes, which is too coarse for a dark linear colour.
     factor = np.array(
         (written or {}).get("pbrMetallicRoughness", {}).get("baseColorFactor", factor)
     )
@@ -50,7 +50,7 @@ def to_surface(material: Any, written: Mapping[str, Any] | None) -> Surface:
         tuple(to_srgb(factor[:3]).tolist()),
         PLAIN.pattern,
         roughness=1.0 if material.roughnessFactor is None else float(material.roughnessFactor),
-        # trimesh makes a DAE's metallic from its reflectivity, which is another thing.
+        # For DAE, trimesh derives metallic from reflectivity, which is a different property.
         metallic=int(written is not None and metallic >= 0.5),
         albedo=albedo,
         normal_map=_pixels(material.normalTexture),

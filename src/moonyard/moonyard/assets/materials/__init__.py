@@ -1,1 +1,1 @@
-"""What things are made of: material presets, colours, and tileable patterns."""
+"""Material presets, colours and tileable patterns."""

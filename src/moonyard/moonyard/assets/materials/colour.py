@@ -1,4 +1,4 @@
-"""Colours in hue, saturation and value."""
+"""Colour shifts in hue, saturation and value, and conversions between sRGB and linear RGB."""
 
 from typing import Annotated
 
@@ -14,17 +14,17 @@ Change = Annotated[float, Field(ge=-1, le=3)]
 
 
 class Shift(Config):
-    """A change of colour. It stops at full saturation and at white."""
+    """A colour shift in HSV. Saturation and value are clamped at their maximum."""
 
     hue: Annotated[float, Field(ge=-180, le=180)] = 0.0
-    """Degrees around the colour wheel."""
+    """The rotation of the hue, in degrees."""
     saturation: Change = 0.0
-    """The share by which it grows, so that grey stays grey."""
+    """The relative change in saturation: 0.1 adds 10%. Grey stays grey."""
     value: Change = 0.0
-    """The share by which it grows."""
+    """The relative change in brightness: 0.1 adds 10%."""
 
     def apply(self, colours: ArrayLike) -> np.ndarray:
-        """Colours (..., 3) shifted: bytes as bytes, and shares as shares."""
+        """Return shifted colours (..., 3) in the input's range: uint8, or floats from 0 to 1."""
         given = np.asarray(colours)
         if not (self.hue or self.saturation or self.value):
             return given
@@ -37,7 +37,10 @@ class Shift(Config):
 
 
 def to_linear(srgb: ArrayLike) -> np.ndarray:
-    """Textures and settings are sRGB. glTF's factors and vertex colours, and light, are linear."""
+    """Convert sRGB values from 0 to 1 to linear RGB.
+
+    Textures and settings use sRGB. Lighting and glTF's factors and vertex colours are linear.
+    """
     shares = np.asarray(srgb, float)
     return np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
 
@@ -49,6 +52,7 @@ def to_srgb(linear: ArrayLike) -> np.ndarray:
 
 @compiled
 def _shift(colours: np.ndarray, sixths: float, saturate: float, light: float, white: float) -> None:
+    """Shift colours in place. `sixths` is the hue rotation in units of 60 degrees."""
     for k in range(len(colours)):
         r, g, b = colours[k, 0], colours[k, 1], colours[k, 2]
         top = max(r, g, b)

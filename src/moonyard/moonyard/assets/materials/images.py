@@ -1,4 +1,4 @@
-"""Images in and out."""
+"""Read, resize and encode images."""
 
 import io
 from functools import lru_cache
@@ -20,7 +20,7 @@ def png(image: Image.Image | np.ndarray, compression: int = 3) -> bytes:
 
 
 def read_image(path: str) -> Image.Image:
-    """A user's image, as RGBA."""
+    """Read a user's image as RGBA. Raise MoonyardError if it is unreadable or too large."""
     try:
         return _read_image(path, file_state(path))
     except (TooLarge, Image.DecompressionBombError):
@@ -28,7 +28,7 @@ def read_image(path: str) -> Image.Image:
     except (OSError, ValueError, SyntaxError) as error:
         reason = getattr(error, "strerror", None) or "it is damaged, or in an unknown format"
         raise MoonyardError(
-            f"{path}: is no image that can be read ({reason}). Use PNG or JPEG."
+            f"{path}: cannot be read as an image ({reason}). Use PNG or JPEG."
         ) from None
 
 
@@ -40,7 +40,7 @@ def to_rgba(image: Image.Image) -> Image.Image:
 
 
 def resized(image: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """A new uint8 array [row, column, channel]."""
+    """Return a resized copy of a uint8 image [row, column, channel]."""
     return np.array(Image.fromarray(image).resize((columns, rows), Image.Resampling.BICUBIC))
 
 
@@ -52,6 +52,6 @@ def _read_image(path: str, _: tuple[int, int]) -> Image.Image:
 
 
 def _check_size(image: Image.Image) -> None:
-    """From its header, before any pixel is decoded."""
+    """Check the size in the image's header, before any pixel is decoded."""
     if image.width * image.height > MAX_PIXELS:
         raise TooLarge(TOO_LARGE)

@@ -1,7 +1,7 @@
-"""Fractal noise that tiles.
+"""Tileable fractal noise.
 
-Random values on a periodic lattice are subdivided by a cubic B-spline, and each finer lattice adds
-its own. So all the octaves together cost a third more than the finest alone.
+Random values on a periodic lattice are upsampled with a cubic B-spline, and each finer lattice adds
+its own random values. All octaves together therefore cost only a third more than the finest one.
 """
 
 import math
@@ -11,9 +11,9 @@ import numpy as np
 from moonyard.runtime.compiled import compiled
 
 BYTE_DEVIATION = 73.9
-"""Of a uniform signed byte."""
+"""The standard deviation of a uniformly distributed signed byte."""
 SMOOTHED = 0.48
-"""The share of a lattice's deviation that is left once it has been subdivided."""
+"""The fraction of a lattice's standard deviation that remains after upsampling."""
 
 
 def fractal(
@@ -24,10 +24,12 @@ def fractal(
     persistence: float = 0.6,
     stretch: int = 1,
 ) -> np.ndarray:
-    """Fill `out`, a float32 square, with a mean near 0 and a deviation near 1, and return it.
+    """Fill the square float32 array `out` with noise, and return it.
 
-    The octaves have from `coarsest` to `finest` features down the tile, each `stretch` times as
-    wide as it is high. All are powers of two. An octave is `persistence` times as strong as the last.
+    The noise has a mean near 0 and a standard deviation near 1. Its octaves have from `coarsest` to
+    `finest` features along the height of the tile, and each feature is `stretch` times as wide as
+    it is high. These three numbers must be powers of two. Each octave has `persistence` times the
+    amplitude of the next coarser one.
     """
     size = len(out)
     finest = min(finest, size)
@@ -53,7 +55,10 @@ def fractal(
 def enlarge(
     field: np.ndarray, rows: int, columns: int, spare: np.ndarray | None = None
 ) -> np.ndarray:
-    """A periodic float32 field, smoothly doubled until it has this shape, in `spare` if that fits."""
+    """Upsample a periodic float32 field to (`rows`, `columns`) by repeated smooth doubling.
+
+    `spare` is reused as the output buffer if it has the right shape.
+    """
     while field.shape[1] < columns:
         field = _double_columns(field)
     while field.shape[0] < rows:
@@ -65,7 +70,10 @@ def enlarge(
 
 @compiled
 def stroke(field: np.ndarray, lines: np.ndarray, depths: np.ndarray) -> None:
-    """Raise a periodic field to `depths` along lines [line, end, uv], in shares of the tile."""
+    """Draw lines [line, end, uv] into a periodic field, raising it to at least `depths`.
+
+    The coordinates are fractions of the tile's size.
+    """
     size = len(field)
     for k in range(len(lines)):
         x, y = lines[k, 0, 0] * size, lines[k, 0, 1] * size

@@ -1,4 +1,4 @@
-"""Tileable patterns, for meshes and for a world's ground and rocks alike."""
+"""Tileable texture patterns, used for meshes and for a world's ground and rocks."""
 
 import threading
 from collections.abc import Callable
@@ -15,22 +15,27 @@ _SCRATCH = threading.local()
 
 
 class PatternMaps(NamedTuple):
-    """A pattern without a colour: three float32 fields [row, column], and how much each counts.
+    """A colourless pattern: three float32 fields [row, column] and the weights that mix them.
 
-    They are summed only as the maps are made, since every whole array costs a millisecond.
+    The weighted sums are computed only while the texture maps are written, because each full-size
+    intermediate array would cost a millisecond.
     """
 
     fields: tuple[np.ndarray, np.ndarray, np.ndarray]
     shade: Weights = (0, 0, 0)
-    """Towards the share by which a texel is brighter."""
+    """The weights that give a texel's relative change in brightness."""
     relief: Weights = (0, 0, 0)
-    """Towards its height, in 512ths of the tile."""
+    """The weights that give a texel's height, in units of 1/512 of the tile."""
     roughness: Weights = (0, 0, 0)
-    """Towards what is added to the material's."""
+    """The weights that give the offset added to the material's roughness."""
 
 
 def pattern_maps(pattern: Pattern, rng: np.random.Generator, size: int) -> PatternMaps:
-    """Valid until this thread asks for another: fresh memory would cost more than the noise does."""
+    """Generate a pattern of `size` × `size` texels.
+
+    The result is valid only until the next call in the same thread. The buffer is reused because
+    allocating a new one would take longer than generating the noise.
+    """
     out = getattr(_SCRATCH, "fields", None)
     if out is None or out.shape[1] != size:
         out = _SCRATCH.fields = np.empty((3, size, size), np.float32)
@@ -43,7 +48,7 @@ def _plain(_: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _stone(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
-    """Mottled, with crystals and gas holes."""
+    """Generate mottled stone with crystals and gas holes."""
     mottle, crystals = fractal(rng, out[0], 16, 256, 0.75), fractal(rng, out[1], 128, 512, 0.9)
     holes = _peaks(fractal(rng, out[2], 64, 128, 1.0), 1.8)
     return PatternMaps(
@@ -52,7 +57,7 @@ def _stone(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _regolith(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
-    """Fine dust with clods and small pits."""
+    """Generate fine dust with clods and small pits."""
     dust, clods = (
         fractal(rng, out[0], 16, 512, 0.72),
         _peaks(fractal(rng, out[1], 64, 256, 0.7), 2.0),
@@ -62,7 +67,7 @@ def _regolith(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _wood(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
-    """Growth rings, each dark at its end, with fibres along them."""
+    """Generate growth rings that darken towards their end, with fibres along them."""
     rings = fractal(rng, out[0], 8, 64, 0.35, stretch=4)
     size = len(rings)
     rings += np.arange(size, dtype=np.float32)[:, None] * (int(rng.integers(24, 44)) / size)
@@ -71,7 +76,7 @@ def _wood(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
     np.subtract(1, rings, out=late)
     late *= rings
     late *= rings
-    late -= 1 / 12  # its mean
+    late -= 1 / 12  # Subtract the mean.
     fibres = fractal(rng, out[1], 128, 512, 0.9, stretch=16)
     return PatternMaps((late, fibres, fibres), (-1.7, 0.045, 0), (1.3, 0.12, 0), (-0.4, 0, 0))
 
@@ -92,7 +97,7 @@ def _scratched(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _foil(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
-    """Creases, where a smooth field is folded about zero."""
+    """Generate creases by taking the absolute value of smooth noise."""
     folds, crinkles = fractal(rng, out[0], 16, 32, 0.4), fractal(rng, out[1], 32, 64, 0.4)
     for field in (folds, crinkles):
         np.abs(field, out=field)
@@ -101,7 +106,7 @@ def _foil(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _cells(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
-    """Solar cells of slightly different shades, with bright gaps between them."""
+    """Generate solar cells of slightly different shades, with bright gaps between them."""
     size = out.shape[1]
     count = min(16, size // 4)
     side = size // count
@@ -113,6 +118,7 @@ def _cells(rng: np.random.Generator, out: np.ndarray) -> PatternMaps:
 
 
 def _peaks(field: np.ndarray, level: float) -> np.ndarray:
+    """Keep only the amount by which `field` exceeds `level`, in place."""
     field -= level
     return np.maximum(field, 0, out=field)
 

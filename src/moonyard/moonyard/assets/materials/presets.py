@@ -1,4 +1,4 @@
-"""What things are made of: how a material looks, and how it behaves."""
+"""Material presets, each with an appearance and physical properties."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -16,9 +16,9 @@ class Surface:
 
     name: str
     colour: tuple[float, ...] = (1.0, 1.0, 1.0)
-    """sRGB; white where there is an albedo map."""
+    """The base colour in sRGB. It is white if there is an albedo map."""
     pattern: Pattern = "none"
-    """What a variant is given, unless its settings name another."""
+    """The pattern that a variant gets unless its settings name another."""
     roughness: float = 0.6
     metallic: int = 0
     specular: float = 1.0
@@ -26,10 +26,10 @@ class Surface:
     sheen: float = 0.0
     anisotropy: float = 0.0
     albedo: np.ndarray | None = None
-    """It may have a fourth channel, of opacity."""
+    """The base colour map. It may have a fourth channel for opacity."""
     normal_map: np.ndarray | None = None
     finish_map: np.ndarray | None = None
-    """Green multiplies the roughness, and blue the metallic."""
+    """The map whose green channel multiplies `roughness` and whose blue multiplies `metallic`."""
     occlusion_map: np.ndarray | None = None
     emissive_map: np.ndarray | None = None
     emissive: tuple[float, ...] = (0.0, 0.0, 0.0)
@@ -41,7 +41,7 @@ class Surface:
 
 class Material(NamedTuple):
     density: float
-    """kg/m³."""
+    """The density, in kg/m³."""
     friction: float
     restitution: float
     surface: Surface
@@ -88,4 +88,4 @@ MATERIALS = {
     name: Material(density, friction, bounce, Surface(name, colour, pattern, roughness, **rest))
     for name, (density, friction, bounce, colour, pattern, roughness, rest) in _TABLE.items()
 }
-"""Round, typical values. They are not measurements of any one sample."""
+"""The presets by name. The values are rounded and typical, not measurements of one sample."""

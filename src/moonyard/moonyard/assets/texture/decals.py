@@ -1,4 +1,4 @@
-"""Markings stuck on a texture."""
+"""Decals, such as labels and stripes, blended into a texture."""
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -13,7 +13,7 @@ INKS = ("#b3261e", "#1d4e9e", "#1b1b1b", "#1e7a46")
 def stick(
     albedo: np.ndarray, mesh: Mesh, surface: int, decals: Decals, rng: np.random.Generator
 ) -> None:
-    """Blend decals into an RGB map, each on a face that is picked by its area."""
+    """Blend decals into an RGB map in place, each on a random face chosen by area."""
     faces = np.flatnonzero(mesh.face_surfaces == surface)
     areas = np.linalg.norm(mesh.areas[faces], axis=1).cumsum()
     rows, columns = albedo.shape[:2]
@@ -24,7 +24,7 @@ def stick(
         pixels = np.asarray(image.resize((width, height), Image.Resampling.LANCZOS), float)
         face = faces[areas.searchsorted(rng.random() * areas[-1])]
         u, v = rng.dirichlet((8, 8, 8)) @ mesh.uv[face]
-        # Wrapped around the edges, so that the map still tiles.
+        # The decal wraps around the edges, so that the map still tiles.
         place = np.ix_(
             (np.arange(height) + round(v * rows - height / 2)) % rows,
             (np.arange(width) + round(u * columns - width / 2)) % columns,
@@ -34,6 +34,7 @@ def stick(
 
 
 def _marking(rng: np.random.Generator) -> Image.Image:
+    """Return a random built-in decal: a serial number, hazard stripes or a roundel."""
     kind, ink = rng.integers(3), INKS[rng.integers(len(INKS))]
     image = Image.new("RGBA", (128, 128 if kind == 2 else 48))
     draw = ImageDraw.Draw(image)

@@ -1,4 +1,4 @@
-"""Laying a pattern, wear and dust into albedo, normal and roughness maps, in one pass."""
+"""Apply a pattern, wear and dust to albedo, normal and roughness maps in one pass."""
 
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ from moonyard.assets.materials.patterns import PatternMaps
 from moonyard.runtime.compiled import compiled
 
 LEVEL = (128, 128, 255)
-"""A normal map's texel where it changes nothing."""
+"""The normal map texel of a flat surface."""
 NO_FILM = np.full((1, 2), -99, np.float32)
+"""A dust or wear mask that covers nothing."""
 BARE = 0.78
-"""The brightness that wear lays bare."""
+"""The brightness of the material that wear exposes."""
 
 
 class Maps(NamedTuple):
-    """uint8 [row, column, RGB], all of one shape, as `Surface` holds them."""
+    """Texture maps of one shape, each uint8 [row, column, RGB] as in `Surface`."""
 
     albedo: np.ndarray
     normals: np.ndarray
@@ -27,14 +28,14 @@ class CoatingSettings(NamedTuple):
     contrast: float = 1.0
     relief: float = 1.0
     roughness: float = 1.0
-    """What the finish map's green stands for beforehand."""
+    """The roughness that a green value of 255 means in the input finish map."""
     ceiling: float = 1.0
-    """And afterwards."""
+    """The roughness that a green value of 255 means in the output finish map."""
     dust_colour: tuple[float, ...] = (0.0, 0.0, 0.0)
 
 
 def filled(colour: tuple[float, ...] | np.ndarray, rows: int, columns: int) -> np.ndarray:
-    """A map of one colour, given in bytes. Repeating a row is far faster than broadcasting."""
+    """Return a map of one uint8 colour. Repeating a row is far faster than broadcasting."""
     return np.tile(np.array(colour, np.uint8), columns).reshape(1, columns, 3).repeat(rows, axis=0)
 
 
@@ -45,9 +46,10 @@ def coat(
     dust: np.ndarray | None = None,
     wear: np.ndarray | None = None,
 ) -> None:
-    """Change the maps in place.
+    """Apply a pattern, dust and wear to `maps` in place.
 
-    Dust and wear cover a texel as their fields, which may be coarse, rise from 0 to 1.
+    `dust` and `wear` are masks, which may have a lower resolution than the maps. A texel's coverage
+    increases as its mask value rises from 0 to 1.
     """
     rows, columns = maps.albedo.shape[:2]
     size, fields = len(grain.fields[0]), list(grain.fields)
@@ -66,7 +68,8 @@ def coat(
     _coat(*flat, *fields, *films, weights, np.array(numbers, np.float32))
 
 
-# Without NaN, min and max are single instructions. Sums keep their order, and so their bits.
+# Assuming no NaN lets min and max compile to single instructions. Sums are not reordered, so the
+# results stay bit-identical.
 @compiled(error_model="numpy", fastmath={"nnan", "nsz"})
 def _coat(
     albedo: np.ndarray,
@@ -80,7 +83,7 @@ def _coat(
     weights: np.ndarray,
     numbers: np.ndarray,
 ) -> None:
-    """Several short loops over each row, all in float32, so that the compiler vectorizes them."""
+    """Process each row in several short float32 loops, which the compiler can vectorize."""
     f = np.float32
     contrast, slope, from_byte, to_byte = numbers[0], numbers[1], numbers[2], numbers[3]
     zero, one, half, white, middle = f(0), f(1), f(0.5), f(255), f(127.5)
@@ -104,7 +107,8 @@ def _coat(
             kept = (one - worn[x]) * (one - dusty[x]) * max(one + contrast * shade[x], zero)
             bare = f(255 * BARE) * worn[x] * (one - dusty[x]) + half
             r, g, b = f(row[3 * x]), f(row[3 * x + 1]), f(row[3 * x + 2])
-            kept = min(kept, white / max(r, g, b, one))  # clipping one channel would turn the hue
+            # Clipping a single channel would change the hue.
+            kept = min(kept, white / max(r, g, b, one))
             row[3 * x] = np.int32(min(r * kept + bare + red * dusty[x], white))
             row[3 * x + 1] = np.int32(min(g * kept + bare + green * dusty[x], white))
             row[3 * x + 2] = np.int32(min(b * kept + bare + blue * dusty[x], white))
@@ -144,7 +148,7 @@ def _cover(
     grip: float,
     most: float,
 ) -> None:
-    """How far a film covers the row at `v`. The pattern's shade frays its rim."""
+    """Fill `line` with the dust or wear coverage at `v`. The pattern's shade roughens its edge."""
     row = int(v * len(camera_observer))
     upper, lower, share = (
         camera_observer[row],

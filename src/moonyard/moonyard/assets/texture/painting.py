@@ -1,4 +1,4 @@
-"""A variant's looks: from a mesh's surfaces and the drawn settings to finished materials."""
+"""Build a variant's materials from a mesh's surfaces and the sampled settings."""
 
 from dataclasses import replace
 
@@ -17,11 +17,11 @@ from moonyard.seed import Seed
 
 WHITE = (1.0, 1.0, 1.0)
 HEADROOM = 0.2
-"""How much rougher than its material a pattern can make a texel."""
+"""The most that a pattern can add to the material's roughness."""
 
 
 def choose(mesh: Mesh, settings: Variation) -> Mesh:
-    """The mesh with its materials and colours settled. No map is touched yet."""
+    """Return the mesh with its material parameters and colours set, without generating any maps."""
     paint, tints = settings.colour, mesh.tints
     if paint.base or settings.material.preset or settings.texture.atlas:
         tints = None
@@ -51,7 +51,7 @@ def _choose(surface: Surface, settings: Variation, tinted: bool) -> Surface:
 
 
 def paint(mesh: Mesh, index: int, surface: Surface, settings: Variation, seed: Seed) -> Surface:
-    """A surface that `choose` settled, with its maps. `mesh` is the base's, before any scale."""
+    """Return a surface from `choose` with its maps generated. `mesh` must be the unscaled mesh."""
     texture, albedo = settings.texture, _own_albedo(surface, settings)
     marked = texture.dust or texture.wear or round(texture.decals.count) or texture.style
     # glTF takes the direction of anisotropy from a normal map's frame.
@@ -68,7 +68,7 @@ def paint(mesh: Mesh, index: int, surface: Surface, settings: Variation, seed: S
 
 
 def _own_albedo(surface: Surface, settings: Variation) -> np.ndarray | None:
-    """A copy of the surface's texture, or of the atlas's tile, in the variant's colours."""
+    """Return a recoloured copy of the atlas tile or the surface's texture, if there is one."""
     atlas, base = settings.texture.atlas, settings.colour.base
     source = tile(atlas) if atlas else surface.albedo
     if source is None:
@@ -95,7 +95,7 @@ def tile(atlas: Atlas) -> np.ndarray:
 def _coated(
     mesh: Mesh, index: int, surface: Surface, albedo: np.ndarray, texture: Texture, seed: Seed
 ) -> Surface:
-    """The surface with new normal and roughness maps. `albedo` is painted in place."""
+    """Return the surface with new normal and roughness maps, and paint `albedo` in place."""
     shape = albedo.shape[0], albedo.shape[1]
     size = max(1 << (max(shape) - 1).bit_length(), 32)
     if round(texture.decals.count):

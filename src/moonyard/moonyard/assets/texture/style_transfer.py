@@ -22,18 +22,18 @@ class Styled(NamedTuple):
     image: np.ndarray
     loss_before: float
     loss_after: float
-    """The style loss: the squared error of the features' Gram matrices, relative to the style's."""
+    """The style loss: the squared error of the Gram matrices, relative to the reference's."""
 
 
 def stylize(images: Sequence[np.ndarray], style: Style) -> list[Styled]:
-    """uint8 RGB or RGBA textures, each given the style of the reference, at its own size."""
+    """Apply the reference image's style to uint8 RGB or RGBA textures, keeping their sizes."""
     torch = require("torch", "style", FEATURE)
     critic = StyleLoss(style)
     results: list[Styled] = []
     for first in range(0, len(images), style.batch):
         batch = images[first : first + style.batch]
         small = [resized(image[..., :3], style.size, style.size) for image in batch]
-        # Kernels round differently for each batch size, so every batch is filled to the same.
+        # Rounding depends on the batch size, so every batch is padded to the same size.
         start = critic.tensor(small + small[:1] * (style.batch - len(batch)))
         with torch.backends.cudnn.flags(enabled=True, benchmark=False, deterministic=True):
             changes = (_optimize(critic, start, style) - start).cpu().numpy()
@@ -44,7 +44,7 @@ def stylize(images: Sequence[np.ndarray], style: Style) -> list[Styled]:
 
 
 class StyleLoss:
-    """Judges how far images are from a style."""
+    """Measures how far images are from a reference style, using a pretrained network's features."""
 
     def __init__(self, style: Style) -> None:
         self._torch, self._size = require("torch", "style", FEATURE), style.size
@@ -63,7 +63,7 @@ class StyleLoss:
         variances, axes = np.linalg.eigh(np.cov(np.asarray(reference).reshape(-1, 3).T / 255))
         mixing = (axes * np.sqrt(variances + 1e-6)).astype(np.float32)
         self.palette = self._torch.from_numpy(mixing).to(self._device)[:, :, None, None]
-        """Turns three fields of unit variance into colours that vary as the reference's do."""
+        """The matrix that maps three unit-variance fields to the reference's colour covariance."""
 
     def tensor(self, images: Sequence[np.ndarray]) -> Any:
         stacked = self._torch.from_numpy(np.stack(images)).to(self._device)
@@ -73,7 +73,7 @@ class StyleLoss:
         return list(self._network((pixels - self._mean) / self._deviation))
 
     def style_loss(self, features: Sequence[Any]) -> Any:
-        """One for each image."""
+        """Return the style loss of each image in the batch."""
         pairs = zip(features, self._targets, strict=True)
         errors = [(_gram(f) - t).square().sum((1, 2)) / t.square().sum() for f, t in pairs]
         return sum(errors) / len(errors)
@@ -84,10 +84,11 @@ class StyleLoss:
 
 
 def _optimize(critic: StyleLoss, start: Any, style: Style) -> Any:
-    """Adam treats each number alone, so that no image has a say in another of its batch.
+    """Optimize a batch of images towards the style, and return the result.
 
-    Left to set pixels freely, it would fool the network with rainbow noise. So it sets a blurred
-    field, which is mixed from the reference's own colours.
+    Adam updates each parameter independently, so the images in a batch do not affect each other.
+    Optimizing pixels directly would minimize the loss with multicoloured noise, so the parameters
+    are instead a blurred field that mixes the reference's own colours.
     """
     torch = require("torch", "style", FEATURE)
     content, field = critic.features(start)[-1], torch.zeros_like(start, requires_grad=True)
@@ -119,7 +120,7 @@ def _gram(features: Any) -> Any:
 
 
 def _changed(image: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """The image plus a change [channel, row, column] of another size, so that fine detail stays."""
+    """Resize a change [channel, row, column] and add it to the image, preserving fine detail."""
     rows, columns, size, margin = *image.shape[:2], change.shape[1], change.shape[1] // 2
     result, box = image.copy(), (margin, margin, margin + size, margin + size)
     for channel, plane in enumerate(change):
@@ -151,7 +152,7 @@ def _network(model: str, device: str) -> Any:
         network = timm.create_model(
             source, pretrained=True, features_only=True, out_indices=tuple(range(STAGES))
         )
-    except Exception as error:  # the hub, the network and timm each have their own
+    except Exception as error:  # The hub, the connection and timm raise different types.
         reason = " ".join(str(error).split())[:200]
         raise MoonyardError(
             f"texture.style.model: '{model}' cannot be loaded ({reason}). Name a convolutional timm "
@@ -159,5 +160,5 @@ def _network(model: str, device: str) -> Any:
         ) from None
     for module in network.modules():
         if isinstance(module, torch.nn.Conv2d):
-            module.padding_mode = "circular"  # so that a texture that tiled still does
+            module.padding_mode = "circular"  # This keeps a tileable texture tileable.
     return network.eval().requires_grad_(False).to(device)

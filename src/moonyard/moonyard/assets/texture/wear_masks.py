@@ -1,4 +1,4 @@
-"""Where on a texture dust settles and wear shows, found from the mesh that wears it."""
+"""Texture-space masks, computed from a mesh, of where dust settles and where wear appears."""
 
 import math
 from functools import lru_cache
@@ -14,11 +14,11 @@ MAX_TEXELS = 128
 
 @lru_cache(32)
 def upward(mesh: Mesh, surface: int, size: int) -> np.ndarray:
-    """The greatest z of a normal at each texel, as float32 [row, column]."""
+    """Return the largest z component of the normal at each texel, as float32 [row, column]."""
     rows = _faces(mesh, surface)
     field = np.full((size, size), np.nan, np.float32)
     _fill(field, mesh.uv[rows] * size, np.ascontiguousarray(mesh.normals[rows, :, 2]))
-    for _ in range(2):  # past each chart's rim, which smoothing will blur across
+    for _ in range(2):  # Pad each UV chart, because smoothing will blur across its border.
         for shift, axis in ((1, 0), (-1, 0), (1, 1), (-1, 1)):
             field = np.where(np.isnan(field), np.roll(field, shift, axis), field)
     return np.nan_to_num(field)
@@ -26,7 +26,7 @@ def upward(mesh: Mesh, surface: int, size: int) -> np.ndarray:
 
 @lru_cache(32)
 def edges(mesh: Mesh, surface: int, size: int) -> np.ndarray:
-    """Near 1 along the sharp edges, and falling to 0 beside them."""
+    """Return a mask that is 1 along the mesh's sharp edges and falls to 0 away from them."""
     starts, ends = mesh.faces.ravel(), np.roll(mesh.faces, -1, axis=1).ravel()
     keys = np.minimum(starts, ends) * len(mesh.vertices) + np.maximum(starts, ends)
     order, normals = np.argsort(keys, kind="stable"), unit(mesh.areas)
@@ -45,13 +45,17 @@ def edges(mesh: Mesh, surface: int, size: int) -> np.ndarray:
 
 
 def _faces(mesh: Mesh, surface: int) -> np.ndarray:
-    """Those of a surface, but for any over which its texture repeats: no texel is theirs alone."""
+    """Return a surface's face indices, except faces across which the texture repeats.
+
+    Such a face has no texels of its own.
+    """
     spans = np.abs(mesh.uv - np.roll(mesh.uv, 1, axis=1)).reshape(-1, 6)
     return np.flatnonzero((mesh.face_surfaces == surface) & (spans <= 1.001).all(axis=1))
 
 
 @compiled
 def _fill(field: np.ndarray, triangles: np.ndarray, values: np.ndarray) -> None:
+    """Rasterize triangles into a periodic field, keeping the largest interpolated value."""
     size = len(field)
     for k in range(len(triangles)):
         ax, ay = triangles[k, 0, 0], triangles[k, 0, 1]
@@ -66,5 +70,6 @@ def _fill(field: np.ndarray, triangles: np.ndarray, values: np.ndarray) -> None:
                 v = ((y - ay) * bx - (x - ax) * by) / area
                 if u >= 0 and v >= 0 and u + v <= 1:
                     value = (1 - u - v) * values[k, 0] + u * values[k, 1] + v * values[k, 2]
-                    if not field[y % size, x % size] > value:  # NaN, or a face that shares it
+                    # The texel is unset (NaN), or another face wrote a lower value.
+                    if not field[y % size, x % size] > value:
                         field[y % size, x % size] = value

@@ -1,1 +1,1 @@
-"""Craters and rocks, each drawn as a catalogue from a size-frequency law."""
+"""Catalogues of craters and rocks, sampled from size-frequency laws."""

@@ -1,4 +1,4 @@
-"""Pressing a catalogue of craters into the ground."""
+"""Add a catalogue of craters to a height field."""
 
 import math
 
@@ -11,11 +11,11 @@ from moonyard.terrain.grid import Grid
 from moonyard.terrain.noise import subdivide
 
 LANES = 8
-"""Rows are worked in multiples of this many samples, so that short ones use SIMD too."""
+"""Rows are processed in multiples of this many samples, so that short ones also use SIMD."""
 BAND = 128
-"""Rows stamped at a time, few enough to stay in the CPU's cache."""
+"""The number of rows processed at a time, small enough to fit in the CPU cache."""
 SMOOTH = 5.0
-"""The variance of wear, in samples², from which a crater is stamped on every other sample."""
+"""The erosion variance, in samples², from which a crater is stamped at half resolution."""
 SUBDIVISION = 1.0
 """The variance, in samples², that one subdivision adds."""
 f32 = np.float32
@@ -24,11 +24,11 @@ f32 = np.float32
 def stamp(heights: np.ndarray, grid: Grid, craters: np.ndarray) -> None:
     """Add craters, given youngest first in the site frame, to `heights`.
 
-    A crater wipes out what older ones of its own size or smaller had left inside its rim, and
-    lies on the slopes of larger ones. So each octave of diameter is stamped through a mask of
-    what its juniors have spared.
+    Inside its rim, a crater erases older craters of its own size or smaller, but it is superimposed
+    on larger ones. Each octave of diameter is therefore stamped through a mask of the area that
+    younger craters have not erased.
 
-    Most craters are so worn that every other sample describes them, at a quarter of the cost.
+    Most craters are so eroded that half the resolution represents them, at a quarter of the cost.
     """
     blur = 2 * craters["wear"] * (craters["diameter"] / grid.spacing) ** 2
     smooth = blur >= SMOOTH
@@ -39,7 +39,7 @@ def stamp(heights: np.ndarray, grid: Grid, craters: np.ndarray) -> None:
     if smooth.any():
         first, count = grid.first // 2 - 1, grid.samples // 2 + 4
         x, y = (first[:, None] + np.arange(count)) * (2 * grid.spacing)
-        # Subdividing is itself a blur, and blurs add up: so these are stamped a little younger.
+        # Upsampling adds its own blur, so these craters are stamped with slightly less erosion.
         taus = craters["wear"] * (1 - SUBDIVISION / np.maximum(blur, SMOOTH))
         _stamp_bands(
             coarse := np.zeros((count, count), f32), x, y, 2 * grid.spacing, craters, taus, smooth
@@ -56,7 +56,7 @@ def _stamp_bands(
     taus: np.ndarray,
     wanted: np.ndarray,
 ) -> None:
-    """Stamp the craters that are `wanted`, worn by `taus`. The rest only wipe out."""
+    """Stamp the `wanted` craters, eroded by `taus`. The others only erase older craters."""
     octaves = np.floor(np.log2(craters["diameter"])).astype(np.int64)
     rows, table = (
         np.searchsorted((crater_profiles.TAUS[:-1] + crater_profiles.TAUS[1:]) / 2, taus),
@@ -87,9 +87,9 @@ def _stamp(
     rows: np.ndarray,
     table: np.ndarray,
 ) -> None:
-    """Every crater `taken` takes its floor out of `spared`; only those `drawn` change `heights`.
+    """Mask the floor of each `taken` crater out of `spared`, and add `drawn` ones to `heights`.
 
-    Indices are unsigned, which spares numba's test for negative ones and lets the loops vectorize.
+    Indices are unsigned, which avoids numba's check for negative ones and lets the loops vectorize.
     """
     east, radii = np.zeros(len(x) + LANES, f32), np.zeros(len(x) + LANES, f32)
     entries, last = np.zeros(len(x) + LANES, np.uint32), f32(table.shape[1] - 1)
@@ -125,7 +125,7 @@ def _stamp(
 
 @compiled(error_model="numpy", inline="always")
 def _lobed_radius(dx: f32, dy: f32, c2: f32, s2: f32, c3: f32, s3: f32) -> f32:
-    """The distance from the centre, stretched by the outline's 2nd and 3rd harmonics."""
+    """Return the distance from the centre, scaled by the outline's 2nd and 3rd harmonics."""
     r = np.sqrt(dx * dx + dy * dy) + f32(1e-9)
     inverse = f32(1) / r
     cos, sin = dx * inverse, dy * inverse
@@ -136,7 +136,7 @@ def _lobed_radius(dx: f32, dy: f32, c2: f32, s2: f32, c3: f32, s3: f32) -> f32:
 
 @compiled(error_model="numpy", inline="always")
 def _span(axis: np.ndarray, spacing: float, middle: float, reach: float) -> tuple[int, int]:
-    """The range of indices of an evenly spaced axis that lie within `middle` ± `reach`."""
+    """Return the index range of an evenly spaced axis that lies within `middle` ± `reach`."""
     low, high = (
         (middle - reach - axis[0]) * (1 / spacing),
         (middle + reach - axis[0]) * (1 / spacing),

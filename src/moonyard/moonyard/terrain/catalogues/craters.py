@@ -1,4 +1,4 @@
-"""Impact craters: a catalogue drawn from a law, and its stamp on the ground."""
+"""Sample a catalogue of impact craters from a size-frequency law."""
 
 from typing import Annotated, Literal, Self
 
@@ -17,35 +17,35 @@ CRATER = np.dtype(
         ("x", "f8"),
         ("y", "f8"),
         ("diameter", "f8"),  # m, rim to rim when fresh
-        ("depth", "f8"),  # m, from rim to floor, as worn
+        ("depth", "f8"),  # m, from rim to floor, after erosion
         ("fresh_depth", "f8"),
         ("wear", "f8"),  # τ = κt/D²
         ("lobes", "f8", 4),  # cosine and sine amplitudes of the outline's 2nd and 3rd harmonics
-        ("key", "u8"),  # names the crater in every tile of its site
+        ("key", "u8"),  # identifies the crater in every tile of its site
     ]
 )
 
 FRESH_DEPTH_RATIOS = ((10, 40, 100, 200, 400), (0.10, 0.11, 0.13, 0.15, 0.17, 0.21))
-"""Depth over diameter of a fresh crater, between these diameters in m."""
+"""Diameter thresholds in m, and a fresh crater's depth-to-diameter ratio in each interval."""
 WEAR_SHARES = ((0.0, 0.5, 0.8, 0.97, 1.0), (0.02 / 0.15, 0.07 / 0.15, 0.10 / 0.15, 0.9, 1.0))
-"""This share of all craters keeps at most that share of its depth: most are worn."""
+"""Quantiles of craters, and the fraction of fresh depth left at each. Most craters are eroded."""
 SAMPLES_PER_BOWL = 4
 MAX_LOBE = 0.035
 REACH = crater_profiles.REACH / (1 - 3 * MAX_LOBE)
-"""Radii from its centre beyond which no crater changes the ground."""
+"""The distance from a crater's centre, in radii, beyond which it never changes the ground."""
 
 
 class CraterField(Population):
-    """Impact craters drawn from a size-frequency law and worn down by age."""
+    """Impact craters sampled from a size-frequency law and eroded according to their age."""
 
     law: Literal["trask", "viper"] = "trask"
     min_diameter: Diameter = 0.5
-    """Smallest crater, in m. Left out of a terrain, four samples: the least that draws a bowl."""
+    """The smallest diameter in m. If omitted, 4 × the resolution, enough to resolve a bowl."""
     max_diameter: Diameter = 24.0
     depth_ratio: Annotated[float, Field(gt=0, le=0.3)] | None = None
-    """Depth over diameter when fresh. Left out, 0.10 for the smallest, rising to 0.21."""
+    """Fresh depth over diameter. By default, it rises with the diameter from 0.10 to 0.21."""
     freshness: Share = 0.0
-    """0 for the observed mix of ages, 1 for no wear at all."""
+    """How fresh the craters are: 0 gives the observed mix of ages, and 1 gives no erosion."""
 
     def published_law(self) -> Law:
         return CRATER_LAWS[self.law]
@@ -55,11 +55,12 @@ class CraterField(Population):
         return self.but(max_diameter=largest) if self.min_diameter < largest else None
 
     def coarser_than(self, length: float) -> Self | None:
+        """Return the field of only the craters larger than `length` m, or None if it is empty."""
         smallest = max(self.min_diameter, length)
         return self.but(min_diameter=smallest) if smallest < self.max_diameter else None
 
     def draw(self, grid: Grid, seed: Seed) -> np.ndarray:
-        """Every crater that touches the grid, in the site frame, youngest first."""
+        """Sample every crater that affects the grid, in the site frame and youngest first."""
         found = self.scatter(grid, seed, lambda diameter: REACH / 2 * diameter)
         limits, ratios = FRESH_DEPTH_RATIOS
         ratio = self.depth_ratio or np.take(ratios, np.searchsorted(limits, found.diameter))

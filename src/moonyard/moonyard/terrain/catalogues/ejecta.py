@@ -1,6 +1,6 @@
-"""Rocks gather around fresh craters.
+"""Concentrate rocks in the ejecta blankets of fresh craters.
 
-They are moved there, not added, so that their number still follows its law.
+Existing rocks are moved and none are added, so their number still follows the size-frequency law.
 """
 
 import math
@@ -14,30 +14,38 @@ from moonyard.terrain.catalogues.craters import CraterField
 from moonyard.terrain.grid import Grid
 
 FRESH = 0.85
-"""A crater is fresh while it keeps this share of its depth."""
+"""A crater counts as fresh if it has at least this fraction of its original depth."""
 SMALLEST = 1.0
-"""Diameter in m of the smallest crater that digs up rocks."""
+"""The diameter, in m, of the smallest crater that ejects rocks."""
 INNER, OUTER = 0.9, 2.5
-"""The blanket's extent, in crater radii. Within it rocks thin out as r^-3, as ejecta does."""
+"""The blanket's extent, in crater radii. Rock density in it falls as r^-3, as for real ejecta."""
 RATIOS = (4.0, 400.0)
-"""A crater gathers the rocks that are between this many times smaller than itself."""
+"""The range of crater diameter over rock diameter for which a crater moves a rock."""
 
 
 def fresh(craters: np.ndarray) -> np.ndarray:
-    """The craters that gather rocks."""
+    """Return the craters that are fresh and large enough to have an ejecta blanket."""
     young = craters["depth"] >= FRESH * craters["fresh_depth"]
     return craters[young & (craters["diameter"] >= SMALLEST)]
 
 
 def farthest_move(craters: np.ndarray, rock: Any) -> Any:
-    """In m: from the middle to the rim of the largest crater that gathers rocks of a diameter."""
+    """Return the farthest, in m, that any of `craters` can move a rock of diameter `rock`.
+
+    This is the distance from the centre to the blanket's inner edge, for the largest crater that
+    can move such a rock.
+    """
     return INNER / 2 * np.minimum(craters["diameter"].max(initial=0), RATIOS[1] * rock)
 
 
 def sources(
     field: CraterField, touching: np.ndarray, grid: Grid, seed: Seed, largest_rock: float
 ) -> np.ndarray:
-    """The fresh craters with a claim on any rock that those `touching` the grid can move to it."""
+    """Return the fresh craters that could move any rock that may end up on the grid.
+
+    The craters `touching` the grid can move rocks onto it from outside, and craters farther away
+    compete for those rocks.
+    """
     near = fresh(touching)
     large = field.coarser_than(SMALLEST)
     if not len(near) or large is None:
@@ -46,7 +54,7 @@ def sources(
 
 
 def gather(rocks: np.ndarray, loose: np.ndarray, craters: np.ndarray) -> None:
-    """Move each `loose` rock along the radius of the first crater whose blanket it lies under."""
+    """Move each `loose` rock radially, in place, within the first blanket that covers it."""
     order = np.flatnonzero(loose)[np.argsort(rocks["x"][loose])]
     x, y = rocks["x"][order], rocks["y"][order]
     rocks["x"][order], rocks["y"][order] = _gather(x, y, rocks["diameter"][order], craters)

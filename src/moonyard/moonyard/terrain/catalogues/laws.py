@@ -20,7 +20,7 @@ class PowerLaw:
 
 @dataclass(frozen=True)
 class GolombekRapp:
-    """Martian rocks: those larger than D cover the share k·exp(−qD) of the ground."""
+    """The law for Martian rocks: those larger than D cover a fraction k·exp(−qD) of the ground."""
 
     k: float
 

@@ -1,4 +1,4 @@
-"""What crater and rock fields share: a size-frequency law between two diameters."""
+"""The base class of crater and rock fields."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, Self
@@ -16,19 +16,21 @@ Diameter = Annotated[float, Field(ge=0.001, le=1e6)]
 
 
 class Population(Layer):
+    """A layer of objects whose diameters follow a size-frequency law between two limits."""
+
     law: str
-    """How many there are of each size."""
+    """The size-frequency law, which gives the number of objects of each size."""
     min_diameter: Diameter
-    """The smallest, in m."""
+    """The smallest diameter, in m."""
     max_diameter: Diameter
-    """The largest, in m."""
+    """The largest diameter, in m."""
     density: Annotated[float, Field(ge=0, le=1000)] = 1.0
-    """Multiplies the law's counts."""
+    """A factor on the number of objects that the law gives."""
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
         if self.min_diameter >= self.max_diameter:
-            reason = f"should be under max_diameter ({self.max_diameter:g}). Change either."
+            reason = f"should be under max_diameter ({self.max_diameter:g}). Change one of them."
             raise refusal("min_diameter", reason)
         return self
 
@@ -36,10 +38,11 @@ class Population(Layer):
         return self.but(density=self.density * 2 * difficulty)
 
     def published_law(self) -> Law:
+        """Return the selected law, before `density` is applied."""
         raise NotImplementedError
 
     def larger_than(self, diameter: Any) -> Any:
-        """Expected objects per m² between `diameter` and the largest."""
+        """Return the expected number of objects per m² between `diameter` and `max_diameter`."""
         law = self.published_law()
         return self.density * (law(diameter) - law(self.max_diameter))
 

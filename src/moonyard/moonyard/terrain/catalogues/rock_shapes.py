@@ -8,19 +8,22 @@ from moonyard.seed import Seed
 
 ROCK_SHAPES = 64
 MODULE = ROCK_SHAPES
-"""The index of an outpost's module, which follows the natural shapes."""
+"""The shape index of an outpost's habitat module, which comes after the rock shapes."""
 CORNERS = 18
 
 
 @cache
 def rock_shapes() -> np.ndarray:
-    """Convex polyhedra as triangles [shape, face, corner, xyz], within the cylinder r, |z| ≤ 1."""
+    """Return convex polyhedra as triangles [shape, face, corner, xyz], with r ≤ 1 and |z| ≤ 1."""
     clouds = [*map(_boulder, range(ROCK_SHAPES)), _module()]
     return np.array([_hull(points) for points in clouds], np.float32)
 
 
 def _boulder(index: int) -> np.ndarray:
-    """A jittered spiral covers the sphere without slivers, and every point is on its hull."""
+    """Return points on the unit sphere, so that all of them are vertices of their hull.
+
+    They follow a jittered spiral, which covers the sphere without thin triangles.
+    """
     z, turn = np.linspace(-0.9, 0.9, CORNERS), 2.4 * np.arange(CORNERS)
     points = np.stack([np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z], 1)
     points += Seed(0).child("rock", index).rng().normal(0, 0.3, points.shape)
@@ -28,7 +31,7 @@ def _boulder(index: int) -> np.ndarray:
 
 
 def _module() -> np.ndarray:
-    """An eight-sided drum on its side, with pointed ends."""
+    """Return the corners of an octagonal prism that lies along x and has pointed ends."""
     long, short = 0.6, 0.25
     ring = [
         (y * a, z * b) for a, b in ((long, short), (short, long)) for y in (-1, 1) for z in (-1, 1)
@@ -39,6 +42,7 @@ def _module() -> np.ndarray:
 
 
 def _hull(points: np.ndarray) -> np.ndarray:
+    """Return the outward-facing triangles of the convex hull, scaled to fit the unit cylinder."""
     from scipy.spatial import ConvexHull
 
     hull = ConvexHull(points)

@@ -1,4 +1,4 @@
-"""Rocks: a catalogue drawn from a law, and the part-buried meshes that it describes."""
+"""Sample a catalogue of rocks from a size-frequency law, and build their partly buried meshes."""
 
 from statistics import NormalDist
 from typing import Annotated, Literal
@@ -29,27 +29,30 @@ ROCK = np.dtype(
 )
 
 BURIAL = (0.15, 0.6)
-"""Range of the buried share of a rock's height. Less would leave it standing on a corner."""
+"""The range of the buried fraction of a rock's height. With less, it would stand on a corner."""
 _SHARES = np.linspace(0.01, 0.99, 50)
 _HEIGHT_RATIOS = np.clip([NormalDist(0.60, 0.28).inv_cdf(share) for share in _SHARES], 0.2, 1.0)
 
 
 class RockField(Population):
-    """Angular rocks drawn from a size-frequency law."""
+    """Angular rocks sampled from a size-frequency law."""
 
     law: Literal["viper", "surveyor_1", "surveyor_7", "golombek_rapp"] = "viper"
     min_diameter: Diameter = 0.1
     max_diameter: Diameter = 2.0
     abundance: Annotated[float, Field(ge=0.005, le=0.5)] = 0.07
-    """For golombek_rapp, its k: the share of the ground that rocks of all sizes cover."""
+    """The k of the golombek_rapp law: the fraction of the ground covered by rocks of all sizes."""
     ejecta: Share = 1.0
-    """The share of the rocks near a fresh crater that gather around its rim."""
+    """The fraction of the rocks near a fresh crater that are concentrated around its rim."""
 
     def published_law(self) -> Law:
         return GolombekRapp(self.abundance) if self.law == "golombek_rapp" else ROCK_LAWS[self.law]
 
     def draw(self, grid: Grid, seed: Seed, blankets: np.ndarray) -> np.ndarray:
-        """The rocks on and around the grid, in the site frame, gathered around `blankets`."""
+        """Sample the rocks on and around the grid, in the site frame.
+
+        `blankets` holds the fresh craters around which rocks are concentrated.
+        """
         # Rocks from beyond the edge can land inside it.
         found = self.scatter(grid, seed, lambda diameter: ejecta.farthest_move(blankets, diameter))
         rocks = np.zeros(len(found.keys), ROCK)
@@ -68,14 +71,14 @@ class RockField(Population):
 
 
 def bedded(rocks: np.ndarray, grid: Grid, heights: np.ndarray) -> np.ndarray:
-    """The rocks that lie on the grid, moved to the world frame and set in the ground."""
+    """Return the rocks on the grid in the world frame, with `top` set from the ground's height."""
     rocks = grid.localized(rocks)
     rocks["top"] = grid.interpolate(heights, rocks["x"], rocks["y"]) + rocks["exposed"]
     return rocks
 
 
 def rock_triangles(rocks: np.ndarray, shapes: np.ndarray) -> np.ndarray:
-    """The rocks' surfaces in the world frame, as float32 [rock, face, corner, xyz]."""
+    """Return the rocks' triangles in the world frame, as float32 [rock, face, corner, xyz]."""
     column = rocks[:, None, None]
     x, y, z = np.moveaxis(shapes[rocks["shape"]], -1, 0)
     x, y = x * column["diameter"] / 2, y * column["width"] / 2

@@ -1,8 +1,8 @@
-"""Poisson scatter over an endless plane.
+"""Scatter objects over an infinite plane by a Poisson process.
 
-Each octave of diameter has its own lattice of cells, and everything about an object is a hash of
-its cell. So no object moves when the window, the size limits or any other object changes,
-and a higher density only adds objects.
+Each octave of diameter has its own lattice of cells, and every property of an object is derived
+from a hash of its cell. No object therefore moves when the window, the size limits or another
+object changes, and a higher density only adds objects.
 """
 
 import math
@@ -21,16 +21,16 @@ from moonyard.terrain.hashing import lattice, offspring, uniform
 
 PER_CELL = 4.0
 STEPS = 16
-"""A law is tabulated this many times an octave."""
+"""The number of points per octave at which a law is tabulated."""
 SPARSE = 1 / 16
-"""Below this density the cells grow, since nearly all would be empty."""
+"""The density below which cells are enlarged, because nearly all of them would be empty."""
 MAX_DRAWN = 5_000_000
-"""Whole octaves are drawn, over a margin too, so that many more may be drawn than are kept."""
+"""The limit on sampled objects. Whole octaves and a margin are sampled, so fewer are kept."""
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """Objects in the site frame."""
+    """The hash keys, site-frame positions and diameters of scattered objects."""
 
     keys: np.ndarray
     x: np.ndarray
@@ -38,7 +38,7 @@ class Scatter:
     diameter: np.ndarray
 
     def uniform(self, attribute: str) -> np.ndarray:
-        """For each object a number in [0, 1), independent of every other attribute."""
+        """Return a number in [0, 1) for each object, independent of those for other attributes."""
         return uniform(self.keys, attribute)
 
 
@@ -50,7 +50,7 @@ def scatter(
     seed: Seed,
     margin: Callable[[Any], Any],
 ) -> Scatter:
-    """The objects whose centres lie on the grid, or within `margin(diameter)` m of it."""
+    """Return the objects whose centres lie on the grid or within `margin(diameter)` m of it."""
     smallest, largest = diameters
     octaves = np.arange(math.floor(math.log2(smallest)), math.floor(math.log2(largest)) + 1)
     logs = np.arange(STEPS * octaves[0], STEPS * (octaves[-1] + 1) + 1) / STEPS
@@ -85,7 +85,7 @@ def scatter(
 
 
 def _cells(seed: Seed, middle: np.ndarray, half: float) -> tuple[np.ndarray, ...]:
-    """The keys, columns and rows of the unit cells under a square."""
+    """Return the keys, columns and rows of the unit cells that a square overlaps."""
     columns, rows = (np.arange(math.floor(m - half), math.floor(m + half) + 1) for m in middle)
     keys = lattice(seed, columns, rows).ravel()
     return keys, np.tile(columns, len(rows)), np.repeat(rows, len(columns))
@@ -93,6 +93,6 @@ def _cells(seed: Seed, middle: np.ndarray, half: float) -> tuple[np.ndarray, ...
 
 @lru_cache(maxsize=16)
 def _poisson(mean: float) -> np.ndarray:
-    """The chance of at most 0, 1, 2... objects."""
+    """Return the Poisson cumulative probabilities of at most 0, 1, 2, ... objects."""
     counts = range(int(mean + 10 * math.sqrt(mean)) + 12)
     return np.cumsum([math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in counts])

@@ -1,1 +1,1 @@
-"""Digital elevation models: reading them, and cutting a world's window out of one."""
+"""Read digital elevation models (DEMs), and crop a world's terrain from them."""

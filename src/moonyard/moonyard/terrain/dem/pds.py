@@ -1,7 +1,8 @@
-"""The samples of a PDS3 image, as its label describes them.
+"""Read the samples of a PDS3 image as its label describes them.
 
-GDAL serves for the map projection. It takes every 32-bit sample for a float, mistakes the byte
-order of several integer types, and passes on neither the unit nor most ways of marking gaps.
+GDAL supplies the map projection, but is unreliable for the samples. It reads every 32-bit sample as
+a float, gets the byte order of several integer types wrong, and reports neither the unit nor most
+kinds of no-data marker.
 """
 
 import re
@@ -13,14 +14,14 @@ import numpy as np
 LABEL_BYTES = 1_000_000
 GAP_KEYS = ("MISSING_CONSTANT", "MISSING", "INVALID_CONSTANT", "NULL", "CORE_NULL")
 STATEMENT = re.compile(r'/\*.*|(?<![\w^:])([\w^:]+)\s*=\s*("[^"]*"|\([^()]*\)|[^\s/]+(?: *<\w+>)?)')
-"""A comment, or a key and its value."""
+"""A pattern that matches a comment, or a key and its value."""
 
 
 @dataclass(frozen=True)
 class Label:
     path: Path
     values: dict[str, str]
-    """The IMAGE object's keys, and the pointer to it and the length of a record."""
+    """The keys of the IMAGE object, and also ^IMAGE, RECORD_BYTES and ENCODING_TYPE."""
 
     @classmethod
     def read(cls, path: Path) -> "Label":
@@ -38,18 +39,25 @@ class Label:
 
     @property
     def unit(self) -> str:
-        """Of the scaled values. It may be written beside the factor."""
+        """The unit of the scaled values, from UNIT or from the suffix of SCALING_FACTOR."""
         beside = re.search(r"<(\w+)>", self.values.get("SCALING_FACTOR", ""))
         return self.values.get("UNIT") or (beside[1] if beside else "")
 
     @property
     def gaps(self) -> list[float]:
-        """Those written as bit patterns are huge floats, which count as gaps anyway."""
+        """The no-data values that are written as decimal numbers.
+
+        Those written as bit patterns are huge floats, which are treated as gaps anyway.
+        """
         written = (self.values.get(key, "") for key in GAP_KEYS)
         return [float(text) for text in written if re.fullmatch(r"-?\d+\.?\d*([eE].?\d+)?", text)]
 
     def samples(self, files: list[str], columns: int, rows: int) -> np.ndarray | None:
-        """Mapped [row, column]. None for what GDAL must decode. Raises ValueError if cut short."""
+        """Return the memory-mapped samples [row, column], or None if GDAL must decode them.
+
+        Raises:
+            ValueError: If the file is truncated.
+        """
         name = self.values.get("SAMPLE_TYPE", "").replace(" ", "_")
         is_packed = self.values.get("ENCODING_TYPE", "N/A") not in ("N/A", "DCT_DECOMPRESSED")
         is_plain = name.endswith(("INTEGER", "REAL")) and name != "VAX_REAL"
@@ -66,11 +74,14 @@ class Label:
         return np.memmap(path, np.dtype(line), "r", offset, rows)["samples"]
 
     def _start(self, files: list[str]) -> tuple[Path, int]:
-        """The pointer is a file's name, a place counted from 1 in records or bytes, or both."""
+        """Return the file and the byte offset at which the image starts.
+
+        The ^IMAGE pointer holds a file name, a 1-based position in records or bytes, or both.
+        """
         pointer = self.values.get("^IMAGE", "")
         place = re.search(r"(?:^|[(,])\s*(\d+)\s*(<BYTES>)?\s*\)?$", pointer, re.IGNORECASE)
         step = 1 if place and place[2] else self._count("RECORD_BYTES")
-        # GDAL has found the file, whatever the case of its name.
+        # Use the file that GDAL found, since the case of its name may differ from the label's.
         named = (file for file in map(Path, files) if file.name.lower() in pointer.lower())
         return next(named, self.path), (int(place[1]) - 1) * step if place else 0
 

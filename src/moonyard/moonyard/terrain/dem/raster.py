@@ -1,4 +1,4 @@
-"""An elevation file: its pixels' size on the ground, and windows of it in metres."""
+"""Read elevation files: the ground size of their pixels, and windows of heights in metres."""
 
 import math
 import re
@@ -24,7 +24,7 @@ INDIRECT_DRIVERS = {
 """GDAL's formats that point at other files or at servers. The heights behind such a file could
 change without changing the scenario's digest, and would not be sent to a Ray worker."""
 NO_DOWNLOADS = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
-"""Keeps GDAL from following a URL in any other format's header."""
+"""GDAL options that stop it from following a URL in the header of any other format."""
 PICTURE_DRIVERS = ("BMP", "GIF", "JPEG", "PNG", "PNM", "TGA", "WEBP")
 """Formats whose values have no unit."""
 UNITS = {
@@ -37,24 +37,24 @@ UNITS = {
 }
 USUAL_GAPS = (-9999, -32767, -32768, -99999)
 MAX_BLOCK = 100_000_000
-"""Pixels of a strip or a tile, which is decoded whole."""
+"""The maximum number of pixels in a strip or tile, since each is decoded in one piece."""
 TRUE_ENOUGH = 0.02
-"""A map's own metres are kept where they are within this share of the ground's."""
+"""The map's nominal pixel size is used if it is within this fraction of the true ground size."""
 
 
 class ElevationFile(Config):
     path: Annotated[str, Field(strict=True, min_length=1)]
     """A raster that rasterio reads, such as a GeoTIFF, a PDS image or a PNG, or a .npy file."""
     pixel_size: Length | None = None
-    """Metres between columns, where the file does not say."""
+    """The distance between columns in metres, for a file that does not specify it."""
     pixel_size_y: Length | None = None
-    """Metres between rows, if that differs."""
+    """The distance between rows in metres, if it differs from `pixel_size`."""
     height_scale: Annotated[float, Field(gt=0)] | None = None
-    """Metres for each stored unit, in place of the file's own scale and unit."""
+    """The metres per stored unit. It overrides the file's own scale and unit."""
     nodata: float | None = None
-    """A stored value that marks gaps, besides the file's own."""
+    """A stored value that marks missing data, in addition to any that the file declares."""
     band: Annotated[int, Field(ge=1)] | None = None
-    """Counted from 1. Required if there are several."""
+    """The band that holds the heights, counted from 1. Required if there are several."""
 
     @model_validator(mode="after")
     def _check_pixels(self) -> Self:
@@ -74,9 +74,9 @@ class ElevationFile(Config):
                 yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
 
     def companions(self) -> list[str]:
-        """The other files of a format that has several, such as an ENVI header.
+        """Return the other files of a multi-file format, such as an ENVI header.
 
-        Those of GeoTIFF, PNG and PDS3 are left out, since stored digests were made without them.
+        Those of GeoTIFF, PNG and PDS3 are omitted, because stored digests do not include them.
         """
         with self._dataset() as dataset:
             if dataset is None or dataset.driver in ("GTiff", "PNG", "PDS"):
@@ -85,7 +85,7 @@ class ElevationFile(Config):
 
     @contextmanager
     def _dataset(self) -> Iterator[Any]:
-        """GDAL's dataset, in the format that the content shows, or None for a .npy file."""
+        """Yield the GDAL dataset, with its format detected from the content, or None for .npy."""
         rasterio = require("rasterio", "dem", "terrain.dem")
         path = Path(self.path)
         suffix = path.suffix.lower()
@@ -107,7 +107,7 @@ class ElevationFile(Config):
                 if path.suffix.lower() == ".lbl"
                 else "If it has a label, keep the label and its image together. For PDS4, name the label."
                 if suffix == ".img"
-                else "Check that it is a whole raster. One that only points at other files or at a "
+                else "Check that it is complete. A raster that only points at other files or at a "
                 "server, such as a VRT, must first be converted to a GeoTIFF with `rio convert`."
             )
             # For a failed read, rasterio's own message only refers to the error that caused it.
@@ -116,30 +116,36 @@ class ElevationFile(Config):
 
 
 class Sheared(MoonyardError):
-    """The pixels are not rectangles on the ground at one place, though they may be at another."""
+    """The pixels are not rectangular on the ground at this location, but may be elsewhere."""
 
 
 class Raster:
-    """Pixel coordinates are (column, row), with pixel [0, 0] spanning 0 to 1 in each."""
+    """An open elevation file.
+
+    Pixel coordinates are (column, row), and pixel [0, 0] spans 0 to 1 in each.
+    """
 
     file: ElevationFile
     shape: tuple[int, int]
-    """Columns and rows."""
+    """The number of columns and the number of rows."""
     transform: Any
-    """The affine map from pixel coordinates to the file's own."""
+    """The affine transform from pixel coordinates to the file's map coordinates."""
     crs: Any = None
     scale: float = 1.0
     offset: float = 0.0
     usual_gaps: tuple[int, ...] = USUAL_GAPS
     tagged: bool = False
-    """Whether the file says how it marks gaps, or is known to have none that it does not mark."""
+    """Whether the file declares a no-data value, or is known to have no undeclared gaps."""
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
-        """Values [row, column] as float64, with NaN in the gaps that the file declares."""
+        """Return the raw values [row, column] as float64, with NaN in the declared gaps."""
         raise NotImplementedError
 
     def read(self, columns: slice, rows: slice) -> np.ndarray:
-        """Elevations [row, column] in m, with NaN in gaps. A radius becomes a height."""
+        """Return the elevations [row, column] in m, with NaN in gaps.
+
+        Values that are distances from the body's centre are converted to heights above its radius.
+        """
         values = self.stored(columns, rows)
         values[~(abs(values) < 1e30)] = np.nan
         if self.file.nodata is not None:
@@ -148,7 +154,7 @@ class Raster:
             raise self.file.error(
                 "nodata",
                 f"the file holds {suspects[0]:g}, which usually marks a gap, but does not say so. "
-                "Set this to that value, or to any other if it is a height.",
+                "Set nodata to that value, or to any other value if it is a real height.",
             )
         values = values * self.scale + self.offset
         if radius := self._spheroid()[0]:
@@ -156,26 +162,26 @@ class Raster:
         return values
 
     def pixel_size(self, column: float, row: float) -> np.ndarray:
-        """Metres on the ground across a column and a row at a place; NaN if it is off the body."""
+        """Return a pixel's width and height on the ground in metres, or NaN if off the body."""
         if self.file.pixel_size:
             return np.array([self.file.pixel_size, self.file.pixel_size_y or self.file.pixel_size])
         t = self.transform
         nominal = np.array([math.hypot(t.a, t.d), math.hypot(t.b, t.e)])
         if self.crs is None:
             return nominal
-        if not (self.crs.is_projected or self.crs.is_geographic):  # a site's own grid
+        if not (self.crs.is_projected or self.crs.is_geographic):  # a local coordinate system
             return nominal * self.crs.units_factor[1]
         across, down = self._ground_steps(column, row)
         true = np.linalg.norm([across, down], axis=1)
         if abs(across @ down) > 0.1 * true.prod():
             reason = "its projection shears the ground here. Reproject it about the site."
             raise Sheared(str(self.file.error("path", reason)))
-        # Rounded, so that the world is the same whichever PROJ ran.
+        # Rounding makes the world independent of the PROJ version.
         true = np.array([float(f"{length:.6g}") for length in true])
         return nominal if (abs(true / nominal - 1) < TRUE_ENOUGH).all() else true
 
     def _ground_steps(self, column: float, row: float) -> np.ndarray:
-        """The vectors in space that one column and one row span."""
+        """Return the body-centred 3D vectors that one column and one row span at a pixel."""
         from rasterio import warp
         from rasterio._err import CPLE_BaseError
 
@@ -190,14 +196,14 @@ class Raster:
         return 2 * (points[::2] - points[1::2])
 
     def _spheroid(self) -> tuple[float, float]:
-        """The body's radius in m and its flattening, or zeros."""
+        """Return the body's radius in m and its flattening, or zeros if they are unknown."""
         pattern = r'(?:SPHEROID|ELLIPSOID)\["[^"]*",([^,]+),([^,\]]+)'
         found = re.search(pattern, self.crs.to_wkt()) if self.crs else None
         radius, inverse = map(float, found.groups()) if found else (0.0, 0.0)
         return radius, 1 / inverse if inverse else 0.0
 
     def _centred(self, northward: bool) -> Any:
-        """For a file with no coordinates: metres from its middle."""
+        """Return the transform for a file without georeferencing: metres from its centre."""
         from affine import Affine
 
         if not self.file.pixel_size:
@@ -208,21 +214,25 @@ class Raster:
         return Affine.scale(x, y if northward else -y) @ middle
 
     def _stated_scale(self) -> float:
+        """Return `height_scale`, which the user must set because the file gives no usable scale."""
         if self.file.height_scale is None:
-            reason = "the file does not say what its values mean. Give the metres for a step of 1."
+            reason = "the file does not say what its values mean. Give the metres per unit."
             raise self.file.error("height_scale", reason)
         return self.file.height_scale
 
 
 def _likely_gaps(values: np.ndarray, usual: tuple[int, ...]) -> list[int]:
-    """The `usual` values that occur with no other value near them, as a true height would have."""
+    """Return the `usual` no-data values that occur with no other value within 1% of them.
+
+    A real height would have similar values elsewhere in the data.
+    """
     ordinary = values[~np.isin(values, usual)]
     present = (gap for gap in usual if (values == gap).any())
     return [gap for gap in present if not (abs(ordinary / gap - 1) < 0.01).any()]
 
 
 class ArrayRaster(Raster):
-    """A .npy file, indexed as `World.heights` is: y grows with the row."""
+    """A .npy file, indexed like `World.heights`: y increases with the row."""
 
     def __init__(self, file: ElevationFile) -> None:
         try:
@@ -265,7 +275,7 @@ class GdalRaster(Raster):
         scale, unit = dataset.scales[index] or 1.0, self._unit().lower().removesuffix("s")
         is_bytes = dataset.dtypes[index] == "uint8" and scale == 1
         picture = dataset.driver in PICTURE_DRIVERS or is_bytes
-        # A map in feet that names no unit for its heights has them in either feet or metres.
+        # If a map in feet names no unit for its heights, they could be in feet or in metres.
         is_unsure = (
             not unit and self.crs and self.crs.is_projected and self.crs.units_factor[1] != 1
         )
@@ -331,7 +341,8 @@ class PdsRaster(GdalRaster):
         samples = self._samples[rows, columns]
         with np.errstate(over="ignore"):
             gaps = np.array(self._label.gaps, samples.dtype if samples.dtype.kind == "f" else float)
-        if samples.dtype.str[1:] == "i2":  # by custom its least value is a gap, said or not
+        # By convention, the lowest int16 marks a gap even if the label does not say so.
+        if samples.dtype.str[1:] == "i2":
             gaps = np.append(gaps, -32768)
         return np.where(np.isin(samples, gaps), np.nan, samples.astype(float))
 

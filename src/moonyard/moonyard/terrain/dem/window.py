@@ -1,4 +1,4 @@
-"""Real sites: a window of an elevation model, under the procedural detail that it cannot see."""
+"""Crop a real site from an elevation model, and combine it with finer procedural detail."""
 
 import os
 import warnings
@@ -15,15 +15,15 @@ from moonyard.terrain.dem.raster import ElevationFile, Raster, Sheared
 from moonyard.terrain.grid import LANDING_ZONE, Grid
 
 MAX_PIXELS = 25_000_000
-"""The most pixels of a window, and of a file that is checked whole on first use."""
+"""The maximum number of pixels in a window, and in a file that is fully checked on first use."""
 STRIP_PIXELS = 1_000_000
 MARGIN = 3
-"""Pixels read beyond the window, which shape the surface at its edge."""
+"""The number of extra pixels read around a window, which shape the surface at its edge."""
 ATTEMPTS = 64
 MAX_SEARCHED = 4_000_000
-"""A file of up to this many pixels is searched whole once random windows have failed."""
+"""A file of up to this many pixels is searched exhaustively if random windows all fail."""
 MAX_STRETCH = 0.25
-"""The most that a pixel's size may differ between a window's middle and its corners."""
+"""The largest relative difference in pixel size between a window's centre and its corners."""
 
 
 class Site(Config):
@@ -45,17 +45,20 @@ class Site(Config):
 
 @dataclass(frozen=True, eq=False)
 class Window:
+    """A rectangle of pixels cropped from an elevation model."""
+
     site: Site
     heights: np.ndarray
-    """Each pixel's mean [iy, ix], in m above the datum."""
+    """The mean height of each pixel [iy, ix], in m above the datum."""
     x: np.ndarray
-    """The pixels' edges in the world frame."""
+    """The x coordinates of the pixel edges, in the world frame."""
     y: np.ndarray
 
     def impose(self, heights: np.ndarray, grid: Grid) -> Site:
-        """Add the smooth surface that brings the mean of `heights` in each pixel to the model's.
+        """Add a smooth surface to `heights` so that its mean in each pixel matches the model.
 
-        The middle of the grid ends up near 0, and the site that is returned has its elevation.
+        The heights are then shifted so that the grid's centre is near 0. The returned site has the
+        elevation of that centre as its datum.
         """
         cells = np.append(grid.axis, grid.axis[-1] + grid.spacing) - grid.spacing / 2
         missing = self.heights
@@ -68,7 +71,7 @@ class Window:
         return self.site.model_copy(update={"datum": round(self.site.datum + middle, 2)})
 
     def slope(self, grid: Grid) -> float:
-        """The mean in the landing zone, in degrees."""
+        """Return the mean slope of the landing zone, in degrees."""
         zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
         self.impose(heights := np.zeros((zone.samples,) * 2), zone)
         return zone.mean_slope(heights)
@@ -78,12 +81,12 @@ class Dem(ElevationFile):
     """A digital elevation model, cropped to the terrain's size."""
 
     centre: tuple[float, float] | None = None
-    """Of the window, in the file's coordinates. Left out, each seed draws one on valid ground."""
+    """The window's centre in the file's coordinates. By default, each seed samples a valid one."""
     fill: Share = 0.0
-    """The share of a window's pixels that may be gaps, which are then interpolated."""
+    """The largest fraction of a window's pixels that may be missing. They are interpolated."""
 
     def check(self, grid: Grid) -> None:
-        """Report what is wrong with the file for windows of this size, whatever the seed."""
+        """Raise MoonyardError for faults that affect windows of this size whatever the seed."""
         if self.centre:
             self.window(grid, Seed(0))
         else:
@@ -92,7 +95,10 @@ class Dem(ElevationFile):
             self._read_whole()
 
     def window(self, grid: Grid, seed: Seed, max_slope: float | None = None) -> Window:
-        """The one at `centre`, or else a drawn one whose middle is no steeper than `max_slope`."""
+        """Return the window at `centre`, or else a random one.
+
+        The landing zone of a random window is no steeper than `max_slope` degrees on average.
+        """
         with self.open() as raster:
             if self.centre:
                 window = self._crop(raster, np.array(~raster.transform @ self.centre), grid)
@@ -117,7 +123,7 @@ class Dem(ElevationFile):
         return _read_whole(self, os.stat(self.path).st_mtime_ns)
 
     def _half_window(self, raster: Raster, size: float) -> np.ndarray:
-        """Half a window's sides in pixels, at the middle of a file that must be large enough."""
+        """Return half a window's sides in pixels at the file's centre, and check that it fits."""
         shape = np.array(raster.shape)
         pixel = raster.pixel_size(*shape / 2)
         half = size / 2 / pixel
@@ -133,7 +139,7 @@ class Dem(ElevationFile):
         return half
 
     def _places(self, raster: Raster, grid: Grid, seed: Seed) -> Iterator[np.ndarray]:
-        """Pixel coordinates to try as the window's middle."""
+        """Yield candidate window centres, in pixel coordinates."""
         shape, rng = np.array(raster.shape), seed.rng()
         half = self._half_window(raster, grid.size)
         for _ in range(ATTEMPTS):
@@ -184,7 +190,7 @@ class Dem(ElevationFile):
         return Window(site, heights, x, y)
 
     def _measure(self, raster: Raster, place: np.ndarray, grid: Grid) -> np.ndarray:
-        """The pixels' size in a window, once it is known to lie within the file."""
+        """Return the pixel size in a window. Reject one that leaves the file or is distorted."""
         shape = np.array(raster.shape)
         pixel = raster.pixel_size(*np.clip(place, 0.5, shape - 0.5))
         half = grid.size / 2 / pixel
@@ -203,7 +209,7 @@ class Dem(ElevationFile):
 
 
 class _Unsuitable(MoonyardError):
-    """This window will not do, though another may."""
+    """This window cannot be used, but another in the same file may be usable."""
 
     def __init__(self, dem: Dem, reason: str) -> None:
         super().__init__(str(dem.error("centre", f"the window {reason}")))
@@ -215,10 +221,10 @@ class _Unsuitable(MoonyardError):
 
 @lru_cache(64)
 def _read_whole(dem: Dem, _modified: int) -> bool:
-    """Read a small file once, so that a fault in it shows now and not in some later window.
+    """Read all of a small file once, so that a fault shows now instead of in a later window.
 
-    If the window is fixed, a fault elsewhere in the file does no harm, and is only a warning.
-    Returns whether the whole file was read and found sound.
+    If the window is fixed, a fault elsewhere in the file is harmless and gives only a warning. The
+    result is whether the whole file was read without error.
     """
     try:
         with dem.open() as raster:
@@ -237,6 +243,7 @@ def _read_whole(dem: Dem, _modified: int) -> bool:
 
 
 def _filled(heights: np.ndarray) -> np.ndarray:
+    """Return the heights with NaN gaps filled by interpolation."""
     from rasterio.fill import fillnodata
 
     gaps = np.isnan(heights)
@@ -247,10 +254,11 @@ def _filled(heights: np.ndarray) -> np.ndarray:
 
 
 def _rebin(means: np.ndarray, edges: np.ndarray, new_edges: np.ndarray, degree: int) -> np.ndarray:
-    """Turn the means of rows between `edges` into means between `new_edges`.
+    """Resample the means of rows between `edges` to means between `new_edges`.
 
-    A spline through the running total conserves volume, in going finer or coarser. Degree 1 takes
-    the rows as flat, with nothing beyond them; degree 3 gives a surface without kinks.
+    Interpolating the cumulative sum with a spline conserves volume, both when upsampling and when
+    downsampling. Degree 1 treats each row as flat, with zero outside the edges. Degree 3 gives a
+    smooth surface.
     """
     from scipy.interpolate import make_interp_spline
 

@@ -14,9 +14,9 @@ from moonyard.terrain.layer import Layer, smoothstep, steepness
 from moonyard.terrain.noise import fractal
 
 REPOSE = math.tan(math.radians(32))
-"""The slope at which sand slides."""
+"""The slope, as rise over run, at which sand slides."""
 MAX_ASPECT = 0.13
-"""Height over wavelength. Half as much again, and both faces stand at the angle of repose."""
+"""The limit on height over wavelength. At 1.5 times this, both faces are at the angle of repose."""
 MIN_LEE = 0.2
 SAMPLES_PER_WAVE = 4
 
@@ -25,11 +25,11 @@ class Dunes(Layer):
     """Ridges across the wind, with a long windward slope and a short slip face."""
 
     wavelength: Length = 14.0
-    """From crest to crest, in m. Under four samples, the layer is left out."""
+    """The distance between crests, in m. The layer is skipped if this is under four samples."""
     height: Annotated[float, Field(ge=0)] = 1.0
-    """Of the tallest crests above their troughs, in m."""
+    """The height of the tallest crests above their troughs, in m."""
     azimuth: float = 0.0
-    """Where the wind blows to, in degrees anticlockwise from +x."""
+    """The direction that the wind blows towards, in degrees anticlockwise from +x."""
     sinuosity: Share = 0.5
     """0 for straight, even ridges; 1 for crests that wander and break into crescents."""
 

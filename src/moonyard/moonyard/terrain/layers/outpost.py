@@ -29,10 +29,10 @@ PATTERNS = (
 )
 TILES = [tile for pattern in PATTERNS for tile in pattern.turns()]
 FITS = {frozenset(pair.split()) for pair in ("open", "road", "berm", "door road", "blast shield")}
-"""Every door opens on a road, and every pad has a berm behind it."""
+"""The edge pairs that may touch. Every door faces a road, and every pad has a berm behind it."""
 ATTEMPTS = 200
 ROUGHNESS = 0.08
-"""The share of the natural relief that grading leaves."""
+"""The fraction of the natural relief that remains after grading."""
 PAVING = 0.06
 """Height of a road, in m. A pad is twice as high."""
 
@@ -41,17 +41,17 @@ class Outpost(Layer):
     """A square of plots around the site's origin, laid out by wave function collapse."""
 
     plots: Annotated[int, Field(ge=4, le=24)] = 5
-    """Along each side."""
+    """The number of plots along each side."""
     plot_size: Annotated[float, Field(ge=2, le=100)] = 4.0
-    """In m. Pads, modules and the graded apron grow with it."""
+    """The side of a plot, in m. Pads, modules and the graded border scale with it."""
     berm_height: Annotated[float, Field(ge=0, le=20)] = 0.7
-    """In m."""
+    """The height of the blast berms, in m."""
 
     def at_difficulty(self, difficulty: float) -> Self:
         return self.but(berm_height=self.berm_height * steepness(difficulty))
 
     def layout(self, seed: Seed) -> Layout:
-        """The tile on each plot (x, y), with at least one pad, berm and module."""
+        """Return the tile on each plot (x, y), including at least one pad, berm and module."""
         for attempt in range(ATTEMPTS):
             rng = seed.child(attempt).rng()
             pad, module = ((x, y) for x, y in rng.integers(self.plots, size=(2, 2)).tolist())
@@ -62,11 +62,11 @@ class Outpost(Layer):
         raise MoonyardError("terrain.outpost.plots: no layout was found. Raise it.")
 
     def covers(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Which points of the site frame lie on the plots."""
+        """Return a mask of the site-frame points that lie on the plots."""
         return self._beyond(x, y) <= 0
 
     def grade(self, heights: np.ndarray, grid: Grid, layout: Layout, level: float) -> None:
-        """Level the plots to `level` m, and raise their earthworks."""
+        """Flatten the plots to a height of `level` m, and add roads, pads and berms in place."""
         x, y = grid.site_axes()
         graded = 1 - smoothstep(self._beyond(x, y[:, None]) / (1.5 * self.plot_size))
         heights -= (1 - ROUGHNESS) * graded * (heights - level)
@@ -78,7 +78,7 @@ class Outpost(Layer):
             )
 
     def modules(self, layout: Layout) -> np.ndarray:
-        """The modules as rows of the rock catalogue, in the site frame and not yet bedded."""
+        """Return the modules as rows of the rock catalogue, in the site frame with `top` unset."""
         plots = {place: tile for place, tile in layout.items() if tile.kind == "module"}
         modules = np.zeros(len(plots), ROCK)
         modules["x"], modules["y"] = (
@@ -91,15 +91,15 @@ class Outpost(Layer):
         return modules
 
     def _beyond(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Metres outside the plots."""
+        """Return the distance of each point outside the plots, in m."""
         half = self.plots * self.plot_size / 2
         return np.hypot(np.maximum(abs(x) - half, 0), np.maximum(abs(y) - half, 0))
 
     def _earthworks(self, tile: Tile, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Heights at points given in plots from the tile's middle."""
+        """Return a tile's added heights, at offsets from its centre in units of the plot size."""
 
         def near(*edges: str) -> np.ndarray:
-            """The distance to the lines from the middle to edges of these kinds."""
+            """Return the distance to the lines from the centre to edges of these kinds."""
             distance = np.full((len(y), len(x)), np.inf)
             for (dx, dy), edge in zip(STEPS, tile.edges, strict=True):
                 if edge in edges:

@@ -1,4 +1,4 @@
-"""The lie of the land: an overall slope, and fractal regolith."""
+"""The basic landform layers: an overall slope and fractal roughness."""
 
 import math
 from typing import Annotated, Self
@@ -41,9 +41,9 @@ class Relief(Layer):
     amplitude: Annotated[float, Field(ge=0, le=2)] = 0.02
     """RMS height, in m, of the octave whose features are 1 m across."""
     hurst: Annotated[float, Field(ge=0, le=1.5)] = 0.8
-    """Heights grow with this power of a feature's size."""
+    """The Hurst exponent: heights grow with this power of a feature's size."""
     max_feature: Length = 64.0
-    """Largest octave, in m."""
+    """The feature size of the largest octave, in m."""
 
     def at_difficulty(self, difficulty: float) -> Self:
         return self.but(amplitude=self.amplitude * steepness(difficulty))

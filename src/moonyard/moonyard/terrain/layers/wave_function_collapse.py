@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))
-"""(x, y) to the neighbour beyond each edge: east, north, west and south."""
+"""The (x, y) offsets to the east, north, west and south neighbours."""
 
 
 @dataclass(frozen=True)
 class Tile:
     kind: str
     edges: tuple[str, ...]
-    """What it offers to the east, north, west and south."""
+    """The types of its east, north, west and south edges."""
     weight: float
 
     def turns(self) -> list["Tile"]:
-        """Its distinct rotations, which share its weight."""
+        """Return the tile's distinct rotations, with its weight divided equally among them."""
         turned = dict.fromkeys(self.edges[k:] + self.edges[:k] for k in range(4))
         return [Tile(self.kind, edges, self.weight / len(turned)) for edges in turned]
 
@@ -30,10 +30,10 @@ def collapse(
     required: Mapping[tuple[int, int], str],
     rng: np.random.Generator,
 ) -> dict[tuple[int, int], Tile] | None:
-    """A tile for each (x, y), or None after a contradiction.
+    """Return a tile for each (x, y), or None if the constraints lead to a contradiction.
 
     `fits` holds the pairs of edges that may touch, `border` the edges that may face outward, and
-    `required` the kind of tile that some places must have.
+    `required` the kind of tile that some positions must have.
     """
     allowed = np.array(
         [
@@ -61,7 +61,7 @@ def collapse(
 
 
 def _propagate(wave: np.ndarray, allowed: np.ndarray, changed: list[tuple[int, int]]) -> bool:
-    """Strike out the tiles that no longer fit. False if that leaves a place with none."""
+    """Remove the tiles that no longer fit. Return False if a position is left with none."""
     while changed:
         x, y = changed.pop()
         if not wave[x, y].any():
