@@ -31,7 +31,9 @@ def run(*arguments):
 def record(folder, count, env="Navigate-v0", agent="expert", order=list, **arguments):
     """With no worker to start. `order` is that in which each pair of episodes finishes."""
     recording = RecordJob(env, agent, engine="mujoco", **{"overrides": NEAR, **arguments})
-    recorder = RecordWorker(recording.env_factory, recording.agent_factory, recording.rules)
+    recorder = RecordWorker(
+        recording.env_factory, recording.agent_factory, recording.record_settings
+    )
 
     def play(seeds):
         for seed in seeds:
@@ -40,7 +42,10 @@ def record(folder, count, env="Navigate-v0", agent="expert", order=list, **argum
 
     with closing(recording.open_folder(folder)) as dataset_folder:
         SeedJob(
-            dataset_folder.log, seeds_from(recording.seed), count, recording.rules.successes
+            dataset_folder.log,
+            seeds_from(recording.seed),
+            count,
+            recording.record_settings.successes,
         ).finish(play)
     return open_dataset(folder), recording
 

@@ -87,7 +87,7 @@ def test_an_interrupted_run_ends_with_the_same_student(recording, taught, tmp_pa
     monkeypatch.setattr("moonyard.learning.distillation.training.SAVE_PERIOD", 0)
 
     def interrupt(label, done, _):
-        if (label, done) == ("StudentTrainer", 12):
+        if (label, done) == ("Training", 12):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -77,7 +77,7 @@ def test_a_gazebo_that_has_grown_is_replaced_between_episodes(monkeypatch):
     with make() as env:
         expected = trajectory(env, 1)
         old = set(descendants()) - before
-        monkeypatch.setattr(gazebo_process, "GROWTH", 0.5)
+        monkeypatch.setattr(gazebo_process, "MAX_MEMORY_GROWTH", 0.5)
         assert trajectory(env, 1) == expected
         assert not survivors(old, patience=0)
 

@@ -112,9 +112,9 @@ def test_a_recording():
     assert episode.times == close([0, 1, 2, 3, 4, 4.4])
     assert (*episode.actions[2], episode.rewards[-1]) == close((0.69120, -0.77797, 10.13423))
     with dataset.make_env() as env:
-        verdict = replay(env.unwrapped, episode)
-    assert (verdict.steps, verdict.outcome) == (5, "success")
-    assert verdict.drift < 0.02  # it is exact only on the build that recorded it
+        replayed = replay(env.unwrapped, episode)
+    assert (replayed.steps, replayed.outcome) == (5, "success")
+    assert replayed.drift < 0.02  # it is exact only on the build that recorded it
 
 
 def test_a_recording_with_pictures():

@@ -29,7 +29,7 @@ __all__ = [
 ]
 __version__ = "0.2.0"
 
-_HOMES = {
+_LAZY_IMPORTS = {
     "World": "world",
     "generate": "world",
     "load_policy": "agents",
@@ -44,6 +44,6 @@ register_built_in_tasks()
 
 def __getattr__(name: str) -> Any:
     """Import a public name on first use, because numba and trimesh take a second to load."""
-    if name not in _HOMES:
+    if name not in _LAZY_IMPORTS:
         raise AttributeError(f"module 'moonyard' has no attribute '{name}'")
-    return getattr(import_module(f"moonyard.{_HOMES[name]}"), name)
+    return getattr(import_module(f"moonyard.{_LAZY_IMPORTS[name]}"), name)

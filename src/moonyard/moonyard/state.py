@@ -26,7 +26,7 @@ def cross(a: Any, b: Any) -> np.ndarray:
     )
 
 
-def shortened(vector: np.ndarray, limit: float) -> np.ndarray:
+def clip_norm(vector: np.ndarray, limit: float) -> np.ndarray:
     """Return the vector, scaled down if necessary so that its norm is at most `limit`."""
     return vector * min(1.0, limit / max(math.hypot(*vector), 1e-12))
 

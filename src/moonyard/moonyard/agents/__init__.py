@@ -54,7 +54,7 @@ class AgentFactory(NamedTuple):
 
     def bind(self, env: Any, robot: str = "robot") -> Agent:
         """Create the agent for one robot of an environment, and check that it suits the task."""
-        core = getattr(getattr(env, "unwrapped", None), "yard", None)
+        core = getattr(getattr(env, "unwrapped", None), "core", None)
         if core is None:
             raise MoonyardError(f"make_agent needs one moonyard environment, not {env}.")
         if robot not in core.names:

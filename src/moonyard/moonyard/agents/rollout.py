@@ -39,7 +39,7 @@ def play(
         track.append(info["position"])
         total += float(reward)
         watch()
-    robot_episode = env.get_wrapper_attr("trial")
+    robot_episode = env.get_wrapper_attr("robot_episode")
     goal, seconds = robot_episode.task.goal, round(robot_episode.now.time, 6)
     return Rollout(
         seed, first["parameters"], info["outcome"], total, goal, np.array(track), seconds

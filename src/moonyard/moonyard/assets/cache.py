@@ -24,7 +24,7 @@ from moonyard.storage.folders import replace_file
 
 VERSION = 1
 DEFAULT_MEGABYTES = 2000
-OURS = re.compile(r"[0-9a-f]{64}\.zip")
+ENTRY_NAME = re.compile(r"[0-9a-f]{64}\.zip")
 """The file name of a cache entry. Other files in the folder are never counted or deleted."""
 
 
@@ -134,7 +134,7 @@ class Cache:
             raise MoonyardError(f"{self.folder}: cannot be cleared ({error.strerror}).") from None
 
     def _path(self, key: Any) -> Path:
-        text = json.dumps([VERSION, _build(), key], sort_keys=True)
+        text = json.dumps([VERSION, _code_digest(), key], sort_keys=True)
         return self.folder / f"{hashlib.sha256(text.encode()).hexdigest()}.zip"
 
     def _list(self) -> list[tuple[float, int, str]]:
@@ -143,7 +143,7 @@ class Cache:
         with suppress(OSError), os.scandir(self.folder) as entries:
             for entry in entries:
                 with suppress(OSError):  # another process may have evicted it
-                    if OURS.fullmatch(entry.name):
+                    if ENTRY_NAME.fullmatch(entry.name):
                         found.append((entry.stat().st_mtime, entry.stat().st_size, entry.name))
         return found
 
@@ -157,7 +157,7 @@ class Cache:
 
 
 @cache
-def _build() -> str:
+def _code_digest() -> str:
     """Return a hash of this package's code and library versions, to invalidate stale entries."""
     import numpy
     import PIL

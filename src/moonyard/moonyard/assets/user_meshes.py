@@ -61,12 +61,12 @@ def read_base(
 
 @lru_cache(16)
 def _read(file: Path, units: str | None, up: str | None) -> tuple[Base, list[tuple[int, int]]]:
-    content, companions = read_mesh_file(file), SidecarFiles(file.parent)
-    mesh, findings = parse(content, file.suffix[1:].lower(), companions, units, up)
+    content, sidecar_files = read_mesh_file(file), SidecarFiles(file.parent)
+    mesh, findings = parse(content, file.suffix[1:].lower(), sidecar_files, units, up)
     digest = hashlib.sha256()
-    for piece in (content, *companions.values()):
+    for piece in (content, *sidecar_files.values()):
         digest.update(hashlib.sha256(piece).digest())
-    files, shape = (str(file), *companions.paths), BaseShape(mesh)
+    files, shape = (str(file), *sidecar_files.paths), BaseShape(mesh)
     base = Base(
         file.stem, lambda _: shape, "plastic", {}, None, digest.hexdigest(), files, findings
     )
@@ -76,7 +76,7 @@ def _read(file: Path, units: str | None, up: str | None) -> tuple[Base, list[tup
 def parse(
     content: bytes,
     kind: str,
-    companions: SidecarFiles,
+    sidecar_files: SidecarFiles,
     units: str | None = None,
     up: str | None = None,
 ) -> tuple[Mesh, tuple[Finding, ...]]:
@@ -89,19 +89,19 @@ def parse(
     if kind == "dae":
         require("collada", "meshes", "a DAE file")
     try:
-        scene = load_scene(content, kind, resolver=companions, split_objects=True)
+        scene = load_scene(content, kind, resolver=sidecar_files, split_objects=True)
         frame = TO_Z_UP[up or header.up] * (METRES[units] if units else header.metres or 1.0)
         parts, surfaces, corners = _flatten(scene, frame, header, kind)
     except TooLarge:
         raise
     except Exception:  # A parser may raise any exception on a corrupt file.
-        if companions.missing and kind == "gltf":
-            raise ValueError(f"needs {companions.missing[0]}. Put it beside the mesh.") from None
+        if sidecar_files.missing and kind == "gltf":
+            raise ValueError(f"needs {sidecar_files.missing[0]}. Put it beside the mesh.") from None
         raise ValueError(DAMAGED) from None
     if not parts:
         raise ValueError("holds no triangles. It may be cut short, or hold only points or lines.")
     mesh, findings = _cleaned(parts, surfaces, *map(np.concatenate, zip(*corners, strict=True)))
-    for name in dict.fromkeys(companions.missing):
+    for name in dict.fromkeys(sidecar_files.missing):
         findings.append(warning("missing_file", f"{name} was not found. Put it beside the mesh."))
     if (size := mesh.extents.max()) > SUSPECT_SIZE and not units and header.metres in (None, 1):
         hint = f"the mesh is {size:.4g} m long. If it was drawn in millimetres, set units to mm."

@@ -12,7 +12,7 @@ from moonyard.assets.geometry.collision import Hull, colliders
 from moonyard.assets.geometry.decimation import at_detail
 from moonyard.assets.geometry.mesh import Mesh
 from moonyard.assets.geometry.solid import Solid, interior
-from moonyard.assets.geometry.validation import InvalidDraw, examine
+from moonyard.assets.geometry.validation import InvalidDraw, validate_variant
 from moonyard.assets.io import gltf
 from moonyard.assets.materials.presets import FINISH, MATERIALS, Surface
 from moonyard.assets.settings import Variation
@@ -57,7 +57,7 @@ class Variant:
         return gltf.glb(self.mesh)
 
 
-def sketch(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> Variant:
+def make_draft(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> Variant:
     """Return a variant without generated texture maps. Raise InvalidDraw if it fails validation."""
     geometry, material = settings.geometry, settings.material
     shape = base.shape(seed.child("shape").rng())
@@ -73,7 +73,7 @@ def sketch(base: Base, settings: Variation, seed: Seed, cache: Cache | None) -> 
     mass = density * body.volume
     solid = Solid(mass, body.centre, body.inertia(mass), friction, restitution, ())
     findings = [one for one in base.findings if one.code != "units" or not geometry.size]
-    findings += examine(settings, extents, body, solid)
+    findings += validate_variant(settings, extents, body, solid)
     for finding in findings:
         if finding.severity == "error":
             raise InvalidDraw(finding.message)

@@ -14,7 +14,7 @@ from moonyard.assets.bases import BASES, Base
 from moonyard.assets.cache import Cache
 from moonyard.assets.geometry.validation import InvalidDraw
 from moonyard.assets.user_meshes import read_base
-from moonyard.assets.variant import Variant, finish, sketch
+from moonyard.assets.variant import Variant, finish, make_draft
 from moonyard.errors import MoonyardError, shown
 from moonyard.seed import Seed
 
@@ -108,7 +108,7 @@ class Variants:
             seed = self.seed.child("variant", int(index), attempt)
             settings, drawn = ranges.draw(self.document, seed)
             try:
-                draft = sketch(self.base, settings, seed, self.cache)
+                draft = make_draft(self.base, settings, seed, self.cache)
                 break
             except InvalidDraw as error:
                 if attempt >= settings.limits.attempts:

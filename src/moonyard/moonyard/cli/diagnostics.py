@@ -81,7 +81,7 @@ def run_checks() -> Iterator[dict[str, Any]]:
         if check.needs and check.needs not in passed:
             detail, remedy = f"needs {check.needs}", remedies[check.needs]
         else:
-            supervised = Executor().supervised(f"{__name__}:Probes")
+            supervised = Executor().spawn(f"{__name__}:Probes")
             try:
                 supervised.submit(check.probe, check.subject)
                 detail, remedy = supervised.result(TIMEOUT), ""

@@ -39,10 +39,10 @@ def distill(
     from moonyard.runtime.workers.executor import Executor
 
     asked = {"steps": steps, "rounds": rounds, "episodes": episodes, "encoder": encoder}
-    plan = Document("distill").validate(DistillSettings, {**asked, "seed": seed})
+    settings = Document("distill").validate(DistillSettings, {**asked, "seed": seed})
     with redirect_stdout(sys.stderr), progress.meter() as meter:
         job = DistillJob(
-            recording, plan, ray is not None, engine=engine, scenario=scenario, robot=robot
+            recording, settings, ray is not None, engine=engine, scenario=scenario, robot=robot
         )
         require("torch", "language", "moonyard distill")
         from moonyard.agents.student.sentences import load_encoder

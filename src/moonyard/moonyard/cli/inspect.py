@@ -27,13 +27,13 @@ def inspect(
 
     if out:
         check_destination(out, force)
-    findings = TerrainStatistics.survey(
+    statistics = TerrainStatistics.survey(
         sources.worlds(source, seed, count, sets), load_rover(robot)
     )
     if out:
-        write_report(findings, out, Path(source).name, force)
+        write_report(statistics, out, Path(source).name, force)
     if as_json:
-        options.print_json({**findings.summary(), "report": out and str(out)})
+        options.print_json({**statistics.summary(), "report": out and str(out)})
     else:
         report = ("report", str(out or "add --out report.html for plots"))
-        options.print_table(["Measure", "Found"], [*findings.headlines(), report])
+        options.print_table(["Measure", "Found"], [*statistics.headlines(), report])

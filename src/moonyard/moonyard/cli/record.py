@@ -62,7 +62,7 @@ def record(
     asked = {"observations": observations, "cameras": _names(cameras), "image_size": image_size}
     asked |= {"sensors": _names(sensors), "action_repeat": action_repeat}
     senses = {name: value for name, value in asked.items() if value is not None}
-    rules, overrides = (
+    record_settings, overrides = (
         RecordSettings(SplitFractions(validation, test), successes, noise),
         options.overrides(sets),
     )
@@ -70,7 +70,17 @@ def record(
         names = due(_names(formats) or (), out.expanduser())
         by_hand = agent in TELEOP_AGENTS
         recording = (TeleopJob if by_hand else RecordJob)(
-            env, agent, seed, engine, robot, scenario, overrides, senses, rules, ray, workers
+            env,
+            agent,
+            seed,
+            engine,
+            robot,
+            scenario,
+            overrides,
+            senses,
+            record_settings,
+            ray,
+            workers,
         )
         with closing(recording.open_folder(out)) as dataset_folder:
             show = partial(seed_jobs.watch_dataset, "episodes", quiet=by_hand)

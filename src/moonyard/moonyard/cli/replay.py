@@ -51,19 +51,19 @@ def replay(
         env: Any = dataset.make_env(**changes, overrides=options.overrides(sets), render_mode=mode)
         env = stack.enter_context(env.unwrapped)
         watch = stack.enter_context(recording_video(env, video)) if video else lambda: None
-        verdicts = [check(env, one, watch) for one in progress.track(dataset, "Replaying")]
-    exact = sum(not verdict.difference for verdict in verdicts)
+        replays = [check(env, one, watch) for one in progress.track(dataset, "Replaying")]
+    exact = sum(not replayed.difference for replayed in replays)
     if as_json:
-        results = [verdict._asdict() for verdict in verdicts]
-        options.print_json({"episodes": len(verdicts), "exact": exact, "results": results})
+        results = [replayed._asdict() for replayed in replays]
+        options.print_json({"episodes": len(replays), "exact": exact, "results": results})
     else:
-        if differing := [verdict for verdict in verdicts if verdict.difference]:
+        if differing := [replayed for replayed in replays if replayed.difference]:
             options.print_table(
                 ("seed", "steps", "outcome", "drift, m", "first difference"), differing
             )
-        print(f"{exact} of {len(verdicts)} episodes replayed exactly.")
-    if exact < len(verdicts):
+        print(f"{exact} of {len(replays)} episodes replayed exactly.")
+    if exact < len(replays):
         raise MoonyardError(
-            f"{len(verdicts) - exact} episodes differ from the record. "
+            f"{len(replays) - exact} episodes differ from the record. "
             "An exact replay needs the same engine, scenario, robot and build."
         )

@@ -41,15 +41,15 @@ class Config(BaseModel):
                 raise refusal(key, f"unknown key. {_key_remedy(str(key), fields)}")
             # pydantic would read `gravity: false` as 0.
             for item in value if isinstance(value, list) else [value]:
-                if field and isinstance(item, bool) and not _takes_truths(field.annotation):
+                if field and isinstance(item, bool) and not _accepts_bool(field.annotation):
                     reason = f"cannot be {str(item).lower()}. Give a value, or null for none."
                     raise refusal(key, reason)
         return values
 
 
-def _takes_truths(annotation: Any) -> bool:
+def _accepts_bool(annotation: Any) -> bool:
     """Return whether a type accepts booleans."""
-    return annotation is bool or any(map(_takes_truths, get_args(annotation)))
+    return annotation is bool or any(map(_accepts_bool, get_args(annotation)))
 
 
 def _whole(field: FieldInfo | None, value: Any) -> Any:

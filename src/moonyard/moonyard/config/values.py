@@ -22,7 +22,7 @@ NUMBER = re.compile(
 )
 """Numbers are always decimal. YAML 1.1 would read 010 as 8, 1:30 as 90, and 1e-2 as text."""
 DECIMAL_COMMA = re.compile(r"[-+]?[0-9.]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
-_TRUTHS = {"true": True, "false": False}
+_BOOLEANS = {"true": True, "false": False}
 _TEXT = re.compile(r"description|extends|terrain\.layers\..*")
 """The keys at which a quoted number stays text. A user's layer defines its own types."""
 
@@ -33,7 +33,7 @@ Keys = tuple[str, ...]
 def typed(text: str) -> bool | int | float | str:
     """Convert text to a number or a boolean if it is one, and otherwise return it unchanged."""
     if not NUMBER.match(word := text.strip()):
-        return _TRUTHS.get(word.lower(), text)
+        return _BOOLEANS.get(word.lower(), text)
     try:
         return int(word)
     except ValueError:

@@ -14,8 +14,8 @@ from moonyard.state import (
     Moment,
     Pose,
     PropStates,
+    clip_norm,
     cross,
-    shortened,
 )
 
 LEVEL_GAIN, CLIMB_GAIN = 1.1, 3.0
@@ -26,7 +26,7 @@ LEAN_GAIN, SPIN_GAIN = 16.0, 7.0
 """The attitude gain in rad/s² per radian of error, and the rate gain in rad/s² per rad/s."""
 LANDED = 0.01
 """The height above the ground, in m, below which the rotor idles until a climb is commanded."""
-ON_A_STONE = 0.06
+LANDED_AT_START = 0.06
 """The value of LANDED at the start of an episode, when a foot may be standing on a stone."""
 BLADE_SPEED = 11.0
 """The speed at which the blades are animated, in rad/s.
@@ -46,7 +46,7 @@ class Autopilot(Controller[Rotorcraft]):
         towards = math.radians(air.wind_azimuth)
         self._wind = air.wind_speed * np.array([math.cos(towards), math.sin(towards), 0])
         self._trim = self._collective = 0.0
-        self._idle = self._height(self.body.pose) < ON_A_STONE
+        self._idle = self._height(self.body.pose) < LANDED_AT_START
 
     def convert(self, due: Command, now: Moment) -> Command:
         rotor, density = self.robot.settings.rotor, self.world.settings.air.density
@@ -56,7 +56,7 @@ class Autopilot(Controller[Rotorcraft]):
         axes, airspeed = body.midway().rotation, body.linear_velocity - self._wind
         drag = rotor.drag_coefficient * rotor.load(density) / rotor.tip_speed
         drag += density * rotor.drag_area * math.hypot(*airspeed) / 2
-        force = self._collective * self.robot.most_lift(density) * axes[:, 2] - drag * airspeed
+        force = self._collective * self.robot.max_lift(density) * axes[:, 2] - drag * airspeed
         torque = axes @ cyclic * rotor.moment_coefficient * rotor.load(density) * rotor.radius
         torque += cross(axes @ self.body.model.inertial.centre, force)
         blades = [
@@ -79,17 +79,17 @@ class Autopilot(Controller[Rotorcraft]):
         error = wanted - body.linear_velocity
 
         sideways = gravity * math.tan(math.radians(settings.limits.tilt))
-        up = np.append(shortened(LEVEL_GAIN * error[:2], sideways), max(gravity, 1e-6))
+        up = np.append(clip_norm(LEVEL_GAIN * error[:2], sideways), max(gravity, 1e-6))
         lean = cross(pose.rotation[:, 2], up / np.linalg.norm(up))
         spin = np.array([0, 0, controls[3]]) - body.angular_velocity
         torque = inertia @ ((LEAN_GAIN * lean + SPIN_GAIN * spin) @ pose.rotation)
         most = rotor.moment_coefficient * rotor.load(rotor.design_density) * rotor.radius
 
         lift = mass * (gravity + CLIMB_GAIN * error[2] + self._trim) / max(pose.rotation[2, 2], 0.5)
-        collective = lift / self.robot.most_lift(rotor.design_density)
+        collective = lift / self.robot.max_lift(rotor.design_density)
         if 0 < collective < 1:  # anti-windup: do not integrate while saturated
             self._trim += TRIM_GAIN * error[2] * CONTROL_PERIOD
-        return min(max(float(collective), 0.0), 1.0), shortened(torque / max(most, 1e-12), 1)
+        return min(max(float(collective), 0.0), 1.0), clip_norm(torque / max(most, 1e-12), 1)
 
     def _height(self, pose: Pose) -> float:
         """Return the lowest collider's height above the ground in m, ignoring rocks."""

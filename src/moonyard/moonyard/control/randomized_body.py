@@ -21,10 +21,10 @@ def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     body = robot.body(name, pose)
     model = body.model if body.dexterous else with_feet(body.model)
     body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
-    return _on_drawn_wheels(robot, body, settings) if isinstance(robot, Rover) else body
+    return _with_drawn_wheels(robot, body, settings) if isinstance(robot, Rover) else body
 
 
-def _on_drawn_wheels(robot: Rover, body: Body, settings: Settings) -> Body:
+def _with_drawn_wheels(robot: Rover, body: Body, settings: Settings) -> Body:
     """Return the body with the episode's wheel size and wheel fault applied."""
     model, drive, fault = body.model, robot.drive, settings.fault
     if (scale := settings.physics.wheel_scale) != 1:

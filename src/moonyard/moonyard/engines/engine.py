@@ -106,9 +106,9 @@ class Engine(ABC):
                 `reset` before stepping again.
         """
         world, _ = self._running()
-        orders = self.check(commands)
+        checked = self.check(commands)
         self._now = None  # An interrupted step loses its result, so it must end the episode.
-        state = self._step(orders)
+        state = self._step(checked)
         self._now = world, state
         return state
 
@@ -127,7 +127,10 @@ class Engine(ABC):
         """
         for name in commands.keys() - self._bodies.keys():
             raise MoonyardError(f"there is no robot '{name}'. {suggest(name, self._bodies)}")
-        return [self._order(body, commands.get(name, BRAKE)) for name, body in self._bodies.items()]
+        return [
+            self._check_command(body, commands.get(name, BRAKE))
+            for name, body in self._bodies.items()
+        ]
 
     def render(self, camera: Camera) -> np.ndarray:
         """Render the current state.
@@ -158,7 +161,7 @@ class Engine(ABC):
         """
 
     @abstractmethod
-    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+    def _step(self, checked: Sequence[CheckedCommand]) -> State:
         """Simulate one control period. `step` calls this after validating the commands.
 
         Args:
@@ -182,7 +185,7 @@ class Engine(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _order(self, body: Body, command: Command) -> CheckedCommand:
+    def _check_command(self, body: Body, command: Command) -> CheckedCommand:
         """Validate one body's command."""
         motors = command.motors if len(command.motors) else [0.0] * len(body.motors)
         if len(motors) != len(body.motors):

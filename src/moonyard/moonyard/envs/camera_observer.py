@@ -80,11 +80,11 @@ class CameraObserver:
         return replace(robot_episode.task.view(then), lens=lens)
 
     def render(self, robot_episode: RobotEpisode, then: Moment) -> dict[str, np.ndarray]:
-        figures = [(robot_episode.robot.model, body) for body in (then.body, *then.others)]
+        robots = [(robot_episode.robot.model, body) for body in (then.body, *then.others)]
         pictures = {}
         for name, sensor in self.cameras.items():
             camera = self.camera(name, robot_episode, then)
-            photo = render_frame(robot_episode.sensors.world, figures, then.props, camera)
-            pictures[f"{name}_rgb"] = photo.rgb
-            pictures[f"{name}_depth"] = np.minimum(photo.depth, np.float32(sensor.max_range))
+            frame = render_frame(robot_episode.sensors.world, robots, then.props, camera)
+            pictures[f"{name}_rgb"] = frame.rgb
+            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(sensor.max_range))
         return pictures

@@ -119,29 +119,29 @@ class EpisodeLoop:
     ) -> None:
         if len(starts) not in (0, len(names)):
             raise MoonyardError(f"starts: give 0 or {len(names)} poses, not {len(starts)}.")
-        world = world.refined(task.longest_update)
+        world = world.refined(task.max_physics_step)
         settings = world.settings
         check_fit(task, robot, settings, len(names))
         for start in starts:
             check_start(world, robot, start)
         seeds = [Seed(world.seed).child("robot", index) for index in range(len(names))]
-        jobs: list[Task] = []
+        tasks: list[Task] = []
         for seed in seeds:
-            jobs.append(task(world, robot, seed.child("task"), tuple(jobs)))
-        self.engine, self.world = engine, _with_task_props(world, jobs)
-        for job in jobs:
-            job.world_with_props = self.world
+            tasks.append(task(world, robot, seed.child("task"), tuple(tasks)))
+        self.engine, self.world = engine, _with_task_props(world, tasks)
+        for robot_task in tasks:
+            robot_task.world_with_props = self.world
         self.robot_episodes: dict[str, RobotEpisode] = {}
         self.bodies = []
-        for index, (name, seed, job) in enumerate(zip(names, seeds, jobs, strict=True)):
+        for index, (name, seed, robot_task) in enumerate(zip(names, seeds, tasks, strict=True)):
             noise = ObservationNoise(
                 settings, seed.child("observation"), task.column(robot, "deviation")
             )
             sensors = SensorSuite(self.world, robot, seed.child("sensors"))
-            self.robot_episodes[name] = RobotEpisode(robot, job, seed, sensors, noise)
-            pose = starts[index] if starts else raised_start(robot, job.start, settings)
+            self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
+            pose = starts[index] if starts else raised_start(robot, robot_task.start, settings)
             self.bodies.append(
-                replace(build_body(robot, name, pose, settings), velocity=job.velocity)
+                replace(build_body(robot, name, pose, settings), velocity=robot_task.velocity)
             )
         local = () if isinstance(engine, RemoteEngine) else self.bodies
         self._controllers = {body.name: make_controller(robot, body, self.world) for body in local}
@@ -176,9 +176,9 @@ class EpisodeLoop:
             robot_episode.record(moment, repeated)
 
 
-def _with_task_props(world: World, jobs: Sequence[Task]) -> World:
+def _with_task_props(world: World, tasks: Sequence[Task]) -> World:
     """Return the world with the tasks' props added."""
-    brought = [prop for job in jobs for prop in job.props]
+    brought = [prop for robot_task in tasks for prop in robot_task.props]
     for group in {prop.group for prop in brought} & {prop.group for prop in world.props}:
         raise MoonyardError(f"props.{group}: the task has props of that name. Rename the group.")
     return replace(world, props=(*world.props, *brought)) if brought else world

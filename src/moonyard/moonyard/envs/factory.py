@@ -21,7 +21,7 @@ class EnvFactory:
     arguments: dict[str, Any]
 
     @classmethod
-    def draft(cls, remote: bool, **arguments: Any) -> tuple["EnvFactory", EnvCore]:
+    def validate(cls, remote: bool, **arguments: Any) -> tuple["EnvFactory", EnvCore]:
         """Validate the arguments, and return a factory and an `EnvCore`.
 
         The core is never stepped. It provides the spaces and holds the curriculum.

@@ -35,7 +35,7 @@ class Observer:
             {},
         )
         self._own = ~task.column(robot, "privileged")
-        self._worded = bool(task.instruction)
+        self._has_instruction = bool(task.instruction)
         if camera_observer:
             self._state = spaces.Box(-task.bound, task.bound, (self._own.sum(),), np.float32)
         for name in [names] if isinstance(names, str) else names:
@@ -53,19 +53,19 @@ class Observer:
             for name, sensor in self._sensors.items()
         }
         boxes |= self.camera_observer.boxes() if self.camera_observer else {}
-        if self._worded:
+        if self._has_instruction:
             boxes[INSTRUCTION] = spaces.Text(MAX_CHARACTERS, charset=CHARACTERS)
         return spaces.Dict({"state": self._state, **boxes}) if boxes else self._state
 
     def __call__(self, robot_episode: RobotEpisode) -> Any:
-        if not (self._sensors or self.camera_observer or self._worded):
+        if not (self._sensors or self.camera_observer or self._has_instruction):
             return robot_episode.observe()
         then = robot_episode.noise.measured(robot_episode.history)
         parts: dict[str, Any] = {
             name: robot_episode.sensors.ranges(SENSORS[name], then).clip(0, sensor.max_range)
             for name, sensor in self._sensors.items()
         }
-        if self._worded:
+        if self._has_instruction:
             parts[INSTRUCTION] = robot_episode.task.instruction
         if self.camera_observer:
             return {

@@ -54,16 +54,16 @@ class EnvPool:
                 f"timeout: should be a number of seconds above 0 and up to {MAX_TIMEOUT:,}."
             )
         limit = step_limit(max_episode_steps)
-        env_factory, self.core = EnvFactory.draft(ray is not None, task=task, **arguments)
+        env_factory, self.core = EnvFactory.validate(ray is not None, task=task, **arguments)
         executor = Executor(ray, workers)
-        self._shares = [
-            share.tolist() for share in np.array_split(range(count), min(executor.workers, count))
+        self._shards = [
+            shard.tolist() for shard in np.array_split(range(count), min(executor.workers, count))
         ]
         self._workers: list[SupervisedWorker] = [
-            executor.supervised("moonyard.envs.worker:EnvWorker", env_factory, limit)
-            for _ in self._shares
+            executor.spawn("moonyard.envs.worker:EnvWorker", env_factory, limit)
+            for _ in self._shards
         ]
-        self._timeout, self._unsettled = timeout, False
+        self._timeout, self._in_flight = timeout, False
         self._interval = timeout / 4
         """The time after which a worker returns its partial results, in seconds."""
         self._made: set[int] = set()
@@ -95,30 +95,30 @@ class EnvPool:
         If a worker or engine fails during a step, the episode is truncated. If it fails during a
         reset, the reset is retried. A seed whose world cannot be generated is skipped.
         """
-        orders: dict[int, EnvRequest] = dict(actions)
+        requests: dict[int, EnvRequest] = dict(actions)
         for index in starting:
             info = self.latest[index].info if index in self.latest else {}
             if info.get("outcome", WORKER_FAILED) != WORKER_FAILED:
                 self.samplers[index].report(info["is_success"])
-            orders[index] = self._next_start(index)
+            requests[index] = self._next_start(index)
         redraws: Counter[int] = Counter()
         losses: Counter[int] = Counter()
         while True:
             again: dict[int, EnvRequest] = {}
-            for index, result in self._run(orders).items():
+            for index, result in self._run(requests).items():
                 if isinstance(result, StepResult):
                     self.latest[index] = result
-                elif not isinstance(orders[index], ResetRequest):
+                elif not isinstance(requests[index], ResetRequest):
                     self.latest[index] = _truncated(self.latest[index], result)
                 elif isinstance(result, DrawError) and redraws[index] < MAX_SKIPPED_SEEDS:
                     redraws[index] += 1
                     again[index] = self._next_start(index)
                 elif not isinstance(result, DrawError) and losses[index] < ATTEMPTS - 1:
                     losses[index] += 1
-                    again[index] = orders[index]
+                    again[index] = requests[index]
                 else:
                     raise result
-            if not (orders := again):
+            if not (requests := again):
                 return
 
     def call(
@@ -147,7 +147,7 @@ class EnvPool:
         """Close the environments and then the workers, so that engine processes have ended too."""
         ready = (
             []
-            if self._unsettled
+            if self._in_flight
             else [supervised for supervised in self._workers if supervised.ready]
         )
         try:
@@ -160,7 +160,7 @@ class EnvPool:
             for supervised in self._workers:
                 supervised.close()
             self._made.clear()
-            self._unsettled = False
+            self._in_flight = False
 
     def _apply(self, functions: Sequence[tuple[int, Callable[[Any], Any]]]) -> list[Any]:
         """Apply each function to the environment of that index, and raise the first error."""
@@ -181,45 +181,45 @@ class EnvPool:
             episode_spec.seed, {"parameters": episode_spec.parameters | self._overrides[index]}
         )
 
-    def _unsettle(self) -> None:
+    def _begin_exchange(self) -> None:
         """Mark an exchange as in progress.
 
         If the last one was interrupted, its replies may still arrive, so the workers are closed.
         """
-        if self._unsettled:
+        if self._in_flight:
             self.close()
-        self._unsettled = True
+        self._in_flight = True
 
-    def _run(self, orders: Mapping[int, EnvRequest]) -> dict[int, Any]:
+    def _run(self, requests: Mapping[int, EnvRequest]) -> dict[int, Any]:
         """Send the requests, and return each one's result or the error that it ran into."""
         results: dict[int, Any] = {}
-        self._unsettle()
-        while len(results) < len(orders):
+        self._begin_exchange()
+        while len(results) < len(requests):
             busy = []
-            for supervised, share in zip(self._workers, self._shares, strict=True):
-                if due := [index for index in share if index in orders and index not in results]:
+            for supervised, shard in zip(self._workers, self._shards, strict=True):
+                if due := [index for index in shard if index in requests and index not in results]:
                     supervised.submit(
-                        "run", [(index, orders[index]) for index in due], self._interval
+                        "run", [(index, requests[index]) for index in due], self._interval
                     )
-                    busy.append((supervised, share, due))
-            for supervised, share, due in busy:
-                results.update(zip(due, self._collect(supervised, share, due), strict=False))
-        self._unsettled = False
+                    busy.append((supervised, shard, due))
+            for supervised, shard, due in busy:
+                results.update(zip(due, self._collect(supervised, shard, due), strict=False))
+        self._in_flight = False
         return results
 
-    def _collect(self, supervised: SupervisedWorker, share: list[int], due: list[int]) -> list[Any]:
+    def _collect(self, supervised: SupervisedWorker, shard: list[int], due: list[int]) -> list[Any]:
         """Wait for a worker's results, which may cover only the first few of the `due` indices."""
         # An environment's first request also creates it, and may start a simulator.
         timeout = self._timeout if self._made.issuperset(due) else max(self._timeout, START_UP)
         try:
             answers = supervised.result(timeout + self._interval)
         except WorkerLost as error:
-            self._made -= set(share)
+            self._made -= set(shard)
             logger.warning(
                 "moonyard: the worker of environments %d to %d was lost, and their episodes with "
                 "it. It will be replaced. If it was only slow, raise `timeout`. The cause: %s",
-                share[0],
-                share[-1],
+                shard[0],
+                shard[-1],
                 error,
             )
             return [error] * len(due)

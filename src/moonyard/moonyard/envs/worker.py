@@ -49,16 +49,16 @@ class EnvWorker:
         self._env_factory, self._max_episode_steps = env_factory, max_episode_steps
         self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
 
-    def run(self, orders: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
+    def run(self, requests: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
         """Run each request on the environment with its index, and return the results.
 
         No request is started after `seconds`, so there may be fewer results than requests. This
         lets the parent distinguish a busy worker from a hung one.
         """
         results, deadline = [], time.monotonic() + seconds
-        for index, order in orders:
+        for index, request in requests:
             env = self._envs[index] if index in self._envs else self._make(index)
-            results.append(self._carry_out(env, order))
+            results.append(self._handle(env, request))
             if time.monotonic() > deadline:
                 break
         return results
@@ -73,20 +73,18 @@ class EnvWorker:
         return self._envs[index]
 
     @staticmethod
-    def _carry_out(
-        env: gymnasium.Env[Any, Any], order: EnvRequest
-    ) -> StepResult | EnvError | bytes:
+    def _handle(env: gymnasium.Env[Any, Any], request: EnvRequest) -> StepResult | EnvError | bytes:
         """Run one request. An error that affects only this environment is returned, not raised."""
-        if isinstance(order, CallRequest):
+        if isinstance(request, CallRequest):
             try:
-                return cloudpickle.dumps((None, cloudpickle.loads(order.function)(env)))
+                return cloudpickle.dumps((None, cloudpickle.loads(request.function)(env)))
             except Exception as error:
                 return cloudpickle.dumps((error, None))
         try:
-            if isinstance(order, ResetRequest):
-                observation, info = env.reset(seed=order.seed, options=order.options)
+            if isinstance(request, ResetRequest):
+                observation, info = env.reset(seed=request.seed, options=request.options)
                 return StepResult(observation, 0.0, False, False, info)
-            observation, reward, terminated, truncated, info = env.step(order)
+            observation, reward, terminated, truncated, info = env.step(request)
             return StepResult(observation, float(reward), terminated, truncated, info)
         except (DrawError, EngineError) as error:
             return error

@@ -47,7 +47,7 @@ class EvaluationJob:
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")
         self.seeds = suite.seeds[: self.episodes]
-        self._env_factory, self.core = EnvFactory.draft(
+        self._env_factory, self.core = EnvFactory.validate(
             self.ray is not None,
             task=spec,
             engine=self.engine,

@@ -28,11 +28,11 @@ def interval(successes: int, count: int) -> list[float]:
 
 
 def summarize(
-    job: EvaluationJob, records: Sequence[EpisodeScore], min_success: float | None
+    job: EvaluationJob, scores: Sequence[EpisodeScore], min_success: float | None
 ) -> dict[str, Any]:
-    records = sorted(records, key=lambda record: record.seed)
-    scored = [record for record in records if record.outcome != ERROR]
-    efficiencies = [record.efficiency for record in scored if record.efficiency]
+    scores = sorted(scores, key=lambda episode: episode.seed)
+    scored = [episode for episode in scores if episode.outcome != ERROR]
+    efficiencies = [episode.efficiency for episode in scored if episode.efficiency]
     score = _score(scored)
     return {
         **storage.stamp(FORMAT, VERSION),
@@ -41,18 +41,18 @@ def summarize(
             for name in ("env", "agent", "suite", "modified", "engine", "robot")
         },
         **score,
-        "errors": len(records) - len(scored),
+        "errors": len(scores) - len(scored),
         "min_success": min_success,
-        "passed": len(scored) == len(records) and score["success_rate"] >= (min_success or 0),
-        "outcomes": dict(Counter(record.outcome for record in scored).most_common()),
+        "passed": len(scored) == len(scores) and score["success_rate"] >= (min_success or 0),
+        "outcomes": dict(Counter(episode.outcome for episode in scored).most_common()),
         "path_efficiency": fmean(efficiencies) if efficiencies else None,
-        "mean_return": fmean(record.reward for record in scored) if scored else None,
+        "mean_return": fmean(episode.reward for episode in scored) if scored else None,
         "parameters": _by_parameter(scored),
         "results": [
             {"seed": r.seed, "outcome": r.outcome, "seconds": r.seconds, "return": r.reward}
             | ({"error": r.error} if r.error else {})
             | ({} if r.outcome == "success" else {"replay": job.replay_command(r.seed)})
-            for r in records
+            for r in scores
         ],
     }
 
@@ -76,8 +76,8 @@ def describe(score: dict[str, Any]) -> str:
     return f"{score['success_rate']:.1%} ({100 * low:.0f}-{100 * high:.0f})"
 
 
-def _score(records: Sequence[EpisodeScore]) -> dict[str, Any]:
-    successes, count = sum(record.outcome == "success" for record in records), len(records)
+def _score(scores: Sequence[EpisodeScore]) -> dict[str, Any]:
+    successes, count = sum(episode.outcome == "success" for episode in scores), len(scores)
     return {
         "success_rate": successes / max(count, 1),
         "interval": interval(successes, count),
@@ -85,10 +85,10 @@ def _score(records: Sequence[EpisodeScore]) -> dict[str, Any]:
     }
 
 
-def _by_parameter(records: Sequence[EpisodeScore]) -> dict[str, list[dict[str, Any]]]:
+def _by_parameter(scores: Sequence[EpisodeScore]) -> dict[str, list[dict[str, Any]]]:
     tables = {}
-    for key in sorted({key for record in records for key in record.parameters}):
-        groups = _grouped([(r.parameters[key], r) for r in records if key in r.parameters])
+    for key in sorted({key for episode in scores for key in episode.parameters}):
+        groups = _grouped([(r.parameters[key], r) for r in scores if key in r.parameters])
         if 1 < len(groups) <= MAX_GROUPS:
             tables[key] = [{"values": name, **_score(group)} for name, group in groups.items()]
     return tables
@@ -105,7 +105,7 @@ def _grouped(pairs: list[tuple[Any, EpisodeScore]]) -> dict[str, list[EpisodeSco
     for _, run in groupby(pairs, lambda p: cuts.searchsorted(p[0]) if in_thirds else str(p[0])):
         members = list(run)
         ends = dict.fromkeys(_short(value) for value, _ in (members[0], members[-1]))
-        groups.setdefault(" to ".join(ends), []).extend(record for _, record in members)
+        groups.setdefault(" to ".join(ends), []).extend(episode for _, episode in members)
     return groups
 
 

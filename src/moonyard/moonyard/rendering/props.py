@@ -21,9 +21,9 @@ def hit_props(
     rays: np.ndarray,
     first: int,
     hits: np.ndarray,
-    met: np.ndarray,
+    hit_ids: np.ndarray,
 ) -> None:
-    """Where a prop is the nearest hit, shorten `hits` and set `met` to `first` plus its index."""
+    """Where a prop is the nearest hit, shorten `hits` and set `hit_ids` to `first` plus its index."""
     for index, prop in enumerate(world.props):
         pose = states[prop.name].pose
         reach = _reach(prop)
@@ -32,7 +32,7 @@ def hit_props(
             starts = origins[rows] if len(origins) > 1 else origins
             local = (starts - pose.position) @ pose.rotation, rays[rows] @ pose.rotation
             found = mesh_rays.cast(prop.visual.shape, *local, hits[rows])
-            hits[rows], met[rows[found.faces >= 0]] = found.lengths, first + index
+            hits[rows], hit_ids[rows[found.faces >= 0]] = found.lengths, first + index
 
 
 def prop_texels(

@@ -50,16 +50,16 @@ def trace(
     The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or the index of a solid. The
     rocks are numbered first, then each robot's parts, then the props.
     """
-    hits, met = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
+    hits, hit_ids = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
     first = len(world.rocks)
     for solids in robots:
-        _hit_solids(origins, rays, solids, first, hits, met)
+        _hit_solids(origins, rays, solids, first, hits, hit_ids)
         first += len(solids.radii)
     if world.props:
-        hit_props(world, props or world.prop_starts, origins, rays, first, hits, met)
+        hit_props(world, props or world.prop_starts, origins, rays, first, hits, hit_ids)
     if world.settings.terrain.surface:
-        _hit_world(origins, rays, world.heights, world.size, *world_index(world), hits, met)
-    return np.where(met == NOTHING, np.inf, hits), met
+        _hit_world(origins, rays, world.heights, world.size, *world_index(world), hits, hit_ids)
+    return np.where(hit_ids == NOTHING, np.inf, hits), hit_ids
 
 
 @compiled(error_model="numpy")
@@ -69,9 +69,9 @@ def _hit_solids(
     solids: Solids,
     first: int,
     hits: np.ndarray,
-    met: np.ndarray,
+    hit_ids: np.ndarray,
 ) -> None:
-    """Update `hits` and `met` for the rays that hit one of `solids`.
+    """Update `hits` and `hit_ids` for the rays that hit one of `solids`.
 
     For speed, a separate tight loop first culls the rays with each solid's bounding sphere.
     """
@@ -83,16 +83,16 @@ def _hit_solids(
             starts[i, k], ways[i, k] = origins[min(k, len(origins) - 1), i], rays[k, i] / size
     near = np.empty(count, np.bool_)
     for solid in range(len(solids.radii)):
-        _sift(starts, ways, _row(solids.centres, solid), solids.radii[solid] + 1e-6, near)
+        _cull(starts, ways, _row(solids.centres, solid), solids.radii[solid] + 1e-6, near)
         for n in np.flatnonzero(near):
             origin = starts[0, n], starts[1, n], starts[2, n]
             length = _enter(origin, rays[n, 0], rays[n, 1], rays[n, 2], solids, solid, hits[n])
             if length < hits[n]:
-                hits[n], met[n] = length, first + solid
+                hits[n], hit_ids[n] = length, first + solid
 
 
 @compiled
-def _sift(
+def _cull(
     starts: np.ndarray, ways: np.ndarray, centre: Point, radius: float, near: np.ndarray
 ) -> None:
     """Set `near` for the rays that hit a sphere. Each ray is a column and has unit length."""
@@ -145,9 +145,9 @@ def _hit_world(
     blocks: Blocks,
     rocks: Solids,
     hits: np.ndarray,
-    met: np.ndarray,
+    hit_ids: np.ndarray,
 ) -> None:
-    """Update `hits` and `met` for the terrain and rocks, following each ray block by block."""
+    """Update `hits` and `hit_ids` for the terrain and rocks, following each ray block by block."""
     count, side = len(blocks.ground_tops), blocks.side
     for k in range(len(rays)):
         x, y, z = origin = _row(origins, min(k, len(origins) - 1))
@@ -166,12 +166,12 @@ def _hit_world(
             for member in range(blocks.starts[block], blocks.starts[block + 1]):
                 length = _enter(origin, dx, dy, dz, rocks, blocks.members[member], hits[k])
                 if length < hits[k]:
-                    hits[k], met[k] = length, blocks.members[member]
+                    hits[k], hit_ids[k] = length, blocks.members[member]
             if z + min(t * dz, out * dz) <= blocks.ground_tops[iy, ix]:
                 steps = 1 + int(2 * BLOCK * (out - t) * math.hypot(dx, dy) / side)
                 length = _march(heights, size, origin, dx, dy, dz, t, out, steps)
                 if length < hits[k]:
-                    hits[k], met[k] = length, GROUND
+                    hits[k], hit_ids[k] = length, GROUND
             t = out
 
 

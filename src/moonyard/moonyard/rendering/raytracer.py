@@ -28,7 +28,7 @@ class Frame(NamedTuple):
     rgb: np.ndarray
     depth: np.ndarray
     """The depth along the optical axis, in metres. It is infinite for the sky."""
-    met: np.ndarray
+    hit_ids: np.ndarray
     """The hit id of each pixel, as `trace` returns it."""
 
 
@@ -36,42 +36,42 @@ class RayTracer:
     def render(
         self, world: World, bodies: Sequence[Body], state: State, camera: Camera
     ) -> np.ndarray:
-        figures = [(body.model, state.bodies[body.name]) for body in bodies]
-        photo = render_frame(world, figures, state.props, camera)
-        return photo.depth if camera.lens.depth else photo.rgb
+        robots = [(body.model, state.bodies[body.name]) for body in bodies]
+        frame = render_frame(world, robots, state.props, camera)
+        return frame.depth if camera.lens.depth else frame.rgb
 
     def close(self) -> None:
         """Do nothing, because the ray tracer holds no resources."""
 
 
 def render_frame(
-    world: World, figures: Sequence[tuple[Model, BodyState]], props: PropStates, camera: Camera
+    world: World, robots: Sequence[tuple[Model, BodyState]], props: PropStates, camera: Camera
 ) -> Frame:
     """Render the colour, depth and hit id of each pixel.
 
-    The robots in `figures` are drawn as the convex hulls of their primitive visuals. A link that
+    The robots in `robots` are drawn as the convex hulls of their primitive visuals. A link that
     has a mesh visual, or no visual, is drawn as its collision shapes.
     """
     lens, eye = camera.lens, np.array([camera.pose.position], float)
-    robots, props = [robot_solids(*figure) for figure in figures], props or world.prop_starts
+    robots, props = [robot_solids(*figure) for figure in robots], props or world.prop_starts
     rays = lens.rays().reshape(-1, 3) @ camera.pose.rotation.T
     depth, all_met = trace(world, eye, rays, FAR, robots, props)
 
     sun, appearance, seen = world.settings.sun, world.settings.appearance, all_met != NOTHING
-    points, met = eye + rays[seen] * depth[seen, None], all_met[seen]
-    normals = _normals(world, robots, points, met)
-    parts = [(shape.colour or GREY)[:3] for model, _ in figures for _, shape in parts_of(model)[0]]
+    points, hit_ids = eye + rays[seen] * depth[seen, None], all_met[seen]
+    normals = _normals(world, robots, points, hit_ids)
+    parts = [(shape.colour or GREY)[:3] for model, _ in robots for _, shape in parts_of(model)[0]]
     scenery = appearance.colour("ground"), appearance.colour("rocks")
     palette = np.array([*scenery, *parts, *[GREY] * len(props)])
     rocks = len(world.rocks)
-    colours = palette[np.where(met < rocks, met != GROUND, met - rocks + 2)]
+    colours = palette[np.where(hit_ids < rocks, hit_ids != GROUND, hit_ids - rocks + 2)]
     for index in range(len(props)):
-        if len(rows := np.flatnonzero(met == rocks + len(parts) + index)):
+        if len(rows := np.flatnonzero(hit_ids == rocks + len(parts) + index)):
             colours[rows], normals[rows] = prop_texels(world, props, index, eye, points[rows] - eye)
 
     texels = depth[seen] / lens.focal_length * TEXELS / TEXTURE_SIZE
-    fading = (met < rocks) / (1 + (texels / GRAIN_RANGE) ** 2)
-    grain = _grain(appearance, points, met == GROUND) * fading[:, None]
+    fading = (hit_ids < rocks) / (1 + (texels / GRAIN_RANGE) ** 2)
+    grain = _grain(appearance, points, hit_ids == GROUND) * fading[:, None]
     facing = np.maximum(normals @ sun.direction + grain[:, :2] @ sun.direction[:2], 0)
     risen = sun.elevation > 0 or not world.settings.terrain.surface
     facing *= (normals @ sun.direction > 0) & risen
@@ -89,7 +89,7 @@ def render_frame(
 
 
 def _normals(
-    world: World, robots: Sequence[Solids], points: np.ndarray, met: np.ndarray
+    world: World, robots: Sequence[Solids], points: np.ndarray, hit_ids: np.ndarray
 ) -> np.ndarray:
     x, y, step = points[:, 0], points[:, 1], world.ground.grid.spacing / 2
     falls = (
@@ -97,15 +97,17 @@ def _normals(
     )
     normals, first = np.column_stack([*falls, np.full(len(x), 2 * step)]), 0
     for solids in (world_index(world)[1], *robots):
-        _face_normals(solids, points, met - first, normals)
+        _face_normals(solids, points, hit_ids - first, normals)
         first += len(solids.radii)
     return normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
 
 @compiled
-def _face_normals(solids: Solids, points: np.ndarray, met: np.ndarray, normals: np.ndarray) -> None:
+def _face_normals(
+    solids: Solids, points: np.ndarray, hit_ids: np.ndarray, normals: np.ndarray
+) -> None:
     """For each point on one of `solids`, set its row of `normals` from the nearest face."""
-    for k, solid in enumerate(met):
+    for k, solid in enumerate(hit_ids):
         if 0 <= solid < len(solids.radii):
             to_local, highest = solids.to_local[solid], -np.inf
             x, y, z = points[k] - solids.centres[solid]
@@ -123,6 +125,8 @@ def _grain(appearance: Appearance, points: np.ndarray, on_ground: np.ndarray) ->
     """Return the texture's x and y tilt and its deviation from the mean albedo at each point."""
     column, row = (points[:, :2] * (TEXELS / TEXTURE_SIZE) // 1).astype(int).T
     row, column = -row % TEXELS, column % TEXELS
-    grain = tilts(appearance.ground_texture.weave)[row, column]
-    grain[~on_ground] = tilts(appearance.rocks_texture.weave)[row[~on_ground], column[~on_ground]]
+    grain = tilts(appearance.ground_texture.pattern_settings)[row, column]
+    grain[~on_ground] = tilts(appearance.rocks_texture.pattern_settings)[
+        row[~on_ground], column[~on_ground]
+    ]
     return grain

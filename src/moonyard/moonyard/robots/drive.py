@@ -54,7 +54,7 @@ class Drive:
     centres: np.ndarray
     rolling: np.ndarray
     """The forward travel of each wheel, in m per radian; negative if its axis points right."""
-    hung_from: np.ndarray
+    steering_index: np.ndarray
     """The index of each wheel's steering joint, or -1 if the wheel is not steered."""
     kingpins: np.ndarray
     steering_signs: np.ndarray
@@ -131,7 +131,7 @@ class CornerDrive(Drive):
     def _rolled(self, angles: np.ndarray) -> np.ndarray:
         """Return the matrix from speed and turn rate to rim speeds, at these steering angles."""
         x, y, _ = (self.centres - self.pivot).T
-        angles = np.append(angles, 0)[self.hung_from]
+        angles = np.append(angles, 0)[self.steering_index]
         return np.column_stack([np.cos(angles), x * np.sin(angles) - y * np.cos(angles)])
 
 
@@ -156,7 +156,7 @@ class AckermannDrive(Drive):
     def _paths(self, curvature: float) -> np.ndarray:
         """Return the distance that each wheel rolls per metre that the pivot travels."""
         x, y, _ = (self.centres - self.pivot).T
-        return np.hypot(1 - curvature * y, curvature * x * (self.hung_from >= 0))
+        return np.hypot(1 - curvature * y, curvature * x * (self.steering_index >= 0))
 
 
 def fit_drive(settings: DriveSettings, model: Model) -> Drive:
@@ -187,13 +187,13 @@ def fit_drive(settings: DriveSettings, model: Model) -> Drive:
         if min(map(abs, joint.limits)) < math.pi / 2 - 1e-3:
             raise ValueError(f"corner joint '{joint.name}' should turn 90° either way.")
 
-    hung_from = {
+    steering_index = {
         below.name: number
         for number, joint in reversed(list(enumerate(steering)))
         for below in model.descent(joint.child)
     }
     # A steered drive turns about its unsteered axle, driven or not.
-    straight = [hub for name, hub in hubs.items() if name not in hung_from] if steering else []
+    straight = [hub for name, hub in hubs.items() if name not in steering_index] if steering else []
     pivot = np.array(straight or centres).mean(axis=0).round(6)
     kingpins = np.array([poses[joint.child].position for joint in steering]).reshape(-1, 3)
     min_radius = _min_radius(steering, kingpins - pivot) if settings.type == "ackermann" else 0.0
@@ -202,7 +202,7 @@ def fit_drive(settings: DriveSettings, model: Model) -> Drive:
         motors=tuple(axes),
         centres=centres,
         rolling=np.array([math.copysign(tyres[j.name].size[0], axes[j.name][1]) for j in wheels]),
-        hung_from=np.array([hung_from.get(joint.name, -1) for joint in wheels]),
+        steering_index=np.array([steering_index.get(joint.name, -1) for joint in wheels]),
         kingpins=kingpins,
         steering_signs=np.sign([axes[joint.name][2] for joint in steering]),
         pivot=pivot,

@@ -15,7 +15,7 @@ SINGULAR = 0.06
 
 Lengths in the Jacobian are in units of the chain's length.
 """
-LEANING = 0.5
+NULL_SPACE_GAIN = 0.5
 """The null-space gain, in 1/s, that pulls redundant joints towards home while the tool moves."""
 
 
@@ -72,7 +72,7 @@ class Chain:
         speeds = np.zeros(len(self.joints))
         scale = np.repeat([1 / self.length, 1.0], 3)
         wanted, (low, high) = scale * twist, np.transpose([joint.limits for joint in self.joints])
-        leaning = LEANING * min(1.0, 10 * math.hypot(*wanted)) * (home - positions)
+        leaning = NULL_SPACE_GAIN * min(1.0, 10 * math.hypot(*wanted)) * (home - positions)
         free = np.ones(len(speeds), bool)
         # The second pass is taken at the middle of the step, so that the tool goes straight.
         for _ in range(2 if wanted.any() else 0):

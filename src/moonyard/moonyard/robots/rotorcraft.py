@@ -80,7 +80,7 @@ class Rotorcraft(Robot):
         limits = self.settings.limits
         return [(-x, x) for x in (limits.speed, limits.speed, limits.climb_rate, limits.turn_rate)]
 
-    def most_lift(self, density: float) -> float:
+    def max_lift(self, density: float) -> float:
         """Return the maximum lift in N, at an air density in kg/m³."""
         return self.settings.rotor.thrust_coefficient * self.settings.rotor.load(density)
 

@@ -96,11 +96,11 @@ class Spacecraft(Robot):
         """
         from scipy.optimize import nnls  # slow to import
 
-        thrift = FUEL_PENALTY * np.diag(
+        penalty = FUEL_PENALTY * np.diag(
             self._forces.min() / self._forces
         )  # favours large thrusters
-        wanted = np.concatenate([wrench, np.zeros(len(thrift))])
-        thrusts = nnls(np.vstack([self.effects, thrift]), wanted, maxiter=30 * len(thrift))[0]
+        wanted = np.concatenate([wrench, np.zeros(len(penalty))])
+        thrusts = nnls(np.vstack([self.effects, penalty]), wanted, maxiter=30 * len(penalty))[0]
         return thrusts / max(1.0, (thrusts / self._forces).max())
 
     @cached_property

@@ -79,8 +79,8 @@ def _grades(
                 ahead = angle if angle > peak else entry - angle / peak * (entry - peak)
                 pressure = modulus * (radius * (math.cos(ahead) - math.cos(entry))) ** exponent
                 shear = radius * (entry - angle - (1 - slip) * (math.sin(entry) - math.sin(angle)))
-                called_up = math.copysign(1 - math.exp(-abs(shear) / shear_modulus), shear)
-                stress = (cohesion + pressure * friction) * called_up
+                mobilized = math.copysign(1 - math.exp(-abs(shear) / shear_modulus), shear)
+                stress = (cohesion + pressure * friction) * mobilized
                 lift += pressure * math.cos(angle) + stress * math.sin(angle)
                 pull += stress * math.cos(angle) - pressure * math.sin(angle)
             if lift * radius * entry / STRIPS < load:

@@ -19,20 +19,20 @@ def digest(tree: Any) -> str:
     The order of keys is ignored. So are fields at their defaults, so that adding a field to a class
     does not change existing digests.
     """
-    return hashlib.sha256(json.dumps(_essence(tree), sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_canonical(tree), sort_keys=True).encode()).hexdigest()
 
 
-def _essence(node: Any) -> Any:
+def _canonical(node: Any) -> Any:
     """Convert a tree to the plain values that are hashed."""
     if isinstance(node, BaseModel):
-        return _essence(node.model_dump(exclude_defaults=True))
+        return _canonical(node.model_dump(exclude_defaults=True))
     if dataclasses.is_dataclass(node):
-        fields = ((one, _essence(getattr(node, one.name))) for one in dataclasses.fields(node))
-        return {one.name: value for one, value in fields if value != _essence(one.default)}
+        fields = ((one, _canonical(getattr(node, one.name))) for one in dataclasses.fields(node))
+        return {one.name: value for one, value in fields if value != _canonical(one.default)}
     if isinstance(node, Mapping):
-        return {str(key): _essence(value) for key, value in node.items()}
+        return {str(key): _canonical(value) for key, value in node.items()}
     if isinstance(node, list | tuple | np.ndarray):
-        return list(map(_essence, node))
+        return list(map(_canonical, node))
     if isinstance(node, float):
         number = round(float(node), DECIMALS)
         return int(number) if number.is_integer() else number

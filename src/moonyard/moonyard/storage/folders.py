@@ -152,14 +152,14 @@ class RunFolder(WorkFolder):
     """The folder of a training run, which can be resumed only with its original settings."""
 
     def __init__(
-        self, path: Path, settings: Mapping[str, Any], remarks: Collection[str] = ()
+        self, path: Path, settings: Mapping[str, Any], ignored_keys: Collection[str] = ()
     ) -> None:
-        """Open the folder. `remarks` lists the dotted keys that may differ on resuming."""
+        """Open the folder. `ignored_keys` lists the dotted keys that may differ on resuming."""
         super().__init__(path, "run.json", storage.to_json(settings))
         try:
             kind, version = settings["format"], settings["version"]
             found = storage.read_manifest(self.path, kind, version, "run.json")
-            storage.check_resumable(path, found, settings, remarks)
+            storage.check_resumable(path, found, settings, ignored_keys)
         except MoonyardError:
             self.close()
             raise

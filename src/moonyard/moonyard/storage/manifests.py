@@ -59,19 +59,19 @@ def check_resumable(
     folder: str | os.PathLike[str],
     found: Mapping[str, Any],
     wanted: Mapping[str, Any],
-    remarks: Collection[str] = (),
+    ignored_keys: Collection[str] = (),
 ) -> None:
     """Raise MoonyardError unless the stored manifest, `found`, is of the same job as `wanted`.
 
     These rules let a later release resume an older job. A key is not compared if it has a matching
-    `_digest` key, or is among the dotted keys in `remarks`. A missing key counts as null, except
+    `_digest` key, or is among the dotted keys in `ignored_keys`. A missing key counts as null, except
     that one missing from a group of settings counts as its default.
     """
     for key, value in wanted.items():
         if key in (RELEASE, "version") or f"{key}_digest" in wanted:
             continue
         for at, old, new in _differences(key, found.get(key), value):
-            if f"{at}.".startswith(tuple(f"{remark}." for remark in remarks)):
+            if f"{at}.".startswith(tuple(f"{remark}." for remark in ignored_keys)):
                 continue
             noun = at.rpartition(".")[2].removesuffix("_digest")
             raise MoonyardError(

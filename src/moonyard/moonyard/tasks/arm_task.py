@@ -14,7 +14,7 @@ from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world.camera import Camera
 
-DECK = 0.15
+BASE_HEIGHT = 0.15
 """The height of an arm's base above the ground, in metres."""
 SLOPE, BUMP = 8.0, 0.03
 
@@ -33,7 +33,7 @@ class ArmTask(Task):
     robot: Arm
 
     @abstractmethod
-    def note(self, history: Sequence[Moment]) -> None:
+    def update_progress(self, history: Sequence[Moment]) -> None:
         """Update the task's progress from `history[-1]`. `track` calls this once per step."""
 
     @abstractmethod
@@ -45,7 +45,7 @@ class ArmTask(Task):
 
     def track(self, history: Sequence[Moment]) -> None:
         before = self.progress_terms(history[-2])
-        self.note(history)
+        self.update_progress(history)
         self._gains = {
             term: now - before[term] for term, now in self.progress_terms(history[-1]).items()
         }
@@ -62,7 +62,7 @@ class ArmTask(Task):
             ground = site_criteria.standing(
                 self.world, site_criteria.require(self.world, rng), heading
             )
-            pose = ground @ Pose((-0.3 * self.robot.chain.length, 0, DECK))
+            pose = ground @ Pose((-0.3 * self.robot.chain.length, 0, BASE_HEIGHT))
             self.start = Pose(pose.position.round(6), pose.orientation)
 
     def around(self, reach: float, bearing: float, height: float) -> np.ndarray:

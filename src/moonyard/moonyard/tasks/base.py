@@ -96,7 +96,7 @@ class Task(ABC):
     """The task's requirements on the robot and the scenario, from `moonyard.tasks.needs`."""
     shared: ClassVar[bool] = False
     """Whether several robots can each run this task in the same world."""
-    longest_update: ClassVar[float] = math.inf
+    max_physics_step: ClassVar[float] = math.inf
     """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
     bound: ClassVar[float] = 100.0
     """Every value of an observation is clipped to plus or minus this bound."""

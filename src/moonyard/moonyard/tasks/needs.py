@@ -62,7 +62,7 @@ def lift(robot: Robot, settings: Settings) -> str | None:
     weight = robot.model.mass * settings.physics.mass_scale * settings.physics.gravity
     if isinstance(robot, Rotorcraft):
         most, where = (
-            robot.most_lift(settings.air.density),
+            robot.max_lift(settings.air.density),
             f" at air.density {settings.air.density:g}",
         )
     else:

@@ -14,7 +14,7 @@ from moonyard.terrain.catalogues import ejecta
 from moonyard.terrain.catalogues.crater_stamp import stamp
 from moonyard.terrain.catalogues.craters import CRATER, SAMPLES_PER_BOWL, CraterField
 from moonyard.terrain.catalogues.rock_shapes import rock_shapes
-from moonyard.terrain.catalogues.rocks import ROCK, RockField, bedded
+from moonyard.terrain.catalogues.rocks import ROCK, RockField, place_on_ground
 from moonyard.terrain.dem.window import Dem, Site
 from moonyard.terrain.grid import LANDING_ZONE, Grid
 from moonyard.terrain.layer import CustomLayer, Layer
@@ -147,7 +147,7 @@ class Terrain(Config):
         window = self.dem.window(grid, seed.child("dem"), self.max_slope) if self.dem else None
         site = window.site if window else None
         terrain = self.adjusted(difficulty, site)
-        heights, craters = terrain._lay_nature(grid, seed)
+        heights, craters = terrain._apply_natural_layers(grid, seed)
         if window:
             site = window.impose(heights, grid)
         terrain._lay_custom(heights, grid, seed, difficulty)
@@ -161,7 +161,7 @@ class Terrain(Config):
                 rows[~outpost.covers(rows["x"], rows["y"])] for rows in (craters, rocks)
             )
             rocks = np.concatenate([rocks, outpost.modules(layout)])
-        rocks = bedded(rocks, grid, heights)
+        rocks = place_on_ground(rocks, grid, heights)
         return Ground(grid, heights, grid.localized(craters), rocks, rock_shapes(), site)
 
     def _built_in(self) -> dict[str, Layer]:
@@ -177,16 +177,16 @@ class Terrain(Config):
             SAMPLES_PER_BOWL * LANDING_ZONE.spacing
         )
         outline = self.model_copy(update={"craters": craters})
-        for agent_factory in (seed, *(seed.child("site", k) for k in range(1, SITES))):
-            heights, _ = outline._lay_nature(LANDING_ZONE, agent_factory)
+        for candidate in (seed, *(seed.child("site", k) for k in range(1, SITES))):
+            heights, _ = outline._apply_natural_layers(LANDING_ZONE, candidate)
             if LANDING_ZONE.mean_slope(heights) <= self.max_slope:
-                return agent_factory
+                return candidate
         raise MoonyardError(
             f"terrain.max_slope: {SITES} sites were all steeper than {self.max_slope:g}°. "
             "Raise it, or set it to null."
         )
 
-    def _lay_nature(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
+    def _apply_natural_layers(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
         """Return the heights of the natural layers, and their craters in the site frame."""
         heights, craters = np.zeros((grid.samples,) * 2, np.float32), np.zeros(0, CRATER)
         for name, layer in self._built_in().items():
@@ -224,5 +224,5 @@ class Terrain(Config):
 
     def _origin_height(self, seed: Seed) -> float:
         """Return the natural ground's height at the site's origin, which may be off this tile."""
-        heights, _ = self._lay_nature(Grid(2 * self.grid.spacing, 3), seed)
+        heights, _ = self._apply_natural_layers(Grid(2 * self.grid.spacing, 3), seed)
         return float(heights[1, 1])

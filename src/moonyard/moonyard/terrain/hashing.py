@@ -16,7 +16,7 @@ def lattice(seed: Seed, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return mix(mix(u64(seed.integer()), columns), rows[:, None])
 
 
-def offspring(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def child_keys(keys: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Derive `counts[i]` keys from each `keys[i]`. Return the parent indices and the new keys."""
     owner = np.repeat(np.arange(len(keys)), counts)
     rank = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]

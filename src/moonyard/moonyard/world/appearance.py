@@ -10,7 +10,7 @@ from moonyard.assets.materials.colour import Colour, Shift
 from moonyard.assets.materials.images import png
 from moonyard.assets.materials.patterns import Pattern, pattern_maps
 from moonyard.assets.settings import Gain
-from moonyard.assets.texture.maps import LEVEL, CoatingSettings, Maps, coat, filled
+from moonyard.assets.texture.maps import FLAT_NORMAL, CoatingSettings, Maps, coat, filled
 from moonyard.config import Config, Share
 from moonyard.seed import Seed
 
@@ -36,7 +36,7 @@ class TextureSettings(PatternSettings, Shift):
     """A texture pattern, and a shift of the surface's base colour."""
 
     @property
-    def weave(self) -> PatternSettings:
+    def pattern_settings(self) -> PatternSettings:
         """The pattern's settings, without the colour shift."""
         return PatternSettings(
             **{name: getattr(self, name) for name in PatternSettings.model_fields}
@@ -59,33 +59,37 @@ class Appearance(Config):
 
     def colour(self, name: str) -> tuple[float, ...]:
         """Return the RGB colour of "ground", "rocks" or "modules", with its shift applied."""
-        skin = getattr(self, f"{name}_texture", Shift())
-        return tuple(skin.apply(getattr(self, name)).tolist())
+        texture = getattr(self, f"{name}_texture", Shift())
+        return tuple(texture.apply(getattr(self, name)).tolist())
 
-    def weave(self, name: str) -> PatternSettings | None:
+    def pattern_settings(self, name: str) -> PatternSettings | None:
         """Return the pattern settings of "ground" or "rocks", or None for "modules"."""
-        return None if name == "modules" else getattr(self, f"{name}_texture").weave
+        return None if name == "modules" else getattr(self, f"{name}_texture").pattern_settings
 
 
 @lru_cache(4)
-def maps(weave: PatternSettings) -> Maps:
+def maps(pattern_settings: PatternSettings) -> Maps:
     """Return a pattern's tileable texture maps, with a greyscale albedo."""
-    plain = Maps(*(filled(texel, TEXELS, TEXELS) for texel in ((GREY,) * 3, LEVEL, (255,) * 3)))
-    pattern = pattern_maps(
-        weave.pattern, Seed(0).child("texture", repr(weave.variant)).rng(), TEXELS
+    plain = Maps(
+        *(filled(texel, TEXELS, TEXELS) for texel in ((GREY,) * 3, FLAT_NORMAL, (255,) * 3))
     )
-    coat(plain, pattern, CoatingSettings(weave.contrast, weave.relief))
+    pattern = pattern_maps(
+        pattern_settings.pattern,
+        Seed(0).child("texture", repr(pattern_settings.variant)).rng(),
+        TEXELS,
+    )
+    coat(plain, pattern, CoatingSettings(pattern_settings.contrast, pattern_settings.relief))
     return plain
 
 
 @lru_cache(4)
-def pictures(weave: PatternSettings) -> tuple[bytes, bytes]:
+def pictures(pattern_settings: PatternSettings) -> tuple[bytes, bytes]:
     """Return the albedo map and the normal map, encoded as PNG."""
-    return png(maps(weave).albedo), png(maps(weave).normals)
+    return png(maps(pattern_settings).albedo), png(maps(pattern_settings).normals)
 
 
 @lru_cache(4)
-def tilts(weave: PatternSettings) -> np.ndarray:
+def tilts(pattern_settings: PatternSettings) -> np.ndarray:
     """Return each texel's normal x and y, and its albedo's difference from the mean."""
-    albedo, normals, _ = maps(weave)
+    albedo, normals, _ = maps(pattern_settings)
     return np.dstack([normals[..., :2] / 127.5 - 1, (albedo[..., 0] - albedo.mean()) / 255])

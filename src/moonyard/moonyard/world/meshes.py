@@ -10,10 +10,9 @@ from moonyard.terrain.grid import triangles
 from moonyard.world.appearance import TEXTURE_SIZE
 
 if TYPE_CHECKING:
-    from moonyard.world.world import World
-
-if TYPE_CHECKING:
     import trimesh
+
+    from moonyard.world.world import World
 
 MAX_VISUAL_SAMPLES = 1025
 """The maximum number of samples along each side of the ground's visual mesh.

@@ -31,7 +31,7 @@ class PackedScenario:
         materials and textures that a prop's mesh refers to.
         """
         named = [Path(name) for name in (*scenario.references(), *more) if os.path.isfile(name)]
-        named += map(Path, scenario.dem_companions() if remote else ())
+        named += map(Path, scenario.dem_sidecar_files() if remote else ())
         meshes = (path for path in named if remote and path.suffix[1:].lower() in FORMATS)
         named += [
             Path(name)
@@ -39,8 +39,8 @@ class PackedScenario:
             if str(mesh) in scenario.references()
             for name in read_base(mesh).files
         ]
-        kin = (path.parent.glob(f"{glob.escape(path.stem)}.*") for path in named if remote)
-        found = {path for paths in kin for path in paths if path.is_file()}
+        sidecars = (path.parent.glob(f"{glob.escape(path.stem)}.*") for path in named if remote)
+        found = {path for paths in sidecars for path in paths if path.is_file()}
         paths = sorted(found.union(named if remote else ()))
         if (size := sum(path.stat().st_size for path in paths)) > MAX_BYTES:
             raise MoonyardError(

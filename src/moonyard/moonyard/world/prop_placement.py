@@ -95,7 +95,7 @@ def _find_place(
             continue
         if not surface:
             return _rounded(place - turned.transform(solid.centre), turned)
-        if pose := _laid(solid, turned, place, ground, group):
+        if pose := _pose_on_ground(solid, turned, place, ground, group):
             return pose
     raise DrawError(
         f"{ATTEMPTS} tries found no free, level place for a prop {2 * solid.radius:.3g} m "
@@ -127,7 +127,7 @@ def _stance(solid: Solid, surface: bool, rng: np.random.Generator) -> Pose:
     return Pose(orientation=turn / np.linalg.norm(turn))
 
 
-def _laid(
+def _pose_on_ground(
     solid: Solid, turned: Pose, place: np.ndarray, ground: Ground, group: PropGroup
 ) -> Pose | None:
     """Return a pose along the slope, just above the ground; None if too steep or too rocky."""
@@ -147,7 +147,7 @@ def _laid(
     roll = math.atan2(left, math.hypot(1, ahead))
     turned = Pose.from_angles((0, 0, 0), roll, -math.atan(ahead)) @ turned
     shift = np.array([*place, 0]) - turned.transform(solid.centre)
-    x, y, z = (turned.transform(_skin(solid, ground.grid.spacing)) + shift).T
+    x, y, z = (turned.transform(_surface_points(solid, ground.grid.spacing)) + shift).T
     lift = (ground.grid.interpolate(ground.heights, x, y) - z).max()
     for rock in under:
         near = np.hypot(x - rock["x"], y - rock["y"]) < rock["diameter"] / 2 + ground.grid.spacing
@@ -155,7 +155,7 @@ def _laid(
     return _rounded(shift + np.array([0, 0, lift + GAP]), turned)
 
 
-def _skin(solid: Solid, spacing: float) -> np.ndarray:
+def _surface_points(solid: Solid, spacing: float) -> np.ndarray:
     """Return points on the convex hull, dense enough that no terrain bump fits between them."""
     steps = min(math.ceil(2 * solid.radius / spacing), 24)
     first, second = np.triu_indices(steps + 1)

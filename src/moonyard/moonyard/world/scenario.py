@@ -107,14 +107,14 @@ class Scenario:
         named = sorted(references(self.document.tree).items())
         code = [source_digest(name) for name, key in named if key.endswith("type")]
         order = list(settings.terrain.layers), list(settings.props)
-        companions = [file_digest(Path(name)) for name in self.dem_companions()]
-        return storage.digest([by_content, *order, *code, *companions])
+        sidecar_files = [file_digest(Path(name)) for name in self.dem_sidecar_files()]
+        return storage.digest([by_content, *order, *code, *sidecar_files])
 
-    def dem_companions(self) -> list[str]:
+    def dem_sidecar_files(self) -> list[str]:
         """Return the elevation models' sidecar files, which the scenario does not name itself."""
         named = sorted(references(self.document.tree).items())
         models = (ElevationFile(path=name) for name, key in named if key.startswith("terrain.dem."))
-        return [name for model in models for name in model.companions()]
+        return [name for model in models for name in model.sidecar_files()]
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Scenario":
         return Scenario(_anchored(self.document.overridden(overrides, place), Path()))

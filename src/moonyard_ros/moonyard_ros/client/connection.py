@@ -77,14 +77,14 @@ class Connection:
             resources.callback(_resume, self._client, paused)
 
 
-def _set(caller: ServiceClient, values: dict[str, Any], timeout: float) -> None:
+def _set(client: ServiceClient, values: dict[str, Any], timeout: float) -> None:
     changes = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]
-    caller.call(SetParameters, "simulator/set_parameters", timeout, parameters=changes)
+    client.call(SetParameters, "simulator/set_parameters", timeout, parameters=changes)
 
 
-def _resume(caller: ServiceClient, values: dict[str, Any]) -> None:
+def _resume(client: ServiceClient, values: dict[str, Any]) -> None:
     with suppress(EngineError):
-        _set(caller, values, timeout=2.0)
+        _set(client, values, timeout=2.0)
 
 
 def _watcher(namespace: str, local: bool) -> Callable[[], None]:

@@ -100,10 +100,10 @@ class RosEngine(RemoteEngine):
         self._number = response.episode.number
         self._fuel = {robot.name: robot.fuel for robot in response.robots}
 
-    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+    def _step(self, checked: Sequence[CheckedCommand]) -> State:
         named = [
-            messages.command_message(name, order.command, self._robot)
-            for name, order in zip(self._bodies, orders, strict=True)
+            messages.command_message(name, one.command, self._robot)
+            for name, one in zip(self._bodies, checked, strict=True)
         ]
         response = self._call(Step, "step", STEP_TIMEOUT, episode=self._number, commands=named)
         robots = {robot.name: messages.to_body_state(robot) for robot in response.robots}

@@ -35,7 +35,7 @@ class TopicInput(TeleopInput):
         self._executor.add_node(self._node)
         timeout = max(TIMEOUT / action_repeat, CONTROL_PERIOD)
         self._topics = CommandTopics(self._node, NAMESPACE, robot, False, timeout)
-        self._verdict: type[Exception] | None = None
+        self._end_signal: type[Exception] | None = None
         for name, verdict in {"finish": StopIteration, "retake": DiscardEpisode}.items():
             self._node.create_service(Trigger, name, partial(self._note, verdict))
         topics = " and ".join(self._topics.names)
@@ -47,11 +47,11 @@ class TopicInput(TeleopInput):
     def wait(self) -> None:
         while not self._topics.fresh:
             self._executor.spin_once(CONTROL_PERIOD)
-        self._verdict = None
+        self._end_signal = None
 
     def action(self) -> np.ndarray:
-        if self._verdict:
-            raise self._verdict
+        if self._end_signal:
+            raise self._end_signal
         for _ in range(SPINS):
             self._executor.spin_once(0)
         # Read the controls from the message, because a rover's `Command` has only wheel speeds.
@@ -63,5 +63,5 @@ class TopicInput(TeleopInput):
         self._context.try_shutdown()
 
     def _note(self, verdict: type[Exception], _: object, response: Trigger.Response) -> object:
-        self._verdict, response.success = verdict, True
+        self._end_signal, response.success = verdict, True
         return response

@@ -46,7 +46,7 @@ def demo(
         ]
         # Launch all instances before using any, so they start in parallel and are named in order.
         for env in envs:
-            env.get_wrapper_attr("yard").engine.start()
+            env.get_wrapper_attr("core").engine.start()
         pool = stack.enter_context(ThreadPoolExecutor(INSTANCES))
         stack.callback(stop.set)
         print(f"Starting {INSTANCES} instances, for {episodes} episodes each...", file=sys.stderr)

@@ -32,7 +32,7 @@ class Randomizer(InstanceNode):
         for key in PHYSICS_KEYS.values():
             self.declare(key, "", FORMS, read_only=False, dynamic_typing=True)
         self._with_ranges(self._scenario(""))
-        self.add_on_set_parameters_callback(self._vet)
+        self.add_on_set_parameters_callback(self._validate)
         self._publisher = self.create_publisher(PhysicsParameters, "physics_parameters", LATCHED)
         self.serve(DrawPhysics, "draw_physics", self._draw)
         self.serve(PublishPhysics, "publish_physics", self._publish)
@@ -49,7 +49,7 @@ class Randomizer(InstanceNode):
         Seed(request.physics.seed)  # Raises if the seed is out of range.
         self._publisher.publish(request.physics)
 
-    def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+    def _validate(self, changes: list[Parameter]) -> SetParametersResult:
         """Reject parameter changes that would make the scenario invalid."""
         try:
             self._with_ranges(self._scenario(""), changes)

@@ -76,7 +76,7 @@ class Simulator(InstanceNode):
         self._agents: dict[str, Agent] = {}
         self._seeds_used = self._failures = 0
         self._failure = ""
-        self._furnished = Scratch()
+        self._task_world_folder = Scratch()
         self._engine = make_engine("gazebo")
         self._client = ServiceClient(self.context, self.get_namespace())
         self._images = AsyncImagePublisher(
@@ -105,7 +105,7 @@ class Simulator(InstanceNode):
         self._images.close()
         self._engine.close()
         self._client.close()
-        self._furnished.close()
+        self._task_world_folder.close()
         super().destroy_node()
 
     def _on_reset(self, request: srv.Reset.Request, response: srv.Reset.Response) -> None:
@@ -192,7 +192,7 @@ class Simulator(InstanceNode):
         world = load_world(bundle)
         self._episode = EpisodeLoop(self._engine, world, self._robot, task, self._names, starts)
         if self._episode.world is not world:  # the task has added props
-            bundle = str(self._episode.world.save(self._furnished.path / "world"))
+            bundle = str(self._episode.world.save(self._task_world_folder.path / "world"))
 
         self._images.begin(self._episode)
         self._agents, self._failure = {}, ""

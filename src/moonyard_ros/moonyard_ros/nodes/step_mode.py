@@ -38,9 +38,9 @@ class StepMode:
             "agent", "none", "The agent that drives all robots continuously.", read_only=False
         )
         self._own: list[Parameter] = []
-        self._lent = False
+        self._client_driven = False
         self.resume()
-        node.add_on_set_parameters_callback(self._vet)
+        node.add_on_set_parameters_callback(self._validate)
         node.add_post_set_parameters_callback(lambda _: self.resume())
         node.create_timer(1.0, self._reclaim)
 
@@ -54,7 +54,7 @@ class StepMode:
         self.realtime, name = (parameter.value for parameter in parameters)
         self.agent = self._find(name)
         driven = is_running(self._node.get_namespace(), "driver")
-        self._lent = driven and self.lockstep
+        self._client_driven = driven and self.lockstep
         if not driven:
             self._own = parameters
         self._timer.timer_period_ns = round(
@@ -70,8 +70,8 @@ class StepMode:
 
     def _reclaim(self) -> None:
         """If the lockstep client has died, restore the `realtime` and `agent` parameters."""
-        if self._lent and not is_running(self._node.get_namespace(), "driver"):
-            self._lent = False
+        if self._client_driven and not is_running(self._node.get_namespace(), "driver"):
+            self._client_driven = False
             self._node.set_parameters(self._own)
 
     def _find(self, name: str) -> type[Agent] | None:
@@ -81,7 +81,7 @@ class StepMode:
         self._check(kind(cast(Any, None)))
         return kind
 
-    def _vet(self, changes: list[Parameter]) -> SetParametersResult:
+    def _validate(self, changes: list[Parameter]) -> SetParametersResult:
         """Reject a change to an agent that is unknown or unsuitable."""
         try:
             for change in changes:

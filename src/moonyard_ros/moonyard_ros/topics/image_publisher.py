@@ -23,8 +23,8 @@ class ImageRequest(NamedTuple):
 
 
 class AsyncImagePublisher:
-    def __init__(self, complain: Callable[[str], object]) -> None:
-        self._complain, self._renderer = complain, GazeboRenderer()
+    def __init__(self, log_error: Callable[[str], object]) -> None:
+        self._log_error, self._renderer = log_error, GazeboRenderer()
         self._thread = ThreadPoolExecutor(1)
         self._job: Future[None] | None = None
         self._lock = threading.Lock()
@@ -35,15 +35,15 @@ class AsyncImagePublisher:
         with self._lock:
             self._episode = episode
 
-    def submit(self, orders: Sequence[ImageRequest], wait: bool) -> None:
+    def submit(self, requests: Sequence[ImageRequest], wait: bool) -> None:
         """Render and publish the requested images.
 
         With `wait`, block until they are published. Otherwise, drop them if the previous images are
         still being rendered.
         """
-        if self._episode and orders and (wait or self._job is None or self._job.done()):
+        if self._episode and requests and (wait or self._job is None or self._job.done()):
             self._job = self._thread.submit(
-                self._render, self._episode, self._episode.state, orders
+                self._render, self._episode, self._episode.state, requests
             )
             if wait:
                 self._job.result()
@@ -54,9 +54,9 @@ class AsyncImagePublisher:
         self._thread.shutdown(cancel_futures=True)
         self._renderer.close()
 
-    def _render(self, episode: EpisodeLoop, state: State, orders: Sequence[ImageRequest]) -> None:
+    def _render(self, episode: EpisodeLoop, state: State, requests: Sequence[ImageRequest]) -> None:
         try:
-            for camera, header, publisher in orders:
+            for camera, header, publisher in requests:
                 if episode is self._episode:
                     pixels = self._renderer.render(episode.world, episode.bodies, state, camera)
                 with self._lock:
@@ -64,4 +64,4 @@ class AsyncImagePublisher:
                         publisher.publish(ros.image(header, pixels))
         except MoonyardError as error:
             if self._episode:
-                self._complain(f"no RGB picture: {error}")
+                self._log_error(f"no RGB picture: {error}")

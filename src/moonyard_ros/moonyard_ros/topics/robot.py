@@ -28,9 +28,9 @@ class RobotTopics:
         self._robot, self._base, self._map_frame = robot, robot.model.links[0].name, map_frame
         self._ground_truth = LazyPublisher(node, Odometry, f"{name}/ground_truth")
         self._wheels = RoverTopics(node, name, robot) if isinstance(robot, Rover) else None
-        self._gauges = [
+        self._status_topics = [
             (LazyPublisher(node, kind, f"{name}/{topic}"), read)
-            for topic, kind, read in _gauges(robot)
+            for topic, kind, read in _status_topics(robot)
         ]
         self._last_goal: object = None
         self._joint_states = LazyPublisher(node, JointState, f"{name}/joint_states")
@@ -78,7 +78,7 @@ class RobotTopics:
         self._tf.offer(transforms)
         self._ground_truth.offer(lambda: ros.ground_truth(header("map"), self._base, body))
         self._joint_states.offer(lambda: ros.joint_state(header(""), self._robot.joint_names, body))
-        for publisher, read in self._gauges:
+        for publisher, read in self._status_topics:
             publisher.offer(partial(read, body, header("map")))
         self._reward.offer(lambda: Float64(data=robot_episode.reward))
         self._terminated.offer(lambda: Bool(data=robot_episode.terminated))
@@ -86,7 +86,7 @@ class RobotTopics:
         self._outcome.offer(lambda: String(data=robot_episode.outcome or ""))
 
 
-def _gauges(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:
+def _status_topics(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:
     """Yield the name, type and message builder of each topic specific to the robot's kind."""
     if isinstance(robot, Spacecraft):
         yield "fuel", Float64, lambda body, _: Float64(data=body.fuel)

@@ -90,7 +90,7 @@ class SensorTopics:
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> list[ImageRequest]:
         """Publish the readings that are due, and return requests for the due RGB images."""
-        orders = []
+        requests = []
         for kind, sensor, stream, publisher in self._streams:
             if not publisher.has_subscribers or robot_episode.now.step % sensor.period:
                 continue
@@ -102,5 +102,5 @@ class SensorTopics:
                 publisher.publish(stream.make(header, sensor, robot_episode))
             else:
                 camera = Camera(robot_episode.sensors.pose(kind, robot_episode.body), lens(sensor))  # type: ignore[arg-type]
-                orders.append(ImageRequest(camera, header, publisher))
-        return orders
+                requests.append(ImageRequest(camera, header, publisher))
+        return requests

@@ -71,7 +71,7 @@ class Student(Agent):
         if observation["instruction"] != self._instruction:
             self._instruction, self._target = observation["instruction"], Belief(1.0, MEMORY)
             self._tokens = self._encoder([self._instruction])
-        self._reckon(state)
+        self._dead_reckon(state)
         given = observation[f"{CAMERA}_rgb"], observation[f"{CAMERA}_depth"], state[SPANS["up"]]
         with torch.inference_mode():
             votes = network.eyes(*(torch.tensor(array)[None] for array in (*given, self._tokens)))
@@ -82,7 +82,7 @@ class Student(Agent):
             action = network.hands(*(torch.tensor([place.real, place.imag]) for place in places))
         return action.numpy().clip(-1, 1)
 
-    def _reckon(self, state: np.ndarray) -> None:
+    def _dead_reckon(self, state: np.ndarray) -> None:
         """Shift the target belief by dead reckoning, from the last two headings and velocities."""
         heading = np.exp(1j * np.angle(complex(*state[SPANS["heading"]])))
         velocity = heading * complex(*state[SPANS["linear_velocity"]][:2])

@@ -38,7 +38,7 @@ def _simplified(mesh: Mesh, count: int) -> Mesh:
         )
         if len(faces) >= 4 and not is_flat(points):
             used, faces = np.unique(faces, return_inverse=True)
-            simple = _dressed(mesh, points[used] * size + middle, faces.reshape(-1, 3))
+            simple = _transfer_attributes(mesh, points[used] * size + middle, faces.reshape(-1, 3))
             if (
                 abs(interior(simple).volume / interior(mesh).volume - 1) < LOSS
                 and simple.closed >= mesh.closed
@@ -48,7 +48,7 @@ def _simplified(mesh: Mesh, count: int) -> Mesh:
     return mesh
 
 
-def _dressed(mesh: Mesh, vertices: np.ndarray, faces: np.ndarray) -> Mesh:
+def _transfer_attributes(mesh: Mesh, vertices: np.ndarray, faces: np.ndarray) -> Mesh:
     """Build the simplified mesh, transferring parts, UVs and vertex colours from the original.
 
     Each new face takes its part from the nearest original face with a similar normal, and

@@ -83,7 +83,7 @@ def interior(mesh: Mesh) -> Interior:
 
 def signed_volume(triangles: np.ndarray) -> float:
     """Return the volume of a closed mesh, which is negative if the mesh is inside out."""
-    return float(_cones(triangles - triangles[0, 0]).sum())
+    return float(_tetrahedron_volumes(triangles - triangles[0, 0]).sum())
 
 
 def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
@@ -97,7 +97,9 @@ def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     edges = faces.ravel(), np.roll(faces, 1, axis=1).ravel()
     graph = sparse.coo_matrix((np.ones(faces.size), edges), shape=(len(vertices),) * 2)
     count, shells = sparse.csgraph.connected_components(graph, directed=False)
-    volumes = np.bincount(shells[faces[:, 0]], _cones(vertices[faces] - vertices[0]), count)
+    volumes = np.bincount(
+        shells[faces[:, 0]], _tetrahedron_volumes(vertices[faces] - vertices[0]), count
+    )
     turned = volumes < -1e-9 * np.ptp(vertices, axis=0).prod()
     if turned.any():
         low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)
@@ -108,7 +110,7 @@ def inside_out(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
     return turned[shells[faces[:, 0]]]
 
 
-def _cones(triangles: np.ndarray) -> np.ndarray:
+def _tetrahedron_volumes(triangles: np.ndarray) -> np.ndarray:
     """Return the signed volume of the tetrahedron between each triangle and the origin."""
     return np.einsum("fx,fx->f", triangles[:, 0], np.cross(triangles[:, 1], triangles[:, 2])) / 6
 
@@ -120,7 +122,7 @@ def _moments(triangles: np.ndarray, source: str) -> Interior:
     """
     apex = triangles[0, 0]
     corners = triangles - apex
-    volumes, sums = _cones(corners), corners[:, 0] + corners[:, 1] + corners[:, 2]
+    volumes, sums = _tetrahedron_volumes(corners), corners[:, 0] + corners[:, 1] + corners[:, 2]
     volume = float(volumes.sum())
     centre = np.einsum("f,fx->x", volumes, sums) / (4 * volume)
     points = np.concatenate([corners, sums[:, None]], axis=1)

@@ -43,7 +43,7 @@ def is_flat(points: np.ndarray) -> bool:
     return bool(spreads[0] <= FLAT**2 * spreads[2])
 
 
-def examine(
+def validate_variant(
     settings: Variation, extents: np.ndarray, interior: Interior, solid: Solid
 ) -> list[Finding]:
     """Return the errors and warnings for one sampled variant.

@@ -10,7 +10,7 @@ from moonyard.assets.settings import Decals
 INKS = ("#b3261e", "#1d4e9e", "#1b1b1b", "#1e7a46")
 
 
-def stick(
+def apply_decals(
     albedo: np.ndarray, mesh: Mesh, surface: int, decals: Decals, rng: np.random.Generator
 ) -> None:
     """Blend decals into an RGB map in place, each on a random face chosen by area."""

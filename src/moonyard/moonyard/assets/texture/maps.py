@@ -8,9 +8,9 @@ from moonyard.assets.materials.noise import enlarge
 from moonyard.assets.materials.patterns import PatternMaps
 from moonyard.runtime.compiled import compiled
 
-LEVEL = (128, 128, 255)
+FLAT_NORMAL = (128, 128, 255)
 """The normal map texel of a flat surface."""
-NO_FILM = np.full((1, 2), -99, np.float32)
+NO_MASK = np.full((1, 2), -99, np.float32)
 """A dust or wear mask that covers nothing."""
 BARE = 0.78
 """The brightness of the material that wear exposes."""
@@ -41,7 +41,7 @@ def filled(colour: tuple[float, ...] | np.ndarray, rows: int, columns: int) -> n
 
 def coat(
     maps: Maps,
-    grain: PatternMaps,
+    pattern: PatternMaps,
     how: CoatingSettings,
     dust: np.ndarray | None = None,
     wear: np.ndarray | None = None,
@@ -52,20 +52,18 @@ def coat(
     increases as its mask value rises from 0 to 1.
     """
     rows, columns = maps.albedo.shape[:2]
-    size, fields = len(grain.fields[0]), list(grain.fields)
-    films = [
-        NO_FILM if camera_observer is None else camera_observer for camera_observer in (dust, wear)
-    ]
-    films = [enlarge(camera_observer, len(camera_observer), size) for camera_observer in films]
+    size, fields = len(pattern.fields[0]), list(pattern.fields)
+    masks = [NO_MASK if mask is None else mask for mask in (dust, wear)]
+    masks = [enlarge(mask, len(mask), size) for mask in masks]
     if (rows, columns) != (size, size):
         down, across = np.arange(rows) * size // rows, np.arange(columns) * size // columns
         fields = [field.take(down, 0).take(across, 1) for field in fields]
-        films = [camera_observer.take(across, 1) for camera_observer in films]
+        masks = [mask.take(across, 1) for mask in masks]
     slope = how.relief * max(rows, columns) / 512 / 2
-    weights = np.array([grain.shade, grain.relief, grain.roughness], np.float32)
+    weights = np.array([pattern.shade, pattern.relief, pattern.roughness], np.float32)
     numbers = how.contrast, slope, how.roughness / 255, 255 / how.ceiling, *how.dust_colour
     flat = (image.reshape(rows, -1) for image in maps)
-    _coat(*flat, *fields, *films, weights, np.array(numbers, np.float32))
+    _coat(*flat, *fields, *masks, weights, np.array(numbers, np.float32))
 
 
 # Assuming no NaN lets min and max compile to single instructions. Sums are not reordered, so the
@@ -142,18 +140,18 @@ def _sum(line: np.ndarray, a: np.ndarray, b: np.ndarray, c: np.ndarray, by: np.n
 @compiled(fastmath={"nnan", "nsz"})
 def _cover(
     line: np.ndarray,
-    camera_observer: np.ndarray,
+    mask: np.ndarray,
     v: float,
     shade: np.ndarray,
     grip: float,
     most: float,
 ) -> None:
     """Fill `line` with the dust or wear coverage at `v`. The pattern's shade roughens its edge."""
-    row = int(v * len(camera_observer))
+    row = int(v * len(mask))
     upper, lower, share = (
-        camera_observer[row],
-        camera_observer[(row + 1) % len(camera_observer)],
-        np.float32(v * len(camera_observer) - row),
+        mask[row],
+        mask[(row + 1) % len(mask)],
+        np.float32(v * len(mask) - row),
     )
     for x in range(len(upper)):
         value = upper[x] + share * (lower[x] - upper[x]) + grip * shade[x]

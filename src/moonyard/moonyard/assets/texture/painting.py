@@ -99,7 +99,7 @@ def _coated(
     shape = albedo.shape[0], albedo.shape[1]
     size = max(1 << (max(shape) - 1).bit_length(), 32)
     if round(texture.decals.count):
-        decals.stick(albedo, mesh, index, texture.decals, seed.child("decals").rng())
+        decals.apply_decals(albedo, mesh, index, texture.decals, seed.child("decals").rng())
     normals, finish = (
         filled(plain, *shape) if own is None else resized(own, *shape)
         for own, plain in ((surface.normal_map, LEVEL), (surface.finish_map, (255, 255, 255)))

@@ -28,17 +28,17 @@ class Styled(NamedTuple):
 def stylize(images: Sequence[np.ndarray], style: Style) -> list[Styled]:
     """Apply the reference image's style to uint8 RGB or RGBA textures, keeping their sizes."""
     torch = require("torch", "style", FEATURE)
-    critic = StyleLoss(style)
+    criterion = StyleLoss(style)
     results: list[Styled] = []
     for first in range(0, len(images), style.batch):
         batch = images[first : first + style.batch]
         small = [resized(image[..., :3], style.size, style.size) for image in batch]
         # Rounding depends on the batch size, so every batch is padded to the same size.
-        start = critic.tensor(small + small[:1] * (style.batch - len(batch)))
+        start = criterion.tensor(small + small[:1] * (style.batch - len(batch)))
         with torch.backends.cudnn.flags(enabled=True, benchmark=False, deterministic=True):
-            changes = (_optimize(critic, start, style) - start).cpu().numpy()
+            changes = (_optimize(criterion, start, style) - start).cpu().numpy()
         done = [_changed(*pair) for pair in zip(batch, changes, strict=False)]
-        before, after = critic.losses(batch), critic.losses(done)
+        before, after = criterion.losses(batch), criterion.losses(done)
         results += map(Styled, done, before, after)
     return results
 
@@ -83,7 +83,7 @@ class StyleLoss:
         return [float(self.style_loss(self.features(self.tensor([one])))) for one in small]
 
 
-def _optimize(critic: StyleLoss, start: Any, style: Style) -> Any:
+def _optimize(criterion: StyleLoss, start: Any, style: Style) -> Any:
     """Optimize a batch of images towards the style, and return the result.
 
     Adam updates each parameter independently, so the images in a batch do not affect each other.
@@ -91,24 +91,26 @@ def _optimize(critic: StyleLoss, start: Any, style: Style) -> Any:
     are instead a blurred field that mixes the reference's own colours.
     """
     torch = require("torch", "style", FEATURE)
-    content, field = critic.features(start)[-1], torch.zeros_like(start, requires_grad=True)
+    content, field = criterion.features(start)[-1], torch.zeros_like(start, requires_grad=True)
     norms = content.square().mean((1, 2, 3)) + 1e-12
-    tinted = start + style.strength * (critic.colour - start.mean((2, 3), keepdim=True))
+    tinted = start + style.strength * (criterion.colour - start.mean((2, 3), keepdim=True))
 
     def painted() -> Any:
         smooth = field - field.mean((2, 3), keepdim=True)
         for axis in (2, 3):
             smooth = (smooth.roll(1, axis) + 2 * smooth + smooth.roll(-1, axis)) / 4
-        return (tinted + (critic.palette * smooth[:, None]).sum(2)).clamp(0, 1)
+        return (tinted + (criterion.palette * smooth[:, None]).sum(2)).clamp(0, 1)
 
     optimizer = torch.optim.Adam([field], LEARNING_RATE)
     with torch.enable_grad():
         for step in range(style.steps):
             optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(1, 3 * (1 - step / style.steps))
             optimizer.zero_grad()
-            features = critic.features(painted())
+            features = criterion.features(painted())
             drift = (features[-1] - content).square().mean((1, 2, 3)) / norms
-            loss = style.strength * critic.style_loss(features) + (1 - style.strength) * drift / 4
+            loss = (
+                style.strength * criterion.style_loss(features) + (1 - style.strength) * drift / 4
+            )
             loss.sum().backward()
             optimizer.step()
     return painted().detach()

@@ -19,8 +19,12 @@ def glb(world: World) -> bytes:
     file = gltf.File()
     for name, (mesh, colour) in visible_meshes(world).items():
         surface = Surface(name, tuple(to_srgb(colour)), roughness=1.0)
-        if weave := world.settings.appearance.weave(name):
-            surface = replace(surface, albedo=maps(weave).albedo, normal_map=maps(weave).normals)
+        if pattern_settings := world.settings.appearance.pattern_settings(name):
+            surface = replace(
+                surface,
+                albedo=maps(pattern_settings).albedo,
+                normal_map=maps(pattern_settings).normals,
+            )
         uv = mesh.visual.uv * (1, -1)  # type: ignore[union-attr]  # glTF's v runs downward
         vertices = gltf.vertex_table(mesh.vertices, mesh.vertex_normals, uv)
         file.add_node(name, vertices, mesh.faces, file.add_material(surface, name))

@@ -33,12 +33,13 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
     name = f"moonyard/{task}/{agent}-v0"
     (folder / name).mkdir(parents=True)
     (folder / SCENARIO).write_text(dataset.manifest.scenario)
+    has_option = "jpeg_encoding" in signature(MinariStorage.new).parameters
     storage = MinariStorage.new(
         folder.absolute() / name / "data",  # Minari cannot measure the size of a relative path
         core.observe.space(),
         action_space(core.robot),
         _spec(recording, dataset.path.absolute() / "minari" / SCENARIO),
-        **(LOSSLESS if "jpeg_encoding" in signature(MinariStorage.new).parameters else {}),
+        **(LOSSLESS if has_option else {}),
     )
     storage.update_metadata(
         {
@@ -47,7 +48,7 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
             "algorithm_name": recording.agent,
             "description": f"{recording.agent} on {recording.env}, by moonyard {__version__}",
             # "requirements" is left out, or Minari would advise fetching moonyard from PyPI.
-            **LOSSLESS,
+            **({} if has_option else LOSSLESS),
         }
     )
     notes: list[dict[str, Any]] = []

@@ -59,17 +59,17 @@ class Labeller:
             ]
         ).astype(np.uint8)
 
-    def label(self, photo: Frame, camera: Camera) -> Labels:
-        met, ground = photo.met.copy(), photo.met == GROUND
-        points = camera.pose.transform(camera.lens.rays()[ground] * photo.depth[ground, None])
-        met[ground] = self._bowls(points[:, :2])
-        semantic = np.where(met == NOTHING, SCENERY.index("sky"), SCENERY.index("ground"))
-        semantic[met >= 0] = self._classes[met[met >= 0]]
-        seen = np.unique(met[met >= 0])
-        instance = np.where(met >= 0, seen.searchsorted(met) + 1, 0)
+    def label(self, frame: Frame, camera: Camera) -> Labels:
+        hit_ids, ground = frame.hit_ids.copy(), frame.hit_ids == GROUND
+        points = camera.pose.transform(camera.lens.rays()[ground] * frame.depth[ground, None])
+        hit_ids[ground] = self._craters_at(points[:, :2])
+        semantic = np.where(hit_ids == NOTHING, SCENERY.index("sky"), SCENERY.index("ground"))
+        semantic[hit_ids >= 0] = self._classes[hit_ids[hit_ids >= 0]]
+        seen = np.unique(hit_ids[hit_ids >= 0])
+        instance = np.where(hit_ids >= 0, seen.searchsorted(hit_ids) + 1, 0)
         return Labels(semantic.astype(np.uint8), instance, list(map(self._describe, seen.tolist())))
 
-    def _bowls(self, points: np.ndarray) -> np.ndarray:
+    def _craters_at(self, points: np.ndarray) -> np.ndarray:
         """Return the number of the smallest crater that contains each ground point, or GROUND."""
         found, tree = np.full(len(points), GROUND), KDTree(points, balanced_tree=False)
         for index in self._craters:

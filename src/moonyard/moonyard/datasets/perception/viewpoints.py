@@ -47,11 +47,11 @@ class CameraSampler(NamedTuple):
     def draw(self, world: World, seed: Seed) -> Camera:
         for attempt in range(ATTEMPTS):
             pose = self._try(world, seed.child(attempt).rng())
-            if pose and (attempt >= ATTEMPTS // 2 or self._inland(world, pose)):
+            if pose and (attempt >= ATTEMPTS // 2 or self._hides_edge(world, pose)):
                 return Camera(pose, self.lens)
         raise DrawError(f"seed {world.seed}: found no room for the camera. Raise --altitude.")
 
-    def _inland(self, world: World, pose: Pose) -> bool:
+    def _hides_edge(self, world: World, pose: Pose) -> bool:
         """Return whether the world's edge stays out of the image's lower corners.
 
         In a small world this may be impossible.

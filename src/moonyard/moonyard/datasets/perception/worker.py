@@ -60,8 +60,8 @@ class CaptureWorker(SeedWorker):
         sun = self._scenario.resolve(seed.child("sun").integer())[0].sun
         lit = replace(world, settings=world.settings.model_copy(update={"sun": sun}))
         camera = self._capture.camera_sampler.draw(lit, seed.child("camera"))
-        photo = render_frame(lit, (), NO_PROPS, camera)
-        labels = labeller.label(photo, camera)
+        frame = render_frame(lit, (), NO_PROPS, camera)
+        labels = labeller.label(frame, camera)
         if len(labels.things) > MAX_INSTANCES:
             raise MoonyardError(
                 f"seed {world.seed}: one view shows over {MAX_INSTANCES:,} things. "
@@ -69,7 +69,7 @@ class CaptureWorker(SeedWorker):
             )
         semantic = Image.fromarray(labels.semantic)
         semantic.putpalette(class_colours(256).tobytes())
-        np.save(depth := io.BytesIO(), photo.depth)
+        np.save(depth := io.BytesIO(), frame.depth)
         stem = frame_name(world.seed, view)
         image: dict[str, Any] = {
             "file_name": f"rgb/{stem}.png",
@@ -86,7 +86,7 @@ class CaptureWorker(SeedWorker):
         }
         things = coco.annotations(labels, self._capture.min_area)
         return {
-            image["file_name"]: png(photo.rgb),
+            image["file_name"]: png(frame.rgb),
             image["depth_file"]: depth.getvalue(),
             image["semantic_file"]: png(semantic),
             image["instance_file"]: png(labels.instance.astype(np.uint16)),

@@ -32,19 +32,19 @@ class RecordJob:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     senses: Mapping[str, Any] = field(default_factory=dict)
     """Observation arguments for the environment. They override those that the agent requests."""
-    rules: RecordSettings = field(default_factory=RecordSettings)
+    record_settings: RecordSettings = field(default_factory=RecordSettings)
     ray: str | None = None
     workers: int | None = None
 
     def __post_init__(self) -> None:
         spec = load_task(self.env)
         self.env, self.seed = spec.env_id, Seed(self.seed).root
-        self.rules.shares.check()
-        if not 0 <= self.rules.noise < math.inf:
-            raise MoonyardError(f"--noise: should be 0 or more, not {self.rules.noise}.")
+        self.record_settings.shares.check()
+        if not 0 <= self.record_settings.noise < math.inf:
+            raise MoonyardError(f"--noise: should be 0 or more, not {self.record_settings.noise}.")
         self.agent_factory = self.find_agent()
         senses = {**(self.agent_factory.senses if self.agent_factory else {}), **self.senses}
-        self.env_factory, self.core = EnvFactory.draft(
+        self.env_factory, self.core = EnvFactory.validate(
             self.ray is not None,
             task=spec,
             engine=self.engine,
@@ -61,7 +61,7 @@ class RecordJob:
 
     def manifest(self) -> dict[str, Any]:
         """Return the manifest, which is equal for two jobs that would record equal episodes."""
-        robot, rules = self.core.robot, self.rules
+        robot, record_settings = self.core.robot, self.record_settings
         code = self.core.spec.code_digests()
         return {
             **storage.stamp(FORMAT, VERSION),
@@ -76,9 +76,9 @@ class RecordJob:
             "controls": robot.controls,
             "senses": ObservationSettings(**self.senses),
             "seed": self.seed,
-            "split": rules.shares._asdict(),
-            "filter": "successes" if rules.successes else None,
-            "noise": rules.noise,
+            "split": record_settings.shares._asdict(),
+            "filter": "successes" if record_settings.successes else None,
+            "noise": record_settings.noise,
             "scenario": self.core.scenario.to_text(),
             "scenario_digest": self.core.scenario.digest(),
         }
@@ -89,13 +89,15 @@ class RecordJob:
     def source(self) -> Source:
         """Return the function that runs the episode of each seed."""
         executor = Executor(self.ray, self.workers)
-        return RecordWorker.source(executor, self.env_factory, self.agent_factory, self.rules)
+        return RecordWorker.source(
+            executor, self.env_factory, self.agent_factory, self.record_settings
+        )
 
     def open_folder(self, out: Path) -> DatasetFolder:
         return DatasetFolder(out, self.manifest())
 
     def run(self, folder: DatasetFolder, count: int, watch: Watch | None = None) -> dict[int, str]:
         """Record until the folder keeps `count` episodes, and return the errors of lost seeds."""
-        job = SeedJob(folder.log, seeds_from(self.seed), count, self.rules.successes)
+        job = SeedJob(folder.log, seeds_from(self.seed), count, self.record_settings.successes)
         job.finish(self.source(), watch)
         return job.errors

@@ -36,13 +36,15 @@ class RecordSettings:
 
 class RecordWorker(SeedWorker):
     def __init__(
-        self, env_factory: EnvFactory, agent_factory: AgentFactory, rules: RecordSettings
+        self, env_factory: EnvFactory, agent_factory: AgentFactory, record_settings: RecordSettings
     ) -> None:
         self._env_factory, self._env = env_factory, env_factory.build()
-        self._agent, self._rules = agent_factory.bind(self._env), rules
+        self._agent, self._record_settings = agent_factory.bind(self._env), record_settings
 
     def produce(self, seed: int) -> SeedResult:
-        return self._rules.result(capture(self._env, seed, self._act, self._rules))
+        return self._record_settings.result(
+            capture(self._env, seed, self._act, self._record_settings)
+        )
 
     def _act(self, observation: Any) -> Any:
         robot_episode = self._env.robot_episode
@@ -56,7 +58,7 @@ class RecordWorker(SeedWorker):
 
 
 def capture(
-    env: MoonyardEnv, seed: int, act: Callable[[Any], Any], rules: RecordSettings
+    env: MoonyardEnv, seed: int, act: Callable[[Any], Any], record_settings: RecordSettings
 ) -> Episode:
     """Run and record an episode until it ends or `act` raises StopIteration."""
     observation, first = env.reset(seed=seed)
@@ -68,18 +70,18 @@ def capture(
         except StopIteration:
             break
         to_command(robot_episode.robot, action)  # raises if the action is invalid
-        if rules.noise:
+        if record_settings.noise:
             rng = robot_episode.seed.child(
                 "action noise", robot_episode.now.step // NOISE_STEPS
             ).rng()
-            action = action + rng.normal(0, rules.noise, len(action))
+            action = action + rng.normal(0, record_settings.noise, len(action))
         actions.append(np.asarray(action, np.float32).clip(-1, 1))
         observation, reward, *_ = env.step(actions[-1].copy())
         rewards.append(reward)
         rows.append(_row(env, observation))
     return Episode(
         seed=seed,
-        split=rules.shares.split(env.world),
+        split=record_settings.shares.split(env.world),
         outcome=robot_episode.outcome or STOPPED,
         instruction=robot_episode.task.instruction,
         parameters=first["parameters"],

@@ -17,4 +17,4 @@ class TeleopJob(RecordJob):
         find_input(self.agent)
 
     def source(self) -> Source:
-        return partial(play, self.agent, self.env_factory, self.rules)
+        return partial(play, self.agent, self.env_factory, self.record_settings)

@@ -25,14 +25,14 @@ TELEOP_AGENTS = ("teleop", "teleop-ros")
 
 def find_input(name: str) -> Callable[[Robot, int], TeleopInput]:
     if name == "teleop-ros":
-        return require_ros("moonyard_ros.client.teleop", f"agent: {name}").TopicOperator
+        return require_ros("moonyard_ros.client.teleop", f"agent: {name}").TopicInput
     if not sys.stdin.isatty():
         raise MoonyardError("agent: teleop reads keys from a terminal. Use one, or teleop-ros.")
     return KeyboardInput
 
 
 def play(
-    name: str, env_factory: EnvFactory, rules: RecordSettings, seeds: Iterable[int]
+    name: str, env_factory: EnvFactory, record_settings: RecordSettings, seeds: Iterable[int]
 ) -> Generator[SeedResult, None, None]:
     env = env_factory.build()
     with (
@@ -42,7 +42,7 @@ def play(
     ):
         session = TeleopSession(env, operator, viewer)
         for seed in seeds:
-            yield session.record(seed, rules)
+            yield session.record(seed, record_settings)
 
 
 class TeleopSession:
@@ -52,16 +52,16 @@ class TeleopSession:
         self._env, self._input, self._viewer = env, operator, viewer
         self._period, self._due = CONTROL_PERIOD * env.core.action_repeat, 0.0
 
-    def record(self, seed: int, rules: RecordSettings) -> SeedResult:
+    def record(self, seed: int, record_settings: RecordSettings) -> SeedResult:
         while True:
             try:
-                episode = capture(self._env, seed, self._act, rules)
+                episode = capture(self._env, seed, self._act, record_settings)
             except DiscardEpisode:
                 continue
             except DrawError as error:
                 return SeedResult.lost(seed, error)
             self._viewer.announce(f"Seed {seed}: {episode.outcome} after {len(episode)} steps.")
-            return rules.result(episode)
+            return record_settings.result(episode)
 
     def _act(self, _: Any) -> np.ndarray:
         robot_episode = self._env.robot_episode

@@ -23,7 +23,7 @@ class GazeboEngine(Engine):
         self._steps = self._updates = 0
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
-        if self._process and self._process.spent():
+        if self._process and self._process.needs_restart():
             self._process.close()
             self._process = None
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
@@ -32,14 +32,14 @@ class GazeboEngine(Engine):
         parts = [sdf.add_body(scene, f"body{index}", body) for index, body in enumerate(bodies)]
         self._starts, props = world.prop_starts, enumerate(world.props)
         self._rows = [index for index, prop in props if not prop.fixed]
-        parts += [sdf.prop_parts(world.props[row], physics) for row in self._rows]
+        parts += [sdf.prop_info(world.props[row], physics) for row in self._rows]
         self._process.load(sdf.finish(scene, Physics={}), parts, physics.step, physics.gravity)
         self._steps, self._updates = 0, round(CONTROL_PERIOD / physics.step)
 
-    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+    def _step(self, checked: Sequence[CheckedCommand]) -> State:
         assert self._process is not None
         rows = self._process.call(
-            "step", [(order.values, order.latch) for order in orders], self._updates
+            "step", [(one.values, one.latch) for one in checked], self._updates
         )
         self._steps += 1
         bodies = {}

@@ -20,12 +20,12 @@ class GuiServer(RenderServer):
         super().load(path)
         self._scenery = {"ground": "model", "rocks": "model", "sun": "light"}
         self._scenery |= dict.fromkeys(props, "model")
-        self.arrange({})
+        self.set_poses({})
         self._gui = subprocess.Popen(["gz", "sim", "-g"])
 
     def refresh(self, poses: Mapping[str, Sequence[float]]) -> bool:
         """Move the models to `poses`, and return whether the window is still open."""
-        self.arrange(poses)
+        self.set_poses(poses)
         if status := self._gui.poll():
             raise EngineError(f"Gazebo's GUI ended with status {status}.")
         return status is None
@@ -41,7 +41,7 @@ class GuiServer(RenderServer):
         for _, document in scenery.values():
             self._request(f"{WORLD}/create", factory(sdf=document))
         self._scenery = {name: kind for name, (kind, _) in scenery.items()}
-        self.arrange({})
+        self.set_poses({})
         position, orientation = (
             dict(zip("xyzw", part, strict=False)) for part in (eye[:3], eye[3:])
         )

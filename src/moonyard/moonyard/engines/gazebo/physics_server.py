@@ -72,17 +72,19 @@ class PhysicsServer:
         self._server = Server(path, ["ground", *(entry.model for entry in parts)])
 
     def step(
-        self, orders: Sequence[tuple[list[float], int | None]], updates: int
+        self, checked: Sequence[tuple[list[float], int | None]], updates: int
     ) -> list[list[float]]:
         """Run `updates` physics updates, and return the state of each robot and movable prop."""
-        pairs = [(k, len(orders) + prop) for k, (_, prop) in enumerate(orders) if prop is not None]
+        pairs = [
+            (k, len(checked) + prop) for k, (_, prop) in enumerate(checked) if prop is not None
+        ]
         self._holds = {pair: self._holds.get(pair) or self._hold(*pair) for pair in pairs}
 
         def apply(ecm: Any) -> None:
             """Apply the commands again, because Gazebo keeps them for only one update."""
             begun = bool(self._bodies)
             self._bodies = self._bodies or [Handles(ecm, parts) for parts in self._parts]
-            for body, (command, _) in zip(self._bodies, orders, strict=False):
+            for body, (command, _) in zip(self._bodies, checked, strict=False):
                 body.apply(ecm, command)
             for (robot, prop), hold in self._holds.items() if begun else ():
                 links = self._bodies[robot].hand, self._bodies[prop].base

@@ -53,7 +53,7 @@ class GazeboProcess(ProcessWorker):
                 raise EngineError(f"{error}{log_tail}") from None
             raise
 
-    def spent(self) -> bool:
+    def needs_restart(self) -> bool:
         """Return whether the process has died or leaked too much. Call this between worlds."""
         if not self.alive:
             return True

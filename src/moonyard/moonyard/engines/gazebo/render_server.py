@@ -26,7 +26,7 @@ class RenderServer:
         self._server, self._updates, self._warm = None, 0, False
         self._server = Server(path, ["ground"])
 
-    def arrange(self, poses: Mapping[str, Sequence[float]]) -> None:
+    def set_poses(self, poses: Mapping[str, Sequence[float]]) -> None:
         """Move models to poses (x, y, z, qx, qy, qz, qw) by running one update of 0.01 s."""
 
         def move(ecm: Any) -> None:
@@ -38,7 +38,7 @@ class RenderServer:
         self._server.run(1, move)
         self._updates += 1
 
-    def photograph(self, poses: Mapping[str, Sequence[float]], topic: str) -> bytes:
+    def render(self, poses: Mapping[str, Sequence[float]], topic: str) -> bytes:
         """Move the models to `poses`, and return the pixels of the next image on `topic`.
 
         A camera renders only while it has a subscriber, so the other cameras cost nothing.
@@ -48,7 +48,7 @@ class RenderServer:
         try:
             wanted, deadline = self._updates + 1, time.monotonic() + FRAME_TIMEOUT
             while time.monotonic() < deadline:
-                self.arrange(poses)
+                self.set_poses(poses)
                 try:
                     while True:
                         frame = frames.get(timeout=5.0 if self._warm else 1.0)

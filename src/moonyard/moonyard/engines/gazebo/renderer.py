@@ -38,7 +38,7 @@ class GazeboRenderer:
             self._loaded = wanted
         name = f"camera{self._lenses.index(lens)}"
         poses = {name: flattened(camera.pose), **visual_poses(bodies, state)}
-        data = self._process.call("photograph", poses, f"/{name}")
+        data = self._process.call("render", poses, f"/{name}")
         if lens.depth:
             return np.frombuffer(data, np.float32).reshape(lens.height, lens.width).copy()
         return np.frombuffer(data, np.uint8).reshape(lens.height, lens.width, 3).copy()
@@ -55,7 +55,7 @@ class GazeboRenderer:
 
     def _load(self, world: World, bodies: Sequence[Body]) -> GazeboProcess:
         bindings.release()
-        if self._process and self._process.spent():
+        if self._process and self._process.needs_restart():
             self.close()
         self._process = self._process or GazeboProcess("render_server:RenderServer")
         scene = static_scene(world, bodies)

@@ -22,7 +22,7 @@ SYSTEMS = {
     "UserCommands": "user-commands",
 }
 GREY = (0.7, 0.7, 0.7, 1.0)
-TRACE = 1e-6
+MIN_MASS = 1e-6
 """The mass and inertia given to a link that has none, because Gazebo rejects such links."""
 
 
@@ -112,7 +112,7 @@ def _parts(
     )
 
 
-def prop_parts(prop: Prop, physics: Physics) -> BodyInfo:
+def prop_info(prop: Prop, physics: Physics) -> BodyInfo:
     """Return the `BodyInfo` of a movable prop."""
     inertial = Inertial(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
     push = initial_wrench(inertial, prop.pose, prop.velocity, physics.step)
@@ -136,8 +136,8 @@ def add_visual_model(scene: Scene, name: str, link: Link) -> None:
 def _add_inertial(element: ET.Element, link: Link, scale: float) -> None:
     inertia = {name: scale * value for name, value in zip(INERTIA, link.inertia, strict=True)}
     if not (link.mass and link.inertia[0] and link.inertia[3] and link.inertia[5]):
-        inertia |= {name: inertia[name] + TRACE for name in ("ixx", "iyy", "izz")}
-    mass = scale * link.mass or TRACE
+        inertia |= {name: inertia[name] + MIN_MASS for name in ("ixx", "iyy", "izz")}
+    mass = scale * link.mass or MIN_MASS
     add_pose(add(element, "inertial", {"mass": mass, "inertia": inertia}), link.centre)
 
 

@@ -23,7 +23,7 @@ GEOMS = {
 }
 FLYWHEEL = 1e7
 """The armature (added inertia) of a motor's flywheel joint."""
-STRONGEST = 1e4
+MAX_TORQUE = 1e4
 """The torque limit of a motor that has none of its own, in N·m."""
 FIRM = (0.99, 0.999, 0.001, 0.5, 2)
 """MuJoCo's impedance (`solimp`) for constraints that should be almost rigid."""
@@ -124,7 +124,7 @@ def _add_joint(part: Any, name: str, joint: Joint, driven: bool, physics: Physic
     kind = mujoco.mjtJoint.mjJNT_SLIDE if joint.kind == "prismatic" else mujoco.mjtJoint.mjJNT_HINGE
     added = part.add_joint(name=name, type=kind, axis=joint.axis, damping=joint.damping)
     if driven:
-        added.frictionloss = min(joint.effort * physics.motor_strength, STRONGEST)
+        added.frictionloss = min(joint.effort * physics.motor_strength, MAX_TORQUE)
         added.solimp_friction = FIRM
         part.add_joint(type=kind, axis=joint.axis, armature=FLYWHEEL)
     elif np.isfinite(joint.limits).all() and joint.limits[0] < joint.limits[1]:

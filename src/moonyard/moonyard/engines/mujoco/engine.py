@@ -55,7 +55,7 @@ class MujocoEngine(Engine):
         self._props.start(self.data)
         self._rocks.place(self.model, self.data)
 
-    def _step(self, orders: Sequence[CheckedCommand]) -> State:
+    def _step(self, checked: Sequence[CheckedCommand]) -> State:
         if self._rocks.choose(self._motions):
             if self._rocks.too_small:
                 before = self.data
@@ -64,9 +64,9 @@ class MujocoEngine(Engine):
                 self.data.time = before.time
             self._rocks.place(self.model, self.data)
         data = self.data
-        for handle, order in zip(self._handles, orders, strict=True):
-            handle.apply(np.array(order.values))
-        self._latches.apply(self.model, data, orders)
+        for handle, one in zip(self._handles, checked, strict=True):
+            handle.apply(np.array(one.values))
+        self._latches.apply(self.model, data, checked)
         self._integrate()
         states = [handle.read() for handle in self._handles]
         self._motions = [(s.pose.position.tolist(), s.linear_velocity.tolist()) for s in states]

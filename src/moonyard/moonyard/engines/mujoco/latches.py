@@ -38,9 +38,9 @@ class Latches:
                 solref=(0.05, 1),
             )
 
-    def apply(self, model: Any, data: Any, orders: Sequence[CheckedCommand]) -> None:
+    def apply(self, model: Any, data: Any, checked: Sequence[CheckedCommand]) -> None:
         for weld, (index, hand, prop) in enumerate(self._welds):
-            data.eq_active[weld] = held = orders[index].latch == prop
+            data.eq_active[weld] = held = checked[index].latch == prop
             if not held:
                 self._holds.pop(weld, None)
                 continue

@@ -14,7 +14,7 @@ from moonyard.evaluation.summary import describe, headlines
 from moonyard.evaluation.worker import ERROR, EpisodeScore
 from moonyard.robots import Robot, Rotorcraft, Rover, Spacecraft
 from moonyard.storage.xmltree import add
-from moonyard.tasks.ground.hazard_map import tall_things
+from moonyard.tasks.ground.hazard_map import obstacle_circles
 from moonyard.world import World
 from moonyard.world.preview import shaded_map
 
@@ -36,7 +36,7 @@ code { display: block; font-size: 12px; overflow-wrap: anywhere; user-select: al
 
 
 def score_page(
-    job: EvaluationJob, summary: dict[str, Any], records: Iterable[EpisodeScore]
+    job: EvaluationJob, summary: dict[str, Any], scores: Iterable[EpisodeScore]
 ) -> bytes:
     html, body = new_page(job.title, STYLE)
     add_table(body, headlines(summary))
@@ -50,33 +50,35 @@ def score_page(
             add(add(row, "td"), "progress", value=str(group["success_rate"]), style="width: 4rem")
             add(row, "td", describe(group))
     failures = sorted(
-        (r for r in records if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
+        (r for r in scores if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
     )
     add(body, "h2", f"Failures and errors: {len(failures)}")
     roams = isinstance(job.core.robot, Rover | Rotorcraft | Spacecraft)
     mapped = roams and job.core.scenario.resolve(0)[0].terrain.surface
     add(body, "p", LEGEND * mapped + "Add --video FILE to a command to record a video.")
     section = add(body, "section")
-    for index, record in enumerate(failures):
-        _add_failure(section, job, record, mapped and index < MAX_MAPS)
+    for index, episode in enumerate(failures):
+        _add_failure(section, job, episode, mapped and index < MAX_MAPS)
     return page_bytes(html)
 
 
 def _add_failure(
-    section: ET.Element, job: EvaluationJob, record: EpisodeScore, mapped: bool
+    section: ET.Element, job: EvaluationJob, episode: EpisodeScore, mapped: bool
 ) -> None:
     figure = add(section, "figure")
-    if mapped and record.outcome != ERROR:
-        image = track_map(World.draw(job.core.scenario, record.seed), job.core.robot, record)
+    if mapped and episode.outcome != ERROR:
+        image = track_map(World.draw(job.core.scenario, episode.seed), job.core.robot, episode)
         image.save(file := io.BytesIO(), "jpeg", quality=85, subsampling=0)
-        add_image(figure, file.getvalue(), "jpeg", f"The world and the track of seed {record.seed}")
-    ending = record.error or f"{record.outcome} after {record.seconds:g} s"
-    add(figure, "figcaption", {"b": ending, "code": job.replay_command(record.seed)})
+        add_image(
+            figure, file.getvalue(), "jpeg", f"The world and the track of seed {episode.seed}"
+        )
+    ending = episode.error or f"{episode.outcome} after {episode.seconds:g} s"
+    add(figure, "figcaption", {"b": ending, "code": job.replay_command(episode.seed)})
 
 
-def track_map(world: World, robot: Robot, record: EpisodeScore) -> Image.Image:
+def track_map(world: World, robot: Robot, episode: EpisodeScore) -> Image.Image:
     """Draw a map of the part of the world around an episode's track and goal."""
-    points = np.array([*record.track, record.goal])
+    points = np.array([*episode.track, episode.goal])
     low, high = points.min(axis=0), points.max(axis=0)
     side = min((high - low).max() + 8 * robot.radius, world.size)
     centre = ((low + high) / 2).clip((side - world.size) / 2, (world.size - side) / 2)
@@ -93,12 +95,12 @@ def track_map(world: World, robot: Robot, record: EpisodeScore) -> Image.Image:
     def circle(place: Any, radius: float, **style: Any) -> None:
         draw.ellipse([*(pixels(place) - radius), *(pixels(place) + radius)], **style)
 
-    for x, y, diameter in tall_things(world, robot) if isinstance(robot, Rover) else ():
+    for x, y, diameter in obstacle_circles(world, robot) if isinstance(robot, Rover) else ():
         circle((x, y), max(diameter / 2 * scale, 3), outline=HAZARD, width=3)
-    draw.line(pixels(record.track).ravel().tolist(), TRACK, 5, "curve")
-    circle(record.track[0], 9, fill=TRACK)
-    circle(record.track[-1], robot.radius * scale, outline=TRACK, width=4)
-    circle(record.goal, 11, fill=GOAL, outline="black", width=2)
+    draw.line(pixels(episode.track).ravel().tolist(), TRACK, 5, "curve")
+    circle(episode.track[0], 9, fill=TRACK)
+    circle(episode.track[-1], robot.radius * scale, outline=TRACK, width=4)
+    circle(episode.goal, 11, fill=GOAL, outline="black", width=2)
     font = ImageFont.load_default(26)
     draw.text(
         (12, 2 * PIXELS - 12),

@@ -17,22 +17,22 @@ def check_destination(path: Path, replace: bool) -> None:
 
 
 def write_report(
-    findings: TerrainStatistics, path: Path, title: str, replace: bool = False
+    statistics: TerrainStatistics, path: Path, title: str, replace: bool = False
 ) -> None:
     check_destination(path, replace)
-    image = plots(findings)
-    replace_file(path, image if path.suffix.lower() == ".png" else _page(findings, image, title))
+    image = plots(statistics)
+    replace_file(path, image if path.suffix.lower() == ".png" else _page(statistics, image, title))
 
 
-def _page(findings: TerrainStatistics, image: bytes, title: str) -> bytes:
-    world, seeds = findings.world, findings.seeds
+def _page(statistics: TerrainStatistics, image: bytes, title: str) -> bytes:
+    world, seeds = statistics.world, statistics.seeds
     html, body = new_page(title)
     add(body, "p", world.settings.description)
     pooled = f"Seeds {seeds[0]} to {seeds[-1]}, pooled" if len(seeds) > 1 else f"Seed {seeds[0]}"
     add(
         body, "p", f"{pooled}. {world.size:g} m at {world.ground.grid.spacing:g} m between samples."
     )
-    add_table(body, findings.headlines())
+    add_table(body, statistics.headlines())
     add_image(body, image, "png", "Counts, crater depths, slopes, roughness and hazards")
     add(body, "h2", f"Drawn for seed {world.seed}")
     drawn = world.parameters.items()

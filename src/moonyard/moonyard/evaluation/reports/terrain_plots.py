@@ -13,18 +13,18 @@ FOUND, ASKED, HAZARD = "#1f6fb2", "#444444", (0.85, 0.2, 0.1)
 MAX_DOTS = 2000
 
 
-def plots(findings: TerrainStatistics) -> bytes:
+def plots(statistics: TerrainStatistics) -> bytes:
     """Return the report's six plots as one PNG image."""
     figure = require("matplotlib.figure", "plots", "A report").Figure(
         (13.5, 8.4), layout="constrained"
     )
     craters, rocks, depths, slopes, roughness, drivable = figure.subplots(2, 3).flat
     for kind, axes in zip(KINDS, (craters, rocks), strict=True):
-        _counts(axes, kind, findings.counts.get(kind))
-    _depths(depths, findings)
-    _slopes(slopes, findings)
-    _roughness(roughness, findings)
-    _drivable(drivable, findings)
+        _counts(axes, kind, statistics.counts.get(kind))
+    _depths(depths, statistics)
+    _slopes(slopes, statistics)
+    _roughness(roughness, statistics)
+    _drivable(drivable, statistics)
     for axes in (craters, rocks, depths, slopes, roughness):
         if axes.has_data():
             axes.set_xscale("log", base=2)
@@ -53,9 +53,11 @@ def _counts(axes: Any, kind: str, counts: Counts | None) -> None:
     axes.set(yscale="log", ylim=(0.3, None))
 
 
-def _depths(axes: Any, findings: TerrainStatistics) -> None:
+def _depths(axes: Any, statistics: TerrainStatistics) -> None:
     axes.set(title="Depth over diameter", xlabel="diameter, m")
-    diameter, catalogued, measured = findings.depths[:, :: findings.depths.shape[1] // MAX_DOTS + 1]
+    diameter, catalogued, measured = statistics.depths[
+        :, :: statistics.depths.shape[1] // MAX_DOTS + 1
+    ]
     if len(diameter):
         axes.plot(
             diameter, catalogued / diameter, "x", ms=4, color=ASKED, alpha=0.5, label="catalogued"
@@ -63,26 +65,28 @@ def _depths(axes: Any, findings: TerrainStatistics) -> None:
         axes.plot(diameter, measured / diameter, ".", color=FOUND, alpha=0.5, label="measured")
 
 
-def _slopes(axes: Any, findings: TerrainStatistics) -> None:
+def _slopes(axes: Any, statistics: TerrainStatistics) -> None:
     axes.set(title="Slope by baseline", xlabel="baseline, m", ylabel="degrees")
-    for slopes, name in zip(findings.slopes, ("median", "90%", "99%"), strict=True):
-        axes.plot(findings.baselines, slopes, "o-", label=name)
-    axes.axhline(findings.robot.limits.slope, color=HAZARD, ls="--", label="the robot's limit")
+    for slopes, name in zip(statistics.slopes, ("median", "90%", "99%"), strict=True):
+        axes.plot(statistics.baselines, slopes, "o-", label=name)
+    axes.axhline(statistics.robot.limits.slope, color=HAZARD, ls="--", label="the robot's limit")
     axes.set_ylim(bottom=0)
 
 
-def _roughness(axes: Any, findings: TerrainStatistics) -> None:
+def _roughness(axes: Any, statistics: TerrainStatistics) -> None:
     axes.set(title="Roughness", xlabel="baseline, m", ylabel="RMS difference in height, m")
-    if findings.hurst is None:
+    if statistics.hurst is None:
         return
-    power = findings.baselines**findings.hurst
-    fit = power * np.exp(np.log(findings.deviations / power).mean())
-    axes.plot(findings.baselines, fit, color=ASKED, label=f"Hurst exponent {findings.hurst:.2f}")
-    axes.semilogy(findings.baselines, findings.deviations, "o", color=FOUND, label="measured")
+    power = statistics.baselines**statistics.hurst
+    fit = power * np.exp(np.log(statistics.deviations / power).mean())
+    axes.plot(
+        statistics.baselines, fit, color=ASKED, label=f"Hurst exponent {statistics.hurst:.2f}"
+    )
+    axes.semilogy(statistics.baselines, statistics.deviations, "o", color=FOUND, label="measured")
 
 
-def _drivable(axes: Any, findings: TerrainStatistics) -> None:
-    world, hazards = findings.world, findings.hazards
+def _drivable(axes: Any, statistics: TerrainStatistics) -> None:
+    world, hazards = statistics.world, statistics.hazards
     extent = np.array([-1, 1, -1, 1]) * world.size / 2
     overlay = np.full((*hazards.free.shape, 4), (*HAZARD, 0.0))
     overlay[..., 3] = np.select([hazards.occupied, ~hazards.free], [0.9, 0.3])

@@ -46,10 +46,10 @@ class DistillSettings(Config):
 
 class DistillJob:
     def __init__(
-        self, path: Path, plan: DistillSettings, remote: bool = False, **changes: Any
+        self, path: Path, settings: DistillSettings, remote: bool = False, **changes: Any
     ) -> None:
         """Validate the job. `changes` sets another engine, scenario or robot for DAgger rounds."""
-        self.plan, self._dataset = plan, open_dataset(path)
+        self.settings, self._dataset = settings, open_dataset(path)
         dataset, senses = self._dataset, self._dataset.manifest.senses
         if dataset.env_id != "moonyard/Push-v0" or CAMERA not in (senses.cameras or ()):
             raise MoonyardError(f"{path}: is not of Push with the {CAMERA} camera. Run: {RECORD}")
@@ -63,7 +63,7 @@ class DistillJob:
         if any(entry.seed in HELD_OUT for entry in training):
             raise MoonyardError(f"{path}: holds a suite's worlds. Record from another --seed.")
         with closing(dataset.make_env(**changes)) as env:
-            core = env.get_wrapper_attr("yard")
+            core = env.get_wrapper_attr("core")
         for scenario in (
             Document.parse(dataset.manifest.scenario, str(path)),
             core.scenario.document,
@@ -81,7 +81,7 @@ class DistillJob:
             )
         self.engine = changes.get("engine") or dataset.manifest.engine
         self.senses = {"image_size": senses.image_size, "action_repeat": senses.action_repeat}
-        self.env_factory, self.core = EnvFactory.draft(
+        self.env_factory, self.core = EnvFactory.validate(
             remote,
             task="push",
             engine=self.engine,
@@ -105,7 +105,7 @@ class DistillJob:
         """Return a description that is equal for two jobs that would train the same student."""
         entries = self._dataset.split("train").entries
         return {
-            "plan": self.plan,
+            "plan": self.settings,
             "engine": self.engine,
             "recorded_episodes": len(entries),
             "recording_digest": storage.digest([entry.files for entry in entries]),

@@ -32,34 +32,34 @@ class Metrics(NamedTuple):
     """The mean absolute error of the actions, given the true positions."""
 
 
-def loss(network: Network, pool: TrainingBuffer, rng: np.random.Generator) -> Tensor:
-    rgb, depth, up, tokens, places, asked = map(torch.from_numpy, pool.pictures(PICTURES, rng))
+def loss(network: Network, buffer: TrainingBuffer, rng: np.random.Generator) -> Tensor:
+    rgb, depth, up, tokens, places, asked = map(torch.from_numpy, buffer.pictures(PICTURES, rng))
     kept = rng.random((*tokens.shape[:2], 1, tokens.shape[-1]), np.float32) > WORD_DROPOUT
     kept[..., 0] = True  # a zero there marks the end of a sentence
     crate, named = network.eyes(
         rgb, depth, up, tokens * torch.from_numpy(kept) / (1 - WORD_DROPOUT)
     )
-    seeing = _surprise(crate, places[:, :1], SPREADS[0]).mean()
-    seeing = seeing + _surprise(named, places[:, 1:], SPREADS[1])[asked].mean()
+    seeing = _negative_log_likelihood(crate, places[:, :1], SPREADS[0]).mean()
+    seeing = seeing + _negative_log_likelihood(named, places[:, 1:], SPREADS[1])[asked].mean()
     seeing = seeing + 5 * (_mean(crate) - places[:, :1]).abs().clamp(max=0.3).mean()
 
-    seen, actions = pool.decisions(DECISIONS, rng)
+    seen, actions = buffer.decisions(DECISIONS, rng)
     seen = seen + JITTER * rng.standard_normal(seen.shape, np.float32)
     # Where the teacher might go either way, this loss picks one. A squared error would average
     # them.
     return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
 
 
-def validation_metrics(network: Network, pool: TrainingBuffer) -> Metrics:
+def validation_metrics(network: Network, buffer: TrainingBuffer) -> Metrics:
     rng, found, errors = np.random.default_rng(0), [], []
     with torch.no_grad():
         for _ in range(VALIDATION_SAMPLES):
-            *given, places, asked = map(torch.from_numpy, pool.pictures(PICTURES, rng))
+            *given, places, asked = map(torch.from_numpy, buffer.pictures(PICTURES, rng))
             crate, named = network.eyes(*given)
             near = _distances(named, places[:, 1:]) < FOUND
             found.append(((named.weights.exp() * near).sum(-1) > 0.5)[asked])
             errors.append((_mean(crate) - places[:, :1]).norm(dim=-1))
-        seen, actions = pool.decisions(VALIDATION_SAMPLES * DECISIONS, rng)
+        seen, actions = buffer.decisions(VALIDATION_SAMPLES * DECISIONS, rng)
         slips = abs(_act(network, seen).numpy().clip(-1, 1) - actions)
     shares = torch.cat(found).float().mean(), torch.cat(errors).median(), slips.mean()
     return Metrics(*(round(float(value), 4) for value in shares))
@@ -74,7 +74,7 @@ def _distances(votes: Votes, places: Tensor) -> Tensor:
     return (x * x + y * y + 1e-4).sqrt()
 
 
-def _surprise(votes: Votes, places: Tensor, spread: float) -> Tensor:
+def _negative_log_likelihood(votes: Votes, places: Tensor, spread: float) -> Tensor:
     """Return the negative log-likelihood of the true positions, up to a constant.
 
     The distribution is a mixture with an exponential peak at each pixel's vote.

@@ -41,19 +41,19 @@ class StudentTrainer:
     """
 
     def __init__(self, job: DistillJob, folder: Path, executor: Executor, report: Report) -> None:
-        self._job, self._plan, self._folder = job, job.plan, folder
+        self._job, self._settings, self._folder = job, job.settings, folder
         self._executor, self._report = executor, report
-        self._encoder = load_encoder(self._plan.encoder)
+        self._encoder = load_encoder(self._settings.encoder)
         camera = job.core.robot.settings.sensors.surround_camera
         assert camera is not None
         header = StudentHeader(
-            encoder=self._plan.encoder,
+            encoder=self._settings.encoder,
             width=self._encoder.width,
             camera=camera,
             origin=job.summary(),
             **job.senses,
         )
-        torch.manual_seed(self._plan.seed)
+        torch.manual_seed(self._settings.seed)
         self.network = Network(header)
         self._optimizer = torch.optim.AdamW(
             self.network.parameters(), betas=(0.9, 0.99), weight_decay=DECAY, fused=True
@@ -66,17 +66,17 @@ class StudentTrainer:
             checkpoint.read_checkpoint(self._checkpoint, self._restore)
 
     def run(self) -> None:
-        if len(self.stages) > self._plan.rounds:
+        if len(self.stages) > self._settings.rounds:
             self._save()
             return
-        pool, unseen = TrainingBuffer(), TrainingBuffer()
+        buffer, unseen = TrainingBuffer(), TrainingBuffer()
         self._add(unseen, list(self._job.examples("validation")))
-        for stage in range(self._plan.rounds + 1):
+        for stage in range(self._settings.rounds + 1):
             examples = self._collect(stage) if stage else list(self._job.examples("train"))
-            self._add(pool, examples)
+            self._add(buffer, examples)
             if stage < len(self.stages):
                 continue
-            self._descend(pool, stage)
+            self._descend(buffer, stage)
             successes = sum(example.outcome == "success" for example in examples)
             self.stages.append(
                 {
@@ -93,24 +93,26 @@ class StudentTrainer:
             )
             self._save()
 
-    def _add(self, pool: TrainingBuffer, examples: Sequence[Example]) -> None:
+    def _add(self, buffer: TrainingBuffer, examples: Sequence[Example]) -> None:
         if examples:
-            pool.add(examples, self._encoder([example.instruction for example in examples]))
+            buffer.add(examples, self._encoder([example.instruction for example in examples]))
 
-    def _descend(self, pool: TrainingBuffer, stage: int) -> None:
+    def _descend(self, buffer: TrainingBuffer, stage: int) -> None:
         """Take gradient steps until the end of a stage."""
-        plan, saved = self._plan, time.monotonic()
-        while self._step < plan.steps_by(stage):
-            cooling = (1 + math.cos(math.pi * self._step / plan.steps)) / 2
+        settings, saved = self._settings, time.monotonic()
+        while self._step < settings.steps_by(stage):
+            cooling = (1 + math.cos(math.pi * self._step / settings.steps)) / 2
             rate = LEARNING_RATE * min((self._step + 1) / WARM_UP, cooling)
             self._optimizer.param_groups[0]["lr"] = rate
             self._optimizer.zero_grad()
-            loss(self.network, pool, Seed(plan.seed).child("batch", self._step).rng()).backward()
+            loss(
+                self.network, buffer, Seed(settings.seed).child("batch", self._step).rng()
+            ).backward()
             for part in self.network.children():
                 torch.nn.utils.clip_grad_norm_(part.parameters(), 1.0, error_if_nonfinite=True)
             self._optimizer.step()
             self._step += 1
-            self._report("StudentTrainer", self._step, plan.steps)
+            self._report("Training", self._step, settings.steps)
             if time.monotonic() > saved + SAVE_PERIOD:
                 self._save()
                 saved = time.monotonic()
@@ -120,8 +122,10 @@ class StudentTrainer:
 
         Each episode is saved when it ends. None is added once training on the round has started.
         """
-        paths = {seed: self._folder / example_file(stage, seed) for seed in self._plan.seeds(stage)}
-        if len(self.stages) == stage and self._step == self._plan.steps_by(stage - 1):
+        paths = {
+            seed: self._folder / example_file(stage, seed) for seed in self._settings.seeds(stage)
+        }
+        if len(self.stages) == stage and self._step == self._settings.steps_by(stage - 1):
             # Version 0.1.0 writes the files but no log, so the files decide which seeds are done.
             due = [seed for seed, path in paths.items() if not path.exists()]
             arguments = self._job.env_factory, self.network.weights(), stage

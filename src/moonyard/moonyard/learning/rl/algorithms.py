@@ -63,7 +63,7 @@ def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], flo
     if settings.algorithm == "sac":
         return SAC(
             "MlpPolicy",
-            EncodedVecEnv(envs, settings.encoder, choosing=False),
+            EncodedVecEnv(envs, settings.encoder, discrete=False),
             learning_rate=7e-4,
             buffer_size=100_000,
             learning_starts=WARM_UP,
@@ -72,14 +72,14 @@ def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], flo
             **shared,
         )
     steps = max(ROLLOUT // settings.envs, 16)
-    choosing = settings.encoder == "lanes"
-    if not choosing:
+    discrete = settings.encoder == "lanes"
+    if not discrete:
         layers = {"net_arch": [128, 128], "activation_fn": nn.ReLU, "log_std_init": -1.0}
         shared |= {"policy_kwargs": layers, "gamma": 0.99}
     return PPO(
-        SteeringPolicy if choosing else "MlpPolicy",
-        EncodedVecEnv(envs, settings.encoder, choosing),
-        learning_rate=lambda _: (1.5e-3 if choosing else 5e-4) * max(remaining(), 0.02),
+        SteeringPolicy if discrete else "MlpPolicy",
+        EncodedVecEnv(envs, settings.encoder, discrete),
+        learning_rate=lambda _: (1.5e-3 if discrete else 5e-4) * max(remaining(), 0.02),
         n_steps=steps,
         batch_size=steps * settings.envs // 8,
         n_epochs=5,

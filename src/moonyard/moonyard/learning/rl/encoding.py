@@ -14,13 +14,13 @@ REWARD_SCALE = 0.1
 
 
 class EncodedVecEnv(VecEnvWrapper):
-    def __init__(self, envs: Any, encoder: str, choosing: bool) -> None:
-        """Wrap `envs`. If `choosing` is true, an action is the index of a steering direction."""
+    def __init__(self, envs: Any, encoder: str, discrete: bool) -> None:
+        """Wrap `envs`. If `discrete` is true, an action is the index of a steering direction."""
         self._encoder = ENCODERS[encoder]
         size = self._features(np.zeros((1, *envs.observation_space.shape), np.float32)).shape[1:]
-        actions = spaces.Discrete(len(ACTIONS)) if choosing else envs.action_space
+        actions = spaces.Discrete(len(ACTIONS)) if discrete else envs.action_space
         super().__init__(envs, spaces.Box(-np.inf, np.inf, size, np.float32), actions)
-        self._choosing, self._pool = choosing, envs.pool
+        self._choosing, self._pool = discrete, envs.pool
         self.seeds: list[int] = []
         """The seed of the episode in which each environment took its last step."""
 

@@ -128,7 +128,7 @@ class TrainingCallback(BaseCallback):
         started: float,
     ) -> None:
         super().__init__()
-        self._recipe, self._budget, self._folder = settings, budget, folder
+        self._settings, self._budget, self._folder = settings, budget, folder
         self._curriculum, self._report = envs.curriculum, report
         self.started = self._saved = started
         self._interrupted = self._finished = False
@@ -137,7 +137,7 @@ class TrainingCallback(BaseCallback):
     def status(self) -> Status:
         # the model requests its learning rate while being built
         learner = getattr(self, "model", None)
-        steps = learner.num_timesteps * self._recipe.action_repeat if learner else 0
+        steps = learner.num_timesteps * self._settings.action_repeat if learner else 0
         seconds = time.monotonic() - self.started
         done = min(max(steps / self._budget.steps, seconds / self._budget.seconds), 1)
         if not (learner and learner.ep_info_buffer):
@@ -148,7 +148,7 @@ class TrainingCallback(BaseCallback):
     def save(self) -> None:
         status = self.status()
         save_checkpoint(self._folder.checkpoint, self.model, self._curriculum, status.seconds)
-        policy = export(self.model, self._recipe, status.steps)
+        policy = export(self.model, self._settings, status.steps)
         replace_file(self._folder.path / FILE_NAME, policy.to_bytes())
         self._saved = time.monotonic()
 
@@ -163,8 +163,10 @@ class TrainingCallback(BaseCallback):
                 usual(number, frame)
 
     def _on_rollout_start(self) -> None:
-        if self._recipe.algorithm == "sac":  # checkpoints omit the replay buffer, so fill it first
-            self.model.gradient_steps = updates(self._recipe, self.model.replay_buffer.size())
+        if (
+            self._settings.algorithm == "sac"
+        ):  # checkpoints omit the replay buffer, so fill it first
+            self.model.gradient_steps = updates(self._settings, self.model.replay_buffer.size())
         self._seeds, self._finished = [], self.status().done >= 1
         for name, value in self._curriculum.progress().items():
             self.logger.record(f"curriculum/{name}", value)
@@ -177,7 +179,7 @@ class TrainingCallback(BaseCallback):
         return not (self._finished or self._interrupted or status.seconds >= self._budget.seconds)
 
     def _on_rollout_end(self) -> None:
-        if isinstance(self._curriculum, LevelReplay) and self._recipe.algorithm == "ppo":
+        if isinstance(self._curriculum, LevelReplay) and self._settings.algorithm == "ppo":
             surprises = defaultdict(list)
             for seeds, row in zip(self._seeds, self.model.rollout_buffer.advantages, strict=True):
                 for seed, advantage in zip(seeds, row.tolist(), strict=True):

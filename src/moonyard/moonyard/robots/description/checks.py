@@ -23,6 +23,9 @@ def checked(model: Model) -> Model:
         raise ValueError(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
     if (shapes := sum(len(link.collisions + link.visuals) for link in model.links)) > MAX_SHAPES:
         raise ValueError(f"has {shapes:,} colliders and visuals; the limit is {MAX_SHAPES:,}.")
+    for tag, parts in (("link", model.links), ("joint", model.joints)):
+        if not all(part.name for part in parts):
+            raise ValueError(f"a <{tag}> has no name. Give it one.")
     for what, values in (
         ("links are named", names),
         ("joints are named", [joint.name for joint in model.joints]),

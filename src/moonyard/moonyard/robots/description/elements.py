@@ -23,12 +23,10 @@ def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> 
     """Apply `read` to each link or joint element, and add the element's name to any error."""
     parts = []
     for element in elements:
-        if not element.get("name"):
-            raise ValueError(f"a <{element.tag}> has no name. Give it one.")
         try:
             parts.append(read(element))
         except ValueError as error:
-            raise ValueError(f"{element.tag} '{element.get('name')}': {error}") from None
+            raise ValueError(f"{element.tag} '{element.get('name', '')}': {error}") from None
     return tuple(parts)
 
 

@@ -37,7 +37,7 @@ class Executor:
             self._new_worker, cores = cluster.RayWorker, cluster.connect(ray)
         self.workers = workers or cores
 
-    def supervised(self, target: str, *arguments: Any) -> "SupervisedWorker":
+    def spawn(self, target: str, *arguments: Any) -> "SupervisedWorker":
         """Start a worker that holds an instance of "module:Class", built from `arguments`."""
         return SupervisedWorker(self._new_worker, (target, *arguments))
 
@@ -56,11 +56,11 @@ class Executor:
         WorkerLost is raised if `give_up` is None.
         """
         waiting = iter(jobs)
-        with ExitStack() as seats:
+        with ExitStack() as stack:
             busy: dict[SupervisedWorker, tuple[Any, int]] = {}
             """Each worker's job and attempt number."""
             for job in islice(waiting, self.workers):
-                supervised = seats.enter_context(closing(self.supervised(target, *arguments)))
+                supervised = stack.enter_context(closing(self.spawn(target, *arguments)))
                 supervised.submit("run", job)
                 busy[supervised] = job, 1
             while busy:
@@ -86,8 +86,8 @@ class Executor:
 class SupervisedWorker:
     """An object in a worker. If the worker is lost, the next call rebuilds it in a new one."""
 
-    def __init__(self, new_worker: Callable[[], Worker], recipe: tuple[Any, ...]) -> None:
-        self._new_worker, self._recipe = new_worker, recipe
+    def __init__(self, new_worker: Callable[[], Worker], build_arguments: tuple[Any, ...]) -> None:
+        self._new_worker, self._build_arguments = new_worker, build_arguments
         self._worker: Worker | None = None
         self._built = False
         self._spawn()
@@ -142,5 +142,5 @@ class SupervisedWorker:
 
     def _spawn(self) -> Worker:
         self._worker, self._built = self._new_worker(), False
-        self._worker.submit("build", *self._recipe)
+        self._worker.submit("build", *self._build_arguments)
         return self._worker

@@ -37,11 +37,11 @@ def main(descriptor: int, parent: int, folder: str) -> None:
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     # On a full disk, tempfile would skip TMPDIR and use a folder that is never removed.
     tempfile.tempdir = folder
-    pipe, host = Connection(descriptor), WorkerServer()
+    pipe, server = Connection(descriptor), WorkerServer()
     logging.getLogger("moonyard").addHandler(_SendToParent(pipe))
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(host.call(*pipe.recv()))
+            pipe.send(server.call(*pipe.recv()))
     leave()
 
 

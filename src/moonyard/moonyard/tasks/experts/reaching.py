@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from moonyard.robots import Arm
-from moonyard.state import BodyState, Pose, Vector, shortened
+from moonyard.state import BodyState, Pose, Vector, clip_norm
 
 OPEN, SHUT = -1.0, 1.0
 GAIN = 3.0
@@ -29,8 +29,8 @@ def reach(
     target's own twist relative to the base, in the base frame.
     """
     tool, limits, axes = arm.tool(body), arm.settings.limits, body.pose.rotation
-    linear = shortened(GAIN * (target.position - tool.position) @ axes, pace * limits.speed)
-    angular = shortened(GAIN * tool.turn_to(target) @ axes, 0.8 * limits.turn_rate)
+    linear = clip_norm(GAIN * (target.position - tool.position) @ axes, pace * limits.speed)
+    angular = clip_norm(GAIN * tool.turn_to(target) @ axes, 0.8 * limits.turn_rate)
     return arm.action([*(np.append(linear, angular) + along), grip])
 
 
@@ -44,7 +44,7 @@ def turns(pose: Pose, count: int) -> list[Pose]:
     return [pose @ Pose.from_angles((0, 0, 0), yaw=k * math.tau / count) for k in range(count)]
 
 
-def miss(pose: Pose, target: Pose) -> tuple[float, float, float]:
+def pose_error(pose: Pose, target: Pose) -> tuple[float, float, float]:
     """Return a pose's distance from a target's z axis, its offset along it, and the angle error."""
     x, y, z = target.inverse().transform(np.array(pose.position))
     return math.hypot(x, y), z, math.hypot(*pose.turn_to(target))

@@ -27,7 +27,7 @@ def obstacles(world: World, robot: Rover) -> np.ndarray:
     return world.rocks[world.rocks["exposed"] > robot.max_step]
 
 
-def tall_things(world: World, robot: Rover) -> list[tuple[float, float, float]]:
+def obstacle_circles(world: World, robot: Rover) -> list[tuple[float, float, float]]:
     """Return the x, y and diameter of each rock and prop that is too tall to cross at the start."""
     props = outlines(world)
     both = obstacles(world, robot), props[props["exposed"] > robot.max_step]
@@ -68,7 +68,7 @@ class HazardMap:
             # The body may overhang steep ground; it is the wheels that must stay off it.
             to_steep = ndimage.distance_transform_edt(~steep, sampling=cell)
             clearance = np.minimum(clearance, to_steep - np.abs(robot.drive.centres[:, 1]).max())
-        for rx, ry, diameter in tall_things(world, robot):
+        for rx, ry, diameter in obstacle_circles(world, robot):
             keep_out = diameter / 2 + reach
             window = np.array([-1, 1]) * (keep_out + MAX_CLEARANCE)
             columns, rows = slice(*x.searchsorted(rx + window)), slice(*y.searchsorted(ry + window))

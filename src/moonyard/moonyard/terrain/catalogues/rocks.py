@@ -70,7 +70,7 @@ class RockField(Population):
         return rocks
 
 
-def bedded(rocks: np.ndarray, grid: Grid, heights: np.ndarray) -> np.ndarray:
+def place_on_ground(rocks: np.ndarray, grid: Grid, heights: np.ndarray) -> np.ndarray:
     """Return the rocks on the grid in the world frame, with `top` set from the ground's height."""
     rocks = grid.localized(rocks)
     rocks["top"] = grid.interpolate(heights, rocks["x"], rocks["y"]) + rocks["exposed"]

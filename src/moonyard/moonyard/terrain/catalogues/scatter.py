@@ -17,7 +17,7 @@ from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.terrain.catalogues.laws import Law
 from moonyard.terrain.grid import Grid
-from moonyard.terrain.hashing import lattice, offspring, uniform
+from moonyard.terrain.hashing import child_keys, lattice, uniform
 
 PER_CELL = 4.0
 STEPS = 16
@@ -69,7 +69,7 @@ def scatter(
     ]
     cells, ix, iy = map(np.concatenate, zip(*parts, strict=True))
     chances = _poisson(PER_CELL * max(density, SPARSE))
-    owner, keys = offspring(cells, np.searchsorted(chances, uniform(cells, "count")))
+    owner, keys = child_keys(cells, np.searchsorted(chances, uniform(cells, "count")))
     row = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])[owner]
 
     larger = above[row] + uniform(keys, "diameter") * within[row]

@@ -38,7 +38,7 @@ UNITS = {
 USUAL_GAPS = (-9999, -32767, -32768, -99999)
 MAX_BLOCK = 100_000_000
 """The maximum number of pixels in a strip or tile, since each is decoded in one piece."""
-TRUE_ENOUGH = 0.02
+SCALE_TOLERANCE = 0.02
 """The map's nominal pixel size is used if it is within this fraction of the true ground size."""
 
 
@@ -73,7 +73,7 @@ class ElevationFile(Config):
             else:
                 yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
 
-    def companions(self) -> list[str]:
+    def sidecar_files(self) -> list[str]:
         """Return the other files of a multi-file format, such as an ENVI header.
 
         Those of GeoTIFF, PNG and PDS3 are omitted, because stored digests do not include them.
@@ -178,7 +178,7 @@ class Raster:
             raise Sheared(str(self.file.error("path", reason)))
         # Rounding makes the world independent of the PROJ version.
         true = np.array([float(f"{length:.6g}") for length in true])
-        return nominal if (abs(true / nominal - 1) < TRUE_ENOUGH).all() else true
+        return nominal if (abs(true / nominal - 1) < SCALE_TOLERANCE).all() else true
 
     def _ground_steps(self, column: float, row: float) -> np.ndarray:
         """Return the body-centred 3D vectors that one column and one row span at a pixel."""

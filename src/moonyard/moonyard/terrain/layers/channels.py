@@ -67,7 +67,7 @@ class Channels(Layer):
         from scipy import ndimage
 
         rng = seed.child("block", i, j).rng()
-        thread = self._thread(i, j, seed, rng)
+        thread = self._centreline(i, j, seed, rng)
         away = np.ones((BLOCK, BLOCK), bool)
         away[tuple(np.clip(thread.round().astype(int), 0, BLOCK - 1).T[::-1])] = False
         distance = ndimage.distance_transform_edt(away)
@@ -78,7 +78,7 @@ class Channels(Layer):
             cells = (crowd >= 5) | core
         return ndimage.binary_propagation(core, mask=cells)  # This removes isolated pockets.
 
-    def _thread(self, i: int, j: int, seed: Seed, rng: np.random.Generator) -> np.ndarray:
+    def _centreline(self, i: int, j: int, seed: Seed, rng: np.random.Generator) -> np.ndarray:
         """Return centreline points (k, xy) from the west gate to the east, and of any branches."""
 
         def gate(*edge: str | int) -> tuple[float, float]:

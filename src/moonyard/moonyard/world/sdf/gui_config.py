@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 VIEW = "3D View"
 # On Harmonic, a world that lists one GUI plugin gets none of the default ones.
-UNSEEN = (
+HIDDEN_PLUGINS = (
     "GzSceneManager",
     "InteractiveViewControl",
     "CameraTracking",
@@ -42,7 +42,7 @@ def add_gui(parent: ET.Element, world: "World", eye: Pose | None = None) -> None
         "camera_clip": {"near": 0.1, "far": max(1000, 4 * world.size)},
     }
     _add_plugin(gui, "MinimalScene", view, showTitleBar=False, state="docked")
-    for name in UNSEEN:
+    for name in HIDDEN_PLUGINS:
         _add_plugin(gui, name, {}, showTitleBar=False, state="floating", width=5.0, height=5.0)
     if eye:
         return

@@ -139,10 +139,12 @@ class Scene:
         for name, (mesh, colour) in visible_meshes(self.world).items():
             uri = self._store_mesh(f"{name}.glb", mesh, include_normals=True)
             finish: dict[str, object] = {"roughness": 1, "metalness": 0}
-            if weave := self.world.settings.appearance.weave(name):
-                albedo, normals = pictures(weave)
-                finish["albedo_map"] = self.store(f"{weave.pattern}.png", albedo)
-                finish["normal_map"] = self.store(f"{weave.pattern}-normals.png", normals)
+            if pattern_settings := self.world.settings.appearance.pattern_settings(name):
+                albedo, normals = pictures(pattern_settings)
+                finish["albedo_map"] = self.store(f"{pattern_settings.pattern}.png", albedo)
+                finish["normal_map"] = self.store(
+                    f"{pattern_settings.pattern}-normals.png", normals
+                )
             material = {"diffuse": (*colour, 1), "specular": (0, 0, 0, 1), "pbr": {"metal": finish}}
             visual = {"geometry": {"mesh": {"uri": uri}}, "material": material}
             link = self._ground if name == "ground" or self._rocks is None else self._rocks

@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.state import Pose, cross
 from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
 from moonyard.tasks.experts.base import Expert
-from moonyard.tasks.experts.reaching import OPEN, SHUT, miss, nearest, reach, turns
+from moonyard.tasks.experts.reaching import OPEN, SHUT, nearest, pose_error, reach, turns
 
 SLOWING = 0.6
 """The fraction of its velocity that held debris keeps from one step to the next."""
@@ -21,7 +21,7 @@ class DebrisCaptureExpert(Expert):
 
     def act(self) -> np.ndarray:
         task, now = cast(DebrisCapture, self.task), self.now
-        arm, (linear, angular) = task.robot, task.passage(now)
+        arm, (linear, angular) = task.robot, task.relative_twist(now)
         tool, handle = arm.tool(now.body), task.handle(now).pose
         arm_to_tool = (tool.position - handle.position) @ now.body.pose.rotation
         along = np.append(linear + cross(angular, arm_to_tool), angular)
@@ -32,7 +32,7 @@ class DebrisCaptureExpert(Expert):
         # Fingers must overlap the handle and align with a face. A latch only touches its end.
         depth, slack = (0.035, 0.006) if arm.fingers else (0.0, 0.025)
         grasp = nearest(turns(handle @ Pose((0, 0, depth)), 4 if arm.fingers else 72), tool)
-        aside, short, turned = miss(tool, grasp)
+        aside, short, turned = pose_error(tool, grasp)
         self._closing = (aside < slack and short > -slack and turned < 0.06) or (
             self._closing and aside < 4 * slack and arm.gap(now.body) > 0.005
         )

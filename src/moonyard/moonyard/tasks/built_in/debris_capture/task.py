@@ -74,7 +74,7 @@ class DebrisCapture(ArmTask):
             pose, debris.velocity_at(pose.position), debris.angular_velocity, none, none
         )
 
-    def passage(self, now: Moment) -> np.ndarray:
+    def relative_twist(self, now: Moment) -> np.ndarray:
         """Return the handle's linear and angular velocity (2, 3) relative to the base frame."""
         handle, base = self.handle(now), now.body
         linear = handle.linear_velocity - base.velocity_at(handle.pose.position)
@@ -92,9 +92,9 @@ class DebrisCapture(ArmTask):
 
     def measure(self, now: Moment) -> list[Any]:
         handle = self.offset(now, self.handle(now).pose)
-        return [*self.own_measures(now), handle, self.passage(now).ravel()]
+        return [*self.own_measures(now), handle, self.relative_twist(now).ravel()]
 
-    def note(self, history: Sequence[Moment]) -> None:
+    def update_progress(self, history: Sequence[Moment]) -> None:
         self.goal = np.array(self.handle(history[-1]).pose.position)
 
     def judge(self, history: Sequence[Moment]) -> str | None:
@@ -129,5 +129,5 @@ class DebrisCapture(ArmTask):
         """Return whether the debris is held and at rest relative to the base."""
         if now.body.holding != DEBRIS:
             return False
-        linear, angular = np.linalg.norm(self.passage(now), axis=1)
+        linear, angular = np.linalg.norm(self.relative_twist(now), axis=1)
         return bool(linear < STILL_SPEED and angular < STILL_SPIN)

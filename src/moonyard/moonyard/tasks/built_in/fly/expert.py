@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import Pose, shortened
+from moonyard.state import Pose, clip_norm
 from moonyard.tasks.built_in.fly.task import Fly
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.ground.surface import clearance
@@ -24,7 +24,7 @@ class FlyExpert(Expert):
         task, body = cast(Fly, self.task), self.body
         height, way = clearance(task.world, task.robot, body.pose), task.goal - body.pose.position
         distance = math.hypot(*way[:2])
-        level = shortened(0.7 * way[:2] - 0.4 * body.linear_velocity[:2], CRUISE)
+        level = clip_norm(0.7 * way[:2] - 0.4 * body.linear_velocity[:2], CRUISE)
         if len(task.ahead(self.now)):
             climb = max(way[2], 2 * (HOVER + 0.5 - height))
             level *= np.interp(height, (0.3, HOVER), (0, 1))

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import cross, shortened
+from moonyard.state import clip_norm, cross
 from moonyard.tasks.built_in.landing.task import Landing
 from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.tasks.ground.surface import clearance
@@ -27,16 +27,16 @@ class LandingExpert(WrenchController):
         if self._down:
             return np.zeros(len(task.robot.controls), np.float32)
         gravity, way = task.world.settings.physics.gravity, (task.goal - body.pose.position)[:2]
-        level = 0.8 * (shortened(0.3 * way, 1.5) - velocity[:2])
-        level = shortened(level, gravity * LEAN * min(1.0, 0.2 + height / 4))
+        level = 0.8 * (clip_norm(0.3 * way, 1.5) - velocity[:2])
+        level = clip_norm(level, gravity * LEAN * min(1.0, 0.2 + height / 4))
         floor = 2.5 * max(math.hypot(*way) - 0.15, 0)
         sink = min(0.35 * (height - min(floor, 8)) + 0.45 * (floor < 0.3), 3)
         wanted = np.append(level, max(gravity - 1.5 * (sink + velocity[2]), 0.3 * gravity))
 
         up = np.append(level, gravity)
         lean = cross(body.pose.rotation[:, 2], up / np.linalg.norm(up))
-        turning = 3 * (shortened(1.3 * lean, 0.3) - body.angular_velocity)
+        turning = 3 * (clip_norm(1.3 * lean, 0.3) - body.angular_velocity)
         # The small thrusters keep most of their force for turning.
         axis = body.pose.rotation[:, 2]
         along = axis * (wanted @ axis)
-        return self.accelerate(along + shortened(wanted - along, 0.1), turning)
+        return self.accelerate(along + clip_norm(wanted - along, 0.1), turning)

@@ -7,7 +7,7 @@ import numpy as np
 from moonyard.state import Pose
 from moonyard.tasks.built_in.peg_in_hole.task import HOLE_DEPTH, PEG, STAND_DEPTH, PegInHole
 from moonyard.tasks.experts.base import Expert
-from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, miss, nearest, reach, turns
+from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns
 from moonyard.tasks.props import fixtures
 
 PHASE_TIMEOUT = 15
@@ -25,7 +25,7 @@ class PegInHoleExpert(Expert):
         home, ways = task.start @ task.robot.rest, fixtures.symmetry(task.profile)
         if not now.body.holding:
             grasp = nearest(turns(Pose(task.grip(now), peg.orientation) @ DOWN, ways), home)
-            aside, along, turned = miss(tool, grasp)
+            aside, along, turned = pose_error(tool, grasp)
             if self._squeezing or (aside < 0.001 and along > -0.003 and turned < 0.01):
                 self._squeezing = (self._squeezing + 1) % PHASE_TIMEOUT
                 return reach(self.robot, self.body, tool, SHUT)
@@ -34,7 +34,7 @@ class PegInHoleExpert(Expert):
 
         self._squeezing, in_hand = 0, peg.inverse() @ tool
         seat = nearest((way @ in_hand for way in turns(task.hole, ways)), home) @ in_hand.inverse()
-        aside, height, turned = miss(peg, seat)
+        aside, height, turned = pose_error(peg, seat)
         up = task.start.rotation[:, 2]
         rims = task.goal @ up, task.props[0].pose.position @ up + STAND_DEPTH
         if aside > 0.1 and (rise := max(rims) + ABOVE - peg.position @ up) > ABOVE / 2:

@@ -11,7 +11,7 @@ from moonyard.robots import Arm
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.arm_task import DECK, ArmTask, HandRewards, admitted
+from moonyard.tasks.arm_task import BASE_HEIGHT, ArmTask, HandRewards, admitted
 from moonyard.tasks.base import Reading, Seconds, Task, TaskSettings
 from moonyard.tasks.props import fixtures
 from moonyard.world.props import Prop
@@ -82,7 +82,10 @@ class PegInHole(ArmTask):
             ),
             "hole": (fixtures.cup(tight, HOLE_DEPTH, 3 * FOOT, "plastic"), self.hole),
             "stand": (fixtures.cup(loose, STAND_DEPTH, 3 * FOOT, "rubber"), stand),
-            "bench": (fixtures.extruded(top, -DECK - FOOT, -0.03, "painted_metal"), self.start),
+            "bench": (
+                fixtures.extruded(top, -BASE_HEIGHT - FOOT, -0.03, "painted_metal"),
+                self.start,
+            ),
         }
         self.props = tuple(
             Prop.of(
@@ -128,7 +131,7 @@ class PegInHole(ArmTask):
             (self.width, self.length, fixtures.symmetry(self.profile)),
         ]
 
-    def note(self, history: Sequence[Moment]) -> None:
+    def update_progress(self, history: Sequence[Moment]) -> None:
         now = history[-1]
         peg = self.hole.inverse() @ now.props[PEG].pose
         x, y, z = peg.position
@@ -142,7 +145,7 @@ class PegInHole(ArmTask):
         if min(self._depths) > HOLE_DEPTH - SEATED:
             return "success"
         place = self.start.inverse().transform(self.grip(now))
-        gone = place[2] < -DECK / 2 or math.hypot(*place) > 1.2 * self.robot.chain.length
+        gone = place[2] < -BASE_HEIGHT / 2 or math.hypot(*place) > 1.2 * self.robot.chain.length
         return "lost" if gone else None
 
     def progress_terms(self, now: Moment) -> dict[str, float]:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Length
 from moonyard.config.model import refusal
+from moonyard.errors import DrawError
 from moonyard.robots import Rover
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
@@ -25,9 +26,10 @@ from moonyard.tasks.built_in.push.instructions import (
     draw_names,
 )
 from moonyard.tasks.built_in.push.landmarks import REACH, make_crate, make_landmark
-from moonyard.tasks.built_in.push.layout import lay_out
+from moonyard.tasks.built_in.push.layout import Depot, lay_out
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import obstacles
+from moonyard.tasks.ground.places import STEADY_ATTEMPTS
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.tasks.ground.stability import steady_start
@@ -99,10 +101,7 @@ class Push(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, settings, rng = self.world, self.settings, seed.child("layout").rng()
-        distances = settings.min_distance, settings.max_distance
-        depot = lay_out(world, self.robot.radius, settings.landmarks, distances, rng)
-        x, y = depot.robot.tolist()
-        self.start, _ = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+        depot, self.start = self._draw_layout(rng)
         self.places = np.column_stack([depot.landmarks, world.height_at(*depot.landmarks.T)])
 
         count = settings.landmarks
@@ -127,6 +126,24 @@ class Push(Task):
         self._rocks = obstacles(world, self.robot)
         self._scenery = replace(world, props=(*world.props, *self.props))
         self._centre = np.array([*depot.crate, world.height_at(*depot.crate)])
+
+    def _draw_layout(self, rng: np.random.Generator) -> tuple[Depot, Pose]:
+        """Draw layouts until the robot rests at its start, or else take the steadiest."""
+        world, settings, tried = self.world, self.settings, []
+        distances = settings.min_distance, settings.max_distance
+        for _ in range(STEADY_ATTEMPTS):
+            try:
+                depot = lay_out(world, self.robot.radius, settings.landmarks, distances, rng)
+            except DrawError:
+                if not tried:
+                    raise
+                break
+            x, y = depot.robot.tolist()
+            start, unsteadiness = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+            tried.append((depot, start, unsteadiness))
+            if not unsteadiness:
+                break
+        return min(tried, key=lambda one: one[2])[:2]
 
     def _crate(self, place: np.ndarray, seed: Seed) -> Prop:
         world, settings, rng = self.world, self.settings, seed.rng()

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import cross, shortened
+from moonyard.state import clip_norm, cross
 from moonyard.tasks.built_in.rendezvous.task import Rendezvous
 from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.world.camera import Camera
@@ -29,7 +29,7 @@ class RendezvousExpert(WrenchController):
         way += across / max(math.hypot(*across), 1e-9) * angle * radius
         speed = min(SPEED, math.sqrt(2 * BRAKING * math.hypot(*way)))
         near = max(0.0, 1 - math.hypot(*way) / 4)
-        wanted = shortened(0.5 * way, speed) + near * berth.linear_velocity
+        wanted = clip_norm(0.5 * way, speed) + near * berth.linear_velocity
         linear = 1.2 * (wanted - body.linear_velocity)
         linear += near * cross(berth.angular_velocity, berth.linear_velocity)
 
@@ -37,5 +37,5 @@ class RendezvousExpert(WrenchController):
         if angle > 0.3:
             ahead = Camera.looking(np.zeros(3), -here @ berth.pose.rotation).pose
             facing = berth.pose @ ahead
-        spin = shortened(0.6 * body.pose.turn_to(facing), 0.25) + near * berth.angular_velocity
-        return self.accelerate(shortened(linear, 0.1), 2 * (spin - body.angular_velocity))
+        spin = clip_norm(0.6 * body.pose.turn_to(facing), 0.25) + near * berth.angular_velocity
+        return self.accelerate(clip_norm(linear, 0.1), 2 * (spin - body.angular_velocity))

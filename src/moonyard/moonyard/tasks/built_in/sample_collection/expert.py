@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.state import Pose
 from moonyard.tasks.built_in.sample_collection.task import BIN_DEPTH, SampleCollection
 from moonyard.tasks.experts.base import Expert
-from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, miss, nearest, reach, turns
+from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world.props import Prop
 
@@ -33,7 +33,7 @@ class SampleCollectionExpert(Expert):
         if sample is None or self._over_bin(task, task.centre(now, sample)):
             return reach(self.robot, self.body, tool, OPEN)  # wait while the sample falls
         grasp = self._grasp(task, sample)
-        aside, along, turned = miss(tool, grasp)
+        aside, along, turned = pose_error(tool, grasp)
         resting = math.dist(tool.position, self._last) < 0.0003  # on a pebble, perhaps
         self._last = tool.position
         if self._squeezing or (

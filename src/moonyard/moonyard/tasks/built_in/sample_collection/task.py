@@ -50,7 +50,7 @@ class SampleCollection(ArmTask):
 
     Settings = SampleSettings
     needs = (needs.arm, needs.gripper(0.08), needs.ground)
-    longest_update = 0.005  # with more, Gazebo's fingers sink into a tube
+    max_physics_step = 0.005  # with more, Gazebo's fingers sink into a tube
 
     settings: SampleSettings
 
@@ -136,7 +136,7 @@ class SampleCollection(ArmTask):
             self.offset(now, Pose(self.goal))[:3],
         ]
 
-    def note(self, history: Sequence[Moment]) -> None:
+    def update_progress(self, history: Sequence[Moment]) -> None:
         now, left = history[-1], []
         for sample in self.samples:
             x, y, z = self.bin.inverse().transform(self.centre(now, sample))
