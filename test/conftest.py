@@ -18,6 +18,12 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
+def pytest_collection_modifyitems(items):
+    """Mark each test with the name of its folder, so that `-m system` selects it."""
+    for item in items:
+        item.add_marker(item.path.parent.name)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _cache_of_its_own(tmp_path_factory):
     os.environ["MOONYARD_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))

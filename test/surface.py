@@ -39,7 +39,8 @@ from support.tasks import ENV_IDS, TASKS
 ROOT = Path(__file__).resolve().parent.parent
 
 IMPORTABLE = {
-    "moonyard": "generate load_world load_suite register_task make_agent load_policy make_sb3_env parallel_env World "
+    "moonyard": "generate load_world load_suite register_task "
+    "make_agent load_policy make_sb3_env parallel_env World "
     "MoonyardError DrawError EngineError __version__",
     "moonyard.assets": "Variants Variant write_variants Cache",
     "moonyard.datasets": "open_dataset Dataset Episode",
@@ -101,7 +102,8 @@ def python():
     for module, names in IMPORTABLE.items():
         for name in names.split():
             thing = find(f"{module}.{name}")
-            yield f"python {module}.{name}{signature(thing) if inspect.isfunction(thing) and 'needs' not in module else ''}"
+            is_called = inspect.isfunction(thing) and not module.endswith(".needs")
+            yield f"python {module}.{name}{signature(thing) if is_called else ''}"
     for path, names in MEMBERS.items():
         kind = find(f"moonyard.{path}")
         for name in names.split():

@@ -9,7 +9,11 @@ from markdown_it import MarkdownIt
 
 from support.processes import ROOT
 
-PAGES = ["README.md", *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md"))]
+PAGES = [
+    "README.md",
+    "CONTRIBUTING.md",
+    *sorted(str(page.relative_to(ROOT)) for page in ROOT.glob("docs/**/*.md")),
+]
 
 
 class Snippet(NamedTuple):

@@ -12,7 +12,10 @@ from support.processes import output_of
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     one_thread = dict.fromkeys(("OPENBLAS_NUM_THREADS", "MALLOC_ARENA_MAX"), "1")
-    program = "import moonyard; from support import oversized_inputs; moonyard.generate('moon_mare'); oversized_inputs.main()"
+    program = (
+        "import moonyard; from support import oversized_inputs; "
+        + "moonyard.generate('moon_mare'); oversized_inputs.main()"
+    )
     return json.loads(
         output_of(program, environment=one_thread, cwd=tmp_path_factory.mktemp("big"))
     )

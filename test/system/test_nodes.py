@@ -203,7 +203,10 @@ def test_a_second_client_cannot_silently_take_over_an_episode(client):
 def test_real_time_resumes_after_a_joined_client_is_killed(client):
     client.set("/env1/simulator", "realtime", True)
     try:
-        code = "from support import scenes; env = scenes.make(engine='ros', namespace='env1'); print(flush=True); input()"
+        code = (
+            "from support import scenes; "
+            + "env = scenes.make(engine='ros', namespace='env1'); print(flush=True); input()"
+        )
         with python(code, stdin=subprocess.PIPE) as program:
             program.stdout.readline()
             client.step("/env1")

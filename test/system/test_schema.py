@@ -13,7 +13,7 @@ from support.processes import ROOT
 LOADERS = {"scenario": Scenario.load, "robot": load_robot}
 WRITTEN = {kind: (ROOT / "schema" / f"{kind}.json").read_text() for kind in LOADERS}
 VALIDATORS = {kind: Draft7Validator(json.loads(text)) for kind, text in WRITTEN.items()}
-FOLDERS = ("worlds", "examples", "src/moonyard/moonyard/evaluation", "src/moonyard/moonyard/robots")
+FOLDERS = ("worlds", "examples", "src/moonyard/moonyard/tasks", "src/moonyard/moonyard/robots")
 
 
 @pytest.mark.parametrize("kind", LOADERS)

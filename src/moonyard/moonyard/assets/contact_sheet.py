@@ -15,7 +15,7 @@ from moonyard.assets.materials.images import png
 from moonyard.assets.variant import Variant
 
 PIXELS, CAPTION = 192, 34
-MAX_VARIANTS = 100
+MAX_THUMBNAILS = 100
 """The maximum number of variants on a sheet. A longer run shows only its first ones."""
 BACKGROUND = (24, 25, 28)
 TO_EYE = unit(np.array([0.55, -0.8, 0.55]))

@@ -69,7 +69,7 @@ def write_variants(
         for written in watch(write_each(variants, range(count), staging)):
             records.append(written.record)
             digests |= written.digests
-            thumbnails += [written.thumbnail] * (len(records) <= contact_sheet.MOST)
+            thumbnails += [written.thumbnail] * (len(records) <= contact_sheet.MAX_THUMBNAILS)
         picture = contact_sheet.contact_sheet(thumbnails, records)
         manifest = {
             **storage.stamp(FORMAT, VERSION),

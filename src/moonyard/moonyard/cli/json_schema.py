@@ -42,7 +42,7 @@ def scenario_schema() -> Schema:
     scales = (writer.value(kind, "scale") for kind in (Factor, tuple[Factor, Factor, Factor]))
     writer.special["vary.geometry.scale"] = {"anyOf": list(scales)}
     writer.special["props.each.vary"] = writer.value(Variation, "vary")
-    built_in = writer.groups([spec.task.Settings for spec in tasks()], "task")
+    built_in = writer.groups([spec.task.Settings for spec in tasks() if spec.is_built_in], "task")
     writer.special["task"] = {"if": {"type": "object", "required": ["type"]}, "else": built_in}
     extends = {
         "description": "A preset, or a file relative to this one, to start from.",

@@ -53,13 +53,13 @@ def render_frame(
     has a mesh visual, or no visual, is drawn as its collision shapes.
     """
     lens, eye = camera.lens, np.array([camera.pose.position], float)
-    robots, props = [robot_solids(*figure) for figure in robots], props or world.prop_starts
+    solids, props = [robot_solids(*figure) for figure in robots], props or world.prop_starts
     rays = lens.rays().reshape(-1, 3) @ camera.pose.rotation.T
-    depth, all_met = trace(world, eye, rays, FAR, robots, props)
+    depth, all_hits = trace(world, eye, rays, FAR, solids, props)
 
-    sun, appearance, seen = world.settings.sun, world.settings.appearance, all_met != NOTHING
-    points, hit_ids = eye + rays[seen] * depth[seen, None], all_met[seen]
-    normals = _normals(world, robots, points, hit_ids)
+    sun, appearance, seen = world.settings.sun, world.settings.appearance, all_hits != NOTHING
+    points, hit_ids = eye + rays[seen] * depth[seen, None], all_hits[seen]
+    normals = _normals(world, solids, points, hit_ids)
     parts = [(shape.colour or GREY)[:3] for model, _ in robots for _, shape in parts_of(model)[0]]
     scenery = appearance.colour("ground"), appearance.colour("rocks")
     palette = np.array([*scenery, *parts, *[GREY] * len(props)])
@@ -77,7 +77,7 @@ def render_frame(
     facing *= (normals @ sun.direction > 0) & risen
     lit = np.flatnonzero(facing)
     towards = np.tile(sun.direction, (len(lit), 1))
-    _, blocked = trace(world, points[lit] + 0.004 * normals[lit], towards, FAR, robots, props)
+    _, blocked = trace(world, points[lit] + 0.004 * normals[lit], towards, FAR, solids, props)
     facing[lit] *= blocked == NOTHING
     light = facing * sun.irradiance * appearance.exposure * LUNAR_EXPOSURE + appearance.ambient
     light *= 0.7 + grain[:, 2]
@@ -85,7 +85,7 @@ def render_frame(
     picture, shape = np.tile(appearance.sky, (len(rays), 1)), (lens.height, lens.width)
     picture[seen] = np.clip(colours * light[:, None], 0, 1) ** (1 / 2.2)
     rgb = np.round(255 * picture).astype(np.uint8).reshape(*shape, 3)
-    return Frame(rgb, depth.astype(np.float32).reshape(shape), all_met.reshape(shape))
+    return Frame(rgb, depth.astype(np.float32).reshape(shape), all_hits.reshape(shape))
 
 
 def _normals(

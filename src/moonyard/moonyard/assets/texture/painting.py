@@ -11,7 +11,7 @@ from moonyard.assets.materials.patterns import pattern_maps
 from moonyard.assets.materials.presets import FINISH, MATERIALS, Surface
 from moonyard.assets.settings import Atlas, Texture, Variation
 from moonyard.assets.texture import decals, wear_masks
-from moonyard.assets.texture.maps import LEVEL, CoatingSettings, Maps, coat, filled
+from moonyard.assets.texture.maps import FLAT_NORMAL, CoatingSettings, Maps, coat, filled
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 
@@ -102,7 +102,7 @@ def _coated(
         decals.apply_decals(albedo, mesh, index, texture.decals, seed.child("decals").rng())
     normals, finish = (
         filled(plain, *shape) if own is None else resized(own, *shape)
-        for own, plain in ((surface.normal_map, LEVEL), (surface.finish_map, (255, 255, 255)))
+        for own, plain in ((surface.normal_map, FLAT_NORMAL), (surface.finish_map, (255, 255, 255)))
     )
     coarse, dust, wear = min(size, wear_masks.MAX_TEXELS), None, None
     if texture.dust:

@@ -25,7 +25,8 @@ def glb(world: World) -> bytes:
                 albedo=maps(pattern_settings).albedo,
                 normal_map=maps(pattern_settings).normals,
             )
-        uv = mesh.visual.uv * (1, -1)  # type: ignore[union-attr]  # glTF's v runs downward
+        # glTF's v runs downward.
+        uv = mesh.visual.uv * (1, -1)  # type: ignore[union-attr]
         vertices = gltf.vertex_table(mesh.vertices, mesh.vertex_normals, uv)
         file.add_node(name, vertices, mesh.faces, file.add_material(surface, name))
     for prop in world.props:

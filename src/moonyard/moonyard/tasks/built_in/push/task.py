@@ -129,7 +129,8 @@ class Push(Task):
 
     def _draw_layout(self, rng: np.random.Generator) -> tuple[Depot, Pose]:
         """Draw layouts until the robot rests at its start, or else take the steadiest."""
-        world, settings, tried = self.world, self.settings, []
+        world, settings = self.world, self.settings
+        tried: list[tuple[Depot, Pose, float]] = []
         distances = settings.min_distance, settings.max_distance
         for _ in range(STEADY_ATTEMPTS):
             try:

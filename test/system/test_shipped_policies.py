@@ -1,0 +1,21 @@
+"""The policies that moonyard ships still do as well as the docs say."""
+
+import pytest
+
+from support.recordings import run
+
+
+@pytest.mark.parametrize(
+    ("env", "agent", "episodes", "least"),
+    [
+        # The usual rates are 82% and 99%. Each limit fails a fall of 15 points nine times in ten,
+        # and passes the usual rate 99 times in 100 on a build whose episodes all differ.
+        ("Navigate-v0", "pretrained", 120, 0.73),
+        ("Push-v0", "student", 32, 0.93),
+    ],
+)
+def test_a_shipped_policy_keeps_its_success_rate(env, agent, episodes, least):
+    options = "--suite", "test", "--engine", "mujoco", "--episodes", episodes
+    score = run("evaluate", env, "--agent", agent, *options)
+    assert (score["episodes"], score["errors"]) == (episodes, 0)
+    assert score["success_rate"] >= least
