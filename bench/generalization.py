@@ -20,8 +20,8 @@ TRAININGS = {
     "Endless worlds, not randomized": ["--scenario", str(Path(__file__).with_name("nominal.yaml"))],
 }
 QUICK = "--set", "physics.step=0.02", "--envs", 32
-"""For every training alike: a third faster, and sooner past the first episodes. Exams keep 0.01."""
-EXAMS = (
+"""For every training alike: a third faster, and sooner past the first episodes. Scoring keeps 0.01."""
+EVALUATIONS = (
     ("test", "mujoco"),
     ("test", "gazebo"),
     ("test-highlands", "mujoco"),
@@ -58,11 +58,13 @@ def main(
             name: [pool.submit(train, name, seed) for seed in range(seeds)] for name in TRAININGS
         }
         scores = {
-            name: [[pool.submit(score, run, *job) for run in runs[name]] for job in EXAMS]
+            name: [[pool.submit(score, run, *job) for run in runs[name]] for job in EVALUATIONS]
             for name in TRAININGS
         }
-    print("| Trained on |", " | ".join(f"`{suite}`, {engine}" for suite, engine in EXAMS), "|")
-    print("|---" * (1 + len(EXAMS)) + "|")
+    print(
+        "| Trained on |", " | ".join(f"`{suite}`, {engine}" for suite, engine in EVALUATIONS), "|"
+    )
+    print("|---" * (1 + len(EVALUATIONS)) + "|")
     for name, row in scores.items():
         count, totals = seeds * episodes, [sum(one.result() for one in cell) for cell in row]
         cells = (

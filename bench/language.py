@@ -12,7 +12,7 @@ import typer
 from moonyard.evaluation.summary import describe
 
 CONTROL = "--set", "task.misleading=true"
-EXAMS = (
+EVALUATIONS = (
     ("test", "mujoco"),
     ("test-wordings", "mujoco"),
     ("test-pairs", "mujoco"),
@@ -40,7 +40,7 @@ def score(out: Path, agent: str, suite: str, engine: str, episodes: int, *more: 
 def main(student: str = "student", episodes: int = 200, out: Path = Path("out/language")) -> None:
     """Gazebo plays half as many episodes, and each control half as many as its student."""
     print("| Agent | Suite | Engine | Episodes | Success | Failures |\n|---|---|---|---:|---|---|")
-    for suite, engine in EXAMS:
+    for suite, engine in EVALUATIONS:
         count = episodes if engine == "mujoco" else episodes // 2
         runs = {"student": (student, count), "control": (student, count // 2, *CONTROL)}
         runs |= {"expert": ("expert", count)} if suite == "test" else {}

@@ -13,7 +13,7 @@ import moonyard
 from moonyard.engines import make_engine
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
-from moonyard.robots.robot import Limits
+from moonyard.robots.rover import RoverLimits
 from moonyard.soil.traction import Traction
 from moonyard.tasks import Navigate
 from moonyard.tasks.ground.surface import pose_on_ground
@@ -23,7 +23,7 @@ from moonyard.world.conditions import Soil
 MGRU3 = {0: 3, 5: 5, 10: 13, 15: 43, 20: 76, 25: 88}
 """Percent slip by degrees of slope. docs/reference/randomization.md gives the source."""
 SPEED, STOCK = 0.4, load_robot("rover")
-ROVER = replace(STOCK, settings=STOCK.settings.model_copy(update={"limits": Limits(slope=89)}))
+ROVER = replace(STOCK, settings=STOCK.settings.model_copy(update={"limits": RoverLimits(slope=89)}))
 """Allowed on any slope, or the task would find no start."""
 SOIL = {"cohesion": 250, "friction_angle": 37.5, "shear_modulus": 0.011}
 ANGLES = np.linspace(0, 27, 109)

@@ -79,12 +79,12 @@ class Driver(Node):
             sys.exit(answer.result().message)
 
     def latest(self, kind: type, topic: str) -> Any:
-        has_subscribers: list[Any] = []
-        subscription = self.create_subscription(kind, topic, has_subscribers.append, LATCHED)
-        while not has_subscribers:
+        received: list[Any] = []
+        subscription = self.create_subscription(kind, topic, received.append, LATCHED)
+        while not received:
             rclpy.spin_once(self)
         self.destroy_subscription(subscription)
-        return has_subscribers[0]
+        return received[0]
 
     def drive(self) -> None:
         goal = self.latest(PoseStamped, "robot/goal").pose.position

@@ -35,9 +35,9 @@ def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
         figures.append(f"{kind} {memory / 1e6:.0f} → {late_memory / 1e6:.0f} MB")
         # Gazebo does leak memory, and is replaced.
         if late_memory > memory * (MAX_MEMORY_GROWTH if kind == "Gazebo" else SLACK):
-            tally.note(Problem.MAX_MEMORY_GROWTH, figures[-1])
+            tally.note(Problem.GROWTH, figures[-1])
         if late_files > files:
-            tally.note(Problem.MAX_MEMORY_GROWTH, f"{kind} {files} → {late_files} file descriptors")
+            tally.note(Problem.GROWTH, f"{kind} {files} → {late_files} file descriptors")
     return ", ".join(figures)
 
 

@@ -16,7 +16,7 @@ from PIL import Image
 import moonyard
 from moonyard.assets.user_meshes import read_base
 from moonyard.datasets import open_dataset
-from moonyard.datasets.folder import read_index
+from moonyard.storage import parse_lines
 from moonyard.storage.folders import file_digest
 
 
@@ -64,7 +64,8 @@ def recording(out: Path) -> Any:
 
 def perception_set(out: Path) -> Any:
     _open_each(out)
-    for line in read_index(out)[0]:
+    index = out / "index.jsonl"
+    for line in parse_lines(index.read_bytes() if index.exists() else b"")[0]:
         _verify(out, line)
     return _digests(out)
 

@@ -33,15 +33,15 @@ def test_gymnasiums_checker_passes(env):
 
 @pytest.mark.rendering
 def test_rendering_passes_the_checker_and_changes_no_trajectory(env, engine_name):
-    with make(engine=engine_name, render_mode="rgb_array") as filmed:
+    with make(engine=engine_name, render_mode="rgb_array") as rendered:
         if engine_name == "mujoco":  # it renders many worlds, which takes Gazebo seconds each
-            check_env(filmed.unwrapped)
-        filmed.reset(seed=2)
-        first = filmed.render()
+            check_env(rendered.unwrapped)
+        rendered.reset(seed=2)
+        first = rendered.render()
         assert (first.shape, first.dtype) == ((480, 640, 3), np.uint8)
         assert first[:20].max() == 0 < first[-100:].std()  # black sky over textured ground
-        assert trajectory(filmed, 2) == trajectory(env, 2)
-        assert np.abs(filmed.render().astype(int) - first).mean() > 2
+        assert trajectory(rendered, 2) == trajectory(env, 2)
+        assert np.abs(rendered.render().astype(int) - first).mean() > 2
 
 
 def test_an_episode_replays_bit_for_bit_whatever_ran_before(env, engine_name):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from moonyard.agents.experts import Expert
 
 import moonyard
 from moonyard.control import make_controller
@@ -85,7 +84,8 @@ def test_momentum_is_conserved_as_an_arm_swings_and_catches_debris(engine):
     robot_episode, solid = episode.robot_episodes["robot"], episode.world.props[0].solid
     inertia = tuple(solid.inertia[np.triu_indices(3)])
     debris = Model((Link("debris", solid.mass, Pose(solid.centre), inertia),))
-    expert = Expert(lambda: robot_episode)
+    expert = TASKS["debris_capture"].expert
+    expert = expert() if isinstance(expert, type) else expert
 
     def shares():
         return momentum(STATION.model, robot_episode.body), momentum(
@@ -94,7 +94,8 @@ def test_momentum_is_conserved_as_an_arm_swings_and_catches_debris(engine):
 
     own, carried = shares()
     while not robot_episode.outcome:
-        episode.advance({"robot": STATION.act(expert(None).tolist())})
+        action = np.float32(expert(robot_episode.task, robot_episode.history))
+        episode.advance({"robot": STATION.act(action.tolist())})
     assert robot_episode.outcome == "success"
     for part in (slice(3), slice(3, 6)):
         brought = np.linalg.norm(carried[part])

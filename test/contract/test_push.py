@@ -70,9 +70,9 @@ def test_the_surround_camera_shows_each_thing_where_it_is():
         world, [(robot_episode.robot.model, robot_episode.body)], robot_episode.now.props, camera
     )
     assert np.array_equal(photo.rgb, observation["surround_rgb"])
-    for number, prop in enumerate(world.props, photo.met.max() + 1 - len(world.props)):
+    for number, prop in enumerate(world.props, photo.hit_ids.max() + 1 - len(world.props)):
         x, y, _ = camera.pose.inverse().transform(prop.pose.transform(prop.solid.centre))
-        rows, columns = np.nonzero(photo.met == number)
+        rows, columns = np.nonzero(photo.hit_ids == number)
         azimuth = np.exp(1j * np.pi * (1 - (columns + 0.5) / 96)).mean()
         assert abs(np.angle(azimuth / complex(x, y))) < 0.06
         ranges = observation["surround_depth"][rows, columns]

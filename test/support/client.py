@@ -18,7 +18,7 @@ class Client:
         self.node = rclpy.create_node("tester", context=self.context)
         self.executor = SingleThreadedExecutor(context=self.context)
         self.executor.add_node(self.node)
-        self.has_subscribers = defaultdict(list)
+        self.received = defaultdict(list)
         self.services = {}
 
     def close(self):
@@ -41,11 +41,11 @@ class Client:
         durability = DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE
         quality = QoSProfile(depth=1000, durability=durability)
         subscription = self.node.create_subscription(
-            kind, topic, self.has_subscribers[topic].append, quality
+            kind, topic, self.received[topic].append, quality
         )
         self.until(subscription.get_publisher_count)
         self.idle(0.15)  # the publisher learns of the match a moment later
-        return self.has_subscribers[topic]
+        return self.received[topic]
 
     def publisher(self, kind, topic):
         publisher = self.node.create_publisher(kind, topic, 10)

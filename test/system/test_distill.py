@@ -31,6 +31,7 @@ from moonyard.state import Pose
 from moonyard.tasks.built_in.push.instructions import referent
 from support.processes import ROOT
 from support.recordings import record, run
+from support.tasks import TASKS
 
 PLAN = DistillSettings(steps=16, rounds=1, episodes=1, encoder=ENCODER)
 OPTIONS = "--steps", 16, "--rounds", 1, "--episodes", 1
@@ -125,8 +126,8 @@ def test_the_shipped_student_goes_where_the_words_say():
     for overrides, outcome in (({}, "success"), ({"task.misleading": True}, "wrong_landmark")):
         job = EvaluationJob("Push-v0", "student", engine="mujoco", overrides=overrides)
         result = EvaluationWorker(job._env_factory, job._agent_factory).run(job.seeds[0])
-        assert result.outcome == outcome
-        assert result.seconds > 5
+        assert result.notes["outcome"] == outcome
+        assert result.notes["seconds"] > 5
 
 
 def test_a_student_says_what_environment_it_needs():
@@ -134,7 +135,9 @@ def test_a_student_says_what_environment_it_needs():
         with pytest.raises(MoonyardError, match=r"cameras=\['surround'\], image_size=32"):
             play(env, moonyard.make_agent("student", env), 0)
         with pytest.raises(MoonyardError, match="trained for Push, not Navigate"):
-            resolve_agent("student").make(None).check(moonyard.tasks.Navigate, None)
+            resolve_agent("student").make(None).check(
+                TASKS["navigate"], moonyard.tasks.Navigate, None
+            )
 
 
 def test_a_damaged_student_is_refused(taught, tmp_path):

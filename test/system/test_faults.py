@@ -22,9 +22,9 @@ from support.scenes import make
 
 PARTICIPANT = """
 import time, rclpy
-from moonyard_ros.client.service_client import Caller
+from moonyard_ros.client.service_client import ServiceClient
 rclpy.init()
-caller = Caller(rclpy.get_default_context(), "/nobody")
+caller = ServiceClient(rclpy.get_default_context(), "/nobody")
 print(flush=True)
 time.sleep(300)
 """

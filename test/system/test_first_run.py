@@ -59,9 +59,7 @@ def test_it_runs_if_only_the_libraries_are_read_only(read_only, tmp_path):
 
 def test_a_numba_that_cannot_be_imported_is_named_by_every_check_that_needs_it(tmp_path):
     (tmp_path / "numba.py").write_text("import types\ntypes.Tracer")
-    code = (
-        "import json, moonyard.cli.diagnostics as doctor; print(json.dumps(list(doctor.examine())))"
-    )
+    code = "import json, moonyard.cli.diagnostics as doctor; print(json.dumps(list(doctor.run_checks())))"
     path = os.pathsep.join([str(tmp_path), os.environ["PYTHONPATH"]])
     checks = json.loads(python(code, {"PYTHONPATH": path}).communicate()[0])
     assert checks[0]["detail"].startswith("numba cannot be imported")

@@ -165,7 +165,7 @@ def test_the_ros_engine_gives_the_trajectory_of_the_gazebo_engine(tmp_path):
 
 def test_props_reach_gymnasium_and_their_topic_from_the_simulator(client):
     stones = {"base": "lunar_rock", "count": 2, "vary": {"texture": {"size": 32}}}
-    has_subscribers = client.listen(Props, "/env1/props")
+    received = client.listen(Props, "/env1/props")
     with make(
         engine="ros", namespace="/env1", scenario="flat", overrides={"props.a": stones}
     ) as env:
@@ -174,8 +174,8 @@ def test_props_reach_gymnasium_and_their_topic_from_the_simulator(client):
             env.step(np.zeros(2, np.float32))
         now, start = env.unwrapped.robot_episode.now.props, env.unwrapped.world.prop_starts
     assert now.array[:, :3] == pytest.approx(start.array[:, :3] - (0, 0, 0.001), abs=0.0008)
-    client.until(lambda: len(has_subscribers) == 4)
-    assert {one.name: one.pose.position.z for one in has_subscribers[-1].props} == {
+    client.until(lambda: len(received) == 4)
+    assert {one.name: one.pose.position.z for one in received[-1].props} == {
         name: now[name].pose.position[2] for name in ("a_0", "a_1")
     }
 

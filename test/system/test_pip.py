@@ -79,7 +79,7 @@ def test_a_wheel_generates_runs_and_makes_environments(venv, tmp_path):
     assert made.stderr.count("using engine 'mujoco'") == 1
 
 
-def test_doctor_says_what_works_and_how_to_mend_the_rest(venv, tmp_path):
+def test_doctor_says_what_works_and_how_to_fix_the_rest(venv, tmp_path):
     checks = json.loads(run(venv / "bin/moonyard", "doctor", "--json", cwd=tmp_path).stdout)[
         "checks"
     ]

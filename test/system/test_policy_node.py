@@ -61,7 +61,7 @@ def test_the_node_drives_to_the_goal_as_the_policy_would(client):
 
 
 def test_a_curriculum_and_a_fault_reach_the_randomizer_and_act_once(client):
-    has_subscribers = client.listen(PhysicsParameters, "/learner/physics_parameters", latched=True)
+    received = client.listen(PhysicsParameters, "/learner/physics_parameters", latched=True)
     options = {"curriculum": "adr", "overrides": {"fault.kind": "stuck", "delay.action": 2}}
 
     def drive(**arguments):
@@ -72,8 +72,8 @@ def test_a_curriculum_and_a_fault_reach_the_randomizer_and_act_once(client):
 
     parameters, steps = drive(engine="ros", namespace="/learner")
     assert (parameters, steps) == drive(engine="gazebo")
-    client.until(lambda: has_subscribers and has_subscribers[-1].seed == 5)
-    drawn = has_subscribers[-1]
+    client.until(lambda: received and received[-1].seed == 5)
+    drawn = received[-1]
     assert (drawn.fault_kind, drawn.delay_action, drawn.loose_soil) == ("stuck", 2, True)
     assert drawn.soil_friction_angle == parameters["soil.friction_angle"] == 37.5
 

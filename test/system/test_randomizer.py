@@ -19,7 +19,9 @@ def start(name, *parameters, **options):
         "__ns:=/alone",
         *(word for p in parameters for word in ("-p", p)),
     ]
-    return subprocess.Popen([sys.executable, "-m", f"moonyard_ros.{name}", *arguments], **options)
+    return subprocess.Popen(
+        [sys.executable, "-m", f"moonyard_ros.nodes.{name}", *arguments], **options
+    )
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +39,8 @@ def test_a_late_subscriber_gets_the_current_draw(client, randomizer):
     drawn = draw(client, 4)
     assert drawn.gravity == moonyard.generate("moon_mare", 4).parameters["physics.gravity"]
     assert 2 < drawn.mass_scale < 3
-    has_subscribers = client.listen(PhysicsParameters, "/alone/physics_parameters", latched=True)
-    client.until(lambda: has_subscribers == [drawn])
+    received = client.listen(PhysicsParameters, "/alone/physics_parameters", latched=True)
+    client.until(lambda: received == [drawn])
 
 
 @pytest.mark.parametrize(

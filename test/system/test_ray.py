@@ -91,7 +91,7 @@ def test_bundles_and_scores_equal_a_local_runs_though_a_node_is_killed_midway(
     assert cli(*arguments, tmp_path / "command", "--ray", cluster.address).returncode == 0
     assert contents(tmp_path / "command") == contents(tmp_path / "local")
 
-    exams = (
+    jobs = (
         EvaluationJob(
             NAVIGATE,
             "pretrained",
@@ -105,7 +105,7 @@ def test_bundles_and_scores_equal_a_local_runs_though_a_node_is_killed_midway(
         )
         for ray in (None, cluster.address)
     )
-    here, there = (job.run() for job in exams)
+    here, there = (job.run() for job in jobs)
     assert here == there
     assert [record.seconds for record in there] == [3] * 3
 

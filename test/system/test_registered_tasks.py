@@ -14,7 +14,7 @@ from gymnasium.utils.env_checker import check_env
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.rollout import play
-from moonyard.tasks import HEIGHT_SCAN, Navigate, Reading, Task, needs
+from moonyard.tasks import HEIGHT_SCAN, Navigate, Reading, Task, needs, registry
 from support.processes import ROOT, cli, output_of
 from support.recordings import run
 
@@ -40,6 +40,15 @@ class Spin(Task):
 
     def shaping(self, before, now):
         return {}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def forget_the_tasks():
+    """Other tests in this process list the registered tasks, and expect the built-in ones."""
+    yield
+    for spec in registry.tasks():
+        if not spec.is_built_in:
+            del registry._TASKS[spec.env_id], gymnasium.registry[spec.env_id]
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +79,8 @@ def test_a_robot_without_wheels_can_be_put_on_the_ground(robot):
     start = env.reset(seed=0)[1]["position"]
     for _ in range(10):
         info = env.step(np.zeros(env.action_space.shape))[4]
-    assert info["position"] == pytest.approx(start, abs=0.06)
+    # It starts clear of the highest ripple under a foot, and settles by about that ripple's height.
+    assert info["position"] == pytest.approx(start, abs=0.1)
 
 
 def test_the_helpers_give_a_safe_start_a_reachable_point_and_props_that_the_scan_sees():
@@ -118,11 +128,49 @@ def test_a_subclass_of_a_built_in_task_has_its_expert_and_any_other_says_that_it
         ("moonyard/Navigate-v0", Spin, "a namespace of your own"),
         ("test/Bad-v0", dict, "needs a subclass"),
         ("test/Bad-v0", type("Half", (Task,), {}), "must define judge, measure"),
+        ("test/Bad-v0", type("Bad", (Spin,), {"needs": needs.drive}), "needs must be a tuple"),
+        ("test/Bad-v0", type("Bad", (Spin,), {"readings": lambda s, r: ()}), "a @classmethod"),
+        ("test/Bad-v0", type("Bad", (Spin,), {"Settings": object}), "subclass of Task.Settings"),
     ],
 )
 def test_a_bad_registration_is_refused(env_id, task, reason):
     with pytest.raises(MoonyardError, match=reason):
         moonyard.register_task(env_id, task)
+
+
+def test_a_task_that_is_named_wrongly_is_refused_when_used_and_disturbs_no_other():
+    moonyard.register_task("test/Named-v0", "os:getcwd")
+    with pytest.raises(MoonyardError, match="needs a subclass"):
+        gymnasium.make("test/Named-v0", engine="mujoco")
+    assert moonyard.generate("flat", 0, {"task.time_limit": 5}).seed == 0
+
+
+def test_a_verdict_that_is_not_a_name_is_refused():
+    moonyard.register_task("test/Truth-v0", type("Truth", (Spin,), {"judge": lambda *_: True}))
+    env = gymnasium.make("test/Truth-v0", engine="mujoco")
+    env.reset(seed=0)
+    with pytest.raises(MoonyardError, match="judge returned True"):
+        env.step(np.zeros(2))
+
+
+def test_a_safe_pose_avoids_the_tasks_own_props_whose_names_must_differ():
+    class Crowded(Spin):
+        def set_up(self, seed, others):
+            self.add_props("box", seed, base="cubesat", count=60, radius=12, fixed=True)
+            with pytest.raises(MoonyardError, match="already props named 'box'"):
+                self.add_props("box", seed, base="cubesat")
+            poses = [self.safe_pose(seed.child("start", k)) for k in range(40)]
+            self.start = poses[0]
+            offsets = [
+                np.subtract(a.position, b.pose.position)[:2] for a in poses for b in self.props
+            ]
+            self.nearest = np.linalg.norm(offsets, axis=1).min()
+
+    moonyard.register_task("test/Crowded-v0", Crowded)
+    env = gymnasium.make("test/Crowded-v0", engine="mujoco")
+    env.reset(seed=0)
+    task = env.unwrapped.robot_episode.task
+    assert task.nearest > task.robot.radius
 
 
 def test_suites_have_held_out_seeds_that_do_not_overlap():

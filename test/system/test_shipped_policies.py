@@ -8,8 +8,8 @@ from support.recordings import run
 @pytest.mark.parametrize(
     ("env", "agent", "episodes", "least"),
     [
-        # The usual rates are 82% and 99%. Each limit fails a fall of 15 points nine times in ten,
-        # and passes the usual rate 99 times in 100 on a build whose episodes all differ.
+        # The usual rates are 82% and 99%. Each limit catches a fall of 15 points about nine times
+        # in ten, and passes the usual rate about 99 times in 100 on a build whose episodes differ.
         ("Navigate-v0", "pretrained", 120, 0.73),
         ("Push-v0", "student", 32, 0.93),
     ],

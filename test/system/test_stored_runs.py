@@ -76,7 +76,13 @@ def test_an_evaluation(v1):
     old, lines = ((v1 / "evaluation" / n).read_text() for n in ("score.json", "episodes.jsonl"))
     score = resume("evaluation")
     assert (score["success_rate"], score["mean_return"]) == pytest.approx((1, 10.90628))
-    assert all(score[key] == value for key, value in json.loads(old).items() if key != "moonyard")
+    # The last bit of a confidence interval depends on the order of the arithmetic.
+    new, old = (
+        json.loads(text, parse_float=lambda number: round(float(number), 12))
+        for text in (json.dumps(score), old)
+    )
+    del old["moonyard"]
+    assert {key: new[key] for key in old} == old
     assert (v1 / "evaluation/episodes.jsonl").read_text() == lines
 
 

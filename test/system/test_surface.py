@@ -39,6 +39,7 @@ def test_the_docs_name_all_of_it():
 
 def test_the_examples_import_nothing_private_unless_they_say_so():
     public = {re.split("[ (]", line)[1] for line in PINNED if line.startswith("python moonyard")}
+    public |= {name.rpartition(".")[0] for name in public}  # the modules that hold them
     used = set()
     for path in ROOT.glob("examples/**/*.py"):
         source = path.read_text()

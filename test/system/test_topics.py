@@ -98,9 +98,7 @@ def test_tf_messages_have_the_standard_type_hash(client):
 def test_frames_form_one_rep_105_tree_in_which_odometry_drifts(client):
     client.reset("/env0", seed=3)
     frames = listen_to_frames(client)
-    has_subscribers = {
-        topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in STAMPED.items()
-    }
+    received = {topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in STAMPED.items()}
     description = client.listen(String, f"{ROBOT}/robot_description", latched=True)
     client.reset("/env0", seed=3)
     start = frames()
@@ -110,50 +108,48 @@ def test_frames_form_one_rep_105_tree_in_which_odometry_drifts(client):
     assert (end["odom"][0], end["base_link"][0]) == ("map", "odom")
     links = {link.get("name") for link in ET.fromstring(description[0].data).iter("link")}
     assert set(end) == links | {"odom"}
-    assert {messages[-1].header.frame_id for messages in has_subscribers.values()} <= {
+    assert {messages[-1].header.frame_id for messages in received.values()} <= {
         *end,
         "map",
         "",
     }
-    truth, reckoned = (has_subscribers[topic][-1].pose.pose for topic in ("ground_truth", "odom"))
+    truth, reckoned = (received[topic][-1].pose.pose for topic in ("ground_truth", "odom"))
     assert end["base_link"][1] == pytest.approx(matrix(truth.position, truth.orientation), abs=1e-9)
     believed = start["odom"][1] @ matrix(reckoned.position, reckoned.orientation)
     assert 0.02 < np.linalg.norm((believed - end["base_link"][1])[:3, 3]) < 1
-    assert has_subscribers["odom"][-1].twist.twist.linear.x == pytest.approx(0.5, rel=0.05)
+    assert received["odom"][-1].twist.twist.linear.x == pytest.approx(0.5, rel=0.05)
 
 
 def test_stamps_follow_the_clock_and_no_stale_message_follows_a_reset(client):
     client.reset("/env0", seed=0)
     kinds = STAMPED | {"camera/color/image_raw": Image}
     clock = client.listen(Clock, "/env0/clock")
-    has_subscribers = {
-        topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in kinds.items()
-    }
+    received = {topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in kinds.items()}
     client.reset("/env0", seed=1)
     client.step("/env0", 3, commands=ARC)
     second = client.reset("/env0", seed=2, scenario="flat")
     client.step("/env0", 2)
     client.until(
         lambda: (
-            all(m and m[-1].header.stamp == clock[-1].clock for m in has_subscribers.values())
+            all(m and m[-1].header.stamp == clock[-1].clock for m in received.values())
             and len(clock) == 7
         )
     )
 
     ticks = [seconds(tick.clock) for tick in clock]
-    for topic, messages in has_subscribers.items():
+    for topic, messages in received.items():
         expected = [ticks[k] for k in (0, 2, 4, 6)] if "camera" in topic else ticks
         assert [seconds(message.header.stamp) for message in messages] == expected
     assert seconds(second.episode.stamp) == ticks[4]
-    assert has_subscribers["ground_truth"][4].pose.pose == second.episode.starts[0]
-    assert has_subscribers["odom"][4].pose.pose.position.x == pytest.approx(0, abs=1e-9)
-    assert np.isfinite(has_subscribers["scan"][3].ranges).any()
-    assert np.isinf(has_subscribers["scan"][4].ranges).all()  # nothing stands on the flat world
+    assert received["ground_truth"][4].pose.pose == second.episode.starts[0]
+    assert received["odom"][4].pose.pose.position.x == pytest.approx(0, abs=1e-9)
+    assert np.isfinite(received["scan"][3].ranges).any()
+    assert np.isinf(received["scan"][4].ranges).all()  # nothing stands on the flat world
     before, after = (
-        np.frombuffer(has_subscribers["camera/color/image_raw"][k].data, np.uint8) for k in (1, 2)
+        np.frombuffer(received["camera/color/image_raw"][k].data, np.uint8) for k in (1, 2)
     )
     assert np.abs(after.astype(int) - before).mean() > 5
-    assert bytes(has_subscribers["camera/color/image_raw"][2].data)[-9000:] != bytes(9000)
+    assert bytes(received["camera/color/image_raw"][2].data)[-9000:] != bytes(9000)
 
 
 def test_a_command_sent_before_a_reset_does_not_drive_the_next_episode(client):
@@ -193,14 +189,12 @@ def test_the_imu_reads_plus_g_at_rest(client):
 def test_range_sensors_put_through_tf_land_on_the_ground(client):
     client.reset("/env0")
     frames = listen_to_frames(client)
-    has_subscribers = {
-        topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in STAMPED.items()
-    }
+    received = {topic: client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in STAMPED.items()}
     hilly = "extends: moon_crater_field\nterrain: {rocks: null, relief: {amplitude: 0.03}}\n"
     hilly += "sensing: {noise: 0, bias: 0}"
     world = moonyard.load_world(client.reset("/env0", seed=4, scenario=hilly).episode.bundle)
-    client.until(lambda: all(has_subscribers.values()))
-    scan, cloud, image, info = (has_subscribers[topic][0] for topic in list(STAMPED)[4:])
+    client.until(lambda: all(received.values()))
+    scan, cloud, image, info = (received[topic][0] for topic in list(STAMPED)[4:])
 
     angles = scan.angle_min + scan.angle_increment * np.arange(len(scan.ranges))
     depth = np.frombuffer(image.data, np.float32).reshape(image.height, image.width)
@@ -255,15 +249,15 @@ def test_a_recorded_bag_says_what_a_live_instance_does(client, tmp_path):
 
     frames = listen_to_frames(client)
     shared = ("/ground_truth", "/joint_states", "/camera/depth/camera_info")
-    has_subscribers = [client.listen(type(bag[topic]), ROBOT + topic) for topic in shared]
+    received = [client.listen(type(bag[topic]), ROBOT + topic) for topic in shared]
     client.reset("/env0", seed=0, scenario=dataset.manifest.scenario)
-    client.until(lambda: all(has_subscribers))
+    client.until(lambda: all(received))
     for link in bag["/tf"].transforms:
         pose = matrix(link.transform.translation, link.transform.rotation)
         assert frames()[link.child_frame_id][1] == pytest.approx(pose, abs=1e-9)
     square = bag[shared[2]]
     square.height, square.k[5], square.p[6] = 120, 59.5, 59.5
-    for topic, (live, *_) in zip(shared, has_subscribers, strict=True):
+    for topic, (live, *_) in zip(shared, received, strict=True):
         live.header.stamp = bag[topic].header.stamp
         assert live == bag[topic]
 
@@ -296,13 +290,11 @@ def test_a_late_subscriber_gets_the_goal_and_a_hazard_map_that_shows_rocks_and_c
 def test_the_end_of_an_episode_is_published(client):
     client.reset("/env0")
     kinds = {"reward": Float64, "terminated": Bool, "truncated": Bool, "outcome": String}
-    has_subscribers = [client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in kinds.items()]
+    received = [client.listen(kind, f"{ROBOT}/{topic}") for topic, kind in kinds.items()]
     client.reset("/env0", scenario="task: {time_limit: 0.2, rewards: {time: -10}}")
     client.step("/env0", 2)
-    client.until(lambda: all(len(messages) == 3 for messages in has_subscribers))
-    rewards, terminated, truncated, outcomes = (
-        [one.data for one in topic] for topic in has_subscribers
-    )
+    client.until(lambda: all(len(messages) == 3 for messages in received))
+    rewards, terminated, truncated, outcomes = ([one.data for one in topic] for topic in received)
     assert outcomes == ["", "", "timeout"]
     assert rewards == pytest.approx([0, -1, -1], abs=1e-3)
     assert (terminated, truncated) == ([False] * 3, [False, False, True])

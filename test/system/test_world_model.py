@@ -12,8 +12,18 @@ from support.recordings import record
 
 def test_it_predicts_unseen_worlds_better_than_no_change_and_plans_to_the_goal(tmp_path):
     example = runpy.run_path(str(ROOT / "examples/world_model.py"))
-    rules, senses = RecordSettings(SplitFractions(0, 0.3), noise=0.4), {"action_repeat": 4}
-    dataset, _ = record(tmp_path, 10, agent="straight", scenario="flat", senses=senses, rules=rules)
+    record_settings, senses = (
+        RecordSettings(SplitFractions(0, 0.3), noise=0.4),
+        {"action_repeat": 4},
+    )
+    dataset, _ = record(
+        tmp_path,
+        10,
+        agent="straight",
+        scenario="flat",
+        senses=senses,
+        record_settings=record_settings,
+    )
     seen, unseen = (example["Windows"].of(dataset.split(name)) for name in ("train", "test"))
     torch.manual_seed(0)
     torch.set_num_threads(1)

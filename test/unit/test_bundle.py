@@ -35,6 +35,7 @@ def test_a_moved_bundle_loads_as_the_same_world(world, tmp_path):
     assert not any(os.fsencode(tmp_path) in content for content in contents(moved).values())
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_bytes_in_another_process(world, tmp_path):
     cli(
         "generate",
@@ -83,6 +84,7 @@ def test_nothing_of_the_users_is_overwritten(world, tmp_path, bundle, name, mess
     assert contents(tmp_path) == before
 
 
+@pytest.mark.slow
 def test_a_failed_write_leaves_the_old_bundle_whole(world, tmp_path):
     world.save(tmp_path / "w")
     before = contents(tmp_path)

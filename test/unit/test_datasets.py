@@ -47,7 +47,9 @@ def edit(folder, **changes):
 def test_the_filter_keeps_the_first_successes_whichever_finishes_first(original, tmp_path):
     successes = [entry for entry in original.entries if entry.outcome == "success"][:2]
     assert successes != list(original.entries[:2])
-    kept, _ = record(tmp_path, 2, order=reversed, rules=RecordSettings(successes=True), **HASTY)
+    kept, _ = record(
+        tmp_path, 2, order=reversed, record_settings=RecordSettings(successes=True), **HASTY
+    )
     assert list(kept.entries) == successes
     assert len(list(tmp_path.rglob("*.npz"))) == 2
 
@@ -59,7 +61,7 @@ def test_a_deleted_episode_is_recorded_again(original, copy):
 
 
 def test_the_disturbed_actions_are_the_recorded_ones(original, tmp_path):
-    dataset, _ = record(tmp_path, 1, rules=RecordSettings(noise=0.5), **HASTY)
+    dataset, _ = record(tmp_path, 1, record_settings=RecordSettings(noise=0.5), **HASTY)
     assert (dataset[0].actions[:2] != original[0].actions[:2]).any()
     with dataset.make_env() as env:
         assert replay(env.unwrapped, dataset[0]).difference == ""

@@ -166,6 +166,7 @@ def averaged_back(world, path):
     return means, source[np.ix_(rows.astype(int), columns.astype(int))]
 
 
+@pytest.mark.slow
 def test_detail_is_added_only_below_the_pixels():
     dem = tif(RAMP + np.random.default_rng(0).normal(0, 0.1, RAMP.shape))
     world, bare = site(dem, "moon_crater_field", 3), site(dem, seed=3)
@@ -352,6 +353,7 @@ def test_without_rasterio_the_extra_is_named(monkeypatch):
         site(dem)
 
 
+@pytest.mark.slow
 def test_a_path_is_relative_to_its_file_and_stays_out_of_the_bundle(tmp_path, monkeypatch):
     tif()
     (tmp_path / "base.yaml").write_text("terrain: {size: 8, dem: {path: {choice: [site.tif]}}}")

@@ -81,8 +81,8 @@ def test_in_an_outpost_doors_open_on_roads_and_pads_back_on_berms(plots):
         for (x, y), tile in layout.items():
             if tile.kind in ("pad", "module"):
                 dx, dy = NEIGHBOURS[tile.edges.index("door")]
-                assert layout[x + dx, y + dy].task == "road"
-                assert tile.kind == "module" or layout[x - dx, y - dy].task == "berm"
+                assert layout[x + dx, y + dy].kind == "road"
+                assert tile.kind == "module" or layout[x - dx, y - dy].kind == "berm"
 
 
 def test_an_outpost_is_graded_and_its_modules_and_berms_are_hazards():

@@ -83,6 +83,7 @@ def test_a_damaged_collision_mesh_is_called_that(cart, tmp_path, suffix):
     assert "is damaged" in refusal(path)
 
 
+@pytest.mark.slow
 def test_a_collision_mesh_whose_bump_map_is_absent_loads_without_a_traceback(cart, tmp_path):
     path = cart("cart.urdf", "hull.stl", "hull.dae")
     text = trimesh.creation.box((0.5, 0.3, 0.06)).export(file_type="dae").decode()

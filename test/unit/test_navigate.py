@@ -63,6 +63,7 @@ def test_a_world_with_no_route_is_refused_with_the_remedy(overrides):
         Navigate(flat(**overrides), ROVER, Seed(0))
 
 
+@pytest.mark.slow
 def test_the_goal_motion_and_tilt_are_observed_in_the_robots_frame():
     task = Navigate(flat(), ROVER, Seed(0))
     x, y, _ = task.goal

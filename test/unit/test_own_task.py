@@ -28,6 +28,7 @@ def make(name="Navigate", scenario=BATTERY, **overrides):
     return gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", scenario=scenario, overrides=keys)
 
 
+@pytest.mark.slow
 def test_it_adds_a_reading_and_a_reward_to_the_same_episode():
     plain, own = make(scenario="moon_crater_field"), make(capacity=100)
     (_, _), (first, _) = plain.reset(seed=3), own.reset(seed=3)

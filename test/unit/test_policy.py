@@ -34,6 +34,7 @@ def test_the_shipped_policy_turns_to_the_goal_and_away_from_rocks():
     assert PRETRAINED.stat().st_size < 1e6
 
 
+@pytest.mark.slow
 def test_a_policy_runs_without_torch():
     code = "import sys, moonyard; moonyard.load_policy(); print('torch' in sys.modules)"
     assert output_of(code) == "False"

@@ -35,6 +35,7 @@ def test_golden_values_hold_to_a_tenth_of_a_millimetre(name):
 @pytest.mark.parametrize(
     ("name", "hurst", "slope"), [("moon_mare", 0.76, 2.0), ("moon_highlands", 0.95, 7.5)]
 )
+@pytest.mark.slow
 def test_roughness_is_that_of_the_moon(name, hurst, slope):
     wide = {"terrain.size": 8704, "terrain.resolution": 17, "terrain.rocks": None}
     scenario = Scenario.load(name, wide | {"terrain.craters.min_diameter": 17})

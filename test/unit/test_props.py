@@ -156,6 +156,7 @@ def test_a_bad_group_names_its_line_and_key(group, message, tmp_path):
         moonyard.generate(tmp_path / "s.yaml")
 
 
+@pytest.mark.slow
 def test_rays_meet_a_prop_where_it_is_now_and_pass_through_its_gaps(tmp_path):
     two_parts().export(mesh := tmp_path / "two.glb")
     vary = {"up": "z", "geometry": {"scale": 1}}

@@ -43,6 +43,7 @@ def test_inspect_measures_a_plane(angle, drivable):
     assert found["drivable"] == found["connected"] == pytest.approx(drivable, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_report_on_a_bundle_keeps_the_users_text_as_text(tmp_path):
     moonyard.generate("moon_outpost", 1, {"description": "<script>é"}).save("a&b")
     assert "trask asks for" in command("inspect a&b --out report.html")

@@ -26,6 +26,7 @@ class Script:
 
 
 @pytest.mark.parametrize("name", ENV_IDS)
+@pytest.mark.slow
 def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_less(name):
     env = gymnasium.make(name, engine="mujoco")
     expert = moonyard.make_agent("expert", env)

@@ -1,4 +1,4 @@
-"""What the first release wrote is read by every later one. Mend the reader, never these files."""
+"""What the first release wrote is read by every later one. Fix the reader, never these files."""
 
 import io
 import json

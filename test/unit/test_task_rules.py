@@ -42,6 +42,7 @@ def test_an_unfit_pairing_is_refused_with_the_reason(name, arguments, reason):
 
 
 @pytest.mark.parametrize("agent", ["straight", "pretrained"])
+@pytest.mark.slow
 def test_a_rovers_agent_is_refused_for_a_lander(agent):
     with pytest.raises(moonyard.MoonyardError, match="agent: "):
         moonyard.make_agent(agent, gymnasium.make("moonyard/Landing-v0", engine="mujoco"))
@@ -62,10 +63,11 @@ def test_a_rovers_agent_is_refused_for_a_lander(agent):
     ],
 )
 def test_a_scenario_is_refused_at_once_if_only_some_of_its_draws_are_unfit(name, overrides, reason):
-    with pytest.raises(moonyard.MoonyardError, match=f"{reason}.*Only some"):
+    with pytest.raises(moonyard.MoonyardError, match=f"{reason}.*only part of the scenario"):
         gymnasium.make(f"moonyard/{name}-v0", engine="mujoco", overrides=overrides)
 
 
+@pytest.mark.slow
 def test_ranges_that_only_touch_are_not_refused():
     ranges = {"task.min_distance": {"uniform": [5, 10]}, "task.max_distance": {"uniform": [10, 20]}}
     env = gymnasium.make("moonyard/Navigate-v0", engine="mujoco", overrides=ranges)

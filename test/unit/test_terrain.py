@@ -205,6 +205,7 @@ def test_the_measures_recover_a_plane_and_brownian_ridges():
     assert statistics.hurst(baselines, deviations) == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 def test_generating_imports_no_simulator_and_no_heavy_extra():
     loaded = output_of("import moonyard, sys; moonyard.generate('moon_mare'); print(*sys.modules)")
     roots = {name.split(".")[0] for name in loaded.split()}

@@ -300,6 +300,7 @@ def test_names_stay_text_in_reports():
     assert page_bytes(html).count(b"&lt;b&gt;") == 4
 
 
+@pytest.mark.slow
 def test_a_folders_name_and_a_description_stay_text_in_commands(tmp_path, monkeypatch):
     pytest.importorskip("matplotlib")
     monkeypatch.chdir(tmp_path)

@@ -136,7 +136,9 @@ class _Writer:
                 items = {"allOf": [items, _required(inner[0])]}
             lengths: Schema = {name: own[name] for name in ("minItems", "maxItems") if name in own}
             return {"type": ["array"], "items": items, **lengths}
-        schema = dict(sorted(own.items())) | {"type": [own["type"]]}
+        # Python's cache of annotations takes 1 and 1.0 as equal, so either may come back.
+        schema = {name: _whole(value) for name, value in sorted(own.items())}
+        schema["type"] = [own["type"]]
         if kind in (int, float):
             return schema | _or(schema, "string") | {"pattern": QUOTED_NUMBER}
         return schema
@@ -205,6 +207,11 @@ def _docstrings(model: type[Config]) -> dict[str, str]:
         for field, after in pairwise(definition.body)
         if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr)
     }
+
+
+def _whole(value: Any) -> Any:
+    """Return a float that has no fraction as an int, and any other value unchanged."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _is_group(annotation: Any) -> bool:

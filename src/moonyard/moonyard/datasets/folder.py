@@ -21,7 +21,7 @@ class DatasetFolder(WorkFolder):
         try:
             found = storage.read_manifest(self.path, manifest["format"], manifest["version"])
             storage.check_resumable(folder, found, manifest)
-            self.log = ResultLog(self.path, INDEX)
+            self.log = ResultLog(self.path, INDEX, has_files=True)
         except MoonyardError:
             super().close()
             raise

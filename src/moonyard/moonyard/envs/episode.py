@@ -79,7 +79,7 @@ class RobotEpisode:
         else:
             world = self.sensors.world
             drawn = {"episode_seed": world.seed, "parameters": dict(world.parameters)}
-            info |= {**drawn, "goal": self.task.goal.copy()}
+            info |= {**drawn, "goal": np.array(self.task.goal, float)}
         if self.outcome:
             info |= {"outcome": self.outcome, "is_success": self.outcome == "success"}
         return info

@@ -52,6 +52,11 @@ class SeedWorker(ABC):
     def produce(self, seed: int) -> SeedResult:
         """Compute and return the result of one seed."""
 
+    @staticmethod
+    def give_up(seed: int, error: Exception) -> SeedResult:
+        """Handle a seed whose simulator or worker failed every time. By default it is lost."""
+        return SeedResult.lost(seed, error)
+
     def run(self, seed: int) -> SeedResult:
         """Call `produce`, retrying after engine errors. A seed's own error becomes its result."""
         for _ in range(ENGINE_ATTEMPTS):
@@ -60,14 +65,14 @@ class SeedWorker(ABC):
             except DrawError as error:
                 return SeedResult.lost(seed, error)
             except EngineError as error:
-                result = SeedResult.lost(seed, error)
-        return result
+                failure = error
+        return self.give_up(seed, failure)
 
     @classmethod
     def source(cls, executor: Executor, *arguments: Any) -> Source:
         """Return a source that runs seeds on workers, each with an instance from `arguments`."""
         target = f"{cls.__module__}:{cls.__name__}"
-        return lambda seeds: executor.map(target, arguments, seeds, cls.timeout, SeedResult.lost)
+        return lambda seeds: executor.map(target, arguments, seeds, cls.timeout, cls.give_up)
 
 
 class Log(Protocol):

@@ -38,6 +38,8 @@ def import_user_module(module: str) -> ModuleType:
     """Import a module that is installed or lies in the working directory."""
     if not all(word.isidentifier() for word in module.split(".")):
         raise MoonyardError(f"{shown(module)} is not the name of a module. Write package.module.")
+    if module.endswith(".py") and os.path.isfile(module):
+        raise MoonyardError(f"{module} is a file's name. Write the module's name, without .py.")
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())  # last, so that it shadows nothing; workers inherit it
     try:

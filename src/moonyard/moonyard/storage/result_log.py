@@ -24,11 +24,15 @@ class ResultLog:
         folder: The job's folder. The caller must lock it before writing.
         name: The log's file name. The file need not exist yet.
         has_header: Whether the first line describes the job instead of a seed.
+        has_files: Whether every line must list its files, as in a dataset.
     """
 
-    def __init__(self, folder: Path, name: str, has_header: bool = False) -> None:
+    def __init__(
+        self, folder: Path, name: str, has_header: bool = False, has_files: bool = False
+    ) -> None:
         self.folder, self._path = folder, folder / name
         self._staging: Scratch | None = None
+        self._has_files = has_files
         with storage.refusing(self._path, "Restore it from a copy, or choose another folder."):
             content = storage.read_file(folder, name) if os.path.lexists(self._path) else b""
             found, self._length = storage.parse_lines(content)
@@ -78,7 +82,7 @@ class ResultLog:
             self._staging.close()
 
     def _is_done(self, line: Line) -> bool:
-        files = dict(line.get("files", {}))
+        files = dict(line["files"] if self._has_files else line.get("files", {}))
         return not line.get("error") and all(os.path.lexists(self.folder / name) for name in files)
 
     def _staged(self, seed: int) -> Path:

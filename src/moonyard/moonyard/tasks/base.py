@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -236,7 +237,7 @@ class Task(ABC):
         return sites.standing_pose(self.world, self.robot, x, y, heading)
 
     def safe_pose(self, seed: Seed) -> Pose:
-        """Sample a stable pose for a rover, clear of hazards and of the robots placed before it.
+        """Sample a stable pose for a rover, clear of hazards, and of robots and props placed so far.
 
         Args:
             seed: The random stream to sample from, such as `seed.child("start")`.
@@ -249,7 +250,7 @@ class Task(ABC):
             MoonyardError: If the robot is not a rover.
         """
         taken = [other.start.position for other in self._others]
-        return places.safe_pose(self.world, self._rover("safe_pose"), seed.rng(), taken)
+        return places.safe_pose(self._world_so_far(), self._rover("safe_pose"), seed.rng(), taken)
 
     def reachable_point(self, seed: Seed, min_distance: float, max_distance: float) -> np.ndarray:
         """Sample a point on the ground to which a rover can safely drive from `self.start`.
@@ -265,8 +266,12 @@ class Task(ABC):
             DrawError: If there is no such point.
             MoonyardError: If the robot is not a rover.
         """
+        if not hasattr(self, "start"):
+            raise MoonyardError(f"{type(self).__name__}: set self.start before reachable_point.")
         robot, distances = self._rover("reachable_point"), (min_distance, max_distance)
-        return places.reachable_point(self.world, robot, seed.rng(), self.start, distances)
+        return places.reachable_point(
+            self._world_so_far(), robot, seed.rng(), self.start, distances
+        )
 
     def height_scan(self, now: Moment) -> np.ndarray:
         """Return the height scan around a rover, which is the value of the HEIGHT_SCAN reading.
@@ -298,13 +303,24 @@ class Task(ABC):
 
         Raises:
             DrawError: If there is no room for them.
+            MoonyardError: If the world or another call already has a group of this name.
         """
+        if any(prop.group == name for prop in self._world_so_far().props):
+            raise MoonyardError(
+                f"{type(self).__name__}.add_props: there are already props named '{name}'. Give "
+                "each group a name of its own, also where several robots share a world."
+            )
         source = Document(f"{type(self).__name__}.add_props")
         group = source.validate(PropGroup, plain(keys, (), source.source, SizeLimit()), name)
         ground, has_ground = self.world.ground, self.world.settings.terrain.surface
         added = place_props({name: group}, ground, has_ground, source, seed)
         self.props = (*self.props, *added)
         return added
+
+    def _world_so_far(self) -> World:
+        """Return the world with the props that this task and the earlier ones have added."""
+        added = [prop for task in (*self._others, self) for prop in task.props]
+        return replace(self.world, props=(*self.world.props, *added)) if added else self.world
 
     def _rover(self, method: str) -> Rover:
         """Return the robot, or raise MoonyardError naming `method` if it is not a rover."""
@@ -354,7 +370,13 @@ class Task(ABC):
     def outcome(self, history: Sequence[Moment]) -> str | None:
         """Return the episode's outcome, or None. "timeout" truncates, and all others terminate."""
         late = history[-1].time > self.time_limit - 1e-6
-        return self.judge(history) or ("timeout" if late else None)
+        outcome = self.judge(history)
+        if outcome and not isinstance(outcome, str):
+            raise MoonyardError(
+                f"{type(self).__name__}.judge returned {outcome}. Return None, 'success' or the "
+                "name of a failure."
+            )
+        return outcome or ("timeout" if late else None)
 
     def reward(self, history: Sequence[Moment], outcome: str | None) -> dict[str, float]:
         """Return the weighted reward terms of the last step. Call this once per step.

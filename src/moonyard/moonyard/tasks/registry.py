@@ -8,7 +8,7 @@ import inspect
 import os
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -57,7 +57,10 @@ class TaskSpec:
 
     @property
     def task(self) -> "type[Task]":
-        return _resolved(self.task_or_name)
+        task = _resolved(self.task_or_name)
+        if not self.is_built_in:
+            _check_class(self.env_id, task)
+        return task
 
     @property
     def expert(self) -> Any:
@@ -80,8 +83,12 @@ class TaskSpec:
 
     def code_digests(self) -> list[str]:
         """Return digests of a user's modules, so that runs from before an edit are not resumed."""
-        modules = () if self.is_built_in else dict.fromkeys([self.module, self.task.__module__])
-        return [module_digest(module) for module in modules]
+        if self.is_built_in:
+            return []
+        parts = (*self.task.__mro__, self.expert)
+        modules = dict.fromkeys([self.module, *(getattr(part, "__module__", "") for part in parts)])
+        libraries = ("", "moonyard", "abc", "builtins")
+        return [module_digest(name) for name in modules if name.partition(".")[0] not in libraries]
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle a user's task by value, so that one from a script or notebook works in workers."""
@@ -123,7 +130,7 @@ def register_task(
             concrete subclass of `Task`.
     """
     caller = inspect.stack(0)[1].frame.f_globals
-    folder = Path(caller.get("__file__", "")).absolute().parent
+    folder = Path(caller["__file__"]).absolute().parent if "__file__" in caller else Path.cwd()
 
     def located(source: Source) -> str:
         name = os.fspath(source)
@@ -159,7 +166,8 @@ def find_task(name: "str | TaskSpec") -> TaskSpec:
             return spec
     raise MoonyardError(
         f"there is no environment {shown(name)}. {suggest(name, _TASKS)} For a task of your own, "
-        "import the module that registers it, or write module:id on the command line."
+        "import the module that registers it. On the command line, write module:id, as in "
+        "`moonyard run spin:me/Spin-v0` or `moonyard replay --env spin:me/Spin-v0`."
     )
 
 
@@ -175,23 +183,31 @@ def load_task(reference: str) -> TaskSpec:
 
 
 def _check(spec: TaskSpec) -> None:
-    from moonyard.tasks.base import Task  # which is slow to import
-
     if not ENV_ID.fullmatch(str(spec.env_id)) or spec.env_id.startswith("moonyard/"):
         raise MoonyardError(
             f"register_task: {shown(spec.env_id)} should be an id with a namespace of your own and "
             "a version, such as 'me/Spin-v0'."
         )
-    if isinstance(spec.task_or_name, str):
+    if not isinstance(spec.task_or_name, str):
+        _check_class(spec.env_id, spec.task_or_name)
+
+
+def _check_class(env_id: str, task: Any) -> None:
+    from moonyard.tasks.base import Task  # which is slow to import
+
+    if not (isinstance(task, type) and issubclass(task, Task)):
+        fault = f"{env_id} needs a subclass of moonyard.tasks.Task"
+    elif missing := sorted(task.__abstractmethods__):
+        fault = f"{task.__name__} must define {', '.join(missing)}"
+    elif inspect.isfunction(inspect.getattr_static(task, "readings")):
+        fault = f"{task.__name__}.readings must be a @classmethod"
+    elif not isinstance(task.needs, Sequence):
+        fault = f"{task.__name__}.needs must be a tuple, such as (needs.drive,)"
+    elif not issubclass(task.Settings, Task.Settings):
+        fault = f"{task.__name__}.Settings must be a subclass of Task.Settings"
+    else:
         return
-    if not (isinstance(spec.task, type) and issubclass(spec.task, Task)):
-        raise MoonyardError(
-            f"register_task: {spec.env_id} needs a subclass of moonyard.tasks.Task."
-        )
-    if missing := sorted(spec.task.__abstractmethods__):
-        raise MoonyardError(
-            f"register_task: {spec.task.__name__} must define {', '.join(missing)}."
-        )
+    raise MoonyardError(f"register_task: {fault}.")
 
 
 def _add(spec: TaskSpec) -> None:

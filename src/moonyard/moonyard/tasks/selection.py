@@ -1,6 +1,7 @@
 """Choosing the task class that a scenario names, and checking that it suits the robot."""
 
 import inspect
+from contextlib import suppress
 
 from moonyard.config import Document
 from moonyard.errors import MoonyardError
@@ -34,10 +35,11 @@ def check_task_keys(scenario: Document) -> None:
     If no registered task accepts it, the error of the closest matching task is raised.
     """
     keys, refusals = scenario.tree.get("task") or {}, []
-    kinds = sorted(
-        (spec.task for spec in tasks()),
-        key=lambda kind: len(keys.keys() - kind.Settings.model_fields.keys()),
-    )
+    kinds = []
+    for spec in tasks():
+        with suppress(MoonyardError):  # a user's broken task is reported when it is used
+            kinds.append(spec.task)
+    kinds.sort(key=lambda kind: len(keys.keys() - kind.Settings.model_fields.keys()))
     for kind in [Task] if keys.get("type") else kinds:
         try:
             chosen_task(kind, scenario)  # type: ignore[type-abstract]

@@ -28,6 +28,11 @@ class DaggerWorker(SeedWorker):
         files = {example_file(self._stage, seed): example.to_bytes()}
         return SeedResult(seed, {"outcome": example.outcome}, files)
 
+    @staticmethod
+    def give_up(seed: int, error: Exception) -> SeedResult:
+        """Stop the job, since a round cannot gain the episode once its training has started."""
+        raise error
+
     def _play(self, seed: int) -> Example:
         observation, _ = self._env.reset(seed=seed)
         robot_episode, seen, truth, labels = self._env.robot_episode, [], [], []

@@ -130,7 +130,8 @@ class StudentTrainer:
             due = [seed for seed, path in paths.items() if not path.exists()]
             arguments = self._job.env_factory, self.network.weights(), stage
             with closing(ResultLog(self._folder, ROUNDS_LOG)) as log:
-                job = SeedJob(log, due)
+                # Seeds that give no episode are not logged, so a resumed round meets them in a row.
+                job = SeedJob(log, due, max_errors=len(due) + 1)
                 with closing(job.run(DaggerWorker.source(self._executor, *arguments))) as finished:
                     for _ in finished:
                         self._report(f"Round {stage}", len(paths) - job.missing, len(paths))
