@@ -4,19 +4,22 @@ Units are SI, x is forward, z is up, and quaternions are in xyzw order.
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-CONTROL_PERIOD = 0.1
-"""Simulated seconds in one engine step."""
-SERVO_SPEED = 3.0
-"""The maximum speed of a servo on every engine, in rad/s."""
+DEFAULT_RATE = 10.0
+"""The rate of control steps and of sensors, in Hz, unless a scenario or a robot file sets one."""
+GROUND, ROCK = "ground", "rock"
+"""What a contact calls the terrain, and any of the world's rocks."""
+NO_VALUES = np.zeros(0)
 
 Vector = Sequence[float] | np.ndarray
+Mode = Literal["position", "velocity", "effort"]
+"""What a motor's target stands for."""
 
 
 def cross(a: Any, b: Any) -> np.ndarray:
@@ -131,6 +134,42 @@ class Pose:
         return Pose(self.rotation @ inner.position + self.position, orientation)
 
 
+class Contact(NamedTuple):
+    """A point at which something presses on a robot."""
+
+    link: str
+    """The name of the robot's link."""
+    other: str
+    """What the link touches: "ground", "rock", or the name of a prop or of another robot."""
+    position: np.ndarray
+    """The point (3,) in the world frame, in m."""
+    force: np.ndarray
+    """The force (3,) on the link along the world's axes, in N."""
+
+
+class LazyContacts(Sequence[Contact]):
+    """Contacts that are decoded from an engine's raw data on first use, as most are never read."""
+
+    def __init__(self, decode: Callable[[], Sequence[Contact]]) -> None:
+        self._decode = decode
+
+    @cached_property
+    def _contacts(self) -> tuple[Contact, ...]:
+        return tuple(self._decode())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._contacts[index]
+
+    def __len__(self) -> int:
+        return len(self._contacts)
+
+    def __repr__(self) -> str:
+        return repr(self._contacts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (self._contacts,)
+
+
 @dataclass(frozen=True)
 class BodyState:
     """The true state of a robot or a prop, without noise or delay."""
@@ -154,29 +193,44 @@ class BodyState:
     """A rotor's lift, as a fraction of its maximum at the current air density."""
     holding: str = ""
     """The name of the prop that an arm is holding, or an empty string."""
+    joint_efforts: np.ndarray = field(default_factory=lambda: NO_VALUES)
+    """The torque in N·m or force in N that each movable joint exerted on its child link.
+
+    It is measured along the joint's axis in the last physics step, as a sensor in the joint would
+    measure it, so it is the sum of the motor, friction, damping, spring and end stop.
+    """
+    contacts: Sequence[Contact] = ()
+    """The contacts that pressed on the robot in the last physics step."""
 
     @classmethod
-    def from_array(cls, values: np.ndarray) -> "BodyState":
+    def from_array(cls, values: np.ndarray, **others: Any) -> "BodyState":
         """Build a state from a flat array, such as a row of a recorded episode's `body`.
 
         Args:
             values: The position (3), orientation (4), linear velocity (3), angular velocity (3),
                 joint positions (n) and joint velocities (n), concatenated in that order.
+            **others: Any of the remaining fields. By default they are zero or empty.
 
         Returns:
-            The state, with `fuel`, `collective` and `holding` at their defaults.
+            The state.
         """
         middle = (13 + len(values)) // 2
         pose = Pose(values[:3], values[3:7])
-        return cls(pose, values[7:10], values[10:13], values[13:middle], values[middle:])
+        return cls(pose, values[7:10], values[10:13], values[13:middle], values[middle:], **others)
 
-    def midway(self) -> Pose:
-        """Return the orientation extrapolated half a control step ahead.
+    def to_array(self) -> np.ndarray:
+        """Return the flat array that `from_array` reads."""
+        pose, joints = self.pose, (self.joint_positions, self.joint_velocities)
+        motion = pose.position, pose.orientation, self.linear_velocity, self.angular_velocity
+        return np.concatenate([*motion, *joints])
+
+    def midway(self, period: float) -> Pose:
+        """Return the orientation extrapolated to the middle of a step of `period` seconds.
 
         Use it to express a body-fixed wrench in the world frame, when the wrench is held constant
         for the whole step.
         """
-        return Pose.from_turn(self.angular_velocity * (CONTROL_PERIOD / 2)) @ Pose(
+        return Pose.from_turn(self.angular_velocity * (period / 2)) @ Pose(
             orientation=self.pose.orientation
         )
 
@@ -219,21 +273,30 @@ class State:
     props: PropStates = NO_PROPS
 
 
+class JointCommand(NamedTuple):
+    """A target for one motor: in rad or m, in rad/s or m/s, or in N·m or N."""
+
+    mode: Mode
+    target: float
+
+
 @dataclass(frozen=True)
 class Command:
     """The command that one body receives for one control step."""
 
     motors: Vector = ()
-    """Each motor's target, in rad/s, or in rad for a servo. Empty means all zeros."""
+    """Each motor's target, in the motor's own mode. Empty means all zeros."""
     wrench: Vector = (0.0,) * 6
     """Force in N and torque in N·m at the base link's origin, along the world's axes."""
     latch: str = ""
     """The name of the prop to hold with the latch, at its relative pose when the hold begins."""
     controls: Vector = ()
-    """The values of `Robot.controls`. Empty means all zeros.
+    """The values of `Robot.controls`. Empty means that the robot stops.
 
     The robot's controller converts them to `motors`, `wrench` and `latch`.
     """
+    joints: Mapping[str, JointCommand] = field(default_factory=dict)
+    """Targets by joint name, in any mode. They replace those from `motors` and `controls`."""
 
 
 BRAKE = Command()
@@ -252,11 +315,22 @@ class Moment(NamedTuple):
     """The states of the other robots in the same world."""
     props: PropStates = NO_PROPS
     """The state of each prop, by name."""
+    period: float = 1 / DEFAULT_RATE
+    """The length of a control step, in seconds."""
+
+    @property
+    def contacts(self) -> Sequence[Contact]:
+        """The contacts on this robot, each with its `link`, `other`, `position` and `force`."""
+        return self.body.contacts
+
+    def steps(self, seconds: float) -> int:
+        """Return the number of control steps in a duration, which is at least 1."""
+        return max(round(seconds / self.period), 1)
 
     @property
     def step(self) -> int:
         """The number of control steps since the reset."""
-        return round(self.time / CONTROL_PERIOD)
+        return round(self.time / self.period)
 
 
 class Inertial(NamedTuple):

@@ -1,6 +1,6 @@
 """The base class of all settings, and readable messages for its validation errors."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -38,7 +38,7 @@ class Config(BaseModel):
         for key, value in values.items():
             field = fields.get(key)
             if field is None and cls.model_config["extra"] == "forbid":
-                raise refusal(key, f"unknown key. {_key_remedy(str(key), fields)}")
+                raise refusal(key, f"unknown key. {key_remedy(str(key), fields)}")
             # pydantic would read `gravity: false` as 0.
             for item in value if isinstance(value, list) else [value]:
                 if field and isinstance(item, bool) and not _accepts_bool(field.annotation):
@@ -60,7 +60,8 @@ def _whole(field: FieldInfo | None, value: Any) -> Any:
     return typed(value) if is_whole else value
 
 
-def _key_remedy(key: str, known: Mapping[str, Any]) -> str:
+def key_remedy(key: str, known: Collection[str]) -> str:
+    """Return advice for a key that is not among the `known` ones."""
     if key.partition(".")[0] in known:
         return "Dotted keys are for overrides. In a file, put each key inside its group."
     if key.partition(":")[0] in known:
@@ -73,9 +74,9 @@ def refusal(key: str, reason: str) -> PydanticCustomError:
     return PydanticCustomError("refusal", "{reason}", {"key": key, "reason": reason})
 
 
-def explain(error: ValidationError) -> tuple[str, str]:
-    """Return the dotted key and a readable reason for the first problem in `error`."""
-    first = error.errors()[0]
+def explain(error: ValidationError, index: int = 0) -> tuple[str, str]:
+    """Return the dotted key and a readable reason for one of the problems in `error`."""
+    first = error.errors()[index]
     path, value, reason = list(first["loc"]), first["input"], first["msg"]
     if first["type"] == "refusal":
         path.append(first["ctx"]["key"])

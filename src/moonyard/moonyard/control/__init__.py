@@ -4,24 +4,6 @@ They also apply the episode's randomized conditions, such as delays and faults, 
 robot's description. Engines know nothing about controllers.
 """
 
-from moonyard.control.arm import ArmController
-from moonyard.control.autopilot import Autopilot
-from moonyard.control.controller import Controller
-from moonyard.control.drive import DriveController
-from moonyard.control.thrusters import ThrusterController
-from moonyard.robots import Arm, Body, Robot, Rotorcraft, Rover, Spacecraft
-from moonyard.world import World
+from moonyard.control.robot import RobotController
 
-__all__ = ["Controller", "make_controller"]
-
-KINDS: dict[type[Robot], type[Controller]] = {
-    Rover: DriveController,
-    Arm: ArmController,
-    Rotorcraft: Autopilot,
-    Spacecraft: ThrusterController,
-}
-
-
-def make_controller(robot: Robot, body: Body, world: World) -> Controller:
-    """Create the controller for this kind of robot, for one episode."""
-    return KINDS[type(robot)](robot, body, world)
+__all__ = ["RobotController"]

@@ -5,18 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from moonyard.control.controller import Controller
-from moonyard.robots import Rotorcraft
-from moonyard.state import (
-    CONTROL_PERIOD,
-    BodyState,
-    Command,
-    Moment,
-    Pose,
-    PropStates,
-    clip_norm,
-    cross,
-)
+from moonyard.control.controller import Actuation, Controller
+from moonyard.state import BodyState, Moment, Pose, PropStates, Vector, clip_norm, cross
 
 LEVEL_GAIN, CLIMB_GAIN = 1.1, 3.0
 """The horizontal and vertical velocity gains, in m/s² per m/s of error."""
@@ -35,7 +25,7 @@ Their true speed would only show as a blur, and would need a much shorter physic
 """
 
 
-class Autopilot(Controller[Rotorcraft]):
+class Autopilot(Controller):
     """Tracks a commanded velocity and yaw rate.
 
     The control law knows gravity and the centre of mass, but not the randomized mass or the air.
@@ -48,37 +38,32 @@ class Autopilot(Controller[Rotorcraft]):
         self._trim = self._collective = 0.0
         self._idle = self._height(self.body.pose) < LANDED_AT_START
 
-    def convert(self, due: Command, now: Moment) -> Command:
-        rotor, density = self.robot.settings.rotor, self.world.settings.air.density
-        body, controls = now.body, self.controls(due)
+    def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
+        rotor, density = self.robot.rotor.disc, self.world.settings.air.density
+        body, controls = now.body, np.zeros(4) if controls is None else np.array(controls)
         self._idle = controls[2] <= 0 and (self._idle or self._height(body.pose) < LANDED)
         self._collective, cyclic = (0.0, np.zeros(3)) if self._idle else self._fly(controls, body)
-        axes, airspeed = body.midway().rotation, body.linear_velocity - self._wind
+        axes, airspeed = body.midway(self.period).rotation, body.linear_velocity - self._wind
         drag = rotor.drag_coefficient * rotor.load(density) / rotor.tip_speed
         drag += density * rotor.drag_area * math.hypot(*airspeed) / 2
-        force = self._collective * self.robot.max_lift(density) * axes[:, 2] - drag * airspeed
+        force = self._collective * self.robot.rotor.max_lift(density) * axes[:, 2] - drag * airspeed
         torque = axes @ cyclic * rotor.moment_coefficient * rotor.load(density) * rotor.radius
-        torque += cross(axes @ self.body.model.inertial.centre, force)
-        blades = [
-            BLADE_SPEED * (-1) ** k * bool(self._collective) for k in range(len(rotor.blades))
-        ]
-        return Command(blades, (np.append(force, torque) + due.wrench).tolist())
+        torque += cross(axes @ self.body.inertial.centre, force)
+        for index, blade in enumerate(rotor.blades):
+            actuation.targets[blade] = BLADE_SPEED * (-1) ** index * bool(self._collective)
+        actuation.wrench = (np.append(force, torque) + actuation.wrench).tolist()
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         return replace(body, collective=self._collective)
 
     def _fly(self, controls: np.ndarray, body: BodyState) -> tuple[float, np.ndarray]:
         """Return the collective, and the cyclic and yaw controls, as fractions of their ranges."""
-        settings, (mass, _, inertia), pose = (
-            self.robot.settings,
-            self.body.model.inertial,
-            body.pose,
-        )
-        rotor, gravity = settings.rotor, self.world.settings.physics.gravity
+        (mass, _, inertia), pose = self.body.inertial, body.pose
+        rotor, gravity = self.robot.rotor.disc, self.world.settings.physics.gravity
         wanted = Pose.from_angles((0, 0, 0), yaw=pose.heading).transform(controls[:3])
         error = wanted - body.linear_velocity
 
-        sideways = gravity * math.tan(math.radians(settings.limits.tilt))
+        sideways = gravity * math.tan(math.radians(self.robot.rotor.limits.tilt))
         up = np.append(clip_norm(LEVEL_GAIN * error[:2], sideways), max(gravity, 1e-6))
         lean = cross(pose.rotation[:, 2], up / np.linalg.norm(up))
         spin = np.array([0, 0, controls[3]]) - body.angular_velocity
@@ -86,9 +71,9 @@ class Autopilot(Controller[Rotorcraft]):
         most = rotor.moment_coefficient * rotor.load(rotor.design_density) * rotor.radius
 
         lift = mass * (gravity + CLIMB_GAIN * error[2] + self._trim) / max(pose.rotation[2, 2], 0.5)
-        collective = lift / self.robot.max_lift(rotor.design_density)
+        collective = lift / self.robot.rotor.max_lift(rotor.design_density)
         if 0 < collective < 1:  # anti-windup: do not integrate while saturated
-            self._trim += TRIM_GAIN * error[2] * CONTROL_PERIOD
+            self._trim += TRIM_GAIN * error[2] * self.period
         return min(max(float(collective), 0.0), 1.0), clip_norm(torque / max(most, 1e-12), 1)
 
     def _height(self, pose: Pose) -> float:

@@ -1,22 +1,28 @@
-"""The base class of low-level controllers."""
+"""The base class of the parts' controllers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Generic, TypeVar
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from moonyard.robots import Body, Robot
-from moonyard.state import BodyState, Command, Moment, PropStates
+from moonyard.state import BodyState, JointCommand, Moment, PropStates, Vector
 from moonyard.world import World
 
-Kind = TypeVar("Kind", bound=Robot)
+
+@dataclass
+class Actuation:
+    """What a robot's parts ask of the engine for one control step. Each controller adds to it."""
+
+    targets: dict[str, float]
+    """The target of every motor, in the motor's own mode."""
+    wrench: Vector
+    """The force and torque at the base link's origin, along the world's axes."""
+    latch: str = ""
+    others: dict[str, JointCommand] = field(default_factory=dict)
+    """Commands in another mode than the motor's own, which replace those in `targets`."""
 
 
-class Controller(ABC, Generic[Kind]):
-    """Converts one robot's commands for the engine, and completes the states that come back.
-
-    A new controller is created for each robot in each episode.
+class Controller(ABC):
+    """Controls one part of one robot, for one episode.
 
     Args:
         robot: The robot's nominal description.
@@ -24,64 +30,35 @@ class Controller(ABC, Generic[Kind]):
         world: The episode's world.
     """
 
-    def __init__(self, robot: Kind, body: Body, world: World) -> None:
+    def __init__(self, robot: Robot, body: Body, world: World) -> None:
         self.robot, self.body, self.world = robot, body, world
+        self.period = world.settings.control.period
         self.prepare()
 
-    @abstractmethod
-    def prepare(self) -> None:
-        """Initialize the state that is kept between steps.
-
-        The constructor calls it once, after it has set `robot`, `body` and `world`.
-        """
-
-    def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:
-        """Apply the scenario's action delay, and convert the result for the engine.
-
-        It is called once before every control step.
-
-        Args:
-            command: The command that was just given to the robot.
-            history: The robot's moments in this episode, with the latest last.
-
-        Returns:
-            The command for the engine to apply during this step.
-        """
-        # The wrench is an external disturbance, so it is not delayed.
-        if delay := self.world.settings.delay.action:
-            due = history[-min(delay, len(history))].command
-            command = Command(due.motors, command.wrench, controls=due.controls)
-        return self.convert(command, history[-1])
+    def prepare(self) -> None:  # noqa: B027
+        """Initialize any state that is kept between steps. The constructor calls it last."""
 
     @abstractmethod
-    def convert(self, due: Command, now: Moment) -> Command:
-        """Convert a command to motor targets, a wrench and a latch.
-
-        `compute_command` calls it once before every control step.
+    def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
+        """Convert the part's controls to motor targets, a wrench or a latch, before a control step.
 
         Args:
-            due: The command that takes effect now, after the action delay. Its `wrench` is
-                external, and should be included in the result.
+            controls: The values of the part's controls after the action delay, or None if the
+                robot was given none and should stop.
             now: The robot's latest moment.
-
-        Returns:
-            The command for the engine, whose wrench is along the world's axes.
+            actuation: Takes the result.
         """
 
-    @abstractmethod
+    def adjust(self, now: Moment, actuation: Actuation) -> None:  # noqa: B027
+        """Change the final targets, which by now include any that were given joint by joint."""
+
     def report(self, body: BodyState, props: PropStates) -> BodyState:
-        """Complete the engine's state with what only the controller simulates, such as fuel.
+        """Return the robot's state, completed with what only this controller simulates.
 
         It is called once after the reset, and once after every control step.
 
         Args:
-            body: The robot's state as the engine reports it.
+            body: The robot's state so far.
             props: The state of each prop, by name.
-
-        Returns:
-            The robot's true state.
         """
-
-    def controls(self, due: Command) -> np.ndarray:
-        """Return the command's controls as an array, or zeros if it has none."""
-        return np.array(due.controls if len(due.controls) else [0.0] * len(self.robot.controls))
+        return body

@@ -1,18 +1,17 @@
-"""The rover controller, which applies a stuck wheel and wheel slip to the motor targets."""
+"""The drive controller, which computes the motor targets and applies a stuck wheel and slip."""
 
 import math
 
 import numpy as np
 
-from moonyard.control.controller import Controller
+from moonyard.control.controller import Actuation, Controller
 from moonyard.control.randomized_body import stuck_wheel
-from moonyard.robots import Rover
 from moonyard.runtime.compiled import compiled
 from moonyard.soil.traction import SLIPS, Traction
-from moonyard.state import BodyState, Command, Moment, PropStates
+from moonyard.state import BodyState, JointCommand, Moment, PropStates, Vector
 
 
-class DriveController(Controller[Rover]):
+class DriveController(Controller):
     """Models wheel slip in loose soil, although the engines simulate rigid ground.
 
     In the engine, each wheel is slowed to the speed at which it covers ground. The rotation lost to
@@ -22,27 +21,39 @@ class DriveController(Controller[Rover]):
     def prepare(self) -> None:
         robot, settings = self.robot, self.world.settings
         self._stuck = stuck_wheel(robot, settings.fault)
-        self._traction, self._rolling = Traction.of_robot(robot, settings), robot.drive.rolling
-        self._wheels = np.array(robot.model.rows(robot.drive.wheels))
+        self._traction, self._rolling = Traction.of_robot(robot, settings), robot.drive.kinematics.rolling
+        self._names = robot.drive.wheels
+        self._wheels = np.array(robot.model.rows(self._names))
         self._spin = np.ones(len(robot.model.movable))
         """The ratio of each joint's true speed to its speed in the engine, during this step."""
         self._angles = np.zeros((2, len(self._spin)))
         """The joint angles: the engine's in row 0, and the true ones in row 1."""
 
-    def convert(self, due: Command, now: Moment) -> Command:
-        motors = np.array(due.motors, float)
-        if len(motors) and self._stuck is not None:
-            motors[self._stuck] = 0
+    def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
+        if controls is not None:
+            drive = self.robot.drive
+            actuation.targets.update(zip(drive.motors, drive.motor_targets(*controls), strict=True))
+
+    def adjust(self, now: Moment, actuation: Actuation) -> None:
+        targets, modes = actuation.targets, self.robot.motors
+        if self._stuck is not None:
+            actuation.others[self._names[self._stuck]] = JointCommand("velocity", 0.0)
+            targets[self._names[self._stuck]] = 0.0
         if self._traction:
+            # Slip is modelled only for a wheel that is given a speed.
+            driven = [k for k in self._names if modes[k] == "velocity" and k not in actuation.others]
+            speeds = np.array([targets[name] if name in driven else 0.0 for name in self._names])
             rise = now.body.pose.rotation[2, 0]
-            _slip(motors, self._spin, self._wheels, self._rolling, rise, self._traction.grades)
-        return Command(motors.tolist(), due.wrench)
+            _slip(speeds, self._spin, self._wheels, self._rolling, rise, self._traction.grades)
+            slowed = zip(self._names, speeds.tolist(), strict=True)
+            targets.update(pair for pair in slowed if pair[0] in driven)
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         if not self._traction:
             return body
         joints = _spun(self._angles, self._spin, body.joint_positions, body.joint_velocities)
-        return BodyState(body.pose, body.linear_velocity, body.angular_velocity, *joints)
+        motion = body.pose, body.linear_velocity, body.angular_velocity
+        return BodyState(*motion, *joints, joint_efforts=body.joint_efforts, contacts=body.contacts)
 
 
 @compiled
@@ -57,7 +68,7 @@ def _slip(
     """Slow each wheel by its slip, in place. `rise` is the sine of the slope straight ahead."""
     spin[:] = 1
     grade = rise / math.sqrt(max(1 - rise**2, 1e-9))
-    for index, joint in enumerate(wheels[: len(motors)]):
+    for index, joint in enumerate(wheels):
         if motors[index]:
             travel = 1 - np.interp(grade * np.sign(motors[index] * rolling[index]), grades, SLIPS)
             motors[index] *= travel

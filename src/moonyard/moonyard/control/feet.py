@@ -1,4 +1,4 @@
-"""Spherical feet for a body that would otherwise stand on a box or a cylinder.
+"""Spherical feet for a body that would otherwise stand on a flat face.
 
 Both engines find one contact for each ground triangle under a flat face, and that contact jumps
 between the face's corners. A light body then never stops rocking. A sphere's contact is stable.
@@ -38,8 +38,10 @@ def with_feet(model: Model) -> Model:
 
 def _footed(shape: Shape, carrying: np.ndarray) -> list[Shape]:
     """Return the shape inset, with a sphere at each outline point that `carrying` marks."""
-    if shape.kind == "sphere" or not carrying.any():
+    if shape.kind == "sphere" or shape.touches != "all" or shape.precise or not carrying.any():
         return [shape]
+    if shape.kind == "hull":
+        return _footed_hull(shape, carrying)
     # A cylinder's first size is a radius, which is already half of its width.
     halves = np.multiply(shape.size, (1, 0.5) if shape.kind == "cylinder" else 0.5)
     radius = min(MAX_RADIUS, float(halves.min()))
@@ -50,3 +52,18 @@ def _footed(shape: Shape, carrying: np.ndarray) -> list[Shape]:
     centres = np.unique(inset(radius).outline()[carrying].round(6), axis=0)
     feet = (Shape("sphere", (radius,), Pose(at), slippery=shape.slippery) for at in centres)
     return [inset(min(RECESS, radius / 2)), *feet]
+
+
+def _footed_hull(shape: Shape, carrying: np.ndarray) -> list[Shape]:
+    """Return a hull shrunk towards its centre, with a sphere in some of the marked corners."""
+    points = shape.outline()
+    inwards = points.mean(axis=0) - points
+    depths = np.linalg.norm(inwards, axis=1, keepdims=True)
+    radius = min(MAX_RADIUS, float(np.ptp(points, axis=0).min()) / 2)
+    low, high = points.min(axis=0) + radius, points.max(axis=0) - radius
+    corners = points[carrying].clip(low, high)
+    outermost = np.unique((corners @ (np.indices((2, 2, 2)).reshape(3, -1) - 0.5)).argmax(axis=0))
+    centres = np.unique(corners[outermost].round(6), axis=0)
+    feet = (Shape("sphere", (radius,), Pose(at), slippery=shape.slippery) for at in centres)
+    shrunk = points + inwards * np.minimum(2 * RECESS / depths, 0.2)
+    return [replace(shape, points=tuple(map(tuple, shrunk.tolist()))), *feet]

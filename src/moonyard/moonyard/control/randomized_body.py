@@ -7,7 +7,7 @@ import numpy as np
 
 from moonyard.control.feet import with_feet
 from moonyard.errors import MoonyardError
-from moonyard.robots import Body, Model, Robot, Rover
+from moonyard.robots import Body, Model, Robot
 from moonyard.robots.model import Joint, Link, Shape
 from moonyard.state import Pose
 from moonyard.world.conditions import Fault, Offset
@@ -19,12 +19,12 @@ JAMMED = 100.0
 
 def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     body = robot.body(name, pose)
-    model = body.model if body.dexterous else with_feet(body.model)
+    model = body.model if body.anchored else with_feet(body.model)
     body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
-    return _with_drawn_wheels(robot, body, settings) if isinstance(robot, Rover) else body
+    return _with_drawn_wheels(robot, body, settings) if robot.has("drive") else body
 
 
-def _with_drawn_wheels(robot: Rover, body: Body, settings: Settings) -> Body:
+def _with_drawn_wheels(robot: Robot, body: Body, settings: Settings) -> Body:
     """Return the body with the episode's wheel size and wheel fault applied."""
     model, drive, fault = body.model, robot.drive, settings.fault
     if (scale := settings.physics.wheel_scale) != 1:
@@ -35,24 +35,24 @@ def _with_drawn_wheels(robot: Rover, body: Body, settings: Settings) -> Body:
         faulty = drive.wheels[_faulty_wheel(robot, fault)]
         joints = (_impaired(j, fault) if j.name == faulty else j for j in model.joints)
         model = replace(model, joints=tuple(joints))
-    skid = drive.skid(stuck_wheel(robot, fault))
+    skid = drive.kinematics.skid(stuck_wheel(robot, fault))
     return replace(body, model=model, skid=skid)
 
 
-def stuck_wheel(robot: Rover, fault: Fault) -> int | None:
+def stuck_wheel(robot: Robot, fault: Fault) -> int | None:
     return _faulty_wheel(robot, fault) if fault.kind == "stuck" else None
 
 
 def raised_start(robot: Robot, pose: Pose, settings: Settings) -> Pose:
     """Raise a start pose chosen for the nominal wheels, so that larger ones clear the ground."""
-    if not isinstance(robot, Rover):
+    if not robot.has("drive"):
         return pose
     growth = max(settings.physics.wheel_scale - 1, 0) * robot.drive.wheel_radius
     x, y, z = pose.position
     return Pose((x, y, z + round(growth / math.cos(pose.tilt), 6)), pose.orientation)
 
 
-def _faulty_wheel(robot: Rover, fault: Fault) -> int:
+def _faulty_wheel(robot: Robot, fault: Fault) -> int:
     return fault.wheel % len(robot.drive.wheels)
 
 

@@ -1,16 +1,15 @@
-"""The spacecraft controller, which converts a commanded wrench to thrust and tracks the fuel."""
+"""The thrusters' controller, which converts a commanded wrench to thrust and tracks the fuel."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from moonyard.control.controller import Controller
-from moonyard.robots import Spacecraft
-from moonyard.state import CONTROL_PERIOD, BodyState, Command, Moment, PropStates
+from moonyard.control.controller import Actuation, Controller
+from moonyard.state import BodyState, Moment, PropStates, Vector
 
 
-class ThrusterController(Controller[Spacecraft]):
+class ThrusterController(Controller):
     """Fires the thrusters and burns fuel.
 
     No engine lets a body lose mass, so the thrust is scaled up instead, to give the acceleration
@@ -19,21 +18,22 @@ class ThrusterController(Controller[Spacecraft]):
 
     def prepare(self) -> None:
         scale = self.world.settings.physics.mass_scale
-        self._fuel = self.robot.tank(scale)
+        self._fuel = self.robot.thrusters.tank(scale)
         self._wet = scale * self.robot.model.mass
         self._dry = self._wet - self._fuel
 
-    def convert(self, due: Command, now: Moment) -> Command:
-        thrusts = self.robot.thrusts(self.controls(due))
-        needed = thrusts.sum() * CONTROL_PERIOD / self.robot.settings.propulsion.exhaust_speed
+    def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
+        part = self.robot.thrusters
+        thrusts = part.thrusts(np.zeros(6) if controls is None else controls)
+        needed = thrusts.sum() * self.period / part.settings.propulsion.exhaust_speed
         if not (needed and self._fuel):
-            return Command(wrench=due.wrench)
+            return
         burnt = min(needed, self._fuel)
         gain = self._wet * -math.log1p(-burnt / (self._dry + self._fuel)) / needed
         self._fuel -= burnt
-        axes = now.body.midway().rotation
-        wrench = gain * (self.robot.effects @ thrusts).reshape(2, 3) @ axes.T
-        return Command(wrench=np.add(wrench.ravel(), due.wrench).tolist())
+        axes = now.body.midway(self.period).rotation
+        wrench = gain * (part.effects @ thrusts).reshape(2, 3) @ axes.T
+        actuation.wrench = np.add(wrench.ravel(), actuation.wrench).tolist()
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         return replace(body, fuel=float(self._fuel))

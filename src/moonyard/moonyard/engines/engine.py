@@ -3,13 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from moonyard.engines.motors import Drives, Motor, drive, motors_of
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
-from moonyard.state import BRAKE, BodyState, Command, State
+from moonyard.state import BRAKE, BodyState, Command, PropStates, State
 from moonyard.world import World
 from moonyard.world.camera import Camera
 
@@ -20,11 +21,23 @@ MAX_COMMAND = 1e6
 class CheckedCommand(NamedTuple):
     """A command that `Engine.check` has validated."""
 
-    values: list[float]
-    """The wrench (force in N, then torque in N·m), followed by a target for every motor."""
+    wrench: list[float]
+    """The force in N, and then the torque in N·m."""
     latch: int | None
     """The index of the prop to hold, among the props that are not fixed, or None."""
     command: Command
+
+
+class Snapshot(NamedTuple):
+    """Everything that an engine needs to continue from one state."""
+
+    world: World
+    bodies: Sequence[Body]
+    state: State
+    updates: int
+    """The number of physics steps since the reset."""
+    own: Any
+    """What the engine's `_save` returned."""
 
 
 class Renderer(Protocol):
@@ -53,7 +66,7 @@ class Renderer(Protocol):
 class Engine(ABC):
     """Simulates robots in a world, one control period at a time.
 
-    The public methods validate their arguments and then call `_reset` and `_step`, which each
+    The public methods validate their arguments and then call the abstract ones, which each
     engine implements. An engine is a context manager that closes itself on exit.
 
     Args:
@@ -66,6 +79,8 @@ class Engine(ABC):
         """The names of the props that can move."""
         self._now: tuple[World, State] | None = None
         self._renderer = renderer
+        self._motors: list[list[Motor]] = []
+        self._updates = 0
 
     def reset(self, world: World, bodies: Sequence[Body]) -> State:
         """Start a new episode.
@@ -85,17 +100,18 @@ class Engine(ABC):
         state = State(0.0, {body.name: _at_start(body) for body in bodies}, world.prop_starts)
         if len(state.bodies) < len(bodies):
             raise MoonyardError("two bodies have the same name. Rename one.")
-        self._now, self._bodies = None, {body.name: body for body in bodies}
-        self._loose = [prop.name for prop in world.props if not prop.fixed]
+        self._begin(world, bodies, 0)
         self._reset(world, bodies)
         self._now = world, state
         return state
 
-    def step(self, commands: Mapping[str, Command]) -> State:
-        """Advance the simulation by one control period.
+    def step(self, commands: Mapping[str, Command], updates: int | None = None) -> State:
+        """Begin a control step, and simulate it.
 
         Args:
             commands: The commands, by body name. A body with no command brakes.
+            updates: The number of physics steps to take. By default it is the whole control step.
+                After fewer, call `resume` for the rest, which gives the same trajectory.
 
         Returns:
             The state after the step.
@@ -105,12 +121,49 @@ class Engine(ABC):
             EngineError: No episode is running, or the simulator diverged, died or hung. Call
                 `reset` before stepping again.
         """
+        world, state = self._running()
+        checked, period = self.check(commands), world.settings.control.period
+        rows = zip(self._motors, checked, state.bodies.values(), strict=True)
+        drives = [drive(motors, one.command, body, period) for motors, one, body in rows]
+        self._now = None
+        self._apply(checked, drives)
+        self._now = world, state
+        return self.resume(updates or self._per_step)
+
+    def resume(self, updates: int) -> State:
+        """Take more physics steps of the current control step, and return the state after them.
+
+        Raises:
+            EngineError: No episode is running, or the simulator diverged, died or hung.
+        """
         world, _ = self._running()
-        checked = self.check(commands)
         self._now = None  # An interrupted step loses its result, so it must end the episode.
-        state = self._step(checked)
+        bodies, props = self._run(updates)
+        self._updates += updates
+        time = self._updates / self._per_step * world.settings.control.period
+        state = State(time, dict(zip(self._bodies, bodies, strict=True)), props)
         self._now = world, state
         return state
+
+    def save(self) -> Snapshot:
+        """Return a snapshot between two control steps, which any engine of this kind can restore.
+
+        Raises:
+            EngineError: No episode is running.
+        """
+        world, state = self._running()
+        return Snapshot(world, list(self._bodies.values()), state, self._updates, self._save())
+
+    def restore(self, snapshot: Snapshot) -> State:
+        """Continue from a snapshot instead of the current episode, and return its state.
+
+        Raises:
+            EngineError: The simulator failed to load the world.
+        """
+        self._begin(snapshot.world, snapshot.bodies, snapshot.updates)
+        self._restore(snapshot)
+        self._now = snapshot.world, snapshot.state
+        return snapshot.state
 
     def check(self, commands: Mapping[str, Command]) -> list[CheckedCommand]:
         """Validate commands as `step` does, without advancing the simulation.
@@ -161,18 +214,29 @@ class Engine(ABC):
         """
 
     @abstractmethod
-    def _step(self, checked: Sequence[CheckedCommand]) -> State:
-        """Simulate one control period. `step` calls this after validating the commands.
+    def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
+        """Take the commands that hold during the next control step.
 
         Args:
-            orders: One command for each body, in the order that was given to `reset`.
+            checked: One command for each body, in the order that was given to `reset`.
+            drives: What each body's motors do under that command.
+        """
 
-        Returns:
-            The state after the step, with its time in seconds since the reset.
+    @abstractmethod
+    def _run(self, updates: int) -> tuple[Sequence[BodyState], PropStates]:
+        """Take some physics steps under the last commands, and return the states after them.
 
         Raises:
             EngineError: The simulator diverged, died or hung.
         """
+
+    @abstractmethod
+    def _save(self) -> Any:
+        """Return what `_restore` needs besides the bodies' states. It must be picklable."""
+
+    @abstractmethod
+    def _restore(self, snapshot: Snapshot) -> None:
+        """Load a saved state into the simulator, and leave the snapshot unchanged."""
 
     def close(self) -> None:
         """Stop every process that this engine started. A later `reset` starts new ones."""
@@ -185,14 +249,22 @@ class Engine(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _begin(self, world: World, bodies: Sequence[Body], updates: int) -> None:
+        self._now, self._bodies = None, {body.name: body for body in bodies}
+        self._loose = [prop.name for prop in world.props if not prop.fixed]
+        self._motors = [motors_of(body, world.settings.physics.motor_strength) for body in bodies]
+        self._updates, self._per_step = updates, world.settings.updates
+
     def _check_command(self, body: Body, command: Command) -> CheckedCommand:
         """Validate one body's command."""
         motors = command.motors if len(command.motors) else [0.0] * len(body.motors)
         if len(motors) != len(body.motors):
             raise MoonyardError(f"{body.name}: has {len(body.motors)} motors, not {len(motors)}.")
-        values = [*map(float, command.wrench), *map(float, motors)]
+        for name in command.joints.keys() - body.motors if command.joints else ():
+            raise MoonyardError(f"{body.name}: has no motor '{name}'. {suggest(name, body.motors)}")
+        wrench, targets = [*map(float, command.wrench)], (x for _, x in command.joints.values())
         # Gazebo would silently ignore NaN.
-        if not math.hypot(*values, *command.controls) <= MAX_COMMAND:
+        if not math.hypot(*wrench, *motors, *command.controls, *targets) <= MAX_COMMAND:
             raise MoonyardError(
                 f"{body.name}: a command must be finite and within ±{MAX_COMMAND:g}."
             )
@@ -201,7 +273,7 @@ class Engine(ABC):
                 f"{body.name}: has no latch, or '{command.latch}' is no loose prop."
             )
         return CheckedCommand(
-            values, self._loose.index(command.latch) if command.latch else None, command
+            wrench, self._loose.index(command.latch) if command.latch else None, command
         )
 
     def _running(self) -> tuple[World, State]:
@@ -213,9 +285,8 @@ class Engine(ABC):
 
 def _at_start(body: Body) -> BodyState:
     """Return a body's initial state, after validating it."""
-    still = np.zeros(len(body.model.movable))
-    pose, joints = body.pose, body.positions or still
-    values = np.concatenate([pose.position, pose.orientation, body.velocity, joints, still])
+    state = body.start
+    values = state.to_array()
     if not (np.abs(values) < 1e7).all() or abs(np.linalg.norm(values[3:7]) - 1) > 1e-3:
         raise MoonyardError(f"{body.name}: a start needs a finite position and a unit quaternion.")
-    return BodyState.from_array(values)
+    return state

@@ -3,8 +3,11 @@
 from abc import abstractmethod
 from typing import Any
 
-from moonyard.engines.engine import Engine
+from moonyard.engines.engine import Engine, Snapshot
+from moonyard.errors import MoonyardError
 from moonyard.world import Scenario, World
+
+NO_SNAPSHOTS = "engine 'ros' cannot save or restore a state. Use engine 'gazebo' or 'mujoco'."
 
 
 class RemoteEngine(Engine):
@@ -47,3 +50,11 @@ class RemoteEngine(Engine):
             MoonyardError: The randomizer rejected the scenario or the seed.
             EngineError: The remote simulator cannot be reached.
         """
+
+    def _save(self) -> Any:
+        raise MoonyardError(NO_SNAPSHOTS)
+
+    def restore(self, snapshot: Snapshot) -> Any:
+        raise MoonyardError(NO_SNAPSHOTS)
+
+    _restore = restore

@@ -1,22 +1,8 @@
 """Robots, described once for every engine."""
 
-from moonyard.robots.arm import Arm
-from moonyard.robots.loading import load_robot, load_rover, robots
+from moonyard.robots.loading import load_robot, load_rover
 from moonyard.robots.model import Body, Model
 from moonyard.robots.robot import Robot
-from moonyard.robots.rotorcraft import Rotorcraft
-from moonyard.robots.rover import Rover
-from moonyard.robots.spacecraft import Spacecraft
+from moonyard.robots.robot_file import robots
 
-__all__ = [
-    "Arm",
-    "Body",
-    "Model",
-    "Robot",
-    "Rotorcraft",
-    "Rover",
-    "Spacecraft",
-    "load_robot",
-    "load_rover",
-    "robots",
-]
+__all__ = ["Body", "Model", "Robot", "load_robot", "load_rover", "robots"]

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from moonyard.robots.model import IDENTITY, Joint, Model
-from moonyard.state import CONTROL_PERIOD, Pose, Vector
+from moonyard.state import Pose, Vector
 
 SINGULAR = 0.06
 """The singular value below which the Jacobian's inverse is damped.
@@ -29,16 +29,15 @@ class Chain:
     """The combined transform of the fixed joints before each movable joint, and after the last."""
 
     @classmethod
-    def of(cls, model: Model, tool: str) -> Self:
-        parents = {joint.child: joint for joint in model.joints}
-        joints, offsets = [], [IDENTITY]
-        while joint := parents.get(tool):
+    def of(cls, model: Model, tool: str, offset: Pose = IDENTITY) -> Self:
+        """Return the chain to the frame at `offset` from the link `tool`."""
+        joints, offsets = [], [offset]
+        for joint in reversed(model.ancestry(tool)):
             if joint.kind == "fixed":
                 offsets[0] = joint.origin @ offsets[0]
             else:
                 joints.append(joint)
                 offsets.insert(0, IDENTITY)
-            tool = joint.parent
         return cls(tuple(reversed(joints)), tuple(offsets))
 
     @cached_property
@@ -63,31 +62,30 @@ class Chain:
         return np.hstack([np.where(slides, axes, np.cross(axes, arms)), axes * ~slides]).T
 
     def speeds(
-        self, positions: np.ndarray, twist: Vector, home: Vector, limit: float
+        self, positions: np.ndarray, twist: Vector, home: Vector, limit: float, period: float
     ) -> np.ndarray:
-        """Return the joint speeds to hold for one control step to give the tool a twist.
+        """Return the joint speeds to hold for `period` seconds to give the tool a twist.
 
-        The joints stay within their position limits, and no joint is faster than `limit`.
+        The joints stay within their position limits. The whole motion is slowed so that no joint
+        is faster than `limit` or than its own velocity limit.
         """
         speeds = np.zeros(len(self.joints))
+        fastest = np.minimum(limit, [joint.velocity for joint in self.joints])
         scale = np.repeat([1 / self.length, 1.0], 3)
         wanted, (low, high) = scale * twist, np.transpose([joint.limits for joint in self.joints])
         leaning = NULL_SPACE_GAIN * min(1.0, 10 * math.hypot(*wanted)) * (home - positions)
+        leaning *= min(1.0, fastest.min())  # or a slow arm would spend all its speed on this
         free = np.ones(len(speeds), bool)
         # The second pass is taken at the middle of the step, so that the tool goes straight.
         for _ in range(2 if wanted.any() else 0):
-            jacobian = (
-                scale[:, None] * self.jacobian(positions + speeds * CONTROL_PERIOD / 2) * free
-            )
+            jacobian = scale[:, None] * self.jacobian(positions + speeds * period / 2) * free
             left, values, right = np.linalg.svd(jacobian, full_matrices=False)
             inverse = right.T * (values / np.maximum(values, SINGULAR) ** 2) @ left.T
             speeds = inverse @ wanted + free * leaning - right.T @ (right @ (free * leaning))
-            speeds *= min(1.0, limit / max(abs(speeds).max(), 1e-12))
-            ends = positions + speeds * CONTROL_PERIOD
+            speeds /= max(1.0, (abs(speeds) / fastest).max())
+            ends = positions + speeds * period
             free &= (low < ends) & (ends < high)
-        return np.clip(
-            speeds, (low - positions) / CONTROL_PERIOD, (high - positions) / CONTROL_PERIOD
-        )
+        return np.clip(speeds, (low - positions) / period, (high - positions) / period)
 
     def _frames(self, positions: Vector) -> list[Pose]:
         """Return the pose of each joint's child link, followed by the tool's."""

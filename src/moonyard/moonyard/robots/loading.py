@@ -5,29 +5,24 @@ import warnings
 from dataclasses import replace
 from pathlib import Path
 
-from moonyard.config import Document, yamltext
-from moonyard.errors import MoonyardError, shown, suggest
-from moonyard.robots.arm import Arm
+import numpy as np
+
+from moonyard.errors import MoonyardError, suggest
 from moonyard.robots.description import preprocess
-from moonyard.robots.description.checks import checked
+from moonyard.robots.description.checks import checked_tree
+from moonyard.robots.description.colliders import with_convex_colliders
+from moonyard.robots.description.description import Description
 from moonyard.robots.description.files import FileResolver
-from moonyard.robots.description.sdf import read_sdf
-from moonyard.robots.description.urdf import read_urdf
-from moonyard.robots.description.xml_file import read_description
+from moonyard.robots.description.inertia import with_masses
+from moonyard.robots.description.reading import load_description
+from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.robot import ModelPreprocessor, Robot
-from moonyard.robots.rotorcraft import Rotorcraft
-from moonyard.robots.rover import Rover
-from moonyard.robots.spacecraft import Spacecraft
+from moonyard.robots.parts import Drive, Gripper, Joints, Part
+from moonyard.robots.robot import Robot
+from moonyard.robots.robot_file import BUILT_IN, PartSettings, read_robot_file, robots, validate_keys
+from moonyard.robots.settings import RobotSettings
 
-BUILT_IN = Path(__file__).parent / "built_in"
-KINDS: tuple[type[Robot], ...] = (Rover, Arm, Rotorcraft, Spacecraft)
-READERS = {"robot": read_urdf, "sdf": read_sdf}
-
-
-def robots() -> list[str]:
-    """Return the names of the built-in robots."""
-    return sorted(path.parent.name for path in BUILT_IN.glob("*/robot.yaml"))
+DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml")
 
 
 def load_robot(source: str | os.PathLike[str]) -> Robot:
@@ -36,7 +31,8 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
     One warning is issued for each change that had to be made to the model.
 
     Raises:
-        MoonyardError: If the robot file or its model is missing or invalid.
+        MoonyardError: If the robot file or its model is missing or invalid. The message names all
+            the problems that can be found at once.
     """
     name = str(source)
     path = BUILT_IN / name / "robot.yaml" if name in robots() else _absolute(name)
@@ -44,36 +40,28 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
         raise MoonyardError(
             f"robot: '{name}' is neither built in nor a file. {suggest(name, robots())}"
         )
-    if path.suffix.lower() in (".urdf", ".xacro", ".sdf"):
+    if path.suffix.lower() in DESCRIPTIONS:
         raise MoonyardError(
-            f"robot: give a YAML file that names {name} and how it moves "
-            "(docs/reference/robots.md)."
+            f"robot: give a YAML file that names {name} and how it moves. "
+            "`moonyard robot init` writes one."
         )
-    document = _read(path)
-    kind = _kind(document)
-    settings = document.validate(kind.Settings, document.tree)
-    packages = {
-        key: path.parent / os.path.expanduser(value) for key, value in settings.packages.items()
-    }
-    resolver = FileResolver(path, packages)
-    description = resolver.resolve(settings.model)
-    if description is None:
-        raise document.error("model", f"was not found: {resolver.explain_missing(settings.model)}")
-    preprocessor = ModelPreprocessor(document, settings)
-    try:
-        model = _read_model(replace(resolver, description=description), preprocessor)
-        robot = kind.fit(name if name in robots() else str(path), model, preprocessor)
-    except ValueError as error:
-        raise MoonyardError(f"{description}: {error}") from None
-    for note in preprocessor.notes:
-        warnings.warn(f"{description.name}: {note}", stacklevel=2)
+    report = Report(read_robot_file(path))
+    settings, parts = validate_keys(report)
+    description = load_description(_resolver(path, settings, report), settings.xacro, report)
+    _check_names(settings, parts, description.model, report)
+    report.raise_problems()
+    _note_unused_sensors(settings, description, report)
+    model = _prepared(settings, parts, description.model, report)
+    robot = _assembled(name if name in robots() else str(path), settings, parts, model, report)
+    for change in robot.changes:
+        warnings.warn(f"{report.description.name}: {change}", stacklevel=2)
     return robot
 
 
-def load_rover(source: str | os.PathLike[str]) -> Rover:
-    """Load a robot as `load_robot` does, and raise MoonyardError unless it is a rover."""
-    if not isinstance(robot := load_robot(source), Rover):
-        raise MoonyardError(f"robot: this needs {Rover.noun}, and {source} is {robot.noun}.")
+def load_rover(source: str | os.PathLike[str]) -> Robot:
+    """Load a robot as `load_robot` does, and raise MoonyardError unless it has wheels."""
+    robot = load_robot(source)
+    robot.part(Drive)
     return robot
 
 
@@ -82,37 +70,105 @@ def _absolute(name: str) -> Path:
     return Path(os.path.realpath(path) if os.path.isfile(path) else path)
 
 
-def _read(path: Path) -> Document:
-    """Read a robot file, and merge it over the built-in robot that it `extends`, if any."""
-    # Verbatim, so that a joint called 01 and an argument of 1.10 stay as they are written.
-    document = Document.parse(yamltext.read(path), str(path), verbatim=True)
-    tree = dict(document.tree)
-    if "extends" not in tree:
-        return document
-    if (name := tree.pop("extends")) not in robots():
-        reason = f"should be a built-in robot, not {shown(name)}. {suggest(name, robots())}"
-        raise document.error("extends", reason)
-    parent = _read(BUILT_IN / name / "robot.yaml")
-    parent = parent.overridden({"model": BUILT_IN / name / parent.tree["model"]})
-    return parent.overlaid(replace(document, tree=tree))
+def _resolver(path: Path, settings: RobotSettings, report: Report) -> FileResolver:
+    """Return the resolver for the description that the robot file at `path` names."""
+    packages = {
+        key: path.parent / os.path.expanduser(value) for key, value in settings.packages.items()
+    }
+    resolver = FileResolver(path, packages)
+    description = resolver.resolve(settings.model)
+    if description is None:
+        report.refuse("model", f"was not found: {resolver.explain_missing(settings.model)}")
+        report.raise_problems()
+    assert description
+    return replace(resolver, description=description)
 
 
-def _kind(document: Document) -> type[Robot]:
-    """Return the robot class whose section the file contains.
+def _check_names(settings: RobotSettings, parts: PartSettings, model: Model, report: Report) -> None:
+    """Record a problem for each link or joint in the robot file that cannot be used as it says."""
+    links, joints = [link.name for link in model.links], {one.name: one for one in model.joints}
+    report.require("locked", settings.locked, list(joints))
+    report.require("decompose", settings.decompose, links)
+    for name, sensor in settings.sensors.mounted().items():
+        report.require(f"sensors.{name}.link", filter(None, [sensor.link]), links)
+    owners: dict[str, str] = {}
+    for kind, own in parts.items():
+        kind.check_names(own, model, report)
+        for key, names in kind.joints_by_key(own).items():
+            report.require(key, names, list(joints))
+            for joint in (joints[name] for name in names if name in joints):
+                name = joint.name
+                if name in settings.locked:
+                    report.refuse("locked", f"'{name}' is also in {key}. Keep one.")
+                if joint.kind in ("fixed", "ball"):
+                    report.refuse(key, f"'{name}' is a {joint.kind} joint, which cannot be driven.")
+                elif joint.is_seized and not joint.mimic:
+                    reason = f"'{name}' has equal limits, and cannot move. Widen them in the model."
+                    report.refuse(key, reason)
+                if owners.setdefault(name, key) != key and kind is not Joints:
+                    report.refuse(key, f"'{name}' is also in {owners[name]}. Keep one.")
 
-    The default is Rover, so that validation reports a misspelt section as an unknown key.
-    """
-    kinds = [kind for kind in KINDS if kind.section in document.tree]
-    if len(kinds) > 1:
-        raise document.error(kinds[1].section, f"cannot go with `{kinds[0].section}`. Keep one.")
-    return kinds[0] if kinds else Rover
+
+def _note_unused_sensors(settings: RobotSettings, description: Description, report: Report) -> None:
+    base = description.model.links[0].name
+    used = {sensor.link or base for sensor in settings.sensors.mounted().values()}
+    report.change(
+        "these sensors of the description are left out, since only those under `sensors` count",
+        (one.element.get("name", "") for one in description.sensors if one.link not in used),
+    )
 
 
-def _read_model(resolver: FileResolver, preprocessor: ModelPreprocessor) -> Model:
-    settings = preprocessor.settings
-    root = read_description(resolver, settings.xacro)
-    if root.tag not in READERS:
-        raise ValueError(f"starts with <{root.tag}>, where URDF has <robot> and SDF has <sdf>.")
-    model = preprocess.without_anchors(checked(READERS[root.tag](root)))
-    preprocessor.require("locked", settings.locked, [joint.name for joint in model.joints])
-    return preprocess.with_files(model, resolver, preprocessor.notes)
+def _prepared(settings: RobotSettings, parts: PartSettings, model: Model, report: Report) -> Model:
+    """Return the model as it will be simulated."""
+    direct = parts[Joints].joints if Joints in parts else {}
+    model = Joints.with_limits(parts[Joints], model) if direct else model
+    listed = {
+        name
+        for kind, own in parts.items()
+        for key, names in kind.joints_by_key(own).items()
+        for name in names
+        if kind is not Gripper and key != "rockers.joints"
+    }
+    freed = [replace(j, mimic=None) for j in model.joints if j.mimic and j.name in listed]
+    report.change("these joints are driven, so their mimic is ignored", (j.name for j in freed))
+    model = preprocess.with_direct_mimics(model.with_joints(freed), report)
+    report.raise_problems()
+    homes = {name: own.home for name, own in direct.items() if own.home is not None}
+    locked = {name: homes.get(name, 0.0) for name in settings.locked}
+    model = preprocess.with_fixed_joints(model, locked, report)
+    model = preprocess.with_base_axes(model, *settings.base.vectors())
+    for kind, own in parts.items():
+        with report.collecting():
+            model = kind.prepare(own, model, report)
+    model = with_convex_colliders(model, settings.decompose, report)
+    report.raise_problems()
+    if not any(link.collisions for link in model.links):
+        report.fault("has no collider, and would pass through everything. Add one.")
+    model = checked_tree(settings.sensors.mount(with_masses(model, report)), report)
+    report.raise_problems()
+    return model
+
+
+def _assembled(
+    source: str, settings: RobotSettings, parts: PartSettings, model: Model, report: Report
+) -> Robot:
+    fitted: list[Part] = []
+    for kind, own in parts.items():
+        with report.collecting():
+            fitted.append(kind.fit(own, model, report))
+    report.raise_problems()
+    robot = Robot(source, settings, model, tuple(fitted))
+    direct = robot.part(Joints).motors if robot.has("joints") else {}
+    for part in (part for part in robot.parts if part.controls and part not in robot.spans):
+        if others := [name for name in part.motors if name not in direct]:
+            report.refuse(
+                "joints",
+                f"commands only some joints of the {part.name}. Give `control` to none of them, or "
+                f"also to {', '.join(others)}.",
+            )
+    if not robot.controls:
+        report.refuse("joints", "commands nothing. Give a joint a `control`, or add another part.")
+    if robot.has("drive"):
+        robot.drive.check_clearance(model, np.array(robot.home), report)
+    report.raise_problems()
+    return replace(robot, changes=tuple(report.changes))

@@ -5,10 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from moonyard.assets.cache import Cache
 from moonyard.assets.file_limits import TooLarge, file_state
+from moonyard.assets.geometry.collision import decompose
 from moonyard.assets.io.formats import FORMATS
 from moonyard.assets.io.mesh_file import DAMAGED, load_scene, read_mesh_file
 from moonyard.runtime.extras import require
+
+MAX_PIECES, CONCAVITY = 8, 0.05
 
 
 def check_mesh(path: str) -> None:
@@ -23,11 +27,18 @@ def check_mesh(path: str) -> None:
 
 def mesh_vertices(path: str) -> np.ndarray:
     """Return a mesh file's vertices, in metres. Raise ValueError if it holds no valid mesh."""
-    return _mesh_vertices(Path(path), file_state(path))
+    return _read(Path(path), file_state(path))[0]
+
+
+def convex_pieces(path: Path) -> list[np.ndarray]:
+    """Return the points of each piece of a mesh's convex decomposition, in metres."""
+    vertices, faces = _read(path, file_state(path))
+    return decompose(vertices, faces, MAX_PIECES, CONCAVITY, Cache.default(), "decompose")
 
 
 @lru_cache(64)
-def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
+def _read(path: Path, _: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return a mesh file's vertices in metres, and its triangles."""
     import trimesh
 
     if path.suffix.lower() == ".dae":
@@ -35,7 +46,8 @@ def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
     try:
         beside = trimesh.resolvers.FilePathResolver(str(path))
         scene = load_scene(read_mesh_file(path), path.suffix[1:].lower(), resolver=beside)
-        vertices = np.concatenate([part.vertices for part in scene.dump()])
+        parts = scene.dump()
+        vertices = np.concatenate([part.vertices for part in parts])
     except TooLarge as error:
         raise ValueError(f"{path} {error}") from None
     except Exception:
@@ -46,4 +58,7 @@ def _mesh_vertices(path: Path, _: tuple[int, int]) -> np.ndarray:
     if not np.isfinite(vertices).all():
         raise ValueError(f"{path} has vertices that are not finite. Remove them in a mesh editor.")
     unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")
-    return vertices * (unit or 1.0)
+    starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
+    none = np.zeros((0, 3), int)  # for a part that is only points or lines
+    faces = [getattr(part, "faces", none) + start for part, start in zip(parts, starts, strict=False)]
+    return vertices * (unit or 1.0), np.concatenate(faces)

@@ -1,35 +1,50 @@
 """An articulated body as a tree of links and joints."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
 from moonyard.robots.meshes import mesh_vertices
-from moonyard.state import Differential, Inertial, Latch, Pose, Vector
+from moonyard.state import BodyState, Differential, Inertial, Latch, Mode, Pose, Vector
 
 IDENTITY = Pose()
+SERVO_SPEED = 3.0
+"""The speed at which a joint without a velocity limit moves to a position, in rad/s or m/s."""
 
 
 @dataclass(frozen=True)
 class Shape:
-    kind: Literal["box", "sphere", "cylinder", "mesh"]
+    kind: Literal["box", "sphere", "cylinder", "mesh", "hull"]
     size: tuple[float, ...]
-    """A box's sides, a sphere's radius, a cylinder's radius and z length, or a mesh's scales."""
+    """A box's sides, a sphere's radius, a cylinder's radius and z length, or a mesh's scales.
+
+    A hull has no size.
+    """
     pose: Pose = IDENTITY
     colour: tuple[float, ...] | None = None
     file: str = ""
     """A mesh's file: as written in the description at first, and later an absolute path."""
     slippery: bool = False
     """Whether the shape slides without friction, which is how a rolling caster is modelled."""
+    points: tuple[tuple[float, ...], ...] = ()
+    """The vertices of a convex hull."""
+    source: "Shape | None" = None
+    """The mesh that a hull was made from, if any."""
+    touches: Literal["all", "ground", "objects"] = "all"
+    """What the shape collides with. The objects are rocks, props and other robots."""
+    precise: bool = False
+    """Whether it manipulates objects, and so needs contacts accurate to a fraction of a mm."""
 
     def outline(self) -> np.ndarray:
         """Return points (k, 3) in the link's frame whose convex hull approximates the shape."""
         if self.kind == "mesh":
             points = mesh_vertices(self.file) * self.size
+        elif self.kind == "hull":
+            points = np.array(self.points)
         elif self.kind == "box":
             points = (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * self.size
         elif self.kind == "sphere":
@@ -63,6 +78,14 @@ class Link:
         return np.array(self.inertia)[[[0, 1, 2], [1, 3, 4], [2, 4, 5]]]
 
 
+class Mimic(NamedTuple):
+    """A coupling that keeps a joint at `multiplier` × the position of `joint` + `offset`."""
+
+    joint: str
+    multiplier: float = 1.0
+    offset: float = 0.0
+
+
 @dataclass(frozen=True)
 class Joint:
     name: str
@@ -77,6 +100,15 @@ class Joint:
     limits: tuple[float, float] = (-math.inf, math.inf)
     effort: float = math.inf
     damping: float = 0.0
+    velocity: float = math.inf
+    """The top speed of the joint's motor, in rad/s or m/s."""
+    friction: float = 0.0
+    """The Coulomb friction, in N·m or N."""
+    stiffness: float = 0.0
+    """The stiffness of a spring, in N·m/rad or N/m."""
+    rest: float = 0.0
+    """The position at which the spring is relaxed."""
+    mimic: Mimic | None = None
 
     @property
     def is_seized(self) -> bool:
@@ -106,7 +138,11 @@ class Model:
     @cached_property
     def inertial(self) -> Inertial:
         """The mass properties of the whole model, with every joint at position 0."""
-        poses = self.link_poses()
+        return self.inertial_at(())
+
+    def inertial_at(self, positions: Vector) -> Inertial:
+        """Return the mass properties of the whole model, given the movable joints' positions."""
+        poses = self.link_poses(positions=positions)
         placed = [(link, poses[link.name] @ link.centre) for link in self.links]
         centre = sum(link.mass * np.array(pose.position) for link, pose in placed) / self.mass
         inertia = np.zeros((3, 3))
@@ -136,6 +172,48 @@ class Model:
 
     def joint(self, name: str) -> Joint:
         return {joint.name: joint for joint in self.joints}[name]
+
+    def followers(self, leader: str) -> list[tuple[Joint, Mimic]]:
+        """Return each joint that mimics the named one, with its coupling."""
+        return [(j, j.mimic) for j in self.movable if j.mimic and j.mimic.joint == leader]
+
+    def positions(self, given: Mapping[str, float]) -> np.ndarray:
+        """Return the position of every movable joint, given some of them by name.
+
+        A mimic joint follows its leader, and any other is as near to 0 as its limits allow.
+        """
+        own = {j.name: given.get(j.name, min(max(0.0, j.limits[0]), j.limits[1])) for j in self.movable}
+        mimics = ((joint.name, joint.mimic) for joint in self.movable if joint.mimic)
+        own |= {name: one.multiplier * own[one.joint] + one.offset for name, one in mimics}
+        return np.array(list(own.values()), float)
+
+    def with_joints(self, joints: Iterable[Joint]) -> "Model":
+        """Return a copy in which the given joints replace those of the same names."""
+        new = {joint.name: joint for joint in joints}
+        return Model(self.links, tuple(new.get(joint.name, joint) for joint in self.joints))
+
+    def with_links(self, links: Iterable[Link]) -> "Model":
+        """Return a copy in which the given links replace those of the same names."""
+        new = {link.name: link for link in links}
+        return Model(tuple(new.get(link.name, link) for link in self.links), self.joints)
+
+    def subtree(self, link: str) -> list[str]:
+        """Return the names of a link and of every link below it."""
+        return [link, *(joint.child for joint in self.descent(link))]
+
+    def ancestry(self, link: str) -> list[Joint]:
+        """Return the joints that lead from the base to a link."""
+        parents, joints = {joint.child: joint for joint in self.joints}, []
+        while joint := parents.get(link):
+            joints.append(joint)
+            link = joint.parent
+        return joints[::-1]
+
+    def outline(self, links: Iterable[str], positions: Vector = ()) -> np.ndarray:
+        """Return points (k, 3) on the colliders of the named links, in the base frame."""
+        poses = self.link_poses(positions=positions)
+        points = (poses[k].transform(one.outline()) for k in links for one in self.link(k).collisions)
+        return np.concatenate([np.zeros((0, 3)), *points])
 
     def rows(self, joints: Iterable[str]) -> list[int]:
         """Return the indices of the named joints in a `BodyState`'s joint arrays."""
@@ -186,9 +264,33 @@ class Skid(NamedTuple):
     """The turning behaviour of a skid-steered body, whose wheels slide sideways in a turn."""
 
     pattern: np.ndarray
-    """The unit vector of motor targets that turns it on the spot."""
+    """The unit vector of wheel speeds that turns it on the spot. Wheels are the first motors."""
     loss: float
     """The ratio of the kinematic turn rate to the actual one, with isotropic friction."""
+
+
+class LinkForce(Protocol):
+    """A force that an engine applies to some links before every physics step.
+
+    The engine works on its own copy, which it may send to another process. The copy may keep state
+    between calls, and that state is saved and restored with the engine's.
+    """
+
+    links: Sequence[str]
+    """The names of the links that it reads and pushes."""
+
+    def __call__(self, motions: np.ndarray, step: float) -> np.ndarray:
+        """Return the wrench on each link for the next physics step.
+
+        Args:
+            motions: A row (13,) for each link, with its position, quaternion, linear velocity and
+                angular velocity in the world frame.
+            step: The length of the physics step, in seconds.
+
+        Returns:
+            A row (6,) for each link, with a force in N and a torque in N·m at the link's origin,
+            along the world's axes.
+        """
 
 
 @dataclass(frozen=True)
@@ -200,16 +302,30 @@ class Body:
     pose: Pose
     motors: tuple[str, ...] = ()
     """The driven joints, in the order of `Command.motors`. The other joints move freely."""
-    servos: frozenset[str] = frozenset()
-    """The motors whose target is a position."""
+    modes: Mapping[str, Mode] = field(default_factory=dict)
+    """The mode of each motor whose target is not a velocity."""
     skid: Skid | None = None
     differential: Differential | None = None
     latch: Latch | None = None
-    dexterous: bool = False
-    """Whether it manipulates objects, and so needs sub-millimetre joint and contact accuracy."""
+    forces: tuple[LinkForce, ...] = ()
     anchored: bool = False
     """Whether the base is fixed to the world."""
     positions: tuple[float, ...] = ()
     """The initial positions of the movable joints. Empty means all zeros."""
     velocity: tuple[float, ...] = (0.0,) * 6
     """The initial velocity of the base: linear, then angular, along the world's axes."""
+    joint_velocities: tuple[float, ...] = ()
+    """The initial velocities of the movable joints. Empty means all zeros."""
+
+    @cached_property
+    def inertial(self) -> Inertial:
+        """The mass properties at the initial joint positions."""
+        return self.model.inertial_at(self.positions)
+
+    @property
+    def start(self) -> BodyState:
+        """The initial state."""
+        pose, still = self.pose, np.zeros(len(self.model.movable))
+        joints = self.positions or still, self.joint_velocities or still
+        values = np.concatenate([pose.position, pose.orientation, self.velocity, *joints])
+        return BodyState.from_array(values, joint_efforts=still)

@@ -1,39 +1,44 @@
 """The `sensors` section of a robot file. A sensor that is omitted or null is disabled."""
 
 import math
-from typing import Annotated, Self
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from moonyard.config import Config, Length
-from moonyard.config.model import refusal
+from moonyard.config.model import explain, key_remedy, refusal
+from moonyard.errors import shown, suggest
 from moonyard.robots.model import Joint, Link, Model
-from moonyard.state import CONTROL_PERIOD, Pose
+from moonyard.state import DEFAULT_RATE, Pose
 
 Noise = Annotated[float, Field(ge=0, le=10)]
 Elevation = Annotated[float, Field(ge=-90, le=90)]
 OPTICAL = Pose.from_angles((0, 0, 0), -math.pi / 2, 0, -math.pi / 2)
 """The pose of a camera's optical frame, as in REP 103: z forward, x right, y down."""
+MAX_SENSORS = 32
+NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,40}")
+RESERVED = frozenset(
+    "cmd_vel cmd_wrench collective contacts ee_pose ee_twist fuel goal goal_pose gripper "  # noqa: SIM905
+    "ground_truth height_scan holding joint_commands joint_states joint_trajectory odom outcome "
+    "reward robot_description rotor terminated tf tf_static truncated "
+    "state instruction depth body wrist scene surround".split()
+)
+"""The names of a robot's other topics and observations, which a sensor cannot have."""
 
 
-class Mounted(Config):
-    link: str | None = None
-    """The link that the sensor is attached to. The default is the base link."""
+class Placement(Config):
+    """A frame relative to a link."""
+
     position: tuple[float, float, float] = (0, 0, 0)
-    """The sensor's position in that link's frame, in m."""
+    """The position in the link's frame, in m."""
     roll: float = 0.0
     """The roll relative to the link, in degrees."""
     pitch: float = 0.0
     """The pitch relative to the link, in degrees. Positive looks down."""
     yaw: float = 0.0
     """The yaw relative to the link, in degrees."""
-    rate: Annotated[float, Field(ge=0.01, le=1 / CONTROL_PERIOD)] = 1 / CONTROL_PERIOD
-    """The message rate, in Hz. The period is rounded to a whole number of control steps."""
-
-    @property
-    def period(self) -> int:
-        """The number of control steps between messages."""
-        return round(1 / (self.rate * CONTROL_PERIOD))
 
     @property
     def pose(self) -> Pose:
@@ -42,11 +47,52 @@ class Mounted(Config):
         )
 
 
+class Mounted(Placement):
+    type: str
+    """The kind of sensor. It can be left out if the sensor's name implies it."""
+    link: str | None = None
+    """The link that the sensor is attached to. The default is the base link."""
+    rate: Annotated[float, Field(ge=0.01, le=10_000)] = DEFAULT_RATE
+    """The samples per second, at most one for each physics step."""
+
+
 class Imu(Mounted):
+    type: Literal["imu"] = "imu"
     gyroscope_noise: Noise = 0.002
-    """Standard deviation, in rad/s."""
+    """The standard deviation of one sample, in rad/s."""
+    gyroscope_noise_density: Noise | None = None
+    """The white noise in rad/s/√Hz, instead of `gyroscope_noise`."""
+    gyroscope_bias: Noise = 0.0
+    """The standard deviation of the bias at the start of an episode, in rad/s."""
+    gyroscope_bias_walk: Noise = 0.0
+    """The random walk of the bias, in rad/s/√s."""
     accelerometer_noise: Noise = 0.01
-    """Standard deviation, in m/s²."""
+    """The standard deviation of one sample, in m/s²."""
+    accelerometer_noise_density: Noise | None = None
+    """The white noise in m/s²/√Hz, instead of `accelerometer_noise`."""
+    accelerometer_bias: Noise = 0.0
+    """The standard deviation of the bias at the start of an episode, in m/s²."""
+    accelerometer_bias_walk: Noise = 0.0
+    """The random walk of the bias, in m/s²/√s."""
+    orientation: bool = True
+    """Whether it also reports its true orientation, which a real IMU cannot measure."""
+
+    @model_validator(mode="after")
+    def _check_noise(self) -> Self:
+        for key in "gyroscope_noise", "accelerometer_noise":
+            if key in self.model_fields_set and getattr(self, f"{key}_density") is not None:
+                raise refusal(f"{key}_density", f"cannot go with `{key}`. Keep one.")
+        return self
+
+    @property
+    def deviations(self) -> tuple[float, float]:
+        """The standard deviation of one sample of the gyroscope, and of the accelerometer."""
+        gyroscope, accelerometer = self.gyroscope_noise_density, self.accelerometer_noise_density
+        root = math.sqrt(self.rate)
+        return (
+            self.gyroscope_noise if gyroscope is None else gyroscope * root,
+            self.accelerometer_noise if accelerometer is None else accelerometer * root,
+        )
 
 
 class Ranging(Mounted):
@@ -64,18 +110,33 @@ class Ranging(Mounted):
         return self
 
 
-class Scanner(Ranging):
-    """A planar lidar."""
+class Altimeter(Ranging):
+    """A single beam along the sensor's x axis, which points down by default."""
 
+    type: Literal["altimeter"] = "altimeter"
+    pitch: float = 90.0
+    max_range: Length = 100.0
+
+
+class Sweeping(Ranging):
     beams: Annotated[int, Field(ge=2, le=8192)] = 360
     """The number of beams across the field of view."""
     fov: Annotated[float, Field(gt=0, le=360)] = 360.0
     """The horizontal field of view, in degrees."""
+    motion_distortion: bool = False
+    """Whether each beam is measured at its own time in the sweep, instead of all at once."""
 
 
-class Lidar(Scanner):
+class Scanner(Sweeping):
+    """A planar lidar."""
+
+    type: Literal["scan"] = "scan"
+
+
+class Lidar(Sweeping):
     """A lidar with several rings of beams."""
 
+    type: Literal["lidar"] = "lidar"
     rings: Annotated[int, Field(ge=2, le=128)] = 16
     lowest: Elevation = -25.0
     """The lowest ring's elevation, in degrees."""
@@ -89,12 +150,43 @@ class Lidar(Scanner):
 
 
 class RgbdCamera(Ranging):
+    type: Literal["camera"] = "camera"
     width: Annotated[int, Field(ge=8, le=2048)] = 160
     """The image width, in pixels."""
     height: Annotated[int, Field(ge=8, le=2048)] = 120
     """The image height, in pixels."""
     fov: Annotated[float, Field(ge=1, le=150)] = 80.0
     """The horizontal field of view, in degrees."""
+
+
+class SunSensor(Mounted):
+    """Measures the direction of the Sun. It looks along its x axis, which points up by default."""
+
+    type: Literal["sun_sensor"] = "sun_sensor"
+    pitch: float = -90.0
+    fov: Annotated[float, Field(gt=0, le=360)] = 180.0
+    """The full angle of the cone in which it sees the Sun, in degrees."""
+    noise: Noise = 0.1
+    """The standard deviation about each axis, in degrees."""
+
+
+class StarTracker(Mounted):
+    """Measures its own orientation. It looks along its x axis, which points up by default."""
+
+    type: Literal["star_tracker"] = "star_tracker"
+    pitch: float = -90.0
+    noise: Noise = 0.005
+    """The standard deviation about each axis, in degrees."""
+    sun_exclusion: Annotated[float, Field(ge=0, le=180)] = 30.0
+    """The angle from the Sun within which it is blinded, in degrees."""
+    max_turn_rate: Annotated[float, Field(gt=0)] = 3.0
+    """The angular speed above which it loses the stars, in degrees per second."""
+
+
+TYPES: dict[str, type[Mounted]] = {
+    kind.model_fields["type"].default: kind
+    for kind in (Imu, Scanner, Lidar, RgbdCamera, Altimeter, SunSensor, StarTracker)
+}
 
 
 class SurroundCamera(Config):
@@ -128,13 +220,33 @@ class Odometry(Config):
 
 
 class Sensors(Config):
+    """Sensors under the names that imply their types, and under any other name with a `type`."""
+
+    model_config = ConfigDict(extra="allow")
+
     odometry: Odometry = Odometry()
     imu: Imu | None = None
     scan: Scanner | None = None
     points: Lidar | None = None
     camera: RgbdCamera | None = None
     wrist_camera: RgbdCamera | None = None
+    altimeter: Altimeter | None = None
+    sun_sensor: SunSensor | None = None
+    star_tracker: StarTracker | None = None
     surround_camera: SurroundCamera | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _validate_others(cls, values: Any) -> Any:
+        if not isinstance(values, Mapping):
+            return values
+        if len(values) > MAX_SENSORS:
+            raise ValueError(f"has {len(values)} entries, and the limit is {MAX_SENSORS}.")
+        known = cls.model_fields
+        return {
+            name: keys if name in known else _sensor(str(name), keys, known)
+            for name, keys in values.items()
+        }
 
     def mounted(self) -> dict[str, Mounted]:
         return {name: sensor for name, sensor in self if isinstance(sensor, Mounted)}
@@ -151,6 +263,28 @@ class Sensors(Config):
             for name, (link, pose) in places.items()
         )
         return Model((*model.links, *map(Link, places)), (*model.joints, *joints))
+
+
+def _sensor(name: str, keys: Any, known: Mapping[str, Any]) -> Mounted | None:
+    """Validate a sensor whose name does not imply its type."""
+    if isinstance(keys, Mounted):
+        return keys
+    if not (isinstance(keys, Mapping) and "type" in keys):
+        raise refusal(
+            name,
+            f"unknown key. {key_remedy(name, known)} A sensor of any other name needs a `type`: "
+            f"{', '.join(TYPES)}.",
+        )
+    if not NAME.fullmatch(name) or name in RESERVED or name.endswith("_optical"):
+        reason = "is the name of a topic, so it should be letters, digits and single _, and be new."
+        raise refusal(name, reason)
+    if str(kind := keys["type"]) not in TYPES:
+        raise refusal(f"{name}.type", f"cannot be {shown(kind)}. {suggest(kind, TYPES)}")
+    try:
+        return TYPES[kind].model_validate(keys)
+    except ValidationError as error:
+        key, reason = explain(error)
+        raise refusal(f"{name}.{key}", reason) from None
 
 
 def frame(sensor: str) -> str:

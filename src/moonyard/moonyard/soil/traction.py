@@ -47,9 +47,8 @@ class Traction:
             return None
         physics, radius = settings.physics, robot.drive.wheel_radius
         weight = robot.model.mass * physics.mass_scale * physics.gravity
-        width = robot.settings.drive.wheel_width or radius * 2 / 3
         load = weight / len(robot.drive.wheels)
-        return cls.of_wheel(settings.soil, radius * physics.wheel_scale, width, load)
+        return cls.of_wheel(settings.soil, radius * physics.wheel_scale, robot.drive.wheel_width, load)
 
     def slip(self, grade: np.ndarray | float) -> np.ndarray:
         return np.interp(grade, self.grades, SLIPS)

@@ -13,6 +13,21 @@ DECIMALS = 9
 """Floats are rounded to this many decimals, since two builds may differ beyond them."""
 
 
+class Digest(str):
+    """A digest, together with the one that the first release computed for the same thing."""
+
+    earlier = ""
+
+    @classmethod
+    def of(cls, tree: Any, earlier_tree: Any) -> "Digest":
+        result = cls(digest(tree))
+        result.earlier = digest(earlier_tree)
+        return result
+
+    def matches(self, stored: object) -> bool:
+        return stored in (self, self.earlier)
+
+
 def digest(tree: Any) -> str:
     """Return the SHA-256 of a tree of plain values, settings and dataclasses.
 

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from moonyard import __version__
 from moonyard.errors import MoonyardError, shown
+from moonyard.storage.digests import Digest
 from moonyard.storage.reading import parse_json, read_file, refusing
 
 MAX_BYTES = 200_000_000
@@ -88,6 +89,8 @@ def check_resumable(
 
 
 def _differences(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(new, Digest) and new.matches(old):
+        return
     if isinstance(new, BaseModel) and isinstance(old, dict):
         # fill in the model's defaults
         old = to_jsonable_python(dict(type(new).model_construct())) | old

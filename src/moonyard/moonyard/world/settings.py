@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, PrivateAttr, field_validator, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from moonyard.config import Config, Share
 from moonyard.config.model import refusal
-from moonyard.state import CONTROL_PERIOD
+from moonyard.state import DEFAULT_RATE
 from moonyard.terrain import Terrain
 from moonyard.world.appearance import Appearance
 from moonyard.world.conditions import Air, Delay, Fault, Offset, Sensing, Soil
@@ -37,12 +37,16 @@ class Physics(Config):
     step: Annotated[float, Field(ge=1e-4, le=0.02)] = 0.01
     """The physics time step, in seconds. 0.01 handles impacts of up to 10 m/s."""
 
-    @field_validator("step")
-    @classmethod
-    def _check_step(cls, step: float) -> float:
-        if not math.isclose(round(CONTROL_PERIOD / step) * step, CONTROL_PERIOD):
-            raise ValueError(f"should divide the {CONTROL_PERIOD} s control step, as 0.005 does.")
-        return step
+
+class Control(Config):
+    """The timing of the robots' commands."""
+
+    rate: Annotated[float, Field(ge=1, le=1000)] = DEFAULT_RATE
+    """Control steps per simulated second. A step must last a whole number of physics steps."""
+
+    @property
+    def period(self) -> float:
+        return 1 / self.rate
 
 
 class Sun(Config):
@@ -71,6 +75,7 @@ class Settings(Config):
     difficulty: Share | None = None
     """Scales the terrain's hazards. 0.5 and null both leave the terrain as written."""
     terrain: Terrain = Terrain()
+    control: Control = Control()
     physics: Physics = Physics()
     """Gravity, friction, and how each robot differs from its description."""
     soil: Soil | None = None
@@ -95,6 +100,23 @@ class Settings(Config):
     def conditions(self) -> dict[str, Any]:
         """Return every value in the CONDITIONS sections, by dotted key."""
         return dict(_leaves(self.model_dump(include=set(CONDITIONS))))
+
+    @property
+    def updates(self) -> int:
+        """The number of physics steps in a control step."""
+        return round(self.control.period / self.physics.step)
+
+    @model_validator(mode="after")
+    def _check_rates(self) -> Self:
+        period, step = self.control.period, self.physics.step
+        if not math.isclose(self.updates * step, period, rel_tol=1e-6):
+            fitting = period / math.ceil(period / step)
+            raise refusal(
+                "physics.step",
+                f"should divide the {period:.4g} s control step of a control.rate of "
+                f"{self.control.rate:g} Hz. Set it to {fitting:.8g}, or change the rate.",
+            )
+        return self
 
     @model_validator(mode="after")
     def _check_limits(self) -> Self:

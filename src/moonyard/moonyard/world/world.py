@@ -1,5 +1,6 @@
 """A generated world, and the function that generates one."""
 
+import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -55,6 +56,8 @@ class World:
         """Return this world with a physics step of at most `step` seconds."""
         if self.settings.physics.step <= step:
             return self
+        period = self.settings.control.period
+        step = period / math.ceil(period / step - 1e-9)
         physics = self.settings.physics.model_copy(update={"step": step})
         settings = self.settings.model_copy(update={"physics": physics})
         return replace(

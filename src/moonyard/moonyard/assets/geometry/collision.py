@@ -109,23 +109,38 @@ def _hull_of(mesh: Mesh, max_vertices: int) -> Hull:
 
 @lru_cache(16)
 def _decompose(mesh: Mesh, count: int, concavity: float, cache: Cache | None) -> list[np.ndarray]:
-    """Return the points of each convex piece, cached on disk as CoACD takes seconds to minutes."""
-    shape = hashlib.sha256(mesh.vertices.tobytes() + mesh.faces.tobytes()).hexdigest()
+    key = "collision.shape: decomposition"
+    return decompose(mesh.vertices, mesh.faces, count, concavity, cache, key)
+
+
+def decompose(
+    vertices: np.ndarray,
+    faces: np.ndarray,
+    count: int,
+    concavity: float,
+    cache: Cache | None,
+    purpose: str,
+) -> list[np.ndarray]:
+    """Return the points of each convex piece, cached on disk as CoACD takes seconds to minutes.
+
+    `purpose` names the setting that asked for it, in case CoACD is not installed.
+    """
+    shape = hashlib.sha256(vertices.tobytes() + faces.tobytes()).hexdigest()
     key = ("decomposition", shape, count, concavity)
     if cache and (files := cache.get(key)):
         with suppress(*storage.DAMAGE):
             return [storage.parse_array(content).reshape(-1, 3) for content in files.values()]
-    coacd = require("coacd", "meshes", "collision.shape: decomposition")
+    coacd = require("coacd", "meshes", purpose)
     coacd.set_log_level("off")
     found = coacd.run_coacd(
-        coacd.Mesh(mesh.vertices, mesh.faces),
+        coacd.Mesh(vertices, faces),
         threshold=concavity,
         max_convex_hull=count,
         mcts_iterations=60,
         mcts_max_depth=2,
         seed=0,
     )
-    pieces, files = [vertices for vertices, _ in found], {}
+    pieces, files = [points for points, _ in found], {}
     for index, points in enumerate(pieces):
         np.save(buffer := io.BytesIO(), points, allow_pickle=False)
         files[f"{index}.npy"] = buffer.getvalue()

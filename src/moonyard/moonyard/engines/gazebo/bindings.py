@@ -12,6 +12,8 @@ RELEASES = {
     "Jetty": dict.fromkeys(PARTS, ""),
     "Harmonic": dict(zip(PARTS, ("8", "7", "5", "13", "10"), strict=True)),
 }
+SIM_VERSIONS = {"Jetty": 10, "Harmonic": 8}
+"""The major version of gz-sim in each release."""
 INSTALL_MESA = "Install Mesa's EGL (apt: libegl-mesa0 and libgl1-mesa-dri; conda: mesalib)."
 
 

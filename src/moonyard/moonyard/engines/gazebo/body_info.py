@@ -1,11 +1,30 @@
 """The description of a robot or movable prop that is sent to the Gazebo child process."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from moonyard.state import Differential, Inertial, Latch, Pose, cross
+from moonyard.robots.model import Joint, LinkForce
+from moonyard.state import Inertial, Latch
+
+
+class Coupling(NamedTuple):
+    """A stiff spring that keeps a weighted sum of undriven joints' positions at an offset."""
+
+    weights: Mapping[str, float]
+    offset: float
+    stiffness: float
+    damping: float
+    integral: float = 0.0
+    """The gain on the accumulated error, which removes what the spring would yield at rest."""
+
+
+class ForceInfo(NamedTuple):
+    force: LinkForce
+    links: Sequence[str]
+    motions: np.ndarray
+    """The links' initial motions, which Gazebo cannot report before its first update."""
 
 
 class BodyInfo(NamedTuple):
@@ -14,24 +33,22 @@ class BodyInfo(NamedTuple):
     model: str
     base: str
     inertial: Inertial
-    initial_wrench: list[float]
-    """The wrench that gives the body its initial velocity in the first physics update."""
-    joints: Sequence[str] = ()
-    positions: Sequence[float] = ()
-    motors: Sequence[tuple[str, bool]] = ()
-    """Each motor's joint name, and whether the motor is a position servo."""
-    differential: Differential | None = None
-    latch: Latch | None = None
+    initial_wrenches: Mapping[str, Sequence[float]]
+    """The wrench on each link that gives it its initial velocity in the first physics update.
 
-
-def initial_wrench(
-    inertial: Inertial, pose: Pose, velocity: Sequence[float], step: float
-) -> list[float]:
-    """Return the wrench that accelerates a body from rest to `velocity` in `step` seconds.
-
-    SDF cannot specify an initial velocity, and Harmonic would hold a commanded velocity forever.
+    SDF cannot specify an initial velocity, and Harmonic would hold a commanded one forever.
     """
-    arm, spin = pose.rotation @ inertial.centre, np.array(velocity[3:])
-    force = inertial.mass * (velocity[:3] + cross(spin, arm)) / step
-    torque = pose.rotation @ inertial.inertia @ (spin @ pose.rotation) / step + cross(arm, force)
-    return [*force.tolist(), *torque.tolist()]
+    joints: Sequence[Joint] = ()
+    """The movable joints."""
+    positions: Sequence[float] = ()
+    motors: Sequence[str] = ()
+    couplings: Sequence[Coupling] = ()
+    latch: Latch | None = None
+    forces: Sequence[ForceInfo] = ()
+
+
+class Memory(NamedTuple):
+    """The state that one body's couplings and forces keep between updates."""
+
+    springs: list[float]
+    forces: list[LinkForce]

@@ -1,18 +1,25 @@
 """The `Engine` implementation for Gazebo, which is the reference engine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from moonyard.engines.engine import CheckedCommand, Engine
+from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.gazebo import bindings, sdf
+from moonyard.engines.gazebo.bodies import prop_info, robot_info
+from moonyard.engines.gazebo.body_info import Memory
+from moonyard.engines.gazebo.contacts import Collider, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.engines.gazebo.renderer import GazeboRenderer
+from moonyard.engines.motors import Drives
 from moonyard.errors import EngineError
 from moonyard.robots import Body
-from moonyard.state import CONTROL_PERIOD, BodyState, PropStates, State
+from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates
 from moonyard.world import World
-from moonyard.world.sdf.scene import Scene
+from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
 
 class GazeboEngine(Engine):
@@ -20,34 +27,75 @@ class GazeboEngine(Engine):
         super().__init__(GazeboRenderer())
         bindings.release()
         self._process: GazeboProcess | None = None
-        self._steps = self._updates = 0
 
-    def _reset(self, world: World, bodies: Sequence[Body]) -> None:
+    def _reset(self, world: World, bodies: Sequence[Body], memories: Sequence[Memory] = ()) -> None:
         if self._process and self._process.needs_restart():
             self._process.close()
             self._process = None
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
-        scene = Scene(world, visuals=False)
-        physics = world.settings.physics
-        parts = [sdf.add_body(scene, f"body{index}", body) for index, body in enumerate(bodies)]
+        scene, physics = Scene(world, visuals=False), world.settings.physics
+        infos = []
+        self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}
+        """What each link in Gazebo belongs to, by the names of its model and itself."""
+        for index, body in enumerate(bodies):
+            links = sdf.add_body(scene, name := f"body{index}", body)
+            infos.append(robot_info(name, body, links, physics))
+            self._owners |= {(name, own): Collider(body.name, link) for link, own in links.items()}
+        self._owners |= {(prop_model(p.name), PROP_LINK): Collider(p.name) for p in world.props}
+        self._colliders: dict[int, Collider] = {}
         self._starts, props = world.prop_starts, enumerate(world.props)
         self._rows = [index for index, prop in props if not prop.fixed]
-        parts += [sdf.prop_info(world.props[row], physics) for row in self._rows]
-        self._process.load(sdf.finish(scene, Physics={}), parts, physics.step, physics.gravity)
-        self._steps, self._updates = 0, round(CONTROL_PERIOD / physics.step)
+        infos += [prop_info(world.props[row], physics) for row in self._rows]
+        sdf.complete_masks(scene)
+        files = sdf.finish(scene, Physics={"contacts": {"include_entity_names": False}})
+        self._process.load(files, infos, physics.step, physics.gravity, list(memories))
 
-    def _step(self, checked: Sequence[CheckedCommand]) -> State:
+    def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
+        pairs = zip(checked, drives, strict=True)
+        self._orders = [(one.wrench, *drive, one.latch) for one, drive in pairs]
+
+    def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         assert self._process is not None
-        rows = self._process.call(
-            "step", [(one.values, one.latch) for one in checked], self._updates
-        )
-        self._steps += 1
-        bodies = {}
-        for name, values in zip(self._bodies, map(np.array, rows), strict=False):
-            if not np.isfinite(values).all():
-                raise EngineError(f"Gazebo's physics diverged for '{name}'. Lower physics.step.")
-            bodies[name] = BodyState.from_array(values)
-        return State(self._steps * CONTROL_PERIOD, bodies, self._props(rows[len(bodies) :]))
+        rows, loads = self._process.call("step", self._orders, updates)
+        if not self._colliders:
+            entities = self._process.call("colliders", list(self._owners))
+            for owner, own in zip(self._owners.values(), entities, strict=True):
+                self._colliders |= {one: owner._replace(shape=k) for k, one in enumerate(own)}
+        states = []
+        for body, row, (efforts, message) in zip(self._bodies.values(), rows, loads, strict=False):
+            if not np.isfinite(values := np.array(row)).all():
+                raise EngineError(f"Gazebo's physics diverged for '{body.name}'. Lower physics.step.")
+            contacts = LazyContacts(partial(robot_contacts, message, self._colliders, body, values))
+            states.append(
+                BodyState.from_array(values, joint_efforts=np.array(efforts), contacts=contacts)
+            )
+        return states, self._props(rows[len(states) :])
+
+    def _save(self) -> Any:
+        assert self._process is not None
+        return self._process.call("memories")
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        """Start a new server with everything at its saved pose and velocity.
+
+        Gazebo's contact points and the solver's own state are lost, so this is not exact.
+        """
+        state, bodies = snapshot.state, []
+        for index, body in enumerate(snapshot.bodies):
+            now = state.bodies[body.name]
+            bodies.append(
+                replace(
+                    body,
+                    pose=now.pose,
+                    velocity=_velocity(now),
+                    positions=tuple(now.joint_positions.tolist()),
+                    joint_velocities=tuple(now.joint_velocities.tolist()),
+                    forces=tuple(snapshot.own[index].forces) if snapshot.own else body.forces,
+                )
+            )
+        pairs = zip(snapshot.world.props, state.props.values(), strict=True)
+        props = tuple(replace(prop, pose=now.pose, velocity=_velocity(now)) for prop, now in pairs)
+        self._reset(replace(snapshot.world, props=props), bodies, snapshot.own)
 
     def _props(self, rows: list[list[float]]) -> PropStates:
         if not rows:
@@ -63,3 +111,7 @@ class GazeboEngine(Engine):
         if self._process:
             self._process.close()
         self._process = None
+
+
+def _velocity(state: BodyState) -> tuple[float, ...]:
+    return (*state.linear_velocity.tolist(), *state.angular_velocity.tolist())

@@ -3,58 +3,91 @@
 from collections.abc import Sequence
 from typing import Any
 
-from moonyard.engines.gazebo.body_info import BodyInfo
+import numpy as np
+
+from moonyard.engines.gazebo import components
+from moonyard.engines.gazebo.body_info import BodyInfo, Memory
+from moonyard.engines.gazebo.joints import JointHandle, Motor, Spring
 from moonyard.engines.gazebo.latch import LatchConstraint
 from moonyard.engines.gazebo.server import Server, find_model, gzmath, sim
-from moonyard.state import SERVO_SPEED
 
-SERVO_GAIN = 20.0
-"""A servo's proportional gain, in rad/s per radian of error."""
+Order = tuple[list[float], list[float], list[float], int | None]
+"""A robot's wrench, its motors' speeds and efforts, and the index of the prop that it latches."""
 
 
 class Handles:
     """The Gazebo entities of one robot or movable prop."""
 
-    def __init__(self, ecm: Any, parts: BodyInfo) -> None:
+    def __init__(self, ecm: Any, info: BodyInfo, step: float, memory: Memory | None) -> None:
         """Find the entities and set the initial state. Call this just before the first update."""
-        model = find_model(ecm, parts.model)
-        joints = {name: sim.Joint(model.joint_by_name(ecm, name)) for name in parts.joints}
-        self.parts, self.base = parts, sim.Link(model.link_by_name(ecm, parts.base))
-        self.joints = list(joints.values())
-        self.motors = [(joints[name], servo) for name, servo in parts.motors]
-        self.rockers = (
-            [joints[name] for name in parts.differential.joints] if parts.differential else []
-        )
-        self.base.enable_velocity_checks(ecm, True)
-        for joint in self.joints:
-            joint.enable_position_check(ecm, True)
-            joint.enable_velocity_check(ecm, True)
-        if parts.latch:
-            self.hand = sim.Link(model.link_by_name(ecm, parts.latch.link))
-            self.hand.enable_velocity_checks(ecm, True)
-        for joint, position in zip(self.joints, parts.positions, strict=False):
-            joint.reset_position(ecm, [position])
-        push(ecm, self.base, parts.initial_wrench)
+        model = find_model(ecm, info.model)
 
-    def apply(self, ecm: Any, command: list[float]) -> None:
-        push(ecm, self.base, command)
-        if bar := self.parts.differential:  # dartsim has no mimic joints
-            twist = sum(sum(joint.position(ecm) or ()) for joint in self.rockers)
-            rate = sum(sum(joint.velocity(ecm) or ()) for joint in self.rockers)
-            for joint in self.rockers:
-                joint.set_force(ecm, [-bar.stiffness * twist - bar.damping * rate])
-        for (motor, servo), target in zip(self.motors, command[6:], strict=True):
-            if servo:
-                (position,) = motor.position(ecm) or [0.0]  # unknown before the first update
-                target = min(max(SERVO_GAIN * (target - position), -SERVO_SPEED), SERVO_SPEED)
-            motor.set_velocity(ecm, [target])
+        def link(name: str) -> Any:
+            found = sim.Link(model.link_by_name(ecm, name))
+            found.enable_velocity_checks(ecm, True)
+            return found
+
+        self.base, self._step, self._begun = link(info.base), step, False
+        self.hand = link(info.latch.link) if info.latch else None
+        joints = {
+            joint.name: JointHandle(ecm, sim.Joint(model.joint_by_name(ecm, joint.name)), joint, at)
+            for joint, at in zip(info.joints, info.positions, strict=True)
+        }
+        self._joints = list(joints.values())
+        leaders = [(joint, joint.joint.mimic and joint.joint.mimic.joint) for joint in self._joints]
+        self._motors = [
+            Motor(joints[name], [joint for joint, leader in leaders if leader == name], step)
+            for name in info.motors
+        ]
+        followers = [joint for motor in self._motors for joint in motor.followers]
+        for joint in followers:
+            joint.entity.enable_transmitted_wrench_check(ecm, True)
+        self._sampled = [joint.entity for joint in self._joints if joint not in followers]
+        self._springs = [Spring(coupling, joints, step) for coupling in info.couplings]
+        self._forces = [(one, list(map(link, one.links))) for one in info.forces]
+        self.collisions = [k for one in model.links(ecm) for k in sim.Link(one).collisions(ecm)]
+        for spring, accumulated in zip(self._springs, memory.springs if memory else (), strict=False):
+            spring.accumulated = accumulated
+        for name, wrench in info.initial_wrenches.items():
+            push(ecm, sim.Link(model.link_by_name(ecm, name)), wrench)
+
+    def apply(self, ecm: Any, order: Order) -> None:
+        wrench, speeds, efforts, _ = order
+        push(ecm, self.base, wrench)
+        for motor, speed, effort in zip(self._motors, speeds, efforts, strict=True):
+            motor.apply(ecm, speed, effort)
+        if self._springs:
+            sums: dict[JointHandle, float] = {}
+            for spring in self._springs:
+                spring.add_efforts(ecm, sums)
+            for joint, effort in sums.items():
+                joint.entity.set_force(ecm, [effort])
+        for (force, _, initial), links in self._forces:
+            motions = np.array([motion(ecm, link) for link in links]) if self._begun else initial
+            for link, own in zip(links, np.asarray(force(motions, self._step)).tolist(), strict=True):
+                push(ecm, link, own)
+        self._begun = True
+
+    def measure_loads(self, ecm: Any, enable: bool) -> None:
+        """Switch the recording of contacts and joint wrenches on or off. It slows updates down."""
+        components.enable_contacts(ecm, self.collisions, enable)
+        for joint in self._sampled:
+            joint.enable_transmitted_wrench_check(ecm, enable)
 
     def read(self, ecm: Any) -> list[float]:
         return [
             *motion(ecm, self.base),
-            *(joint.position(ecm)[0] for joint in self.joints),
-            *(joint.velocity(ecm)[0] for joint in self.joints),
+            *(joint.position(ecm) for joint in self._joints),
+            *(joint.velocity(ecm) for joint in self._joints),
         ]
+
+    def read_loads(self, ecm: Any) -> tuple[list[float], bytes]:
+        """Return the joints' efforts, and the contacts as a message."""
+        return [j.effort(ecm) for j in self._joints], components.contacts(ecm, self.collisions)
+
+    def memory(self) -> Memory:
+        springs = [spring.accumulated for spring in self._springs]
+        return Memory(springs, [info.force for info, _ in self._forces])
 
 
 class PhysicsServer:
@@ -62,30 +95,43 @@ class PhysicsServer:
         self._server: Server | None = None
         self._bodies: list[Handles] = []
         """The robots, and then the props that can move."""
+        components.prepare()
 
-    def load(self, path: str, parts: list[BodyInfo], step: float, gravity: float) -> None:
+    def load(
+        self, path: str, infos: list[BodyInfo], step: float, gravity: float, memories: list[Memory]
+    ) -> None:
         """Load a world into a new server, which is the only reset that replays bit for bit."""
         self._server, self._bodies = None, []
-        self._parts, self._physics = parts, (step, gravity)
+        self._infos, self._physics, self._memories = infos, (step, gravity), memories
         self._holds: dict[tuple[int, int], LatchConstraint] = {}
         """The active latches, keyed by the indices of the robot and the prop in `_bodies`."""
-        self._server = Server(path, ["ground", *(entry.model for entry in parts)])
+        self._server = Server(path, ["ground", *(entry.model for entry in infos)])
 
     def step(
-        self, checked: Sequence[tuple[list[float], int | None]], updates: int
-    ) -> list[list[float]]:
-        """Run `updates` physics updates, and return the state of each robot and movable prop."""
-        pairs = [
-            (k, len(checked) + prop) for k, (_, prop) in enumerate(checked) if prop is not None
-        ]
+        self, orders: Sequence[Order], updates: int
+    ) -> tuple[list[list[float]], list[tuple[list[float], bytes]]]:
+        """Run `updates` physics updates.
+
+        Returns the state of each robot and movable prop, and each robot's loads in the last update.
+        """
+        pairs = [(k, len(orders) + one[3]) for k, one in enumerate(orders) if one[3] is not None]
         self._holds = {pair: self._holds.get(pair) or self._hold(*pair) for pair in pairs}
+        remaining = updates
 
         def apply(ecm: Any) -> None:
             """Apply the commands again, because Gazebo keeps them for only one update."""
-            begun = bool(self._bodies)
-            self._bodies = self._bodies or [Handles(ecm, parts) for parts in self._parts]
-            for body, (command, _) in zip(self._bodies, checked, strict=False):
-                body.apply(ecm, command)
+            nonlocal remaining
+            remaining, begun = remaining - 1, bool(self._bodies)
+            if not begun:
+                memories = dict(enumerate(self._memories))
+                self._bodies = [
+                    Handles(ecm, info, self._physics[0], memories.get(index))
+                    for index, info in enumerate(self._infos)
+                ]
+            for body, order in zip(self._bodies, orders, strict=False):
+                body.apply(ecm, order)
+                if not remaining:
+                    body.measure_loads(ecm, True)
             for (robot, prop), hold in self._holds.items() if begun else ():
                 links = self._bodies[robot].hand, self._bodies[prop].base
                 wrenches = hold.wrenches(*(motion(ecm, link) for link in links))
@@ -93,13 +139,26 @@ class PhysicsServer:
                     push(ecm, link, wrench)
 
         assert self._server is not None
-        ecm = self._server.run(updates, apply)
-        return [body.read(ecm) for body in self._bodies]
+        self._ecm = ecm = self._server.run(updates, apply)
+        robots = self._bodies[: len(orders)]
+        loads = [body.read_loads(ecm) for body in robots]
+        for body in robots:
+            body.measure_loads(ecm, False)
+        return [body.read(ecm) for body in self._bodies], loads
+
+    def colliders(self, links: Sequence[tuple[str, str]]) -> list[list[int]]:
+        """Return the collision entities of each (model, link), in order. Call it after a step."""
+        ecm = self._ecm
+        found = (sim.Link(find_model(ecm, model).link_by_name(ecm, link)) for model, link in links)
+        return [sorted(link.collisions(ecm)) for link in found]
+
+    def memories(self) -> list[Memory]:
+        return [body.memory() for body in self._bodies] or self._memories
 
     def _hold(self, robot: int, prop: int) -> LatchConstraint:
-        latch = self._parts[robot].latch
+        latch = self._infos[robot].latch
         assert latch is not None
-        return LatchConstraint(latch, self._parts[prop].inertial, *self._physics)
+        return LatchConstraint(latch, self._infos[prop].inertial, *self._physics)
 
 
 def push(ecm: Any, link: Any, wrench: Sequence[float]) -> None:

@@ -3,17 +3,18 @@
 import math
 import xml.etree.ElementTree as ET
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from moonyard.engines.gazebo.body_info import BodyInfo, initial_wrench
+import numpy as np
+
+from moonyard.assets.geometry.collision import hull
+from moonyard.assets.io.sdf import stl
 from moonyard.robots.description.elements import INERTIA, shape_sizes
-from moonyard.robots.model import Body, Joint, Link, Shape
-from moonyard.state import Differential, Inertial
+from moonyard.robots.model import Body, Joint, Link, Model, Shape
 from moonyard.storage import xmltree
 from moonyard.storage.xmltree import add
-from moonyard.world.props import Prop
-from moonyard.world.sdf.scene import PROP_LINK, Scene, add_pose, prop_model
-from moonyard.world.settings import Physics
+from moonyard.world.sdf.scene import OFF_GROUND, ON_GROUND, Scene, add_pose
 
 SYSTEMS = {
     "Physics": "physics",
@@ -22,6 +23,9 @@ SYSTEMS = {
     "UserCommands": "user-commands",
 }
 GREY = (0.7, 0.7, 0.7, 1.0)
+GROUND_ONLY = 0b100
+MASKS = {"all": ON_GROUND | OFF_GROUND, "ground": GROUND_ONLY, "objects": OFF_GROUND}
+"""The collision bitmask of a shape, by what it touches."""
 MIN_MASS = 1e-6
 """The mass and inertia given to a link that has none, because Gazebo rejects such links."""
 
@@ -41,8 +45,25 @@ def finish(scene: Scene, **systems: dict[str, Any]) -> dict[str, bytes]:
     return {**scene.files, "world.sdf": xmltree.serialize(scene.root)}
 
 
-def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
-    """Add a robot with the world's sampled physics parameters, and return its `BodyInfo`.
+def complete_masks(scene: Scene) -> None:
+    """Give every collider a bitmask, so that only the ground has the bit for wheels' spheres."""
+    for collision in scene.element.iter("collision"):
+        is_ground = collision.find("geometry/heightmap") is not None
+        element = collision
+        for tag in "surface", "contact", "collide_bitmask":
+            child = element.find(tag)
+            element = add(element, tag) if child is None else child
+        usual = element.text or str(MASKS["all"])
+        element.text = str(ON_GROUND | GROUND_ONLY) if is_ground else usual
+
+
+def joint_names(model: Model) -> dict[str, str]:
+    """Return the SDF name of each joint."""
+    return {joint.name: f"joint{index}" for index, joint in enumerate(model.joints)}
+
+
+def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
+    """Add a robot with the world's sampled physics parameters, and return its links' SDF names.
 
     Links and joints are numbered, because SDF forbids some names that URDF allows.
     """
@@ -65,65 +86,32 @@ def add_body(scene: Scene, name: str, body: Body) -> BodyInfo:
             friction: dict[str, Any] = dict.fromkeys(
                 ("mu", "mu2"), 0 if shape.slippery else physics.friction
             )
-            if link.name in axles and shape.kind == "sphere":
+            if link.name in axles and (shape.kind == "sphere" or shape.touches == "objects"):
                 # Friction acts along two fixed axes. With the default, the world's axes, it would
                 # depend on the robot's heading.
                 friction["fdir1"] = shape.pose.rotation.T @ axles[link.name]
-            collision = _add_shape(element, "collision", index, shape)
-            add(collision, "surface", {"friction": {"ode": friction}})
-    joints = {joint.name: f"joint{index}" for index, joint in enumerate(body.model.joints)}
+            collision = _add_shape(scene, element, "collision", index, shape)
+            contact = {"collide_bitmask": MASKS[shape.touches]}
+            add(collision, "surface", {"friction": {"ode": friction}, "contact": contact})
+    joints = joint_names(body.model)
     for joint in body.model.joints:
         if joint.child in links:
             ends = {"parent": links[joint.parent], "child": links[joint.child]}
-            # In dartsim, a motor that reaches a joint limit can never leave it. Motors therefore
-            # have no limits here, and the robot's controller enforces them.
-            free = replace(joint, limits=Joint.limits) if joint.name in body.motors else joint
-            _describe_joint(add(model, "joint", ends, name=joints[joint.name]), free, physics)
+            # In dartsim, a motor that reaches a joint limit can never leave it. Motors and their
+            # followers therefore have no limits here, and `joints.py` supplies their end stops.
+            is_driven = (joint.mimic.joint if joint.mimic else joint.name) in body.motors
+            free = replace(joint, limits=Joint.limits) if is_driven else joint
+            _describe_joint(add(model, "joint", ends, name=joints[joint.name]), free)
     if body.anchored:
         add(model, "joint", {"parent": "world", "child": "link0"}, name="anchor", type="fixed")
-    return _parts(name, body, links, joints, physics)
-
-
-def _parts(
-    name: str, body: Body, links: dict[str, str], joints: dict[str, str], physics: Physics
-) -> BodyInfo:
-    """Return a robot's `BodyInfo`, given the SDF names of its links and joints."""
-    scale, (mass, centre, inertia) = physics.mass_scale, body.model.inertial
-    inertial, bar, latch = (
-        Inertial(scale * mass, centre, scale * inertia),
-        body.differential,
-        body.latch,
-    )
-    if bar:
-        left, right = bar.joints
-        bar = Differential(
-            (joints[left], joints[right]), scale * bar.stiffness, scale * bar.damping
-        )
-    return BodyInfo(
-        name,
-        "link0",
-        inertial,
-        initial_wrench(inertial, body.pose, body.velocity, physics.step),
-        joints=[joints[joint.name] for joint in body.model.movable],
-        positions=body.positions,
-        motors=[(joints[motor], motor in body.servos) for motor in body.motors],
-        differential=bar,
-        latch=latch._replace(link=links[latch.link]) if latch else None,
-    )
-
-
-def prop_info(prop: Prop, physics: Physics) -> BodyInfo:
-    """Return the `BodyInfo` of a movable prop."""
-    inertial = Inertial(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
-    push = initial_wrench(inertial, prop.pose, prop.velocity, physics.step)
-    return BodyInfo(prop_model(prop.name), PROP_LINK, inertial, push)
+    return links
 
 
 def add_visual_model(scene: Scene, name: str, link: Link) -> None:
     """Add the visuals of one link as a static model."""
     element = add(add(scene.element, "model", {"static": True}, name=name), "link", name="link")
     for index, shape in enumerate(link.visuals):
-        visual = _add_shape(element, "visual", index, shape)
+        visual = _add_shape(scene, element, "visual", index, shape)
         has_own_colours = shape.kind == "mesh" and not shape.file.lower().endswith(".stl")
         if colour := shape.colour or (None if has_own_colours else GREY):
             add(
@@ -141,21 +129,29 @@ def _add_inertial(element: ET.Element, link: Link, scale: float) -> None:
     add_pose(add(element, "inertial", {"mass": mass, "inertia": inertia}), link.centre)
 
 
-def _add_shape(parent: ET.Element, tag: str, index: int, shape: Shape) -> ET.Element:
-    sizes = {"uri": shape.file, "scale": shape.size} if shape.kind == "mesh" else shape_sizes(shape)
-    element = add(parent, tag, {"geometry": {shape.kind: sizes}}, name=f"{tag}{index}")
+def _add_shape(scene: Scene, parent: ET.Element, tag: str, index: int, shape: Shape) -> ET.Element:
+    geometry: dict[str, Any]
+    if shape.kind == "hull":
+        geometry = {"mesh": {"uri": scene.store("hull.stl", _hull_file(shape.points))}}
+    elif shape.kind == "mesh":
+        geometry = {"mesh": {"uri": shape.file, "scale": shape.size}}
+    else:
+        geometry = {shape.kind: shape_sizes(shape)}
+    element = add(parent, tag, {"geometry": geometry}, name=f"{tag}{index}")
     add_pose(element, shape.pose)
     return element
 
 
-def _describe_joint(element: ET.Element, joint: Joint, physics: Physics) -> None:
+@lru_cache(256)
+def _hull_file(points: tuple[tuple[float, ...], ...]) -> bytes:
+    return stl(hull(np.array(points)))
+
+
+def _describe_joint(element: ET.Element, joint: Joint) -> None:
     element.set("type", "revolute" if joint.kind == "continuous" else joint.kind)
     if joint.kind != "fixed":
-        lower, upper = joint.limits
-        limits = {"lower": lower, "upper": upper, "effort": joint.effort * physics.motor_strength}
-        finite = {name: value for name, value in limits.items() if math.isfinite(value)}
-        add(
-            element,
-            "axis",
-            {"xyz": joint.axis, "limit": finite, "dynamics": {"damping": joint.damping}},
-        )
+        limits = zip(("lower", "upper"), joint.limits, strict=True)
+        finite = {name: value for name, value in limits if math.isfinite(value)}
+        dynamics = {"damping": joint.damping, "friction": joint.friction}
+        dynamics |= {"spring_stiffness": joint.stiffness, "spring_reference": joint.rest}
+        add(element, "axis", {"xyz": joint.axis, "limit": finite, "dynamics": dynamics})

@@ -2,7 +2,8 @@
 
 Each motor is modelled as two joints on the same axis. One, the flywheel, has a huge inertia and is
 set to the target speed. The other slips once the torque exceeds the motor's limit. This matches
-Gazebo's servo exactly, whereas a velocity actuator would either creep or chatter.
+Gazebo's servo exactly, whereas a velocity actuator would either creep or chatter. A fixed tendon
+over the two joints measures their sum, and so carries the motor's end stops, spring and friction.
 """
 
 import itertools
@@ -37,6 +38,18 @@ PRECISE_CONTACT = {"margin": 0.0, "solimp": FIRM, "solref": (0.02, 1)}
 """Contact parameters for grippers and machined parts, which must fit to a fraction of a mm."""
 ANCHOR = 1e11
 """The mass and inertia that are added to a base which must not move."""
+GROUND_BIT, OBJECT_BIT = 0b01, 0b10
+MASKS = {
+    "ground itself": {"contype": 0, "conaffinity": GROUND_BIT},
+    "all": {"contype": GROUND_BIT | OBJECT_BIT, "conaffinity": OBJECT_BIT},
+    "ground": {"contype": GROUND_BIT, "conaffinity": 0},
+    "objects": {"contype": OBJECT_BIT, "conaffinity": OBJECT_BIT},
+}
+"""The collision masks of the terrain, and of a shape by what it touches."""
+WHEEL_COMPLIANCE = 100.0
+"""How much softer than other motors a wheel's may be. It then lags by 0.01 rad/s at full torque."""
+LIGHT = 10.0
+"""The mass in kg below which a robot needs the solver's tighter tolerance."""
 PAD = 0.008
 """A finger has the torsional friction of a pad with this radius, in metres."""
 
@@ -51,15 +64,18 @@ def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
         if joint.child not in model.bare_frames:
             part = parts[joint.parent].add_body(name=numbers[joint.child], **placed(joint.origin))
             parts[joint.child] = part
-            _add_joint(part, f"{name}/{joint.name}", joint, joint.name in body.motors, physics)
+            if joint.kind != "fixed":
+                _add_joint(spec, part, f"{name}/{joint.name}", joint, joint.name in body.motors)
     for link in model.links:
         if link.name in parts:
-            _add_link(parts[link.name], link, physics, body.dexterous)
+            _add_link(spec, parts[link.name], link, physics)
+    for joint in model.movable:
+        _add_mimic(spec, name, joint, body)
     if bar := body.differential:
         stiffness, damping = physics.mass_scale * bar.stiffness, physics.mass_scale * bar.damping
         tendon = spec.add_tendon(stiffness=stiffness, damping=damping)
         for rocker in bar.joints:
-            tendon.wrap_joint(f"{name}/{rocker}", 1)
+            _wrap(tendon, f"{name}/{rocker}", 1, rocker in body.motors)
     solid = [numbers[link.name] for link in model.links if link.collisions]
     for first, second in itertools.combinations(solid, 2):
         spec.add_exclude(bodyname1=first, bodyname2=second)
@@ -70,15 +86,38 @@ def link_names(name: str, model: Model) -> dict[str, str]:
     return {link.name: f"{name}/{index}" for index, link in enumerate(model.links)}
 
 
-def stiffen(model: Any, name: str, arm: Body) -> None:
-    """Tune a compiled model's solver so that an arm holds its joint positions precisely."""
-    # The solver's tolerance is relative to the inertia, which flywheels and anchors make huge.
-    model.opt.tolerance = 1e-7 / model.dof_armature.sum()
-    for motor in arm.motors:
-        # MuJoCo derives a joint's compliance from its inertia with the arm stretched out. That
-        # inertia is almost zero, so the joint would be too soft.
-        (dof,) = model.joint(f"{name}/{motor}").dofadr
-        model.dof_invweight0[dof] = 1 / max(model.dof_frictionloss[dof], 1e-6)
+def stiffen(model: Any, name: str, body: Body, physics: Physics) -> None:
+    """Tune a compiled model so that a robot's motors, couplings and stops hold firmly.
+
+    MuJoCo derives a constraint's compliance from the inertia that it moves, so a light link would
+    yield to a load that its joint can easily bear. The compliance is set from that load instead.
+    """
+    shapes = (shape for link in body.model.links for shape in link.collisions)
+    is_precise = any(shape.precise for shape in shapes)
+    is_held = any(joint.mimic or joint.friction for joint in body.model.movable)
+    if is_precise or is_held or body.modes or body.model.mass < LIGHT:
+        # The solver's tolerance is relative to the inertia, which flywheels and anchors make huge.
+        model.opt.tolerance = 1e-7 / max(model.dof_armature.sum(), 10)
+    for joint in body.model.movable:
+        own = f"{name}/{joint.name}"
+        leader = body.model.joint(joint.mimic.joint) if joint.mimic else joint
+        load = max(motor_limit(leader.effort * physics.motor_strength), joint.friction, 1e-6)
+        load = min(load, MAX_TORQUE)
+        (dof,) = model.joint(own).dofadr
+        if joint.name in body.motors:
+            is_wheel = joint.kind == "continuous" and not is_precise
+            compliance = (WHEEL_COMPLIANCE if is_wheel else 1) / load
+            model.dof_invweight0[dof] = min(model.dof_invweight0[dof], compliance)
+        elif joint.friction:
+            model.dof_invweight0[dof] = min(model.dof_invweight0[dof], 1 / joint.friction)
+        for label in own, f"{own}/mimic":
+            if (tendon := mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_TENDON, label)) >= 0:
+                model.tendon_invweight0[tendon] = min(model.tendon_invweight0[tendon], 1 / load)
+
+
+def motor_limit(effort: float) -> float:
+    """Return the friction of a motor's slipping joint, which must be finite and above 0."""
+    return MAX_TORQUE if math.isinf(effort) else min(max(effort, 1e-9), 100 * MAX_TORQUE)
 
 
 def reach(body: Body) -> float:
@@ -92,43 +131,79 @@ def reach(body: Body) -> float:
     shapes = ((link.name, shape) for link in body.model.links for shape in link.collisions)
     return max(
         (
-            distances[link] + math.hypot(*shape.pose.position) + math.hypot(*_halves(shape))
+            distances[link] + math.hypot(*shape.pose.position) + _radius(shape)
             for link, shape in shapes
         ),
         default=0,
     )
 
 
-def _add_link(part: Any, link: Link, physics: Physics, dexterous: bool) -> None:
+def _add_link(spec: Any, part: Any, link: Link, physics: Physics) -> None:
     moments, axes = np.linalg.eigh(link.tensor)
     axes[:, 2] *= np.sign(np.linalg.det(axes))
     mujoco.mju_mat2Quat(part.iquat, (link.centre.rotation @ axes).ravel())
     part.explicitinertial, part.ipos = True, link.centre.position
     part.mass, part.inertia = physics.mass_scale * link.mass, physics.mass_scale * moments
-    for shape in link.collisions:
+    for index, shape in enumerate(link.collisions):
         friction = 0 if shape.slippery else physics.friction
+        if shape.kind == "hull":
+            mesh = spec.add_mesh(name=f"{part.name}/{index}", uservert=np.ravel(shape.points).tolist())
+            geometry = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": mesh.name}
+        else:
+            geometry = {"type": GEOMS[shape.kind], "size": _halves(shape)}
         part.add_geom(
-            type=GEOMS[shape.kind],
-            size=_halves(shape),
             priority=2,  # The link's friction overrides that of the ground or a prop.
-            condim=(4 if dexterous else 3) if friction else 1,
+            condim=(4 if shape.precise else 3) if friction else 1,
             friction=(friction, PAD * friction, 0),
-            **(PRECISE_CONTACT if dexterous else CONTACT),
+            **geometry,
+            **MASKS[shape.touches],
+            **(PRECISE_CONTACT if shape.precise else CONTACT),
             **placed(shape.pose),
         )
 
 
-def _add_joint(part: Any, name: str, joint: Joint, driven: bool, physics: Physics) -> None:
-    if joint.kind == "fixed":
-        return
+def _add_joint(spec: Any, part: Any, name: str, joint: Joint, driven: bool) -> None:
     kind = mujoco.mjtJoint.mjJNT_SLIDE if joint.kind == "prismatic" else mujoco.mjtJoint.mjJNT_HINGE
-    added = part.add_joint(name=name, type=kind, axis=joint.axis, damping=joint.damping)
+    carrier = part.add_joint(name=name, type=kind, axis=joint.axis, damping=joint.damping)
+    is_limited = np.isfinite(joint.limits).any() and not joint.mimic  # its leader has its limits
     if driven:
-        added.frictionloss = min(joint.effort * physics.motor_strength, MAX_TORQUE)
-        added.solimp_friction = FIRM
-        part.add_joint(type=kind, axis=joint.axis, armature=FLYWHEEL)
-    elif np.isfinite(joint.limits).all() and joint.limits[0] < joint.limits[1]:
-        added.range = joint.limits
+        carrier.frictionloss, carrier.solimp_friction = MAX_TORQUE, FIRM
+        part.add_joint(name=f"{name}/flywheel", type=kind, axis=joint.axis, armature=FLYWHEEL)
+        if not (is_limited or joint.friction or joint.stiffness):
+            return
+        carrier = spec.add_tendon(name=name, springlength=(joint.rest, joint.rest))
+        carrier.solimp_limit = FIRM
+        _wrap(carrier, name, 1, driven)
+    else:
+        carrier.springref = joint.rest
+    carrier.frictionloss, carrier.solimp_friction = joint.friction, FIRM
+    carrier.stiffness = [joint.stiffness, 0, 0]
+    if is_limited:
+        carrier.range = np.clip(joint.limits, -1e9, 1e9)
+
+
+def _add_mimic(spec: Any, name: str, joint: Joint, body: Body) -> None:
+    """Make a mimic joint follow its leader, by fixing the length of a tendon over both."""
+    if joint.mimic:
+        leader, multiplier, offset = joint.mimic
+        tendon = spec.add_tendon(name=f"{name}/{joint.name}/mimic")
+        _wrap(tendon, f"{name}/{joint.name}", 1, False)
+        _wrap(tendon, f"{name}/{leader}", -multiplier, leader in body.motors)
+        equality = spec.add_equality(type=mujoco.mjtEq.mjEQ_TENDON, name1=tendon.name, solimp=FIRM)
+        equality.data[:5] = offset, 0, 0, 0, 0
+
+
+def _wrap(tendon: Any, joint: str, factor: float, driven: bool) -> None:
+    """Add a multiple of a joint's position to a tendon's length."""
+    for name in (joint, f"{joint}/flywheel") if driven else (joint,):
+        tendon.wrap_joint(name, factor)
+
+
+def _radius(shape: Shape) -> float:
+    """Return the radius of a sphere about a shape's own origin that holds it."""
+    if shape.kind == "hull":
+        return float(np.linalg.norm(shape.points, axis=1).max())
+    return math.hypot(*_halves(shape))
 
 
 def _halves(shape: Shape) -> tuple[float, ...]:

@@ -1,13 +1,16 @@
 """The `Engine` implementation for MuJoCo."""
 
 from collections.abc import Sequence
+from copy import copy, deepcopy
 from typing import Any
 
 import mujoco
-import numpy as np
 
-from moonyard.engines.engine import CheckedCommand, Engine
+from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
+from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import add_body, reach, stiffen
+from moonyard.engines.mujoco.contacts import ContactReader
+from moonyard.engines.mujoco.forces import add_link_forces, forced_bodies
 from moonyard.engines.mujoco.ground import add_ground
 from moonyard.engines.mujoco.handle import Handle
 from moonyard.engines.mujoco.latches import Latches
@@ -16,7 +19,7 @@ from moonyard.engines.mujoco.rocks import Motion, RockPool
 from moonyard.errors import EngineError
 from moonyard.rendering.raytracer import RayTracer
 from moonyard.robots import Body
-from moonyard.state import CONTROL_PERIOD, State
+from moonyard.state import BodyState, PropStates
 from moonyard.world import World
 
 DIVERGED = "MuJoCo's physics diverged. Lower physics.step."
@@ -38,16 +41,15 @@ class MujocoEngine(Engine):
         super().__init__(RayTracer())
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
-        self._world, self._steps = world, 0
-        self._updates = round(CONTROL_PERIOD / world.settings.physics.step)
+        self._adopt(world, bodies)
         self._props = Props(world)
+        self._forces = deepcopy([force for body in bodies for force in body.forces])
         self._rocks = RockPool(world, [*map(reach, bodies), *self._props.reaches])
         self._motions: list[Motion] = [
             (list(body.pose.position), list(body.velocity[:3])) for body in bodies
         ]
         self._motions += self._props.motions()
         self._rocks.choose(self._motions)
-        self._named = {f"body{index}": body for index, body in enumerate(bodies)}
         self._latches = Latches(self._named, len(self._loose))
         self._compile()
         for handle, body in zip(self._handles, bodies, strict=True):
@@ -55,7 +57,7 @@ class MujocoEngine(Engine):
         self._props.start(self.data)
         self._rocks.place(self.model, self.data)
 
-    def _step(self, checked: Sequence[CheckedCommand]) -> State:
+    def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         if self._rocks.choose(self._motions):
             if self._rocks.too_small:
                 before = self.data
@@ -63,34 +65,58 @@ class MujocoEngine(Engine):
                 self.data.qpos, self.data.qvel = before.qpos, before.qvel
                 self.data.time = before.time
             self._rocks.place(self.model, self.data)
-        data = self.data
-        for handle, one in zip(self._handles, checked, strict=True):
-            handle.apply(np.array(one.values))
-        self._latches.apply(self.model, data, checked)
-        self._integrate()
-        states = [handle.read() for handle in self._handles]
+        for handle, one, drive in zip(self._handles, checked, drives, strict=True):
+            handle.apply(drive)
+            self._wrenches[handle.base] = handle.at_centre(one.wrench) if any(one.wrench) else 0
+        self._latches.apply(self.model, self.data, checked)
+
+    def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
+        self._integrate(updates)
+        mujoco.mj_rnePostConstraint(self.model, self.data)  # computes the joints' efforts
+        contacts = self._contacts.read(self.data)
+        states = [handle.read(own) for handle, own in zip(self._handles, contacts, strict=True)]
         self._motions = [(s.pose.position.tolist(), s.linear_velocity.tolist()) for s in states]
-        props = self._props.read(data)
+        props = self._props.read(self.data)
         if self._props.reaches:
             self._motions += self._props.motions()
-        return State(
-            self._steps * CONTROL_PERIOD, dict(zip(self._bodies, states, strict=True)), props
-        )
+        if self._forces:
+            self._wrenches[:] = self._commanded
+        return states, props
 
-    def _integrate(self) -> None:
-        """Run the physics for one control period, and raise `EngineError` if it fails.
+    def _save(self) -> Any:
+        parts = self._props, self._rocks, self._latches, self._motions, self._forces
+        return _copied(self._world, self.model, self.data, parts)
+
+    def _restore(self, snapshot: Snapshot) -> None:
+        self._adopt(snapshot.world, snapshot.bodies)
+        self.model, self.data, parts = _copied(snapshot.world, *snapshot.own)
+        self._props, self._rocks, self._latches, self._motions, self._forces = parts
+        self._bind()
+
+    def _integrate(self, updates: int) -> None:
+        """Take some physics steps, and raise `EngineError` if they fail.
 
         MuJoCo itself only warns when it resets after a divergence or drops contacts.
         """
         try:
-            mujoco.mj_step(self.model, self.data, self._updates)
+            if self._forces:
+                self._commanded = self._wrenches.copy()
+                for _ in range(updates):
+                    mujoco.mj_step1(self.model, self.data)
+                    self._wrenches[:] = self._commanded
+                    add_link_forces(self.model, self.data, self._forces, self._forced)
+                    mujoco.mj_step2(self.model, self.data)
+            else:
+                mujoco.mj_step(self.model, self.data, updates)
         except mujoco.FatalError as error:
             raise EngineError(f"MuJoCo failed: {error}") from None
-        self._steps += 1
         counts = self._warnings.tolist()
         for warning, trouble in FATAL_WARNINGS.items():
             if counts[warning]:
                 raise EngineError(trouble)
+
+    def _adopt(self, world: World, bodies: Sequence[Body]) -> None:
+        self._world, self._named = world, {f"body{k}": body for k, body in enumerate(bodies)}
 
     def _compile(self) -> None:
         physics, spec = self._world.settings.physics, mujoco.MjSpec()
@@ -119,8 +145,20 @@ class MujocoEngine(Engine):
         except ValueError as error:
             raise EngineError(f"MuJoCo refused the model: {error}") from None
         for name, body in self._named.items():
-            if body.dexterous:
-                stiffen(self.model, name, body)
+            stiffen(self.model, name, body, physics)
         self.data = mujoco.MjData(self.model)
-        self._warnings = self.data.warning.number
+        self._bind()
+
+    def _bind(self) -> None:
+        """Find the robots in a new model and its data."""
+        self._warnings, self._wrenches = self.data.warning.number, self.data.xfrc_applied
+        self._contacts = ContactReader(self.model, self._named, self._props.names(self.model))
+        self._forced = forced_bodies(self.model, self._named)
         self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]
+
+
+def _copied(world: World, model: Any, data: Any, parts: Any) -> tuple[Any, Any, Any]:
+    """Return copies of a model, its data and the engine's other parts, which share the world."""
+    model = copy(model)  # The rock pool, the latches and the motors all change the model.
+    mujoco.mj_copyData(copied := mujoco.MjData(model), model, data)
+    return model, copied, deepcopy(parts, {id(world): world})

@@ -6,6 +6,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from moonyard.engines.mujoco.bodies import MASKS
 from moonyard.world import World
 
 QUARTER_TURN = (math.sqrt(0.5), 0, 0, math.sqrt(0.5))
@@ -31,7 +32,7 @@ def add_ground(spec: Any, world: World) -> None:
         name, (rows, columns) = f"row{row}", strip.shape
         field = spec.add_hfield(name=name, nrow=rows, ncol=columns)
         field.size, field.userdata = (*halves, max(high - low, 1e-9), DEPTH), strip.ravel().tolist()
-        geom = spec.worldbody.add_geom(type=kind, hfieldname=name)
+        geom = spec.worldbody.add_geom(type=kind, hfieldname=name, **MASKS["ground itself"])
         geom.pos = 0, (row + 0.5) * grid.spacing - grid.size / 2, low
         if row % 2:
             geom.quat = QUARTER_TURN

@@ -28,8 +28,9 @@ class Latches:
         """The relative pose of each active weld. It is stored here to survive a recompilation."""
 
     def add_to(self, spec: Any) -> None:
-        for _, hand, prop in self._welds:
+        for weld, (_, hand, prop) in enumerate(self._welds):
             spec.add_equality(
+                name=f"weld{weld}",
                 type=mujoco.mjtEq.mjEQ_WELD,
                 objtype=mujoco.mjtObj.mjOBJ_BODY,
                 name1=hand,
@@ -40,7 +41,8 @@ class Latches:
 
     def apply(self, model: Any, data: Any, checked: Sequence[CheckedCommand]) -> None:
         for weld, (index, hand, prop) in enumerate(self._welds):
-            data.eq_active[weld] = held = checked[index].latch == prop
+            row = model.equality(f"weld{weld}").id
+            data.eq_active[row] = held = checked[index].latch == prop
             if not held:
                 self._holds.pop(weld, None)
                 continue
@@ -48,7 +50,7 @@ class Latches:
                 mujoco.mj_kinematics(model, data)  # After a step, the poses lag by one update.
                 hold = _pose(data, hand).inverse() @ _pose(data, loose_name(prop))
                 self._holds[weld] = np.append(hold.position, np.roll(hold.orientation, 1))
-            model.eq_data[weld, :11] = 0, 0, 0, *self._holds[weld], 1  # anchor, pose, torque scale
+            model.eq_data[row, :11] = 0, 0, 0, *self._holds[weld], 1  # anchor, pose, torque scale
 
 
 def _pose(data: Any, name: str) -> Pose:

@@ -5,7 +5,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.engines.mujoco.bodies import CONTACT, GEOMS, PRECISE_CONTACT, placed
+from moonyard.engines.mujoco.bodies import CONTACT, GEOMS, MASKS, PRECISE_CONTACT, placed
 from moonyard.runtime.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.world import World
@@ -42,6 +42,7 @@ class Props:
                 "condim": 3 if solid.friction else 1,
                 "friction": (solid.friction, 0, 0),
                 **(PRECISE_CONTACT if prop.machined else CONTACT),
+                **MASKS["all"],
             }
             for number, piece in enumerate(solid.hulls):
                 if prop.machined and (box := piece.as_box()):
@@ -54,6 +55,11 @@ class Props:
                     userface=piece.faces.ravel().tolist(),
                 )
                 body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, **contact)
+
+    def names(self, model: Any) -> dict[int, str]:
+        """Return the props' names by their MuJoCo bodies, which are the model's last ones."""
+        props = self._world.props
+        return {body: prop.name for body, prop in enumerate(props, model.nbody - len(props))}
 
     def start(self, data: Any) -> None:
         """Set the initial velocities of the movable props."""

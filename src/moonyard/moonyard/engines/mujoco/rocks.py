@@ -8,7 +8,7 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from moonyard.state import CONTROL_PERIOD
+from moonyard.engines.mujoco.bodies import MASKS
 from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world import World
 
@@ -29,6 +29,7 @@ class RockPool:
     def __init__(self, world: World, radii: Sequence[float]) -> None:
         """`radii` holds the radius of each body's bounding sphere about its base frame."""
         self._world, self._radii = world, radii
+        self._period = world.settings.control.period
         self._anchors = [(math.inf, math.inf)] * len(radii)
         self._corners = 2 + world.ground.rock_shapes.shape[1] // 2  # by Euler's formula
         self._held: list[int | None] = []
@@ -41,7 +42,7 @@ class RockPool:
     def choose(self, bodies: Sequence[Motion]) -> bool:
         """Select the rocks that the next step may touch. Return False if no update was due."""
         places = [position[:2] for position, _ in bodies]
-        strides = [2 * CONTROL_PERIOD * math.hypot(*velocity) for _, velocity in bodies]
+        strides = [2 * self._period * math.hypot(*velocity) for _, velocity in bodies]
         if all(
             math.dist(*pair) + stride < LEEWAY
             for *pair, stride in zip(places, self._anchors, strides, strict=True)
@@ -69,7 +70,7 @@ class RockPool:
             spec.add_mesh(name=f"rock{slot}", uservert=ball.ravel().tolist())
             body = spec.worldbody.add_body(mocap=True, pos=PARKED)
             body.add_geom(
-                name=f"rock{slot}", type=mujoco.mjtGeom.mjGEOM_MESH, meshname=f"rock{slot}"
+                name=f"rock{slot}", type=mujoco.mjtGeom.mjGEOM_MESH, meshname=f"rock{slot}", **MASKS["objects"]
             )
 
     def place(self, model: Any, data: Any) -> None:

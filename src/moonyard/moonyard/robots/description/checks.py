@@ -1,7 +1,4 @@
-"""Checks that reject a model which no engine can simulate.
-
-Errors are raised as ValueError, and the caller adds the file name.
-"""
+"""Checks that reject a model which no engine can simulate."""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,23 +6,61 @@ from dataclasses import replace
 import numpy as np
 
 from moonyard.errors import suggest
-from moonyard.robots.model import Link, Model, Shape
+from moonyard.robots.description.report import Report
+from moonyard.robots.model import Joint, Model, Shape
 
 KINDS = ("fixed", "continuous", "revolute", "prismatic", "ball")
+ROOT_KINDS = ("floating", "planar")
+"""The kinds of joint that may only attach the base to a frame outside the robot."""
 MAX_LINKS = 300
 MAX_SHAPES = 3000
 
 
-def checked(model: Model) -> Model:
-    """Validate the model's tree, masses and sizes, and return it with its base link first."""
-    names = [link.name for link in model.links]
+def checked_tree(model: Model, report: Report) -> Model:
+    """Return the model with its base link first, after checking its joints and its shapes.
+
+    Raises:
+        MoonyardError: If the links do not form one tree. It names every problem found so far.
+    """
+    names, before = [link.name for link in model.links], len(report.problems)
     if not 0 < len(names) <= MAX_LINKS:
-        raise ValueError(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
+        report.fault(f"has {len(names)} links; a robot has 1 to {MAX_LINKS}.")
     if (shapes := sum(len(link.collisions + link.visuals) for link in model.links)) > MAX_SHAPES:
-        raise ValueError(f"has {shapes:,} colliders and visuals; the limit is {MAX_SHAPES:,}.")
+        report.fault(f"has {shapes:,} colliders and visuals; the limit is {MAX_SHAPES:,}.")
+    if len(report.problems) > before:
+        report.raise_problems()
+    _check_names(model, report)
+    children = {joint.child for joint in model.joints}
+    model = replace(model, links=tuple(sorted(model.links, key=lambda link: link.name in children)))
+    if len(report.problems) == before and (
+        len(names) - len(children) != 1 or len(model.link_poses()) != len(names)
+    ):
+        roots = ", ".join(name for name in names if name not in children) or "none"
+        report.fault(
+            f"its links do not form one tree (without a parent: {roots:.200}). "
+            "Give every link except the base a parent joint."
+        )
+    is_tree = len(report.problems) == before
+    for joint in model.joints:
+        if fault := _joint_fault(joint, model):
+            report.fault(f"joint '{joint.name}' {fault}")
+    for link in model.links:
+        for shape in filter(is_unusable, link.collisions):
+            size = f" of size {shape.size}" if shape.size else ""
+            report.fault(
+                f"link '{link.name}' collides as a {shape.kind}{size}. "
+                "Use a box, sphere, cylinder, capsule or mesh of a finite size above 0."
+            )
+    if not is_tree:
+        report.raise_problems()
+    return model
+
+
+def _check_names(model: Model, report: Report) -> None:
+    names = [link.name for link in model.links]
     for tag, parts in (("link", model.links), ("joint", model.joints)):
         if not all(part.name for part in parts):
-            raise ValueError(f"a <{tag}> has no name. Give it one.")
+            report.fault(f"a <{tag}> has no name. Give it one.")
     for what, values in (
         ("links are named", names),
         ("joints are named", [joint.name for joint in model.joints]),
@@ -33,66 +68,36 @@ def checked(model: Model) -> Model:
     ):
         for value, count in Counter(values).items():
             if count > 1:
-                raise ValueError(f"{count} {what} '{value}'. Keep one.")
+                report.fault(f"{count} {what} '{value}'. Keep one.")
     for joint in model.joints:
-        if joint.kind not in KINDS:
-            fault = f"is {joint.kind}" if joint.kind else "has no type"
-            raise ValueError(f"joint '{joint.name}' {fault}. {suggest(joint.kind, KINDS)}")
         if not (joint.parent and joint.child):
-            raise ValueError(f"joint '{joint.name}' lacks a parent or a child link. Name both.")
-        if joint.kind != "fixed" and not any(joint.axis):
-            raise ValueError(f"joint '{joint.name}' has an axis of 0 0 0. Give it a direction.")
-        if joint.kind in ("revolute", "prismatic") and joint.limits[0] > joint.limits[1]:
-            raise ValueError(f"joint '{joint.name}' has a reversed range. Swap lower and upper.")
-        if joint.damping < 0:
-            raise ValueError(f"joint '{joint.name}' has a damping below 0. Correct it.")
-        for end in {joint.parent, joint.child} - set(names):
-            raise ValueError(f"joint '{joint.name}' names no link '{end}'. {suggest(end, names)}")
-    children = {joint.child for joint in model.joints}
-    model = replace(model, links=tuple(sorted(model.links, key=lambda link: link.name in children)))
-    if len(names) - len(children) != 1 or len(model.link_poses()) != len(names):
-        roots = ", ".join(name for name in names if name not in children) or "none"
-        raise ValueError(
-            f"its links do not form one tree (without a parent: {roots:.200}). "
-            "Give every link except the base a parent joint."
-        )
-    if model.mass <= 0:
-        raise ValueError("has no mass. Give its links an <inertial>.")
-    for link in model.links:
-        _check_link(link)
-    return model
+            report.fault(f"joint '{joint.name}' lacks a parent or a child link. Name both.")
+        for end in {joint.parent, joint.child} - {"", *names}:
+            report.fault(f"joint '{joint.name}' names no link '{end}'. {suggest(end, names)}")
 
 
-def _check_link(link: Link) -> None:
-    least, middle, most = np.linalg.eigvalsh(link.tensor)
-    if link.mass < 0 or least < 0 or most > (least + middle) * (1 + 1e-9):
-        raise ValueError(
-            f"link '{link.name}' has a mass or inertia that no body can have. Correct it."
-        )
-    for shape in filter(is_unusable, link.collisions):
-        size = f" of size {shape.size}" if shape.size else ""
-        raise ValueError(
-            f"link '{link.name}' collides as a {shape.kind}{size}. "
-            "Use a box, sphere, cylinder or mesh of a finite size above 0."
-        )
+def _joint_fault(joint: Joint, model: Model) -> str | None:
+    """Return what is wrong with a joint, as the rest of a sentence that starts with its name."""
+    if joint.kind in ROOT_KINDS:
+        return None
+    if joint.kind not in KINDS:
+        fault = f"is {joint.kind}" if joint.kind else "has no type"
+        return f"{fault}. {suggest(joint.kind, KINDS)}"
+    if joint.kind != "fixed" and not any(joint.axis):
+        return "has an axis of 0 0 0. Give it a direction."
+    if joint.kind in ("revolute", "prismatic") and joint.limits[0] > joint.limits[1]:
+        return "has a reversed range. Swap lower and upper."
+    for name in ("damping", "friction", "stiffness"):
+        if getattr(joint, name) < 0:
+            return f"has a {name} below 0. Correct it."
+    known = [one.name for one in model.joints]
+    if joint.mimic and joint.kind != "fixed" and joint.mimic.joint not in known:
+        return f"mimics no joint '{joint.mimic.joint}'. {suggest(joint.mimic.joint, known)}"
+    return None
 
 
 def is_unusable(shape: Shape) -> bool:
+    if shape.kind == "hull":
+        return False
     sizes = np.abs(shape.size) if shape.kind == "mesh" else np.array(shape.size)
     return not (len(sizes) and (sizes > 0).all() and np.isfinite(sizes).all())
-
-
-def check_clearance(model: Model, floor: float) -> None:
-    """Reject a collider, other than a wheel or a caster, that reaches the ground at `floor`."""
-    poses, spinning = model.link_poses(), {j.child for j in model.joints if j.kind == "continuous"}
-    for link in (link for link in model.links if link.name not in spinning):
-        for shape in link.collisions:
-            if (
-                not shape.slippery
-                and poses[link.name].transform(shape.outline())[:, 2].min() < floor + 0.002
-            ):
-                raise ValueError(
-                    f"the {shape.kind} of '{link.name}' reaches the ground and would drag. If it "
-                    "is a caster, list it under `casters`. If it is a mesh's bounding box, give "
-                    "the link simpler colliders."
-                )

@@ -7,10 +7,29 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from moonyard.robots.model import Shape
+from moonyard.robots.description.report import Report
+from moonyard.robots.model import Link, Shape
 
 INERTIA = ("ixx", "ixy", "ixz", "iyy", "iyz", "izz")
 SIZES = {"box": ("size",), "sphere": ("radius",), "cylinder": ("radius", "length")}
+SIZES |= {"capsule": SIZES["cylinder"], "cone": SIZES["cylinder"]}
+UNUSED = {
+    **dict.fromkeys(
+        ("mu", "mu1", "mu2", "fdir1", "slip1", "slip2", "kp", "kd", "restitution_coefficient"),
+        "the scenario's physics.friction and rigid contacts replace these surface settings",
+    ),
+    **dict.fromkeys(
+        ("self_collide", "selfCollide"), "links do not collide with each other, in spite of"
+    ),
+    **dict.fromkeys(
+        (
+            *("gravity", "turnGravityOff", "static", "kinematic", "velocity_decay"),
+            *("dampingFactor", "safety_controller", "collide_bitmask", "battery"),
+        ),
+        "these settings are ignored",
+    ),
+}
+"""Elements that affect the physics in Gazebo but not here, each with the text of its warning."""
 UNLIMITED = 1e6
 """A joint whose limits exceed this many radians is treated as unlimited."""
 SLIPPERY = 0.1
@@ -19,15 +38,54 @@ SLIPPERY = 0.1
 Part = TypeVar("Part")
 
 
-def each(elements: Iterable[ET.Element], read: Callable[[ET.Element], Part]) -> tuple[Part, ...]:
-    """Apply `read` to each link or joint element, and add the element's name to any error."""
+def each(
+    elements: Iterable[ET.Element],
+    read: Callable[[ET.Element], Part],
+    report: Report,
+    instead: Callable[[ET.Element], Part] | None = None,
+) -> tuple[Part, ...]:
+    """Apply `read` to each element, and record any error under the element's name.
+
+    `instead` then makes a placeholder for that element, so that the rest can still be checked.
+    """
     parts = []
     for element in elements:
         try:
             parts.append(read(element))
         except ValueError as error:
-            raise ValueError(f"{element.tag} '{element.get('name', '')}': {error}") from None
+            name = element.get("name") or element.get("reference", "")
+            report.fault(f"{element.tag} '{name}': {error}")
+            if instead:
+                parts.append(instead(element))
     return tuple(parts)
+
+
+def placeholder_link(element: ET.Element) -> Link:
+    return Link(element.get("name", ""), 1.0, inertia=(1, 0, 0, 1, 0, 1))
+
+
+def positive(limit: float) -> float:
+    """Return an effort or velocity limit. CAD exporters write 0 for none, and SDF writes -1."""
+    return limit if limit > 0 else math.inf
+
+
+def note_ignored(root: ET.Element, report: Report) -> None:
+    """Record the Gazebo settings in a URDF or SDF description that have no effect here."""
+    plugins = (one.get("filename") or one.get("name") for one in root.iter("plugin"))
+    report.change("Gazebo plugins are not run", filter(None, plugins))
+    used = {one.tag for one in root.iter() if one.tag in UNUSED and _is_set(one)}
+    for reason in dict.fromkeys(UNUSED.values()):
+        report.change(reason, (f"<{tag}>" for tag in sorted(used) if UNUSED[tag] == reason))
+
+
+def _is_set(element: ET.Element) -> bool:
+    """Return whether an element has any effect in Gazebo, other than to mark a caster."""
+    text = (element.get("value") or element.text or "").strip().lower()
+    if element.tag == "gravity":
+        return text in ("0", "false")
+    if element.tag.startswith("mu") and text.replace(".", "", 1).isdigit():
+        return float(text) >= SLIPPERY
+    return text not in ("0", "false", "0.0")
 
 
 def numbers(text: str | None, *default: float, endless: bool = False) -> tuple[float, ...]:

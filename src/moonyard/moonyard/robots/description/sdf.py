@@ -1,4 +1,4 @@
-"""Reading an SDF model. Errors are raised as ValueError, and the caller adds the file name."""
+"""Reading an SDF model."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -6,40 +6,54 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.robots.description.description import DescribedSensor, Description
 from moonyard.robots.description.elements import (
     INERTIA,
     SIZES,
     SLIPPERY,
     UNLIMITED,
     each,
+    note_ignored,
     numbers,
+    placeholder_link,
+    positive,
     quaternion,
     unit,
 )
-from moonyard.robots.model import IDENTITY, Joint, Link, Model, Shape
+from moonyard.robots.description.files import FileResolver
+from moonyard.robots.description.report import Report
+from moonyard.robots.description.sdf_includes import MODEL, is_true, robot_model
+from moonyard.robots.model import IDENTITY, Joint, Link, Mimic, Model, Shape
 from moonyard.state import Pose
 
-MODEL = "__model__"
 MAX_CHAIN = 300
 """The maximum length of a chain of frames that are each placed relative to the next."""
 
 
-def read_sdf(root: ET.Element) -> Model:
+def read_sdf(root: ET.Element, resolver: FileResolver, report: Report) -> Description:
     """Read an SDF model, moving each link's frame to that of its joint, as URDF requires."""
-    model = root.find("model")
-    if model is None or len(root.findall(".//model")) > 1 or model.find("include") is not None:
-        raise ValueError("should hold one <model>, with no <include> or nested model. Flatten it.")
+    model = robot_model(root, resolver, report)
+    note_ignored(model, report)
     frames = _Frames(model, root.get("version", ""))
     joints = [joint for joint in model.findall("joint") if not frames.is_anchor(joint)]
-    homes = dict(each(joints, lambda joint: (frames.link(_end(joint, "child")), frames.of(joint))))
+    homes = dict(each(joints, lambda j: (frames.link(_end(j, "child")), frames.of(j)), report))
+    sensors = []
 
     def read_link(link: ET.Element) -> Link:
         # The base link keeps the model frame's axes, in which x points forward.
-        home = homes.setdefault(link.get("name", ""), Pose(frames.of(link).position))
+        name = link.get("name", "")
+        home = homes.setdefault(name, Pose(frames.of(link).position))
+        for sensor in link.findall("sensor"):
+            sensors.append(DescribedSensor(name, home.inverse() @ frames.of(sensor, name), sensor))
         return _link(link, frames, home)
 
-    links = each(model.findall("link"), read_link)
-    return Model(links, each(joints, lambda joint: _joint(joint, frames, homes)))
+    def placeholder(joint: ET.Element) -> Joint:
+        ends = (frames.link(_end(joint, end)) for end in ("parent", "child"))
+        return Joint(joint.get("name", ""), "continuous", next(ends), next(ends))
+
+    links = each(model.findall("link"), read_link, report, placeholder_link)
+    read = each(joints, lambda joint: _joint(joint, frames, homes), report, placeholder)
+    return Description(Model(links, read), tuple(sensors))
 
 
 class _Frames:
@@ -56,6 +70,7 @@ class _Frames:
         """The default frame of a joint's axis, or None if that is the joint's own frame."""
 
     def named(self, name: str, depth: int = 0) -> Pose:
+        name = name.removesuffix(f"::{MODEL}")
         if name not in self._poses:
             if name not in self._named:
                 raise ValueError(f"there is no frame '{name}'. Check the name.")
@@ -76,7 +91,7 @@ class _Frames:
             own = Pose(values[:3], quaternion(values[3:]))
         else:
             values = numbers(pose.text, 0, 0, 0, 0, 0, 0)
-            scale = math.pi / 180 if _is_true(pose.get("degrees")) else 1
+            scale = math.pi / 180 if is_true(pose.get("degrees")) else 1
             own = Pose.from_angles(values[:3], *(scale * angle for angle in values[3:]))
         # Before SDF 1.7, relative_to was called frame.
         return self.named(pose.get("relative_to") or pose.get("frame") or parent, depth) @ own
@@ -91,7 +106,7 @@ class _Frames:
         return name
 
     def is_anchor(self, joint: ET.Element) -> bool:
-        """Return whether a joint only fixes the base to the world."""
+        """Return whether a joint only attaches the base to the world."""
         is_outer = _end(joint, "parent") == "world" and "world" not in self._named
         return is_outer and joint.get("type") == "fixed"
 
@@ -105,10 +120,6 @@ def _carrier(element: ET.Element) -> str | None:
     return _end(element, "child") or element.get("attached_to")
 
 
-def _is_true(text: str | None) -> bool:
-    return (text or "").strip().lower() in ("true", "1")
-
-
 def _link(element: ET.Element, frames: _Frames, home: Pose) -> Link:
     name = element.get("name", "")
 
@@ -116,7 +127,7 @@ def _link(element: ET.Element, frames: _Frames, home: Pose) -> Link:
         return home.inverse() @ frames.of(part, name)
 
     inertial = next(iter(element.findall("inertial")), ET.Element("inertial"))
-    if _is_true(inertial.get("auto")):
+    if is_true(inertial.get("auto")):
         raise ValueError(
             "has an automatic inertia. Write it out: gz sdf -p --expand-auto-inertials"
         )
@@ -139,6 +150,8 @@ def _shape(element: ET.Element, pose: Pose) -> Shape:
     kind: Any = geometry.tag if geometry.find("submesh") is None else "submesh"
     if kind in ("mesh", "box"):
         size = numbers(geometry.findtext("scale" if kind == "mesh" else "size"), 1, 1, 1)
+    elif kind == "ellipsoid":
+        size = numbers(geometry.findtext("radii"), 1, 1, 1)
     else:
         size = tuple(numbers(geometry.findtext(name), 1)[0] for name in SIZES.get(kind, ()))
     diffuse = element.findtext("material/diffuse", "").split()
@@ -152,25 +165,35 @@ def _joint(element: ET.Element, frames: _Frames, homes: dict[str, Pose]) -> Join
         return numbers(element.findtext(f"axis/{path}"), default, endless="limit" in path)[0]
 
     parent, child = (frames.link(_end(element, end)) for end in ("parent", "child"))
+    home = homes.get(child, IDENTITY)
     axis, xyz = np.array(numbers(element.findtext("axis/xyz"), 0, 0, 1)), element.find("axis/xyz")
     frame = None if xyz is None else xyz.get("expressed_in", frames.usual_axes)
-    if _is_true(element.findtext("axis/use_parent_model_frame")):
+    if is_true(element.findtext("axis/use_parent_model_frame")):
         frame = MODEL
     if frame:
-        axis = (homes[child].inverse() @ frames.named(frame)).rotation @ axis
+        axis = (home.inverse() @ frames.named(frame)).rotation @ axis
     limits = number("limit/lower", -math.inf), number("limit/upper", math.inf)
     kind: Any = element.get("type")
     if kind == "continuous" or (kind == "revolute" and min(map(abs, limits)) > UNLIMITED):
         kind, limits = "continuous", Joint.limits
-    effort = number("limit/effort", -1)
+    mimic = None
+    if (leader := element.find("axis/mimic")) is not None:
+        multiplier = number("mimic/multiplier", 1)
+        offset = number("mimic/offset", 0) - multiplier * number("mimic/reference", 0)
+        mimic = Mimic(leader.get("joint", ""), multiplier, offset)
     return Joint(
         element.get("name", ""),
         kind,
         parent,
         child,
-        origin=homes.get(parent, IDENTITY).inverse() @ homes[child],
+        origin=homes.get(parent, IDENTITY).inverse() @ home,
         axis=unit(axis),
         limits=limits,
-        effort=effort if effort > 0 else math.inf,
+        effort=positive(number("limit/effort", -1)),
         damping=number("dynamics/damping", 0),
+        velocity=positive(number("limit/velocity", -1)),
+        friction=number("dynamics/friction", 0),
+        stiffness=number("dynamics/spring_stiffness", 0),
+        rest=number("dynamics/spring_reference", 0),
+        mimic=mimic,
     )

@@ -1,42 +1,88 @@
-"""Reading and writing URDF. Errors are raised as ValueError, and the caller adds the file name."""
+"""Reading and writing URDF."""
 
-import math
 import xml.etree.ElementTree as ET
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
+from moonyard.robots.description.colliders import bounding_box
+from moonyard.robots.description.description import DescribedSensor, Description
 from moonyard.robots.description.elements import (
     INERTIA,
     SIZES,
     SLIPPERY,
     UNLIMITED,
     each,
+    note_ignored,
     numbers,
+    placeholder_link,
+    positive,
     quaternion,
     shape_sizes,
     unit,
 )
-from moonyard.robots.model import Joint, Link, Model, Shape
-from moonyard.state import Pose
+from moonyard.robots.description.files import FileResolver
+from moonyard.robots.description.report import Report
+from moonyard.robots.model import Joint, Link, Mimic, Model, Shape
+from moonyard.state import Mode, Pose
 from moonyard.storage import xmltree
 from moonyard.storage.xmltree import add
 
 
-def read_urdf(root: ET.Element) -> Model:
-    colours = {
-        material.get("name", ""): _numbers(material.find("color"), "rgba", 0.7, 0.7, 0.7, 1)
-        for material in root.iterfind(".//material[color]")
-    }
-    slippery = {
-        extension.get("reference")
-        for extension in root.findall("gazebo")
-        for friction in extension.findall("mu1")
-        if numbers(friction.get("value") or friction.text, 1)[0] < SLIPPERY
-    }
-    links = each(root.findall("link"), lambda one: _link(one, colours, one.get("name") in slippery))
-    return Model(links, each(root.findall("joint"), _joint))
+def read_urdf(root: ET.Element, _: FileResolver, report: Report) -> Description:
+    colours = dict(each(root.iterfind(".//material[color]"), _colour, report))
+    extensions = root.findall("gazebo[@reference]")
+    settings: dict[str, dict[str, float]] = {}
+    for name, values in each(extensions, _extension, report):
+        settings.setdefault(name, {}).update(values)
+
+    def link(element: ET.Element) -> Link:
+        friction = settings.get(element.get("name", ""), {}).get("mu1", 1)
+        return _link(element, colours, friction < SLIPPERY)
+
+    def joint(element: ET.Element) -> Joint:
+        own = settings.get(element.get("name", ""), {})
+        spring = own.get("springStiffness", 0.0), own.get("springReference", 0.0)
+        return replace(_joint(element), stiffness=spring[0], rest=spring[1])
+
+    note_ignored(root, report)
+    links = each(root.findall("link"), link, report, placeholder_link)
+    model = Model(links, each(root.findall("joint"), joint, report, _placeholder_joint))
+    sensors = each(extensions, _sensors, report)
+    return Description(model, sum(sensors, ()), _modes(root))
+
+
+def _colour(material: ET.Element) -> tuple[str, tuple[float, ...]]:
+    return material.get("name", ""), _numbers(material.find("color"), "rgba", 0.7, 0.7, 0.7, 1)
+
+
+def _extension(element: ET.Element) -> tuple[str, dict[str, float]]:
+    """Return the link or joint that a <gazebo> element refers to, and the settings used here."""
+    found = (one for one in element if one.tag in ("mu1", "springStiffness", "springReference"))
+    values = {one.tag: numbers(one.get("value") or one.text, one.tag == "mu1")[0] for one in found}
+    return element.attrib["reference"], values
+
+
+def _sensors(element: ET.Element) -> tuple[DescribedSensor, ...]:
+    found = ((one, numbers(one.findtext("pose"), *[0] * 6)) for one in element.findall("sensor"))
+    link = element.attrib["reference"]
+    return tuple(DescribedSensor(link, Pose.from_angles(p[:3], *p[3:]), one) for one, p in found)
+
+
+def _modes(root: ET.Element) -> dict[str, Mode]:
+    """Return the first command interface of each joint, from ros2_control or a transmission."""
+    interfaces = [
+        (joint, joint.findtext("hardwareInterface", "").lower())
+        for joint in root.findall("transmission/joint")
+    ] + [
+        (joint, one.get("name", ""))
+        for joint in root.findall("ros2_control/joint")
+        for one in joint.findall("command_interface")[:1]
+    ]
+    modes = get_args(Mode)
+    return {j.get("name", ""): mode for j, text in interfaces for mode in modes if mode in text}
 
 
 def _link(element: ET.Element, colours: dict[str, tuple[float, ...]], slippery: bool) -> Link:
@@ -76,26 +122,36 @@ def _joint(element: ET.Element) -> Joint:
     limit = element.find("limit")
     if limit is None and kind in ("revolute", "prismatic"):
         raise ValueError(f"is {kind} and has no <limit>. Add one, or make it continuous or fixed.")
-    lower, upper, effort = (
+    lower, upper, effort, velocity = (
         numbers(None if limit is None else limit.get(name), 0, endless=True)[0]
-        for name in ("lower", "upper", "effort")
+        for name in ("lower", "upper", "effort", "velocity")
     )
     if kind == "revolute" and min(-lower, upper) > UNLIMITED:
         kind = "continuous"
-    parent, child = (
-        next((end.get("link", "") for end in element.iter(tag)), "") for tag in ("parent", "child")
-    )
-    return Joint(
-        element.get("name", ""),
-        kind,
-        parent,
-        child,
+    mimic = None
+    if (leader := element.find("mimic")) is not None:
+        factors = _numbers(leader, "multiplier", 1) + _numbers(leader, "offset", 0)
+        mimic = Mimic(leader.get("joint", ""), *factors)
+    return replace(
+        _placeholder_joint(element),
+        kind=kind,
         origin=_origin(element.find("origin")),
         axis=unit(_numbers(element.find("axis"), "xyz", 1, 0, 0)),
         limits=Joint.limits if kind == "continuous" else (lower, upper),
-        effort=effort if effort > 0 else math.inf,  # CAD exporters write 0 for "unknown"
+        effort=positive(effort),
+        velocity=positive(velocity),
         damping=_numbers(element.find("dynamics"), "damping", 0)[0],
+        friction=_numbers(element.find("dynamics"), "friction", 0)[0],
+        mimic=mimic,
     )
+
+
+def _placeholder_joint(element: ET.Element) -> Joint:
+    """Return a joint that has only the element's name and links."""
+    parent, child = (
+        next((end.get("link", "") for end in element.iter(tag)), "") for tag in ("parent", "child")
+    )
+    return Joint(element.get("name", ""), "continuous", parent, child)
 
 
 def _origin(element: ET.Element | None) -> Pose:
@@ -121,7 +177,7 @@ def write_urdf(model: Model, name: str) -> str:
             _add(inertial, "mass", value=link.mass)
             _add(inertial, "inertia", **dict(zip(INERTIA, link.inertia, strict=True)))
         for tag, shapes in (("visual", link.visuals), ("collision", link.collisions)):
-            for shape in shapes:
+            for shape in {id(one.source or one): one.source or one for one in shapes}.values():
                 _add_shape(add(element, tag), shape)
     for joint in model.joints:
         element = add(root, "joint", name=joint.name, type=joint.kind)
@@ -129,18 +185,28 @@ def write_urdf(model: Model, name: str) -> str:
         add(element, "child", link=joint.child)
         _add_origin(element, joint.origin)
         if joint.kind != "fixed":
-            _add(element, "axis", xyz=joint.axis)
-            ends = (
-                {}
-                if joint.kind == "continuous"
-                else dict(zip(("lower", "upper"), np.clip(joint.limits, -1e9, 1e9), strict=True))
-            )
-            _add(element, "limit", effort=min(joint.effort, 1e9), velocity=1e9, **ends)
-            _add(element, "dynamics", damping=joint.damping)
+            _add_motion(element, joint)
+        if joint.stiffness:
+            spring = {"springStiffness": joint.stiffness, "springReference": joint.rest}
+            add(root, "gazebo", spring, reference=joint.name)
     return xmltree.serialize(root).decode()
 
 
+def _add_motion(element: ET.Element, joint: Joint) -> None:
+    """Add a movable joint's axis, limits and dynamics. URDF has no way to write an infinite limit."""
+    _add(element, "axis", xyz=joint.axis)
+    limits = {"effort": joint.effort, "velocity": joint.velocity}
+    if joint.kind != "continuous":
+        limits["lower"], limits["upper"] = joint.limits
+    if joint.kind != "continuous" or np.isfinite([joint.effort, joint.velocity]).any():
+        _add(element, "limit", **{key: np.clip(one, -1e9, 1e9) for key, one in limits.items()})
+    _add(element, "dynamics", damping=joint.damping, friction=joint.friction)
+    if joint.mimic:
+        _add(element, "mimic", **joint.mimic._asdict())
+
+
 def _add_shape(element: ET.Element, shape: Shape) -> None:
+    shape = bounding_box(shape) if shape.kind == "hull" else shape  # URDF has no such shape
     _add_origin(element, shape.pose)
     mesh = shape.kind == "mesh"
     sizes = (

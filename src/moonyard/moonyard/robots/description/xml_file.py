@@ -13,7 +13,7 @@ from typing import Any
 from xml.parsers import expat
 
 from moonyard.errors import describe
-from moonyard.robots.description.files import FileResolver
+from moonyard.robots.description.files import MISSING_PACKAGE, FileResolver, missing_package
 from moonyard.runtime.extras import require
 
 MAX_BYTES = 10_000_000
@@ -24,13 +24,13 @@ MAX_EXPANDED = 20_000
 
 
 def read_description(resolver: FileResolver, arguments: Mapping[str, str]) -> ET.Element:
-    root = _read(resolver.description)
+    root = read_xml(resolver.description)
     if "xmlns:xacro" in root.attrib or any(part.tag.startswith("xacro:") for part in root.iter()):
         return _parse(_expand(resolver, arguments))
     return root
 
 
-def _read(path: Path) -> ET.Element:
+def read_xml(path: Path) -> ET.Element:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -87,11 +87,14 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
     def find(package: str) -> str:
         for folder in resolver.folders(package):
             return str(folder)
-        raise ValueError(f"package '{package}' was not found. Name its folder under `packages`.")
+        # The package matters only if a file in it is needed, which one for a plugin is not.
+        return f"{MISSING_PACKAGE}{package}"
 
     def parse(_: None, filename: str) -> Any:
+        if missing := missing_package(filename):
+            raise ValueError(f"package '{missing}' was not found. Name its folder under `packages`.")
         try:
-            return minidom.parseString(ET.tostring(_read(Path(filename))))
+            return minidom.parseString(ET.tostring(read_xml(Path(filename))))
         except (ValueError, expat.ExpatError) as error:
             raise ValueError(f"{filename}: {error}") from None
 
@@ -110,7 +113,10 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
             document = xacro.process_file(str(resolver.description), mappings=dict(arguments))
             return str(document.toxml())
         except Exception as error:
-            raise ValueError(f"xacro failed: {_xacro_reason(error):.500}.") from None
+            reason = _xacro_reason(error)
+            if missing := missing_package(f"{reason} {getattr(error, 'filename', '')}"):
+                reason = f"package '{missing}' was not found. Name its folder under `packages`"
+            raise ValueError(f"xacro failed: {reason:.500}.") from None
 
 
 def _xacro_reason(error: BaseException) -> str:

@@ -57,7 +57,7 @@
 
   <joint name="front_left_axle" type="continuous">
     <parent link="front_left_fork"/><child link="front_left_wheel"/><origin xyz="0 0 -0.42"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="front_left_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>
@@ -82,7 +82,7 @@
 
   <joint name="middle_left_axle" type="continuous">
     <parent link="left_bogie"/><child link="middle_left_wheel"/><origin xyz="0.54 0.33 -0.37"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="middle_left_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>
@@ -106,7 +106,7 @@
 
   <joint name="rear_left_axle" type="continuous">
     <parent link="rear_left_fork"/><child link="rear_left_wheel"/><origin xyz="0 0 -0.42"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="rear_left_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>
@@ -142,7 +142,7 @@
 
   <joint name="front_right_axle" type="continuous">
     <parent link="front_right_fork"/><child link="front_right_wheel"/><origin xyz="0 0 -0.42"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="front_right_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>
@@ -167,7 +167,7 @@
 
   <joint name="middle_right_axle" type="continuous">
     <parent link="right_bogie"/><child link="middle_right_wheel"/><origin xyz="0.54 -0.33 -0.37"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="middle_right_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>
@@ -191,7 +191,7 @@
 
   <joint name="rear_right_axle" type="continuous">
     <parent link="rear_right_fork"/><child link="rear_right_wheel"/><origin xyz="0 0 -0.42"/>
-    <axis xyz="0 1 0"/><limit effort="700" velocity="3"/>
+    <axis xyz="0 1 0"/><limit effort="700" velocity="5"/>
   </joint>
   <link name="rear_right_wheel">
     <inertial><mass value="16"/><inertia ixx="0.55" ixy="0" ixz="0" iyy="0.8" iyz="0" izz="0.55"/></inertial>

@@ -1,49 +1,32 @@
 """Drive kinematics, which convert between a body's speed and turn rate and its motor values."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field, model_validator
 
-from moonyard.config import Config, Length
-from moonyard.config.model import refusal
 from moonyard.robots.model import Joint, Model, Skid
 from moonyard.state import Vector
 
-Joints = Annotated[tuple[str, ...], Field(min_length=1)]
 MAX_STEERING = 1.0
 """The largest Ackermann steering angle, in radians, even if a joint's limits allow more."""
 
 
-class DriveSettings(Config):
-    type: Literal["differential", "skid", "ackermann", "corner"]
-    """The kind of drive. Only ackermann and corner drives have steering joints."""
-    left: Joints
-    """The joints of the driven wheels on the left."""
-    right: Joints
-    """The joints of the driven wheels on the right."""
-    steering: tuple[str, ...] = ()
-    """The steering joints. A corner drive also uses them to turn on the spot."""
-    wheel_radius: Length | None = None
-    """The wheel radius, in m. By default it is measured from the wheels' colliders."""
-    wheel_width: Length | None = None
-    """The wheel width, in m, used only in loose soil. The default is 2/3 of the radius."""
+class Wheel(NamedTuple):
+    """A wheel's size, in m."""
 
-    @model_validator(mode="after")
-    def _check_joints(self) -> Self:
-        if bool(self.steering) != (self.type in ("ackermann", "corner")):
-            raise refusal("steering", "is needed by an ackermann or corner drive, and by no other.")
-        joints = self.left + self.right + self.steering
-        if len(set(joints)) < len(joints):
-            raise refusal("right", "a joint is listed twice. Keep one.")
-        return self
+    radius: float
+    width: float | None
+    """The width, or None for a wheel that is described as a sphere."""
+    centre: np.ndarray
+    """The centre, in the frame of the wheel's link."""
 
 
 @dataclass(frozen=True, eq=False)
-class Drive:
+class Kinematics:
     """The kinematics of a differential or skid drive, and the base class of steered drives.
 
     Each array has one row per driven wheel or per steering joint. Positions are in the base frame.
@@ -58,6 +41,8 @@ class Drive:
     """The index of each wheel's steering joint, or -1 if the wheel is not steered."""
     kingpins: np.ndarray
     steering_signs: np.ndarray
+    steering_limits: np.ndarray
+    """The furthest that each steering joint turns to either side, in radians."""
     pivot: np.ndarray
     """The point that the body turns about."""
     min_radius: float
@@ -68,8 +53,8 @@ class Drive:
         return self.motors[: len(self.centres)]
 
     @property
-    def servos(self) -> frozenset[str]:
-        return frozenset(self.motors[len(self.centres) :])
+    def steering(self) -> tuple[str, ...]:
+        return self.motors[len(self.centres) :]
 
     @property
     def wheel_radius(self) -> float:
@@ -82,7 +67,7 @@ class Drive:
         """
         turning = np.arange(len(self.centres)) != stuck
         x, y, _ = (self.centres - self.centres[turning].mean(axis=0)).T * turning
-        if self.servos or y @ y < 1e-9:
+        if self.steering or y @ y < 1e-9:
             return None
         pattern = y / self.rolling
         return Skid(pattern / np.linalg.norm(pattern), float(1 + (x @ x) / (y @ y)))
@@ -113,13 +98,17 @@ class Drive:
         return self.rolling * motors[:count], self.steering_signs * motors[count:]
 
 
-class CornerDrive(Drive):
-    """A drive that points each steered wheel along its own path, however tight the turn."""
+class CornerKinematics(Kinematics):
+    """A drive that points each steered wheel along its own path, however tight the turn.
+
+    A wheel whose steering reaches its limit first stays there, and scrubs.
+    """
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
         x, y, _ = (self.kingpins - self.pivot).T
         ahead = speed - turn_rate * y
         angles = np.arctan2(turn_rate * x * np.where(ahead < 0, -1, 1), abs(ahead))
+        angles = angles.clip(-self.steering_limits, self.steering_limits)
         rolled = self._rolled(angles) @ (speed, turn_rate)
         return np.concatenate([rolled / self.rolling, angles * self.steering_signs])
 
@@ -135,7 +124,7 @@ class CornerDrive(Drive):
         return np.column_stack([np.cos(angles), x * np.sin(angles) - y * np.cos(angles)])
 
 
-class AckermannDrive(Drive):
+class AckermannKinematics(Kinematics):
     """A car-like drive, which turns only while it moves, and no tighter than `min_radius`."""
 
     def motor_targets(self, speed: float, turn_rate: float) -> Vector:
@@ -159,33 +148,38 @@ class AckermannDrive(Drive):
         return np.hypot(1 - curvature * y, curvature * x * (self.steering_index >= 0))
 
 
-def fit_drive(settings: DriveSettings, model: Model) -> Drive:
-    """Measure the drive's geometry from a model whose wheel colliders are spheres.
+def fit_kinematics(
+    model: Model,
+    sizes: Mapping[str, Wheel],
+    sides: tuple[Sequence[str], Sequence[str]],
+    steered: Sequence[str],
+    is_ackermann: bool,
+) -> Kinematics:
+    """Measure a drive's geometry.
+
+    Args:
+        model: The robot's model.
+        sizes: Every wheel, driven or not, by the name of its joint.
+        sides: The joints of the driven wheels on the left, and on the right.
+        steered: The steering joints.
+        is_ackermann: Whether a steered drive turns only while it moves.
 
     Raises:
         ValueError: If the wheel or steering joints do not suit the settings.
     """
     poses = model.link_poses()
-    wheels = [model.joint(name) for name in settings.left + settings.right]
-    steering = [model.joint(name) for name in settings.steering]
+    wheels = [model.joint(name) for name in (*sides[0], *sides[1])]
+    steering = [model.joint(name) for name in steered]
     axes = {joint.name: poses[joint.child].rotation @ joint.axis for joint in wheels + steering}
     _check_axes(wheels, steering, axes)
-    tyres = {
-        joint.name: colliders[0]
-        for joint in model.joints
-        if joint.kind == "continuous" and (colliders := model.link(joint.child).collisions)
-    }
     hubs = {
-        name: (poses[model.joint(name).child] @ tyre.pose).position for name, tyre in tyres.items()
+        name: poses[model.joint(name).child].transform(size.centre) for name, size in sizes.items()
     }
     centres = np.array([hubs[joint.name] for joint in wheels])
-    if centres[: len(settings.left), 1].min() <= centres[len(settings.left) :, 1].max():
+    if centres[: len(sides[0]), 1].min() <= centres[len(sides[0]) :, 1].max():
         raise ValueError(
             "the left wheels are not on the left (+y). Swap drive.left and drive.right."
         )
-    for joint in steering if settings.type == "corner" else ():
-        if min(map(abs, joint.limits)) < math.pi / 2 - 1e-3:
-            raise ValueError(f"corner joint '{joint.name}' should turn 90° either way.")
 
     steering_index = {
         below.name: number
@@ -196,15 +190,16 @@ def fit_drive(settings: DriveSettings, model: Model) -> Drive:
     straight = [hub for name, hub in hubs.items() if name not in steering_index] if steering else []
     pivot = np.array(straight or centres).mean(axis=0).round(6)
     kingpins = np.array([poses[joint.child].position for joint in steering]).reshape(-1, 3)
-    min_radius = _min_radius(steering, kingpins - pivot) if settings.type == "ackermann" else 0.0
-    kind = AckermannDrive if min_radius else CornerDrive if steering else Drive
+    min_radius = _min_radius(steering, kingpins - pivot) if is_ackermann else 0.0
+    kind = AckermannKinematics if min_radius else CornerKinematics if steering else Kinematics
     return kind(
         motors=tuple(axes),
         centres=centres,
-        rolling=np.array([math.copysign(tyres[j.name].size[0], axes[j.name][1]) for j in wheels]),
+        rolling=np.array([math.copysign(sizes[j.name].radius, axes[j.name][1]) for j in wheels]),
         steering_index=np.array([steering_index.get(joint.name, -1) for joint in wheels]),
         kingpins=kingpins,
         steering_signs=np.sign([axes[joint.name][2] for joint in steering]),
+        steering_limits=np.array([min(map(abs, joint.limits)) for joint in steering]),
         pivot=pivot,
         min_radius=min_radius,
     )
@@ -215,7 +210,7 @@ def _check_axes(wheels: list[Joint], steering: list[Joint], axes: dict[str, np.n
         if joint.kind != "continuous" or abs(axes[joint.name][1]) < 0.9:
             raise ValueError(
                 f"wheel joint '{joint.name}' should be continuous, about the y axis of a base "
-                "whose x points forward."
+                "whose x points forward. If another axis does, name it as base.forward."
             )
     for joint in steering:
         if joint.kind not in ("revolute", "continuous") or abs(axes[joint.name][2]) < 0.9:

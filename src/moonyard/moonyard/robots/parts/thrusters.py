@@ -1,17 +1,19 @@
-"""A craft with thrusters and finite fuel, commanded by a wrench."""
+"""Thrusters with finite fuel, commanded by a wrench."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Self, cast
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, field_validator
 
 from moonyard.config import Config
+from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.robot import ModelPreprocessor, Robot, RobotSettings, Strength
+from moonyard.robots.parts.part import Control, Part, Strength
 from moonyard.state import Vector
 
+WRENCH = ("force.x", "force.y", "force.z", "torque.x", "torque.y", "torque.z")
 STANDARD_GRAVITY = 9.80665
 FUEL_PENALTY = 1e-3
 """The weight of total thrust relative to wrench error, in the thrust allocation."""
@@ -45,28 +47,27 @@ class Propulsion(Config):
         return self.specific_impulse * STANDARD_GRAVITY
 
 
-class SpacecraftSettings(RobotSettings):
+class ThrusterSettings(Config):
     propulsion: Propulsion
-    """The fuel and thrusters. This section makes the robot a spacecraft."""
+    """The fuel and thrusters."""
 
 
 @dataclass(frozen=True, eq=False)
-class Spacecraft(Robot):
-    """A craft with thrusters. Its wrenches are along the base frame's axes, about its origin."""
+class Thrusters(Part):
+    """Thrusters on the base. Their wrenches are along the base frame's axes, about its origin."""
 
-    settings: SpacecraftSettings
+    settings: ThrusterSettings
 
-    Settings = SpacecraftSettings
-    section, noun = "propulsion", "a craft with thrusters"
-    controls = ("force.x", "force.y", "force.z", "torque.x", "torque.y", "torque.z")
+    Settings = ThrusterSettings
+    name, section, noun = "thrusters", "propulsion", "thrusters"
+    topic, message = "cmd_wrench", "Wrench"
 
     @classmethod
-    def fit(cls, source: str, model: Model, preprocessor: ModelPreprocessor) -> Self:
-        settings = cast(SpacecraftSettings, preprocessor.settings)
+    def fit(cls, settings: ThrusterSettings, model: Model, report: Report) -> Self:
         if settings.propulsion.fuel >= model.mass:
             reason = f"should be under the model's mass, {model.mass:g} kg, which includes it."
-            raise preprocessor.document.error("propulsion.fuel", reason)
-        return cls(source, settings, preprocessor.finished(model))
+            report.refuse("propulsion.fuel", reason)
+        return cls(settings)
 
     @cached_property
     def effects(self) -> np.ndarray:
@@ -75,7 +76,7 @@ class Spacecraft(Robot):
         return np.array([(*t.direction, *np.cross(t.position, t.direction)) for t in thrusters]).T
 
     @cached_property
-    def ranges(self) -> list[tuple[float, float]]:
+    def controls(self) -> tuple[Control, ...]:
         """The extreme force or torque along each single axis; 0 if the thrusters cannot give it."""
 
         def most(axis: np.ndarray) -> float:
@@ -83,7 +84,8 @@ class Spacecraft(Robot):
             along = float(wrench @ axis)
             return round(along, 2) if along > 0.99 * np.linalg.norm(wrench) else 0.0
 
-        return [(-most(-axis), most(axis)) for axis in np.eye(6)]
+        axes = zip(WRENCH, np.eye(6), strict=True)
+        return tuple(Control(name, -most(-axis), most(axis)) for name, axis in axes)
 
     def tank(self, mass_scale: float) -> float:
         """Return the initial fuel mass, in kg."""

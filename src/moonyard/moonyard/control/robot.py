@@ -1,0 +1,78 @@
+"""The controller of a whole robot, which combines those of its parts."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from moonyard.control.arm import ArmController
+from moonyard.control.autopilot import Autopilot
+from moonyard.control.controller import Actuation, Controller
+from moonyard.control.drive import DriveController
+from moonyard.control.gripper import GripperController
+from moonyard.control.joints import JointsController
+from moonyard.control.thrusters import ThrusterController
+from moonyard.robots import Body, Robot
+from moonyard.state import BodyState, Command, Moment, PropStates
+from moonyard.world import World
+
+CONTROLLERS: dict[str, type[Controller]] = {
+    "drive": DriveController,
+    "rotor": Autopilot,
+    "thrusters": ThrusterController,
+    "arm": ArmController,
+    "gripper": GripperController,
+    "joints": JointsController,
+}
+"""The controller of each part, by the part's name."""
+
+
+class RobotController:
+    """Converts one robot's commands for the engine, and completes the states that come back.
+
+    Args:
+        robot: The robot's nominal description.
+        body: The body that the engine simulates, with this episode's randomization.
+        world: The episode's world.
+    """
+
+    def __init__(self, robot: Robot, body: Body, world: World) -> None:
+        self._modes, self._delay = robot.motors, world.settings.delay.action
+        self._parts = [
+            (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part)) for part in robot.parts
+        ]
+
+    def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:
+        """Apply the scenario's action delay, and convert the result for the engine.
+
+        It is called once before every control step.
+
+        Args:
+            command: The command that was just given to the robot.
+            history: The robot's moments in this episode, with the latest last.
+
+        Returns:
+            The command for the engine to apply during this step.
+        """
+        due, now = command, history[-1]
+        if self._delay:  # The wrench is an external disturbance, so it is not delayed.
+            due = replace(history[-min(self._delay, len(history))].command, wrench=command.wrench)
+        actuation = Actuation(dict.fromkeys(self._modes, 0.0), due.wrench)
+        for controller, span in self._parts:
+            if span:
+                controller.command(due.controls[span] if len(due.controls) else None, now, actuation)
+        if len(due.motors):
+            actuation.targets.update(zip(self._modes, due.motors, strict=True))
+        for name, one in due.joints.items():
+            if one.mode == self._modes[name]:
+                actuation.targets[name] = one.target
+            else:
+                actuation.others[name] = one
+        for controller, _ in self._parts:
+            controller.adjust(now, actuation)
+        targets = list(actuation.targets.values())
+        return Command(targets, actuation.wrench, actuation.latch, joints=actuation.others)
+
+    def report(self, body: BodyState, props: PropStates) -> BodyState:
+        """Complete the engine's state with what only the controllers simulate, such as fuel."""
+        for controller, _ in self._parts:
+            body = controller.report(body, props)
+        return body
