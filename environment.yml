@@ -65,6 +65,7 @@ dependencies:
       - ros-jazzy-sensor-msgs==5.3.6
       - ros-jazzy-std-msgs==5.3.6
       - ros-jazzy-std-srvs==5.3.6
+      - ros-jazzy-trajectory-msgs==5.3.6
       - ros-jazzy-ament-cmake==2.5.4
       - ros-jazzy-ament-cmake-gmock==2.5.4
       - ros-jazzy-ament-cmake-gtest==2.5.4

@@ -63,7 +63,7 @@ def baseline(env: Any, seed: int, actions: list[np.ndarray]) -> tuple[float, flo
     robot_episode = env.unwrapped.robot_episode
     commands = (
         np.array(actions[:BASELINE_STEPS])
-        * (robot_episode.robot.limits.speed, robot_episode.robot.limits.turn_rate)
+        * (robot_episode.robot.drive.limits.speed, robot_episode.robot.drive.limits.turn_rate)
     ).tolist()
     with closing(ProcessWorker("the baseline", {"GZ_PARTITION": "{name}"})) as worker:
         worker.submit("build", "tutorial:Tutorial")

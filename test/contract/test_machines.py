@@ -174,7 +174,9 @@ def test_the_six_wheeler_turns_on_the_spot_and_along_an_arc(engine):
     motors = body.joint_velocities, body.joint_positions
     rows = [joint.name for joint in SIX_WHEELER.model.movable]
     sensed = [motors["kingpin" in name][rows.index(name)] for name in SIX_WHEELER.drive.motors]
-    assert SIX_WHEELER.drive.motion(np.array(sensed)) == pytest.approx((0.5, -0.1), rel=0.05)
+    assert SIX_WHEELER.drive.kinematics.motion(np.array(sensed)) == pytest.approx(
+        (0.5, -0.1), rel=0.05
+    )
 
 
 def after_a_step(engine, robot, height, left_only=False):

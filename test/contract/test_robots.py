@@ -66,7 +66,7 @@ def test_a_drive_gives_the_commanded_motion_and_odometry_agrees(
     measured = (body.linear_velocity @ body.pose.rotation)[0], body.angular_velocity[2]
     assert measured == pytest.approx((speed, turn_rate), rel=0.04)
     assert (odometer.speed, odometer.turn_rate) == pytest.approx(measured, rel=0.1)
-    assert body.pose.position[2] == pytest.approx(robot.ride_height, abs=0.003)
+    assert body.pose.position[2] == pytest.approx(robot.drive.ride_height, abs=0.003)
 
 
 def test_an_ackermann_drive_turns_no_tighter_than_its_lock(engine):

@@ -18,7 +18,7 @@ def test_the_geometry_is_measured_and_the_base_put_between_the_wheels(cart, name
     robot = load_robot(cart(name))
     assert robot.model.links[0].name == "base_link"
     assert robot.drive.centres == pytest.approx(np.array([[0, 0.25, 0], [0, -0.25, 0]]), abs=1e-5)
-    assert robot.ride_height == pytest.approx(0.1, abs=1e-5)
+    assert robot.drive.ride_height == pytest.approx(0.1, abs=1e-5)
     assert robot.hull.min(axis=0) == pytest.approx([-0.45, -0.35, -0.1], abs=1e-5)
     assert {shape.kind for link in robot.model.links for shape in link.collisions} == {
         "box",
@@ -144,7 +144,7 @@ def test_common_quirks_give_the_same_robot(cart, old, new):
         links = [
             (link.name, [shape.slippery for shape in link.collisions]) for link in robot.model.links
         ]
-        return links, robot.hull.round(9).tolist(), robot.drive.rolling.tolist()
+        return links, robot.hull.round(9).tolist(), robot.drive.kinematics.rolling.tolist()
 
     assert summary(cart("cart.urdf", old, new)) == summary(cart("cart.urdf"))
 

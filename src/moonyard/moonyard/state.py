@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 DEFAULT_RATE = 10.0
 """The rate of control steps and of sensors, in Hz, unless a scenario or a robot file sets one."""
@@ -94,6 +95,13 @@ class Pose:
         angle = math.hypot(*turn)
         scale = math.sin(angle / 2) / angle if angle else 0.0
         return cls(position, (*(scale * part for part in turn), math.cos(angle / 2)))
+
+    @classmethod
+    def from_rotation(cls, rotation: ArrayLike, position: Vector = (0.0, 0.0, 0.0)) -> "Pose":
+        """Return a pose from a 3×3 rotation matrix."""
+        from scipy.spatial.transform import Rotation  # slow to import
+
+        return cls(position, tuple(Rotation.from_matrix(rotation).as_quat().tolist()))
 
     def turn_to(self, other: "Pose") -> np.ndarray:
         """Return the shortest rotation vector from this orientation to `other`'s.

@@ -8,12 +8,21 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs import msg as geometry
-from moonyard_interfaces.msg import PhysicsParameters, PropState, RobotCommand, RobotState
+from moonyard_interfaces.msg import Contact as ContactMessage
+from moonyard_interfaces.msg import (
+    PhysicsParameters,
+    PropState,
+    RobotAction,
+    RobotCommand,
+    RobotLoads,
+    RobotState,
+)
 
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
-from moonyard.state import BodyState, Command, Pose, PropStates, Vector
+from moonyard.robots.parts import Part
+from moonyard.state import BodyState, Command, Contact, Pose, PropStates, Vector
 from moonyard.world import Scenario
 from moonyard.world.conditions import Soil
 from moonyard.world.settings import Settings
@@ -24,13 +33,8 @@ PHYSICS_KEYS = {
     if key not in ("physics.step", "sun.irradiance")
 }
 """The scenario key of each field of PhysicsParameters."""
-FIELDS = {
-    "linear": "twist.",
-    "angular": "twist.",
-    "force": "thrust.",
-    "torque": "thrust.",
-    "grip": "",
-}
+FIELDS = {"Twist": "twist", "Wrench": "thrust"}
+"""The field of `RobotCommand` that holds each type of command."""
 
 
 def physics_message(seed: int, parameters: Mapping[str, Any]) -> PhysicsParameters:
@@ -94,10 +98,27 @@ def state_message(name: str, robot_episode: RobotEpisode) -> RobotState:
     return message
 
 
-def to_body_state(message: RobotState) -> BodyState:
+def contact_messages(body: BodyState) -> list[ContactMessage]:
+    messages = [ContactMessage(link=one.link, other=one.other) for one in body.contacts]
+    for message, contact in zip(messages, body.contacts, strict=True):
+        fill(message.position, contact.position)
+        fill(message.force, contact.force)
+    return messages
+
+
+def loads_message(body: BodyState) -> RobotLoads:
+    return RobotLoads(joint_efforts=body.joint_efforts.tolist(), contacts=contact_messages(body))
+
+
+def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
     values = np.array([*_motion(message), *message.joint_positions, *message.joint_velocities])
     extras = {name: getattr(message, name) for name in ("fuel", "collective", "holding")}
-    return replace(BodyState.from_array(values), **extras)
+    contacts = tuple(
+        Contact(one.link, one.other, np.array(xyz(one.position)), np.array(xyz(one.force)))
+        for one in loads.contacts
+    )
+    efforts = np.array(loads.joint_efforts)
+    return BodyState.from_array(values, joint_efforts=efforts, contacts=contacts, **extras)
 
 
 def prop_messages(props: PropStates) -> list[PropState]:
@@ -119,31 +140,44 @@ def _motion(message: RobotState | PropState) -> tuple[float, ...]:
     return (*pose.position, *pose.orientation, *xyz(twist.linear), *xyz(twist.angular))
 
 
-def command_message(name: str, command: Command, robot: Robot | None) -> RobotCommand:
-    """Convert a command to a message. `robot` is needed only if the command has controls."""
-    message = RobotCommand(name=name, motors=list(map(float, command.motors)))
+def action_message(name: str, command: Command) -> RobotAction:
+    motors, controls = (list(map(float, values)) for values in (command.motors, command.controls))
+    message = RobotAction(name=name, controls=controls, motors=motors)
     fill(message.wrench.force, command.wrench[:3])
     fill(message.wrench.torque, command.wrench[3:])
-    for control, value in zip(robot.controls if robot else (), command.controls, strict=False):
-        part, _, field = _path(control).rpartition(".")
-        setattr(attrgetter(part)(message) if part else message, field, float(value))
     return message
 
 
-def to_controls(message: RobotCommand, robot: Robot) -> list[float]:
-    return [attrgetter(_path(control))(message) for control in robot.controls]
+def part_values(part: Part, message: Any) -> list[float]:
+    """Return the values of a part's controls, from a Twist or a Wrench."""
+    return [attrgetter(control.name)(message) for control in part.controls]
 
 
-def to_command(message: RobotCommand, robot: Robot) -> Command:
-    controls = to_controls(message, robot)
+def to_action(message: RobotCommand, robot: Robot) -> RobotAction:
+    """Convert a command, whose twist is for the first part that takes one, to an action."""
+    parts: dict[str, list[float]] = {}
+    fields = dict(FIELDS)
+    for part in robot.spans:
+        if field := fields.pop(part.message, None):
+            parts[part.name] = part_values(part, getattr(message, field))
+        elif part.message == "Bool":
+            parts[part.name] = [message.grip]
+    controls = list(map(float, robot.values(**parts)))
+    return RobotAction(
+        name=message.name, controls=controls, motors=message.motors, wrench=message.wrench
+    )
+
+
+def to_command(message: RobotAction, robot: Robot) -> Command:
+    controls, motors = list(message.controls), list(message.motors)
     if not np.isfinite(controls).all():
         raise MoonyardError("a command must be finite, with no NaN.")
-    command = robot.command(*controls)
+    if len(controls) not in (0, len(robot.controls)):
+        raise MoonyardError(f"controls: should be {', '.join(robot.controls)}, or be empty.")
+    if robot.has("gripper") and robot.gripper.fingers and len(motors) == len(robot.motors) + 1:
+        # Both fingers may be given a speed, although the second only follows the first.
+        del motors[list(robot.motors).index(robot.gripper.fingers.motor.name) + 1]
     wrench = (*xyz(message.wrench.force), *xyz(message.wrench.torque))
-    return replace(command, motors=list(message.motors) or command.motors, wrench=wrench)
-
-
-def _path(control: str) -> str:
-    """Return the dotted path of the `RobotCommand` field that holds a control."""
-    part = control.partition(".")[0]
-    return FIELDS[part] + control
+    return replace(
+        robot.command(*controls) if controls else Command(), motors=motors, wrench=wrench
+    )

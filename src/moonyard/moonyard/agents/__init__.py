@@ -61,8 +61,7 @@ class AgentFactory(NamedTuple):
             raise MoonyardError(f"robot: there is no '{robot}'. {suggest(robot, core.names)}")
         agent = self.make(lambda: core.episode.robot_episodes[robot])
         agent.check(core.spec, core.task, core.robot)
-        if isinstance(agent, PolicyAgent | Student):
-            agent.action_repeat = core.action_repeat
+        agent.step_duration = core.step_duration
         return agent
 
 

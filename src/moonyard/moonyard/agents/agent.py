@@ -5,14 +5,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.robots import Robot
+from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import TaskSpec
 
 
 class Agent(ABC):
     """Maps observations to actions for one robot. Create one with `moonyard.make_agent`."""
+
+    step_duration = 1 / DEFAULT_RATE
+    """The simulated seconds between two calls. Whatever runs the agent sets it."""
 
     def __init__(self, robot_episode: Callable[[], RobotEpisode]) -> None:
         """Create the agent.

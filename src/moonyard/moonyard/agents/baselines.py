@@ -1,13 +1,12 @@
 """Agents that know nothing of the terrain."""
 
 import math
-from typing import cast
 
 import numpy as np
 
 from moonyard.agents.agent import Agent
 from moonyard.errors import MoonyardError
-from moonyard.robots import Robot, Rover
+from moonyard.robots import Robot
 from moonyard.tasks.base import Task
 from moonyard.tasks.experts.steering import steer
 from moonyard.tasks.registry import TaskSpec
@@ -33,8 +32,8 @@ class Straight(Agent):
     """Drives at the goal, whatever lies between."""
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
-        if not isinstance(robot, Rover):
-            raise MoonyardError(f"agent: straight needs {Rover.noun}, not {robot.noun}.")
+        if not robot.has("drive"):
+            raise MoonyardError(f"agent: straight needs wheels, and {robot.summary}.")
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         robot_episode = self._robot_episode()
@@ -42,4 +41,4 @@ class Straight(Agent):
             robot_episode.task.goal - robot_episode.body.pose.position,
             robot_episode.body.pose,
         )
-        return steer(cast(Rover, robot_episode.robot), math.atan2(y, x) - pose.heading)
+        return steer(robot_episode.robot, math.atan2(y, x) - pose.heading)

@@ -18,31 +18,33 @@ OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "ac
 
 
 class PolicyAgent(Agent):
-    """Runs a trained policy, and holds each action for as many control steps as in training."""
-
-    action_repeat = 1
-    """The environment's `action_repeat`."""
+    """Runs a trained policy, and holds each action for as long as in training."""
 
     def __init__(self, robot_episode: Any, policy: Policy) -> None:
-        self.policy, self._held = policy, 0
+        self.policy, self._held = policy, 0.0
+        self._others = np.zeros(0, np.float32)
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
         trained = find_task(self.policy.header.task).task
         if not issubclass(task, trained):
             raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
-        if self.policy.sizes != (len(task.column(robot, "size")), len(robot.controls)):
+        # A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
+        observed, commanded = self.policy.sizes
+        fitting = next(iter(robot.spans.values())).stop, len(robot.controls)
+        self._others = np.zeros(max(len(robot.controls) - commanded, 0), np.float32)
+        if observed != len(task.column(robot, "size")) or commanded not in fitting:
             raise MoonyardError(
                 f"agent: was trained for a robot with other joints than {robot.source}."
             )
 
     def reset(self) -> None:
-        self._held = 0
+        self._held = 0.0
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
-        if self._held <= 0:
-            self._action, self._held = self.policy(observation), self.policy.action_repeat
-        self._held -= self.action_repeat
-        return self._action.copy()
+        if self._held < self.step_duration / 2:
+            self._action, self._held = self.policy(observation), self.policy.header.hold
+        self._held -= self.step_duration
+        return np.append(self._action, self._others)
 
 
 class Pretrained(PolicyAgent):

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from moonyard.agents.archive import Archive, Arrays, OpenHeader
+from moonyard.agents.archive import Archive, Arrays, HeldActions
 from moonyard.agents.lane_features import ACTIONS, lanes
 from moonyard.errors import MoonyardError
 from moonyard.tasks.built_in.navigate.task import READINGS
@@ -28,14 +28,12 @@ def plain(observations: np.ndarray) -> np.ndarray:
 ENCODERS = {"lanes": lanes, "plain": plain}
 
 
-class PolicyHeader(OpenHeader):
+class PolicyHeader(HeldActions):
     task: Annotated[str, Field(max_length=100)] = "navigate"
     encoder: Literal["lanes", "plain"] = "lanes"
     head: Literal["choice", "tanh", "clip"]
     """The output type. "choice" scores each row of features and steers by the best. "tanh" and
     "clip" read all features and bound the output in that way."""
-    action_repeat: Annotated[int, Field(ge=1, le=50)]
-    """The number of control steps for which each action was held in training."""
     origin: dict[str, Any] = Field(default_factory=dict)
     """A record of how the policy was trained. It is for information only."""
 
@@ -50,7 +48,7 @@ class Policy:
 
     @property
     def action_repeat(self) -> int:
-        """The number of control steps for which to hold each action."""
+        """The number of control steps for which to hold each action, at the rate of its training."""
         return self.header.action_repeat
 
     @property

@@ -14,6 +14,7 @@ from moonyard.cli.listing import listing
 from moonyard.cli.perceive import perceive
 from moonyard.cli.record import record
 from moonyard.cli.replay import replay
+from moonyard.cli.robot import robot
 from moonyard.cli.run import run
 from moonyard.cli.schema import schema
 from moonyard.cli.train import train
@@ -33,6 +34,7 @@ app.command()(export)
 app.command()(gallery)
 app.command()(vary)
 app.add_typer(cache, name="cache")
+app.add_typer(robot, name="robot")
 app.command()(run)
 app.command()(train)
 app.command()(evaluate)

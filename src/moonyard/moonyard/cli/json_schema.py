@@ -21,7 +21,9 @@ from moonyard.assets import BASES
 from moonyard.assets.settings import Factor, Variation
 from moonyard.config import Config
 from moonyard.robots import robots
-from moonyard.robots.loading import KINDS
+from moonyard.robots.parts import PARTS
+from moonyard.robots.sensors import TYPES, Sensors
+from moonyard.robots.settings import RobotSettings
 from moonyard.tasks.registry import tasks
 from moonyard.world import presets
 from moonyard.world.settings import Settings
@@ -56,10 +58,18 @@ def robot_schema() -> Schema:
     argument = {"type": ["string", "number", "boolean"]}
     writer.special["xacro"] = {"type": "object", "additionalProperties": argument}
     extends = {"description": "A built-in robot to start from.", "enum": robots()}
-    whole = [_required(kind.Settings) for kind in KINDS]
-    return writer.document("A moonyard robot", [kind.Settings for kind in KINDS], extends) | {
+    typed = [
+        {"allOf": [writer.value(k, f"sensors.{n}"), {"required": ["type"]}]}
+        for n, k in TYPES.items()
+    ]
+    writer.special["sensors"] = writer.open_group(Sensors, "sensors", {"anyOf": typed})
+    parts = list(dict.fromkeys(kind.Settings for kind in PARTS))
+    whole = [_required(part) for part in parts]
+    sections = {key: inner for one in whole for key, inner in one.get("properties", {}).items()}
+    any_part = [{"required": one["required"]} for one in whole]
+    return writer.document("A moonyard robot", [RobotSettings, *parts], extends) | {
         "if": {"required": ["extends"]},
-        "else": {"oneOf": whole},
+        "else": {**_required(RobotSettings), "anyOf": any_part, "properties": sections},
     }
 
 
@@ -85,6 +95,10 @@ class _Writer:
     def groups(self, models: Sequence[type[Config]], key: str) -> Schema:
         """Return a reference to one group that has the keys of all the models."""
         return self._defined(self._group(models, key), key)
+
+    def open_group(self, model: type[Config], key: str, others: Schema) -> Schema:
+        """Return a reference to a group whose keys, besides the model's own, match `others`."""
+        return self._defined(self._group([model], key) | {"additionalProperties": others}, key)
 
     def value(self, annotation: Any, key: str) -> Schema:
         return self._defined(self._plain(annotation, key), key)

@@ -9,6 +9,10 @@ class ArmController(Controller):
         if controls is not None:
             arm = self.robot.arm
             speeds = arm.chain.speeds(
-                arm.angles(now.body), controls, arm.settings.arm.home, arm.limits.joint_speed, self.period
+                arm.angles(now.body),
+                controls,
+                arm.settings.arm.home,
+                arm.limits.joint_speed,
+                self.period,
             )
             actuation.targets.update(zip(arm.motors, speeds.tolist(), strict=True))

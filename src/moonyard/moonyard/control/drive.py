@@ -21,7 +21,10 @@ class DriveController(Controller):
     def prepare(self) -> None:
         robot, settings = self.robot, self.world.settings
         self._stuck = stuck_wheel(robot, settings.fault)
-        self._traction, self._rolling = Traction.of_robot(robot, settings), robot.drive.kinematics.rolling
+        self._traction, self._rolling = (
+            Traction.of_robot(robot, settings),
+            robot.drive.kinematics.rolling,
+        )
         self._names = robot.drive.wheels
         self._wheels = np.array(robot.model.rows(self._names))
         self._spin = np.ones(len(robot.model.movable))
@@ -41,7 +44,9 @@ class DriveController(Controller):
             targets[self._names[self._stuck]] = 0.0
         if self._traction:
             # Slip is modelled only for a wheel that is given a speed.
-            driven = [k for k in self._names if modes[k] == "velocity" and k not in actuation.others]
+            driven = [
+                k for k in self._names if modes[k] == "velocity" and k not in actuation.others
+            ]
             speeds = np.array([targets[name] if name in driven else 0.0 for name in self._names])
             rise = now.body.pose.rotation[2, 0]
             _slip(speeds, self._spin, self._wheels, self._rolling, rise, self._traction.grades)
@@ -51,9 +56,9 @@ class DriveController(Controller):
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         if not self._traction:
             return body
-        joints = _spun(self._angles, self._spin, body.joint_positions, body.joint_velocities)
-        motion = body.pose, body.linear_velocity, body.angular_velocity
-        return BodyState(*motion, *joints, joint_efforts=body.joint_efforts, contacts=body.contacts)
+        positions, velocities = _spun(self._angles, self._spin, body.joint_positions, body.joint_velocities)
+        motion = body.pose, body.linear_velocity, body.angular_velocity, positions, velocities
+        return BodyState(*motion, joint_efforts=body.joint_efforts, contacts=body.contacts)
 
 
 @compiled

@@ -37,16 +37,23 @@ class GripperController(Controller):
         grip, gripper = 0 if controls is None else controls[0], self.robot.gripper
         self._shut = bool(grip > 0 if grip else self._shut)
         if fingers := gripper.fingers:  # They need no latch, since they hold by friction.
-            distance = fingers.table[0][0 if self._shut else -1] - now.body.joint_positions[gripper.row]
+            distance = (
+                fingers.table[0][0 if self._shut else -1] - now.body.joint_positions[gripper.row]
+            )
             fastest = CLOSING_SPEED / abs(gripper.gearing)
-            actuation.targets[fingers.motor.name] = min(max(distance / self.period, -fastest), fastest)
+            actuation.targets[fingers.motor.name] = min(
+                max(distance / self.period, -fastest), fastest
+            )
         elif self._shut:
             actuation.latch = self._holding
 
     def adjust(self, now: Moment, actuation: Actuation) -> None:
         if fingers := self.robot.gripper.fingers:  # The motor may have been commanded directly.
             name, gripper = fingers.motor.name, self.robot.gripper
-            mode, target = actuation.others.get(name) or (self.robot.motors[name], actuation.targets[name])
+            mode, target = actuation.others.get(name) or (
+                self.robot.motors[name],
+                actuation.targets[name],
+            )
             target -= now.body.joint_positions[gripper.row] if mode == "position" else 0
             self._opening = target * gripper.gearing > 1e-3
 
@@ -59,7 +66,9 @@ class GripperController(Controller):
         gripper = self.robot.gripper
         if self._opening or gripper.gap(body) < NARROWEST:
             return ""
-        first, second = ({one.other for one in body.contacts if one.link in pad} for pad in self._pads)
+        first, second = (
+            {one.other for one in body.contacts if one.link in pad} for pad in self._pads
+        )
         pressed = [prop.name for prop in self._loose if prop.name in first & second]
         self._unfelt = 0.0 if self._holding in pressed else self._unfelt + self.period
         if self._holding and self._unfelt < CONTACT_MEMORY:
@@ -73,7 +82,9 @@ class GripperController(Controller):
         arm, latch = self.robot.arm, self.robot.gripper.latch
         assert latch
         tool = np.array(arm.tool(body).position)
-        for prop in sorted(self._loose if self._shut else (), key=lambda p: p.name != self._holding):
+        for prop in sorted(
+            self._loose if self._shut else (), key=lambda p: p.name != self._holding
+        ):
             state, reach = props[prop.name], latch.reach + STRETCH * (prop.name == self._holding)
             if math.dist(tool, state.pose.transform(prop.solid.centre)) > prop.solid.radius + reach:
                 continue

@@ -37,7 +37,8 @@ class RobotController:
     def __init__(self, robot: Robot, body: Body, world: World) -> None:
         self._modes, self._delay = robot.motors, world.settings.delay.action
         self._parts = [
-            (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part)) for part in robot.parts
+            (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part))
+            for part in robot.parts
         ]
 
     def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:
@@ -58,7 +59,9 @@ class RobotController:
         actuation = Actuation(dict.fromkeys(self._modes, 0.0), due.wrench)
         for controller, span in self._parts:
             if span:
-                controller.command(due.controls[span] if len(due.controls) else None, now, actuation)
+                controller.command(
+                    due.controls[span] if len(due.controls) else None, now, actuation
+                )
         if len(due.motors):
             actuation.targets.update(zip(self._modes, due.motors, strict=True))
         for name, one in due.joints.items():

@@ -38,7 +38,14 @@ def motors_of(body: Body, strength: float) -> list[Motor]:
     """Return a body's motors, with their effort limits multiplied by `strength`."""
     joints, rows = map(body.model.joint, body.motors), body.model.rows(body.motors)
     return [
-        Motor(j.name, row, body.modes.get(j.name, "velocity"), j.limits, j.velocity, j.effort * strength)
+        Motor(
+            j.name,
+            row,
+            body.modes.get(j.name, "velocity"),
+            j.limits,
+            j.velocity,
+            j.effort * strength,
+        )
         for j, row in zip(joints, rows, strict=True)
     ]
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from gymnasium.spaces import Box
 
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
 from moonyard.rendering.panorama import Panorama
 from moonyard.rendering.raytracer import render_frame
@@ -48,6 +48,8 @@ class CameraObserver:
         mounted = {name: getattr(robot.settings.sensors, key) for name, key in ONBOARD.items()}
         known: dict[str, RgbdCamera | SurroundCamera] = {"scene": SCENE}
         known |= {name: camera for name, camera in mounted.items() if camera}
+        others = robot.settings.sensors.model_extra or {}
+        known |= {name: one for name, one in others.items() if isinstance(one, RgbdCamera)}
         chosen = list(known) if names is None else [names] if isinstance(names, str) else names
         if surround := robot.settings.sensors.surround_camera:
             known["surround"] = surround  # not a default, since it costs as much as six cameras
@@ -75,8 +77,8 @@ class CameraObserver:
         sensor, lens = self.cameras[name], self.lens(name)
         if isinstance(sensor, SurroundCamera):
             return Camera(then.body.pose @ Pose(sensor.position), lens)
-        if name in ONBOARD:
-            return Camera(robot_episode.sensors.pose(ONBOARD[name], then.body), lens)
+        if name != "scene":
+            return Camera(robot_episode.sensors.pose(ONBOARD.get(name, name), then.body), lens)
         return replace(robot_episode.task.view(then), lens=lens)
 
     def render(self, robot_episode: RobotEpisode, then: Moment) -> dict[str, np.ndarray]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,15 +16,16 @@ from moonyard.envs.curricula import make_curriculum
 from moonyard.envs.episode import EpisodeLoop, robot_names
 from moonyard.envs.observations import Observer
 from moonyard.envs.sampler import MAX_SKIPPED_SEEDS, EpisodeSampler
+from moonyard.envs.saved_state import SavedState
 from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
 from moonyard.robots import Robot, load_robot
-from moonyard.state import CONTROL_PERIOD
+from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.registry import TaskSpec, find_task
 from moonyard.tasks.scenario_check import check_scenario
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import Scenario, World
 
-METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(1 / CONTROL_PERIOD)}
+METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(DEFAULT_RATE)}
 OPTIONS = ("difficulty", "parameters")
 """The options that `reset` accepts. They apply to one episode."""
 MAX_REPEAT = 50
@@ -98,9 +100,17 @@ class EnvCore:
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
             self.scenario = chosen.overridden({} if overrides is None else overrides)
             self.task = chosen_task(spec.task, self.scenario.document)
-            check_scenario(self.task, self.robot, self.scenario, robots)
+            settings = check_scenario(self.task, self.robot, self.scenario, robots)
+            self.control_rate = settings.control.rate
             camera_observer = CameraObserver.of(self.robot, observations, cameras, image_size)
-            self.observe = Observer(self.task, self.robot, sensors or (), camera_observer)
+            self.observe = Observer(
+                self.task, self.robot, sensors or (), camera_observer, self.control_rate
+            )
+            if remote and self.observe.sampled:
+                raise MoonyardError(
+                    "sensors: with engine 'ros', an IMU or a moving lidar sweep is not an "
+                    "observation. Subscribe to its topic, or use engine 'gazebo'."
+                )
             if remote:
                 remote.configure_remote(allowed=sorted(self.scenario.references()))
             self.curriculum = make_curriculum(curriculum, self.scenario, levels)
@@ -109,6 +119,8 @@ class EnvCore:
             raise
         self._episode: EpisodeLoop | None = None
         self._sampler = EpisodeSampler(self.curriculum)
+        self._is_restored = False
+        """Whether the episode came from `set_state`, so that the curriculum must not learn from it."""
 
     @property
     def episode(self) -> EpisodeLoop:
@@ -120,8 +132,9 @@ class EnvCore:
         """Start an episode. Without a seed, continue the sequence of the last seed given."""
         asked = reset_overrides(options)
         for robot_episode in self._episode.robot_episodes.values() if self._episode else ():
-            if robot_episode.outcome:
+            if robot_episode.outcome and not self._is_restored:
                 self._sampler.report(robot_episode.outcome == "success")
+        self._is_restored = False
         if seed is not None:
             self._sampler.restart(seed)
         for _ in range(MAX_SKIPPED_SEEDS if seed is None else 0):
@@ -136,7 +149,37 @@ class EnvCore:
             if chosen_task(self.task, scenario.document) is not self.task:
                 raise MoonyardError("options: task.type cannot change. Make a new environment.")
         world = (self._remote() or World).draw(scenario, episode_spec.seed)
-        self._episode = EpisodeLoop(self.engine, world, self.robot, self.task, self.names)
+        if world.settings.control.rate != self.control_rate:
+            raise MoonyardError("options: control.rate cannot change. Make a new environment.")
+        sampled = self.observe.sampled
+        self._episode = EpisodeLoop(
+            self.engine, world, self.robot, self.task, self.names, (), sampled
+        )
+
+    @property
+    def step_duration(self) -> float:
+        """The simulated seconds for which one action is held."""
+        return self.action_repeat / self.control_rate
+
+    def get_state(self) -> SavedState:
+        return SavedState.of(self.episode, self._setup)
+
+    def set_state(self, state: SavedState) -> None:
+        if not isinstance(state, SavedState):
+            raise MoonyardError(f"set_state: needs what get_state returned, not {state!r:.80}.")
+        self._episode, self._is_restored = state.resumed(self.engine, self._setup), True
+
+    @cached_property
+    def _setup(self) -> dict[str, Any]:
+        """What a saved state must have in common with this environment."""
+        return {
+            "engine": type(self.engine).__name__,
+            "task": self.task.__qualname__,
+            "robot": str(self.robot.digest()),
+            "number of robots": len(self.names),
+            "control.rate": self.control_rate,
+            "set of sensors": self.observe.sampled,
+        }
 
     def _remote(self) -> RemoteEngine | None:
         return self.engine if isinstance(self.engine, RemoteEngine) else None

@@ -8,7 +8,8 @@ from gymnasium.utils import EzPickle
 
 from moonyard.envs.actions import action_space, to_command
 from moonyard.envs.core import METADATA, EnvCore
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.envs.saved_state import SavedState
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 from moonyard.state import Moment
@@ -18,7 +19,7 @@ from moonyard.world import World
 
 def metadata(core: EnvCore) -> dict[str, Any]:
     """Return an environment's metadata. Videos get one frame per action, even a repeated one."""
-    return {**METADATA, "render_fps": METADATA["render_fps"] / core.action_repeat}
+    return {**METADATA, "render_fps": core.control_rate / core.action_repeat}
 
 
 class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
@@ -109,6 +110,32 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
             robot_episode.truncated,
             robot_episode.info(),
         )
+
+    def get_state(self) -> SavedState:
+        """Return the state of the running episode, for `set_state`.
+
+        It holds the world, the simulator, the controllers and the task, but no agent's memory.
+
+        Raises:
+            MoonyardError: If no episode is running, or the engine is "ros".
+        """
+        return self.core.get_state()
+
+    def set_state(self, state: SavedState) -> Any:
+        """Continue from a saved state, which is exact on MuJoCo and approximate on Gazebo.
+
+        Args:
+            state: What `get_state` returned, in any episode of an environment with the same
+                arguments. It can be used any number of times.
+
+        Returns:
+            The observation in that state.
+
+        Raises:
+            MoonyardError: If the state was saved with another engine, task or robot.
+        """
+        self.core.set_state(state)
+        return self.core.observe(self.robot_episode)
 
     def render(self) -> Any:
         """Return an RGB image from the scene camera, or None if `render_mode` is None."""

@@ -1,28 +1,26 @@
 """The only episode loop. Gymnasium, PettingZoo and the ROS simulator all run it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from moonyard.control import make_controller
+from moonyard.control import RobotController
 from moonyard.control.randomized_body import build_body, raised_start
 from moonyard.engines.engine import Engine
 from moonyard.engines.remote import RemoteEngine
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
+from moonyard.robots.sensors import Mounted
 from moonyard.seed import Seed
+from moonyard.sensors import timing
 from moonyard.sensors.observation_noise import ObservationNoise
 from moonyard.sensors.suite import SensorSuite
-from moonyard.state import BRAKE, BodyState, Command, Moment, Pose
+from moonyard.state import BRAKE, BodyState, Command, Contact, Moment, Pose, State
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.surface import check_start
 from moonyard.tasks.selection import check_fit
 from moonyard.world import World
 
-HISTORY = 200
-"""The minimum number of recent steps that are kept in a task's history."""
 MAX_ROBOTS = 16
 
 
@@ -32,77 +30,6 @@ def robot_names(count: object) -> list[str]:
             f"robots: should be a whole number from 1 to {MAX_ROBOTS}, not {count!r}."
         )
     return ["robot"] if count == 1 else [f"robot{index}" for index in range(count)]
-
-
-@dataclass
-class RobotEpisode:
-    """The state of one robot in an episode: its task, sensors, history and outcome."""
-
-    robot: Robot
-    task: Task
-    seed: Seed
-    sensors: SensorSuite
-    noise: ObservationNoise
-    history: list[Moment] = field(default_factory=list)
-    outcome: str | None = None
-    rewards: dict[str, float] = field(default_factory=dict)
-    """The terms of the last step's reward."""
-
-    @property
-    def now(self) -> Moment:
-        return self.history[-1]
-
-    @property
-    def body(self) -> BodyState:
-        return self.now.body
-
-    @property
-    def reward(self) -> float:
-        return float(sum(self.rewards.values()))
-
-    @property
-    def truncated(self) -> bool:
-        return self.outcome == "timeout"
-
-    @property
-    def terminated(self) -> bool:
-        return self.outcome is not None and not self.truncated
-
-    def observe(self) -> np.ndarray:
-        then = self.noise.measured(self.history)
-        return self.task.observe(then, self.noise.error(then))
-
-    def info(self) -> dict[str, Any]:
-        info: dict[str, Any] = {"position": np.array(self.body.pose.position)}
-        if self.now.step:
-            info["reward_terms"] = dict(self.rewards)
-        else:
-            world = self.sensors.world
-            drawn = {"episode_seed": world.seed, "parameters": dict(world.parameters)}
-            info |= {**drawn, "goal": np.array(self.task.goal, float)}
-        if self.outcome:
-            info |= {"outcome": self.outcome, "is_success": self.outcome == "success"}
-        return info
-
-    def record(self, moment: Moment, repeated: bool = False) -> None:
-        """Append a state, and update the outcome and the reward.
-
-        After its episode ends, the robot may keep moving but earns no reward. If the command is
-        `repeated`, its reward is added to that of the previous step.
-        """
-        earlier = self.rewards if repeated else {}
-        self.history.append(moment)
-        imu = self.robot.settings.sensors.imu
-        if len(self.history) > HISTORY + max(HISTORY, imu.period if imu else 0):
-            del self.history[:HISTORY]
-        if self.outcome:
-            self.rewards = earlier or dict.fromkeys(self.rewards, 0.0)
-        elif moment.step:
-            self.task.track(self.history)
-            self.outcome = self.task.outcome(self.history)
-            self.rewards = self.task.reward(self.history, self.outcome)
-            for term, value in earlier.items():
-                self.rewards[term] = self.rewards.get(term, 0.0) + value
 
 
 class EpisodeLoop:
@@ -116,7 +43,9 @@ class EpisodeLoop:
         task: type[Task],
         names: Sequence[str],
         starts: Sequence[Pose] = (),
+        sampled: Iterable[Mounted] = (),
     ) -> None:
+        """`sampled` holds the sensors that will be read at their own rates."""
         if len(starts) not in (0, len(names)):
             raise MoonyardError(f"starts: give 0 or {len(names)} poses, not {len(starts)}.")
         world = world.refined(task.max_physics_step)
@@ -144,9 +73,12 @@ class EpisodeLoop:
                 replace(build_body(robot, name, pose, settings), velocity=robot_task.velocity)
             )
         local = () if isinstance(engine, RemoteEngine) else self.bodies
-        self._controllers = {body.name: make_controller(robot, body, self.world) for body in local}
+        self._controllers = {body.name: RobotController(robot, body, self.world) for body in local}
+        self.period, self._updates = settings.control.period, settings.updates
+        self.stride = timing.stride(sampled, settings)
+        """The number of physics steps in one tick, after which the sensors get a state."""
         self.state = engine.reset(self.world, self.bodies)
-        self._record({})
+        self._record({}, False, [])
 
     def advance(self, commands: Mapping[str, Command], steps: int = 1) -> None:
         """Hold the commands for some control steps, or until every robot has finished."""
@@ -157,23 +89,68 @@ class EpisodeLoop:
                 robot_episode.outcome for robot_episode in self.robot_episodes.values()
             ):
                 break
-            computed = {
-                name: controller.compute_command(
-                    commands.get(name, BRAKE), self.robot_episodes[name].history
-                )
-                for name, controller in self._controllers.items()
-            }
-            self.state = self.engine.step({**commands, **computed})
-            self._record(commands, step > 0)
+            for _ in self.ticks(commands, step > 0):
+                pass
 
-    def _record(self, commands: Mapping[str, Command], repeated: bool = False) -> None:
-        bodies, props = dict(self.state.bodies), self.state.props
+    def ticks(self, commands: Mapping[str, Command], repeated: bool = False) -> Iterator[None]:
+        """Take one control step, and pause after each tick of it.
+
+        After every tick, `state` and each robot's `samples` are up to date. After the last, so are
+        the histories, rewards and outcomes.
+        """
+        episodes = self.robot_episodes
+        computed = {
+            name: controller.compute_command(commands.get(name, BRAKE), episodes[name].history)
+            for name, controller in self._controllers.items()
+        }
+        # A remote engine's simulator watches for brief contacts itself.
+        watching = any(episodes[name].task.may_touch(episodes[name].now) for name in computed)
+        stride, earlier = 1 if watching else self.stride, []
+        self.state = self.engine.step({**commands, **computed}, stride)
+        for updates in range(stride, self._updates, stride):
+            earlier += [self.state] * watching
+            if updates % self.stride == 0:
+                for robot_episode, moment in self._moments(self.state.bodies, commands):
+                    robot_episode.samples.append(moment)
+                yield
+            self.state = self.engine.resume(stride)
+        self._record(commands, repeated, earlier)
+        yield
+
+    def _record(
+        self, commands: Mapping[str, Command], repeated: bool, earlier: list[State]
+    ) -> None:
+        bodies = dict(self.state.bodies)
         for name, controller in self._controllers.items():
-            bodies[name] = controller.report(bodies[name], props)
+            bodies[name] = controller.report(bodies[name], self.state.props)
+            if earlier:
+                bodies[name] = _with_brief_contacts(
+                    bodies[name], [one.bodies[name] for one in earlier]
+                )
+        for robot_episode, moment in self._moments(bodies, commands):
+            robot_episode.record(moment, repeated)
+
+    def _moments(
+        self, bodies: Mapping[str, BodyState], commands: Mapping[str, Command]
+    ) -> Iterator[tuple[RobotEpisode, Moment]]:
+        time, props = self.state.time, self.state.props
         for name, robot_episode in self.robot_episodes.items():
             others = tuple(body for other, body in bodies.items() if other != name)
-            moment = Moment(self.state.time, bodies[name], commands.get(name, BRAKE), others, props)
-            robot_episode.record(moment, repeated)
+            command = commands.get(name, BRAKE)
+            yield robot_episode, Moment(time, bodies[name], command, others, props, self.period)
+
+
+def _with_brief_contacts(body: BodyState, earlier: Sequence[BodyState]) -> BodyState:
+    """Add the strongest contact of each link with anything that it has stopped touching."""
+    lasting = {(contact.link, contact.other) for contact in body.contacts}
+    every = (contact for state in earlier for contact in state.contacts)
+    ended = sorted((one for one in every if (one.link, one.other) not in lasting), key=_strength)
+    brief = {(contact.link, contact.other): contact for contact in ended}
+    return replace(body, contacts=(*body.contacts, *brief.values()))
+
+
+def _strength(contact: Contact) -> float:
+    return float(contact.force @ contact.force)
 
 
 def _with_task_props(world: World, tasks: Sequence[Task]) -> World:

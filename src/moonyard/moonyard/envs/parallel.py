@@ -11,7 +11,7 @@ from gymnasium.utils import EzPickle
 from moonyard.envs.actions import action_space, to_command
 from moonyard.envs.core import METADATA, OPTIONS, EnvCore, step_limit
 from moonyard.envs.env import metadata
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.runtime.extras import require
 from moonyard.tasks.registry import load_task
 from moonyard.world import World

@@ -9,6 +9,7 @@ from moonyard import storage
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.worker import EpisodeScore
 from moonyard.runtime.jobs import Line, SeedResult
+from moonyard.storage.digests import Digest
 from moonyard.storage.folders import WorkFolder
 from moonyard.storage.result_log import ResultLog
 
@@ -27,7 +28,7 @@ class ScoreLog(ResultLog):
 class EvaluationFolder(WorkFolder):
     """An evaluation's output folder: a new one, or one from a job with the same fingerprint."""
 
-    def __init__(self, folder: Path, fingerprint: str) -> None:
+    def __init__(self, folder: Path, fingerprint: Digest) -> None:
         header = {**storage.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
         super().__init__(folder, FILE_NAME, json.dumps(header).encode() + b"\n")
         try:
@@ -46,7 +47,7 @@ class EvaluationFolder(WorkFolder):
         with storage.refusing(self.path / FILE_NAME, "Choose another folder."):
             found = self.log.header
             storage.check_version(found, FORMAT, VERSION, self.path)
-            if found["fingerprint"] != header["fingerprint"]:
+            if not header["fingerprint"].matches(found["fingerprint"]):
                 raise MoonyardError(
                     f"{self.path}: holds the scores of another agent, suite, scenario, "
                     "robot or engine. Choose another folder."

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from moonyard import storage
 from moonyard.agents import resolve_agent
 from moonyard.config import yamltext
 from moonyard.envs.factory import EnvFactory
@@ -17,6 +16,7 @@ from moonyard.evaluation.worker import EpisodeScore, EvaluationWorker
 from moonyard.runtime.jobs import SeedJob, Watch
 from moonyard.runtime.scratch import Scratch
 from moonyard.runtime.workers.executor import Executor
+from moonyard.storage.digests import Digest
 from moonyard.tasks.registry import load_task
 from moonyard.tasks.suites import SIZE, suite_of
 
@@ -69,13 +69,12 @@ class EvaluationJob:
         suite = self.suite + " (modified)" * self.modified
         return f"{self.agent} on {self.env}, suite {suite}, in {self.engine}"
 
-    def fingerprint(self) -> str:
+    def fingerprint(self) -> Digest:
         """Return a digest that is equal for two jobs that would run equal episodes."""
         setting = self.env, self.engine, self.suite, self._agent_factory.identity
         code = self.core.spec.code_digests()
-        return storage.digest(
-            [*setting, self.core.scenario.digest(), self.core.robot.digest(), *code]
-        )
+        scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
+        return Digest.of(*([*setting, scenario, one, *code] for one in (robot, robot.earlier)))
 
     def replay_command(self, seed: int) -> str:
         words = [

@@ -59,7 +59,7 @@ def render_frame(
 
     sun, appearance, seen = world.settings.sun, world.settings.appearance, all_hits != NOTHING
     points, hit_ids = eye + rays[seen] * depth[seen, None], all_hits[seen]
-    normals = _normals(world, solids, points, hit_ids)
+    normals = surface_normals(world, solids, points, hit_ids)
     parts = [(shape.colour or GREY)[:3] for model, _ in robots for _, shape in parts_of(model)[0]]
     scenery = appearance.colour("ground"), appearance.colour("rocks")
     palette = np.array([*scenery, *parts, *[GREY] * len(props)])
@@ -88,9 +88,10 @@ def render_frame(
     return Frame(rgb, depth.astype(np.float32).reshape(shape), all_hits.reshape(shape))
 
 
-def _normals(
+def surface_normals(
     world: World, robots: Sequence[Solids], points: np.ndarray, hit_ids: np.ndarray
 ) -> np.ndarray:
+    """Return the unit normal at each point that `trace` hit. A prop gets that of the ground."""
     x, y, step = points[:, 0], points[:, 1], world.ground.grid.spacing / 2
     falls = (
         world.height_at(x - a, y - b) - world.height_at(x + a, y + b) for a, b in step * np.eye(2)

@@ -41,7 +41,9 @@ def _as_first_released(model: Model, wheels: Sequence[str]) -> Model:
 
     def simplified(shape: Shape, link: str) -> Shape:
         if link in tyres:
-            return Shape("sphere", shape.size[:1], Pose(shape.pose.position), slippery=shape.slippery)
+            return Shape(
+                "sphere", shape.size[:1], Pose(shape.pose.position), slippery=shape.slippery
+            )
         return bounding_box(shape) if shape.kind == "hull" else shape
 
     links = (

@@ -43,19 +43,19 @@ class Chain:
     @cached_property
     def length(self) -> float:
         """The distance from the second joint to the tool with the chain stretched out, in m."""
-        places = [frame.position for frame in self._frames(np.zeros(len(self.joints)))]
+        places = [frame.position for frame in self.frames(np.zeros(len(self.joints)))]
         return sum(map(math.dist, places[1:], places[2:]))
 
     @cached_property
     def shoulder(self) -> np.ndarray:
-        return np.array(self._frames(np.zeros(len(self.joints)))[1].position)
+        return np.array(self.frames(np.zeros(len(self.joints)))[1].position)
 
     def tool(self, positions: Vector) -> Pose:
-        return self._frames(positions)[-1]
+        return self.frames(positions)[-1]
 
     def jacobian(self, positions: Vector) -> np.ndarray:
         """Return the (6, n) matrix from joint speeds to the tool's linear and angular velocity."""
-        *frames, tool = self._frames(positions)
+        *frames, tool = self.frames(positions)
         axes = np.array([f.rotation @ j.axis for f, j in zip(frames, self.joints, strict=True)])
         arms = tool.position - np.array([frame.position for frame in frames])
         slides = np.array([[joint.kind == "prismatic"] for joint in self.joints])
@@ -87,7 +87,7 @@ class Chain:
             free &= (low < ends) & (ends < high)
         return np.clip(speeds, (low - positions) / period, (high - positions) / period)
 
-    def _frames(self, positions: Vector) -> list[Pose]:
+    def frames(self, positions: Vector) -> list[Pose]:
         """Return the pose of each joint's child link, followed by the tool's."""
         frames, pose = [], IDENTITY
         for joint, offset, position in zip(self.joints, self.offsets, positions, strict=False):

@@ -19,7 +19,13 @@ from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
 from moonyard.robots.parts import Drive, Gripper, Joints, Part
 from moonyard.robots.robot import Robot
-from moonyard.robots.robot_file import BUILT_IN, PartSettings, read_robot_file, robots, validate_keys
+from moonyard.robots.robot_file import (
+    BUILT_IN,
+    PartSettings,
+    read_robot_file,
+    robots,
+    validate_keys,
+)
 from moonyard.robots.settings import RobotSettings
 
 DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml")
@@ -84,7 +90,9 @@ def _resolver(path: Path, settings: RobotSettings, report: Report) -> FileResolv
     return replace(resolver, description=description)
 
 
-def _check_names(settings: RobotSettings, parts: PartSettings, model: Model, report: Report) -> None:
+def _check_names(
+    settings: RobotSettings, parts: PartSettings, model: Model, report: Report
+) -> None:
     """Record a problem for each link or joint in the robot file that cannot be used as it says."""
     links, joints = [link.name for link in model.links], {one.name: one for one in model.joints}
     report.require("locked", settings.locked, list(joints))

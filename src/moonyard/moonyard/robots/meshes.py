@@ -32,7 +32,7 @@ def mesh_vertices(path: str) -> np.ndarray:
 
 def convex_pieces(path: Path) -> list[np.ndarray]:
     """Return the points of each piece of a mesh's convex decomposition, in metres."""
-    vertices, faces = _read(path, file_state(path))
+    vertices, faces = _read(path, file_state(str(path)))
     return decompose(vertices, faces, MAX_PIECES, CONCAVITY, Cache.default(), "decompose")
 
 
@@ -60,5 +60,7 @@ def _read(path: Path, _: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
     unit = scene.units and trimesh.units.unit_conversion(scene.units, "meters")
     starts = np.cumsum([0, *(len(part.vertices) for part in parts)])
     none = np.zeros((0, 3), int)  # for a part that is only points or lines
-    faces = [getattr(part, "faces", none) + start for part, start in zip(parts, starts, strict=False)]
+    faces = [
+        getattr(part, "faces", none) + start for part, start in zip(parts, starts, strict=False)
+    ]
     return vertices * (unit or 1.0), np.concatenate(faces)

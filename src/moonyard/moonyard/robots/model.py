@@ -182,7 +182,9 @@ class Model:
 
         A mimic joint follows its leader, and any other is as near to 0 as its limits allow.
         """
-        own = {j.name: given.get(j.name, min(max(0.0, j.limits[0]), j.limits[1])) for j in self.movable}
+        own = {
+            j.name: given.get(j.name, min(max(0.0, j.limits[0]), j.limits[1])) for j in self.movable
+        }
         mimics = ((joint.name, joint.mimic) for joint in self.movable if joint.mimic)
         own |= {name: one.multiplier * own[one.joint] + one.offset for name, one in mimics}
         return np.array(list(own.values()), float)
@@ -212,7 +214,9 @@ class Model:
     def outline(self, links: Iterable[str], positions: Vector = ()) -> np.ndarray:
         """Return points (k, 3) on the colliders of the named links, in the base frame."""
         poses = self.link_poses(positions=positions)
-        points = (poses[k].transform(one.outline()) for k in links for one in self.link(k).collisions)
+        points = (
+            poses[k].transform(one.outline()) for k in links for one in self.link(k).collisions
+        )
         return np.concatenate([np.zeros((0, 3)), *points])
 
     def rows(self, joints: Iterable[str]) -> list[int]:

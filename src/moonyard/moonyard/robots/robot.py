@@ -146,21 +146,19 @@ class Robot:
         return np.clip(shares, -1, 1).astype(np.float32)
 
     def values(self, **parts: Iterable[float]) -> list[float]:
-        """Return a value of every control, given those of some parts by name. The rest are neutral.
-
-        Raises:
-            MoonyardError: If one of those parts has no controls.
-        """
+        """Return a value of every control, given those of some parts by name. The rest are neutral."""
         values = [control.neutral for control in self.ranges]
-        spans = {part.name: span for part, span in self.spans.items()}
         for name, given in parts.items():
-            if name not in spans:
-                raise MoonyardError(
-                    f"this commands a robot's {name}, but the action of {self.source} is "
-                    f"{', '.join(self.controls)}."
-                )
-            values[spans[name]] = given
+            values[self.span(name)] = given
         return values
+
+    def span(self, name: str) -> slice:
+        """Return a part's share of the action, or raise MoonyardError if it has none."""
+        for part, span in self.spans.items():
+            if part.name == name:
+                return span
+        controls = ", ".join(self.controls)
+        raise MoonyardError(f"this commands a {name} part, but {self.source} takes {controls}.")
 
     def body(self, name: str, pose: Pose) -> Body:
         """Return the nominal body for an engine to simulate, before any randomization.
@@ -177,7 +175,9 @@ class Robot:
         body = Body("", self.model, Pose(), tuple(self.motors), modes)
         for part in self.parts:
             body = part.configure(body)
-        positions = body.model.positions({k: v for part in self.parts for k, v in part.home.items()})
+        positions = body.model.positions(
+            {k: v for part in self.parts for k, v in part.home.items()}
+        )
         return replace(body, positions=tuple(positions.tolist()) if positions.any() else ())
 
     @property

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Pose, Vector
+from moonyard.state import BodyState, Pose, Vector
 
 
 class Odometer:
@@ -15,14 +15,16 @@ class Odometer:
     It assumes level ground, no slip and nominal wheel sizes, so its estimate drifts.
     """
 
-    def __init__(self, robot: Rover, seed: Seed) -> None:
-        self._drive = drive = robot.drive
+    def __init__(self, robot: Robot, seed: Seed) -> None:
+        self._drive = drive = robot.drive.kinematics
         self._motors = robot.model.rows(drive.motors)
         error = robot.settings.sensors.odometry.scale_error
         self._scales = seed.child("odometry").rng().normal(1, error, len(drive.centres))
         self._angles = np.zeros(len(drive.centres))
         self._x, self._y, self._heading = *drive.pivot[:2], 0.0
         self.speed = self.turn_rate = 0.0
+        self.distance = self.turned = 0.0
+        """The metres driven and the radians turned so far, in either direction."""
 
     @property
     def pose(self) -> Pose:
@@ -39,13 +41,15 @@ class Odometer:
         (x, y, _), turn_rate = self._drive.pivot, self.turn_rate
         return (self.speed + turn_rate * y, -turn_rate * x, 0), (0, 0, turn_rate)
 
-    def update(self, body: BodyState) -> None:
+    def update(self, body: BodyState, period: float) -> None:
         """Integrate the wheels' motion since the last call. Call it after every control step."""
         angles, steering = np.split(body.joint_positions[self._motors], [len(self._angles)])
-        rates = self._scales * (angles - self._angles) / CONTROL_PERIOD
+        rates = self._scales * (angles - self._angles) / period
         self.speed, self.turn_rate = self._drive.motion(np.concatenate([rates, steering]))
-        midway = self._heading + self.turn_rate * CONTROL_PERIOD / 2
-        self._x += self.speed * CONTROL_PERIOD * math.cos(midway)
-        self._y += self.speed * CONTROL_PERIOD * math.sin(midway)
-        self._heading += self.turn_rate * CONTROL_PERIOD
+        midway = self._heading + self.turn_rate * period / 2
+        self._x += self.speed * period * math.cos(midway)
+        self._y += self.speed * period * math.sin(midway)
+        self._heading += self.turn_rate * period
+        self.distance += abs(self.speed) * period
+        self.turned += abs(self.turn_rate) * period
         self._angles = angles

@@ -5,17 +5,31 @@ This package does not import ROS, so a subclass of `MessageBuilder` supplies the
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from moonyard.robots.sensors import Scanner
-from moonyard.sensors.suite import ImuReading, azimuths
-from moonyard.state import CONTROL_PERIOD, BodyState, Pose, Vector
+from moonyard.robots.parts import Part
+from moonyard.robots.sensors import Lidar, Scanner
+from moonyard.sensors.beams import azimuths, beam_times, beams
+from moonyard.sensors.imu import ImuReading
+from moonyard.sensors.suite import Returns
+from moonyard.state import BodyState, Mode, Pose, Vector
 from moonyard.world.camera import Lens
 
-FLOAT32 = 7
-"""The value of `sensor_msgs/PointField.FLOAT32`."""
+FIELD_TYPES = {"u2": 4, "f4": 7}
+"""The `sensor_msgs/PointField` constant of each NumPy type in a point."""
+LIDAR_POINT = np.dtype(
+    [*((name, "<f4") for name in ("x", "y", "z", "intensity", "time")), ("ring", "<u2")], align=True
+)
+"""A lidar's point, with the fields that the Velodyne driver gives."""
+EXACT = 1e-6
+"""The standard deviation that is given for an exact value, since a variance of 0 means unknown."""
+
+
+def covariance(deviations: Vector) -> np.ndarray:
+    """Return a flat diagonal covariance matrix, in which no variance is 0."""
+    return np.diag(np.maximum(deviations, EXACT) ** 2).ravel()
 
 
 class MessageBuilder(ABC):
@@ -76,12 +90,12 @@ class MessageBuilder(ABC):
         pose: Pose,
         linear: Vector,
         angular: Vector,
-        deviations: Vector = (0,) * 6,
+        deviations: Vector = (0,) * 12,
     ) -> Any:
         """Return an Odometry message.
 
-        The velocities are along the child frame's axes. `deviations` holds their six standard
-        deviations, linear first.
+        The velocities are along the child frame's axes. `deviations` holds the six standard
+        deviations of the pose and then those of the velocities, each with the linear ones first.
         """
         place = self.make(
             "geometry_msgs/Pose",
@@ -91,15 +105,13 @@ class MessageBuilder(ABC):
         twist = self.make(
             "geometry_msgs/Twist", linear=self.vector(linear), angular=self.vector(angular)
         )
-        covariance = np.diag(np.square(deviations, dtype=float)).ravel()
+        of_pose, of_twist = covariance(deviations[:6]), covariance(deviations[6:])
         return self.make(
             "nav_msgs/Odometry",
             header=header,
             child_frame_id=child,
-            pose=self.make("geometry_msgs/PoseWithCovariance", pose=place, covariance=np.zeros(36)),
-            twist=self.make(
-                "geometry_msgs/TwistWithCovariance", twist=twist, covariance=covariance
-            ),
+            pose=self.make("geometry_msgs/PoseWithCovariance", pose=place, covariance=of_pose),
+            twist=self.make("geometry_msgs/TwistWithCovariance", twist=twist, covariance=of_twist),
         )
 
     def ground_truth(self, header: Any, child: str, body: BodyState) -> Any:
@@ -114,22 +126,40 @@ class MessageBuilder(ABC):
             name=list(names),
             position=self.sequence(body.joint_positions),
             velocity=self.sequence(body.joint_velocities),
-            effort=self.sequence(np.zeros(0)),
+            effort=self.sequence(body.joint_efforts),
         )
 
+    def command(self, header: Any, part: Part, values: Sequence[float]) -> Any:
+        """Return the message that commands a part with these values of its controls, if any does."""
+        if part.message == "Bool":
+            return self.make("std_msgs/Bool", data=bool(values[0] > 0)) if values[0] else None
+        if part.message == "JointState":
+            modes = np.array(list(part.motors.values()))
+            arrays = {
+                k: self.sequence(np.where(modes == k, values, np.nan)) for k in get_args(Mode)
+            }
+            return self.make("sensor_msgs/JointState", header=header, name=[*part.motors], **arrays)
+        named = dict(zip((control.name for control in part.controls), values, strict=True))
+        halves = ("force", "torque") if part.message == "Wrench" else ("linear", "angular")
+        vectors = {k: self.vector([named.get(f"{k}.{axis}", 0) for axis in "xyz"]) for k in halves}
+        return self.make(f"geometry_msgs/{part.message}", **vectors)
+
     def imu(self, header: Any, reading: ImuReading) -> Any:
+        orientation, certainty = reading.orientation, covariance([0] * 3)
+        if orientation is None:  # The message's own definition prescribes the -1.
+            orientation, certainty = np.array([0, 0, 0, 1]), np.append(-1.0, np.zeros(8))
         return self.make(
             "sensor_msgs/Imu",
             header=header,
-            orientation=self.vector(reading.orientation, "Quaternion"),
-            orientation_covariance=np.zeros(9),
+            orientation=self.vector(orientation, "Quaternion"),
+            orientation_covariance=certainty,
             angular_velocity=self.vector(reading.angular_velocity),
-            angular_velocity_covariance=np.eye(3).ravel() * reading.gyroscope_noise**2,
+            angular_velocity_covariance=covariance([reading.gyroscope_noise] * 3),
             linear_acceleration=self.vector(reading.specific_force),
-            linear_acceleration_covariance=np.eye(3).ravel() * reading.accelerometer_noise**2,
+            linear_acceleration_covariance=covariance([reading.accelerometer_noise] * 3),
         )
 
-    def scan(self, header: Any, sensor: Scanner, ranges: np.ndarray) -> Any:
+    def scan(self, header: Any, sensor: Scanner, returns: Returns) -> Any:
         angles = azimuths(sensor)
         return self.make(
             "sensor_msgs/LaserScan",
@@ -137,19 +167,39 @@ class MessageBuilder(ABC):
             angle_min=float(angles[0]),
             angle_max=float(angles[-1]),
             angle_increment=float(angles[1] - angles[0]),
-            time_increment=0.0,
-            scan_time=sensor.period * CONTROL_PERIOD,
+            time_increment=float(beam_times(sensor)[1]),
+            scan_time=1 / sensor.rate,
             range_min=sensor.min_range,
             range_max=sensor.max_range,
-            ranges=self.sequence(ranges),
-            intensities=self.sequence(np.zeros(0, np.float32)),
+            ranges=self.sequence(returns.ranges),
+            intensities=self.sequence(np.asarray(returns.intensities)),
         )
+
+    def lidar_cloud(self, header: Any, sensor: Lidar, returns: Returns) -> Any:
+        """Return a PointCloud2 of the beams that hit, each in the sensor's frame at its own time."""
+        hit = np.isfinite(returns.ranges)
+        rings, columns = np.nonzero(hit)
+        points = np.zeros(len(rings), LIDAR_POINT)
+        points["x"], points["y"], points["z"] = beams(sensor)[hit].T * returns.ranges[hit]
+        points["intensity"] = np.asarray(returns.intensities)[hit]
+        points["time"], points["ring"] = beam_times(sensor)[columns], rings
+        return self._cloud(header, points)
 
     def cloud(self, header: Any, points: np.ndarray, names: Sequence[str] = ("x", "y", "z")) -> Any:
         """Return a PointCloud2 from a float32 array indexed [point, field]."""
+        return self._cloud(header, points.ravel().view([(name, "<f4") for name in names]))
+
+    def _cloud(self, header: Any, points: np.ndarray) -> Any:
+        """Return a PointCloud2 from a structured array."""
         fields = [
-            self.make("sensor_msgs/PointField", name=name, offset=4 * k, datatype=FLOAT32, count=1)
-            for k, name in enumerate(names)
+            self.make(
+                "sensor_msgs/PointField",
+                name=name,
+                offset=offset,
+                datatype=FIELD_TYPES[kind.str[1:]],
+                count=1,
+            )
+            for name, (kind, offset, *_) in (points.dtype.fields or {}).items()
         ]
         return self.make(
             "sensor_msgs/PointCloud2",
@@ -158,9 +208,9 @@ class MessageBuilder(ABC):
             width=len(points),
             fields=fields,
             is_bigendian=False,
-            point_step=4 * len(names),
+            point_step=points.itemsize,
             row_step=points.nbytes,
-            data=self.sequence(points.ravel().view(np.uint8)),
+            data=self.sequence(points.view(np.uint8)),
             is_dense=True,
         )
 

@@ -1,14 +1,15 @@
 """ROS names used by both live simulations and recorded bags, relative to a robot's namespace."""
 
-from moonyard.robots import Arm, Robot, Spacecraft
+from moonyard.robots import Robot
+from moonyard.robots.parts import Part
 
-GRIPPER = "gripper"
 
-
-def command_topic(robot: Robot) -> str:
-    if isinstance(robot, Spacecraft):
-        return "cmd_wrench"
-    return "ee_twist" if isinstance(robot, Arm) else "cmd_vel"
+def command_topics(robot: Robot) -> dict[Part, str]:
+    """Return the topic of each part that has controls. A name that is taken gets a prefix."""
+    topics: dict[Part, str] = {}
+    for part in robot.spans:
+        topics[part] = f"{part.name}/{part.topic}" if part.topic in topics.values() else part.topic
+    return topics
 
 
 def image_topics(camera: str, depth: bool) -> tuple[str, str]:

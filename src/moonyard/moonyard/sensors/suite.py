@@ -2,34 +2,40 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from moonyard.rendering.raycast import cast
+from moonyard.rendering.raycast import GROUND, NOTHING, trace
+from moonyard.rendering.raytracer import surface_normals
+from moonyard.rendering.solids import robot_solids
 from moonyard.robots import Robot
-from moonyard.robots.sensors import Lidar, Ranging, RgbdCamera, Scanner, frame
+from moonyard.robots.sensors import Ranging, StarTracker, SunSensor, frame
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
+from moonyard.sensors.beams import beam_times, beams
+from moonyard.sensors.imu import ImuModel, ImuReading
+from moonyard.sensors.timing import TOLERANCE, moment_at
+from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
 from moonyard.world import World
-from moonyard.world.camera import Lens
 
-INSTANT = 1e-6
-"""The finite-difference step, in seconds, for the velocity that joints give a sensor."""
+FAR = 1e7
+SWEEP_POSES = 11
+"""The number of poses along a lidar's sweep, between which those of its beams are interpolated."""
+OBJECT_ALBEDO = 0.5
+"""The albedo of robots and props, for a lidar's intensity."""
 
 
-class ImuReading(NamedTuple):
-    """One IMU sample. The orientation is in the world frame, and the rest in the sensor's."""
+class Returns(NamedTuple):
+    """What a range sensor measures. Each array is indexed [beam], [ring, beam] or [row, column]."""
 
-    orientation: np.ndarray
-    angular_velocity: np.ndarray
-    specific_force: np.ndarray
-    gyroscope_noise: float
-    """The standard deviation of the angular velocity in rad/s, including the scenario's noise."""
-    accelerometer_noise: float
+    ranges: np.ndarray
+    """The range along each beam, or a camera's depth, as float32 metres.
+
+    As in REP 117, a value beyond the maximum range is +inf, and one below the minimum is -inf.
+    """
+    intensities: np.ndarray | None
+    """The albedo times the cosine of the angle of incidence, from 0 to 255, if it was asked for."""
 
 
 @dataclass(frozen=True)
@@ -37,134 +43,148 @@ class SensorSuite:
     """The sensors of one robot during one episode.
 
     Noise depends only on the seed, the sensor and the time, not on which other sensors are read.
+    Each method takes the sensor's key under `sensors` in the robot file.
     """
 
     world: World
     robot: Robot
     seed: Seed
+    _imus: dict[str, ImuModel] = field(default_factory=dict)
 
-    def pose(self, sensor: str, body: BodyState) -> Pose:
+    def pose(self, name: str, body: BodyState) -> Pose:
         """Return the world pose of the named sensor, for the robot in the state `body`."""
-        return self.robot.model.link_pose(frame(sensor), body.pose, body.joint_positions)
+        return self.robot.model.link_pose(frame(name), body.pose, body.joint_positions)
+
+    def imu(self, name: str, moments: Sequence[Moment], number: int) -> ImuReading:
+        """Return an IMU's sample of the given number, as `ImuModel.read` does."""
+        if name not in self._imus:
+            sensor, seed = self._settings(name), self.seed.child(name)
+            self._imus[name] = ImuModel(
+                sensor, self.robot.model, frame(name), self.world.settings, seed
+            )
+        return self._imus[name].read(moments, number)
 
     def ranges(self, name: str, now: Moment, lost: float = np.inf) -> np.ndarray:
-        """Read a lidar or a depth camera, with noise, bias and dropout.
+        """Return the `ranges` of a range sensor that measures all its beams at once."""
+        return self.returns(name, [now], now.time, lost).ranges
+
+    def returns(
+        self,
+        name: str,
+        moments: Sequence[Moment],
+        time: float,
+        lost: float = np.inf,
+        with_intensities: bool = False,
+    ) -> Returns:
+        """Read a lidar, a depth camera or an altimeter, with noise, bias and dropout.
 
         Args:
-            name: The sensor's key under `sensors` in the robot file.
-            now: The moment at which to measure.
-            lost: The value of a beam that drops out.
-
-        Returns:
-            The range along each beam, or a camera's depth, as float32 metres. The array is indexed
-            [beam], [ring, beam] or [row, column]. As in REP 117, a value beyond the maximum range
-            is +inf, and one below the minimum is -inf.
+            name: The sensor's name.
+            moments: The episode's recent moments.
+            time: The time of the measurement. A lidar with motion distortion has swept for one
+                period until then.
+            lost: The range of a beam that drops out.
+            with_intensities: Whether to compute the intensities too.
         """
-        sensor: Ranging = getattr(self.robot.settings.sensors, name)
-        others = [(self.robot.model, other) for other in now.others]
-        ranges = cast(
-            self.world,
-            self.pose(name, now.body),
-            beams(sensor),
-            sensor.max_range,
-            others,
-            now.props,
-        )
-        rng = self.seed.child(name, now.step).rng()
-        ranges += self._errors(name, rng, sensor.noise, ranges.shape)
+        sensor: Ranging = self._settings(name)
+        now, shape = moment_at(moments, time), beams(sensor).shape[:-1]
+        origins, rays = self._rays(name, moments, time)
+        others = [robot_solids(self.robot.model, other) for other in now.others]
+        ranges, hit_ids = trace(self.world, origins, rays, sensor.max_range, others, now.props)
+        intensities: Any = None
+        if with_intensities:
+            hit, intensities = hit_ids != NOTHING, np.zeros(len(rays), np.float32)
+            points = (origins + rays * np.where(hit, ranges, 0)[:, None])[hit]
+            normals = surface_normals(self.world, others, points, hit_ids[hit])
+            intensities[hit] = (
+                255 * self._albedos(hit_ids[hit]) * abs((normals * rays[hit]).sum(axis=1))
+            )
+            intensities = intensities.reshape(shape)
+        rng, ranges = self._rng(name, time), ranges.reshape(shape)
+        ranges += self._errors(name, rng, sensor.noise, shape)
         if dropout := self.world.settings.sensing.dropout:
-            ranges[rng.random(ranges.shape) < dropout] = lost
+            ranges[rng.random(shape) < dropout] = lost
         ranges[ranges > sensor.max_range], ranges[ranges < sensor.min_range] = np.inf, -np.inf
-        return ranges.astype(np.float32)
+        return Returns(ranges.astype(np.float32), intensities)
 
-    def imu(self, history: Sequence[Moment]) -> ImuReading:
-        """Read the IMU, with noise and bias.
+    def sun_direction(self, name: str, now: Moment) -> np.ndarray | None:
+        """Return the unit vector to the Sun in a sun sensor's frame, or None if it is not seen."""
+        sensor: SunSensor = self._settings(name)
+        pose, sun = self.pose(name, now.body), self.world.settings.sun.direction
+        direction = sun @ pose.rotation
+        if direction[0] < math.cos(math.radians(sensor.fov) / 2) or self._is_hidden(pose, sun, now):
+            return None
+        return self._angle_error(name, now, sensor.noise).rotation @ direction
 
-        Args:
-            history: The episode's moments, with the latest last.
+    def attitude(self, name: str, now: Moment) -> np.ndarray | None:
+        """Return a star tracker's orientation in the world, or None if it cannot see the stars."""
+        sensor: StarTracker = self._settings(name)
+        pose, sun = self.pose(name, now.body), self.world.settings.sun.direction
+        view = pose.rotation[:, 0]
+        is_near_sun = view @ sun > math.cos(math.radians(sensor.sun_exclusion))
+        if (
+            (is_near_sun and not self._is_hidden(pose, sun, now))
+            or math.hypot(*now.body.angular_velocity) > math.radians(sensor.max_turn_rate)
+            or self._is_hidden(pose, view, now)
+        ):
+            return None
+        return np.array((pose @ self._angle_error(name, now, sensor.noise)).orientation)
 
-        Returns:
-            The orientation, and the mean angular velocity (rad/s) and specific force (m/s²) since
-            the previous sample. At rest the accelerometer reads +g. Because the angular velocities
-            are means, they integrate to the attitude whatever happened between the samples.
-        """
-        sensor = self.robot.settings.sensors.imu
-        assert sensor is not None
-        sample, now = history[-1 - sensor.period :], history[-1]
-        (velocity, spin), (earlier, _) = self._motion(now.body), self._motion(sample[0].body)
-        poses = [self.pose("imu", moment.body) for moment in sample]
-        seconds = max(len(sample) - 1, 1) * CONTROL_PERIOD
-        if len(sample) > 1:
-            spin = _turn(poses) / seconds
-        force = (velocity - earlier) / seconds
-        force[2] += self.world.settings.physics.gravity
-        pose, rng = poses[-1], self.seed.child("imu", now.step).rng()
-        deviations = np.repeat([[sensor.gyroscope_noise], [sensor.accelerometer_noise]], 3, axis=1)
-        readings = np.array([spin, force]) @ pose.rotation
-        readings += self._errors("imu", rng, deviations, readings.shape)
-        noises = (self._noise_scale * deviations[:, 0]).tolist()
-        return ImuReading(np.array(pose.orientation), *readings, *noises)
+    def deviation(self, name: str) -> float:
+        """Return the standard deviation of a sensor's total noise, including the scenario's."""
+        return math.hypot(1, self.world.settings.sensing.noise) * float(self._settings(name).noise)
 
-    def _motion(self, body: BodyState) -> tuple[np.ndarray, np.ndarray]:
-        """Return the IMU's linear and angular velocity, including that due to joint motion."""
-        pose = self.pose("imu", body)
-        joints = body.joint_positions + INSTANT * body.joint_velocities
-        moved = self.pose("imu", replace(body, joint_positions=joints))
-        return (
-            body.velocity_at(pose.position) + (moved.position - pose.position) / INSTANT,
-            body.angular_velocity + pose.turn_to(moved) / INSTANT,
+    def _settings(self, name: str) -> Any:
+        return getattr(self.robot.settings.sensors, name)
+
+    def _rays(
+        self, name: str, moments: Sequence[Moment], time: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return the origins (1 or k, 3) and the directions (k, 3) of the beams, in the world."""
+        sensor = self._settings(name)
+        directions = beams(sensor)
+        if not getattr(sensor, "motion_distortion", False):
+            pose = self.pose(name, moment_at(moments, time).body)
+            return np.array([pose.position], float), directions.reshape(-1, 3) @ pose.rotation.T
+        times = time - 1 / sensor.rate + beam_times(sensor)
+        knots = np.linspace(times[0], times[-1], SWEEP_POSES)
+        poses = (self.pose(name, moment_at(moments, knot).body) for knot in knots)
+        rows = np.array([np.append(pose.position, pose.rotation) for pose in poses])
+        mixed = np.column_stack([np.interp(times, knots, column) for column in rows.T])
+        rays = np.einsum("bij,...bj->...bi", mixed[:, 3:].reshape(-1, 3, 3), directions)
+        rays /= np.linalg.norm(rays, axis=-1, keepdims=True)
+        return np.broadcast_to(mixed[:, :3], rays.shape).reshape(-1, 3).copy(), rays.reshape(-1, 3)
+
+    def _albedos(self, hit_ids: np.ndarray) -> np.ndarray:
+        ground, rocks = (
+            np.mean(self.world.settings.appearance.colour(k)) for k in ("ground", "rocks")
+        )
+        return np.select(
+            [hit_ids == GROUND, hit_ids < len(self.world.rocks)], [ground, rocks], OBJECT_ALBEDO
         )
 
-    @property
-    def _noise_scale(self) -> float:
-        """The ratio of the total noise (the sensor's and the scenario's) to the sensor's own."""
-        return math.hypot(1, self.world.settings.sensing.noise)
+    def _is_hidden(self, eye: Pose, direction: np.ndarray, now: Moment) -> bool:
+        """Return whether the sky in a direction is below the horizon or behind something."""
+        if self.world.settings.terrain.surface and direction[2] <= 0:
+            return True
+        others = [robot_solids(self.robot.model, other) for other in now.others]
+        origin, ray = np.array([eye.position], float), np.array([direction], float)
+        return bool(trace(self.world, origin, ray, FAR, others, now.props)[1][0] != NOTHING)
+
+    def _angle_error(self, name: str, now: Moment, degrees: float) -> Pose:
+        rng = self._rng(name, now.time)
+        return Pose.from_turn(self._errors(name, rng, np.full(3, math.radians(degrees)), (3,)))
+
+    def _rng(self, name: str, time: float) -> np.random.Generator:
+        """Return the noise generator of a sensor at a time, whichever rate has led to that time."""
+        ticks = time * DEFAULT_RATE
+        is_whole = abs(ticks - round(ticks)) < TOLERANCE
+        return self.seed.child(name, round(ticks) if is_whole else f"{time:.6f}").rng()
 
     def _errors(
-        self, sensor: str, rng: np.random.Generator, deviation: Any, shape: tuple[int, ...]
+        self, name: str, rng: np.random.Generator, deviation: Any, shape: tuple[int, ...]
     ) -> np.ndarray:
         """Sample the total noise, plus one constant bias for each element of `deviation`."""
         sensing = self.world.settings.sensing
-        bias = self.seed.child(sensor, "bias").rng().normal(0, sensing.bias * deviation)
-        return rng.normal(bias, self._noise_scale * deviation, shape)
-
-
-def _turn(poses: Sequence[Pose]) -> np.ndarray:
-    """Return the rotation vector from the first pose to the last, including any full turns."""
-    shortest = poses[0].turn_to(poses[-1])
-    angle = math.hypot(*shortest)
-    summed = sum((first.turn_to(second) for first, second in pairwise(poses)), np.zeros(3))
-    if angle < 1e-9:
-        return summed
-    turns = round((summed @ shortest / angle - angle) / math.tau)
-    return shortest * (1 + turns * math.tau / angle)
-
-
-def lens(camera: RgbdCamera) -> Lens:
-    return Lens(camera.width, camera.height, camera.fov)
-
-
-def azimuths(scanner: Scanner) -> np.ndarray:
-    """Return each beam's azimuth, in radians anticlockwise from the sensor's x axis.
-
-    A full circle does not repeat its first beam.
-    """
-    return np.radians(
-        np.linspace(-0.5, 0.5, scanner.beams, endpoint=scanner.fov < 360) * scanner.fov
-    )
-
-
-@cache
-def beams(sensor: Ranging) -> np.ndarray:
-    """Return the ray directions in the sensor's frame.
-
-    The array is indexed [beam], [ring, beam] or [row, column], with x, y and z on the last axis.
-    """
-    if isinstance(sensor, RgbdCamera):
-        return lens(sensor).rays()
-    assert isinstance(sensor, Scanner)
-    around, up = azimuths(sensor), np.zeros(())
-    if isinstance(sensor, Lidar):
-        up = np.radians(np.linspace(sensor.lowest, sensor.highest, sensor.rings))[:, None]
-    parts = np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)
-    return np.stack(np.broadcast_arrays(*parts), -1)
+        bias = self.seed.child(name, "bias").rng().normal(0, sensing.bias * deviation)
+        return rng.normal(bias, math.hypot(1, sensing.noise) * deviation, shape)

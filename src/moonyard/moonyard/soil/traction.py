@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.world.conditions import Soil
 from moonyard.world.settings import Settings
@@ -38,7 +38,7 @@ class Traction:
         return cls(np.maximum.accumulate(grades))
 
     @classmethod
-    def of_robot(cls, robot: Rover, settings: Settings) -> "Traction | None":
+    def of_robot(cls, robot: Robot, settings: Settings) -> "Traction | None":
         """Compute the table for a rover, or return None on rigid ground.
 
         The driven wheels are assumed to share the weight equally.
@@ -48,7 +48,9 @@ class Traction:
         physics, radius = settings.physics, robot.drive.wheel_radius
         weight = robot.model.mass * physics.mass_scale * physics.gravity
         load = weight / len(robot.drive.wheels)
-        return cls.of_wheel(settings.soil, radius * physics.wheel_scale, robot.drive.wheel_width, load)
+        return cls.of_wheel(
+            settings.soil, radius * physics.wheel_scale, robot.drive.wheel_width, load
+        )
 
     def slip(self, grade: np.ndarray | float) -> np.ndarray:
         return np.interp(grade, self.grades, SLIPS)

@@ -39,6 +39,8 @@ def digest(tree: Any) -> str:
 
 def _canonical(node: Any) -> Any:
     """Convert a tree to the plain values that are hashed."""
+    if isinstance(node, Digest):
+        return str(node)
     if isinstance(node, BaseModel):
         return _canonical(node.model_dump(exclude_defaults=True))
     if dataclasses.is_dataclass(node):

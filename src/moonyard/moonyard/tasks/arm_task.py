@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.robots import Arm
+from moonyard.robots import Robot
 from moonyard.state import Moment, Pose, Vector
 from moonyard.tasks.base import Reading, Rewards, Task, seen_from
 from moonyard.tasks.cameras import external_camera
@@ -30,7 +30,7 @@ class HandRewards(Rewards):
 class ArmTask(Task):
     """A manipulation task. Its layout scales with the arm's length, so any arm can reach it."""
 
-    robot: Arm
+    robot: Robot
 
     @abstractmethod
     def update_progress(self, history: Sequence[Moment]) -> None:
@@ -58,11 +58,11 @@ class ArmTask(Task):
         heading = rng.uniform(-math.pi, math.pi)
         self.start = Pose.from_angles((0, 0, 0), yaw=heading)
         if self.world.settings.terrain.surface:
-            site_criteria = SiteCriteria(0.55 * self.robot.chain.length, SLOPE, BUMP)
+            site_criteria = SiteCriteria(0.55 * self.robot.arm.chain.length, SLOPE, BUMP)
             ground = site_criteria.standing(
                 self.world, site_criteria.require(self.world, rng), heading
             )
-            pose = ground @ Pose((-0.3 * self.robot.chain.length, 0, BASE_HEIGHT))
+            pose = ground @ Pose((-0.3 * self.robot.arm.chain.length, 0, BASE_HEIGHT))
             self.start = Pose(pose.position.round(6), pose.orientation)
 
     def around(self, reach: float, bearing: float, height: float) -> np.ndarray:
@@ -70,13 +70,13 @@ class ArmTask(Task):
 
         `reach` is a fraction of the arm's length, `bearing` is in radians and `height` in metres.
         """
-        distance = reach * self.robot.chain.length
+        distance = reach * self.robot.arm.chain.length
         return np.array([distance * math.cos(bearing), distance * math.sin(bearing), height])
 
     @classmethod
-    def own_readings(cls, robot: Arm) -> tuple[Reading, ...]:
+    def own_readings(cls, robot: Robot) -> tuple[Reading, ...]:
         """Return the proprioceptive readings that all arm tasks share."""
-        count = len(robot.chain.joints)
+        count = len(robot.arm.chain.joints)
         return (
             Reading("joint_positions", count, 0.0002),
             Reading("joint_velocities", count, 0.002),
@@ -88,26 +88,28 @@ class ArmTask(Task):
     def own_measures(self, now: Moment) -> list[Any]:
         """Return the true value of each of `own_readings`."""
         robot, body = self.robot, now.body
-        angles = robot.angles(body)
+        angles = robot.arm.angles(body)
         return [
             angles,
-            body.joint_velocities[robot.joint_rows],
-            seen_from(Pose(), robot.chain.tool(angles)),
-            robot.gap(body),
+            body.joint_velocities[robot.arm.rows],
+            seen_from(Pose(), robot.arm.chain.tool(angles)),
+            robot.gripper.gap(body),
             bool(body.holding),
         ]
 
     def offset(self, now: Moment, pose: Pose) -> np.ndarray:
         """Return a pose's offset from the tool, its x axis and its z axis (9,), in base axes."""
-        return seen_from(Pose(self.robot.tool(now.body).position, now.body.pose.orientation), pose)
+        return seen_from(
+            Pose(self.robot.arm.tool(now.body).position, now.body.pose.orientation), pose
+        )
 
     def distance(self, now: Moment, point: Vector) -> float:
         """Return the distance from the tool to a point in the world, in metres."""
-        return math.dist(self.robot.tool(now.body).position, point)
+        return math.dist(self.robot.arm.tool(now.body).position, point)
 
     def view(self, now: Moment) -> Camera:
         """Return a camera in front of the arm, on the sunlit side."""
-        length = self.robot.chain.length
+        length = self.robot.arm.chain.length
         side = math.copysign(1, self.world.settings.sun.direction @ self.start.rotation[:, 1])
         return external_camera(
             self.start, (0.35 * length, 0, 0.14 * length), 0.66 * length, (1.3, side, 0.9)

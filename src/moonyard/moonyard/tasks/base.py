@@ -13,10 +13,10 @@ from pydantic import Field
 from moonyard.config import Config, Document
 from moonyard.config.values import SizeLimit, plain
 from moonyard.errors import MoonyardError
-from moonyard.robots import Robot, Rover
+from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN, height_scan
@@ -30,8 +30,8 @@ Seconds = Annotated[float, Field(gt=0)]
 FAILURE_MARGIN = 10.0
 """How far a failed episode's return is kept below that of waiting for the time limit, unless the
 `failure` weight is smaller in size. A wider margin would make policies needlessly cautious."""
-SETTLED = 10
-"""The number of control steps for which something must stay still to count as at rest."""
+SETTLED = 1.0
+"""The seconds for which something must stay still to count as at rest."""
 
 
 class Reading(NamedTuple):
@@ -225,6 +225,14 @@ class Task(ABC):
             and "failure" are reserved.
         """
 
+    def may_touch(self, now: Moment) -> bool:
+        """Return whether to look for contacts at every physics step of the next control step.
+
+        The next moment's `contacts` then include any that began and ended within the step. That is
+        slower, so the default is False.
+        """
+        return False
+
     def pose_on_ground(self, x: float, y: float, heading: float = 0.0) -> Pose:
         """Return the world-frame pose in which the robot stands on the ground at a position.
 
@@ -232,7 +240,7 @@ class Task(ABC):
             x, y: The position, in metres from the centre of the world.
             heading: The yaw, in radians anticlockwise from +x.
         """
-        if isinstance(self.robot, Rover):
+        if self.robot.has("drive"):
             return surface.pose_on_ground(self.world, self.robot, x, y, heading)
         return sites.standing_pose(self.world, self.robot, x, y, heading)
 
@@ -322,10 +330,10 @@ class Task(ABC):
         added = [prop for task in (*self._others, self) for prop in task.props]
         return replace(self.world, props=(*self.world.props, *added)) if added else self.world
 
-    def _rover(self, method: str) -> Rover:
-        """Return the robot, or raise MoonyardError naming `method` if it is not a rover."""
-        if not isinstance(self.robot, Rover):
-            raise MoonyardError(f"{method} needs {Rover.noun}, and {self.robot.source} is not one.")
+    def _rover(self, method: str) -> Robot:
+        """Return the robot, or raise MoonyardError naming `method` if it has no wheels."""
+        if not self.robot.has("drive"):
+            raise MoonyardError(f"{method} needs wheels, and {self.robot.summary}.")
         return self.robot
 
     @property
@@ -387,7 +395,7 @@ class Task(ABC):
         """
         failed = outcome not in (None, "success", "timeout")
         amounts = {
-            "time": CONTROL_PERIOD,
+            "time": history[-1].period,
             "success": outcome == "success",
             "failure": failed,
         }
@@ -435,3 +443,9 @@ def seen_from(frame: Pose, pose: Pose) -> np.ndarray:
     """Return a pose's position, x axis and z axis in another frame, as an array (9,)."""
     local = frame.inverse() @ pose
     return np.concatenate([local.position, local.rotation[:, 0], local.rotation[:, 2]])
+
+
+def lately(history: Sequence[Moment], seconds: float) -> Sequence[Moment]:
+    """Return the moments of the last `seconds`, or none if the episode is not yet that old."""
+    count = history[-1].steps(seconds)
+    return history[-count:] if len(history) >= count else ()

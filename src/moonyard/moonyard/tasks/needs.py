@@ -5,9 +5,9 @@ or else text that completes the sentence "The task needs ...".
 """
 
 from collections.abc import Callable
-from typing import cast
 
-from moonyard.robots import Arm, Robot, Rotorcraft, Rover, Spacecraft
+from moonyard.robots import Robot
+from moonyard.robots.parts import Arm, Drive, Part, Rotor, Thrusters
 from moonyard.world.settings import Settings
 
 Need = Callable[[Robot, Settings], str | None]
@@ -16,18 +16,17 @@ SPARE_LIFT = 1.1
 """The minimum ratio of lift to weight, which leaves a flying robot some thrust for steering."""
 
 
-def _kind(wanted: type[Robot]) -> Need:
-    """Return a requirement that the robot is an instance of `wanted`."""
+def _part(kind: type[Part]) -> Need:
+    """Return a requirement that the robot has a kind of part."""
 
     def need(robot: Robot, _: Settings) -> str | None:
-        fits = isinstance(robot, wanted)
-        return None if fits else f"{wanted.noun}, and {robot.source} is {robot.noun}"
+        return None if robot.has(kind.name) else f"{kind.noun}, and {robot.summary}"
 
     return need
 
 
-drive, arm, rotor, thrusters = _kind(Rover), _kind(Arm), _kind(Rotorcraft), _kind(Spacecraft)
-"""Requirements that the robot is a rover, an arm, a rotorcraft or a spacecraft, respectively."""
+drive, arm, rotor, thrusters = _part(Drive), _part(Arm), _part(Rotor), _part(Thrusters)
+"""Requirements that the robot has wheels, an arm, a rotor or thrusters, respectively."""
 
 
 def ground(_: Robot, settings: Settings) -> str | None:
@@ -46,11 +45,11 @@ def gripper(opening: float) -> Need:
     """Return a requirement for a fixed-base arm whose gripper opens at least `opening` metres."""
 
     def need(robot: Robot, _: Settings) -> str | None:
-        arm = cast(Arm, robot)
-        if arm.opening < opening:
-            has = f"opens {arm.opening:g} m" if arm.fingers else "has a latch"
+        hand = robot.gripper
+        if hand.opening < opening:
+            has = f"opens {hand.opening:.3g} m" if hand.fingers else "has a latch"
             return f"a gripper that opens {opening:g} m, and {robot.source} {has}"
-        return None if arm.settings.arm.anchored else f"a fixed base, and {robot.source} floats"
+        return None if robot.arm.anchored else f"a fixed base, and that of {robot.source} moves"
 
     return need
 
@@ -60,13 +59,10 @@ def lift(robot: Robot, settings: Settings) -> str | None:
     if not settings.physics.gravity:
         return "gravity, and physics.gravity is 0"
     weight = robot.model.mass * settings.physics.mass_scale * settings.physics.gravity
-    if isinstance(robot, Rotorcraft):
-        most, where = (
-            robot.max_lift(settings.air.density),
-            f" at air.density {settings.air.density:g}",
-        )
-    else:
-        most, where = cast(Spacecraft, robot).ranges[2][1], ""
+    most, where = robot.thrusters.controls[2].high if robot.has("thrusters") else 0.0, ""
+    if robot.has("rotor"):
+        most += robot.rotor.max_lift(settings.air.density)
+        where = f" at air.density {settings.air.density:g}"
     if most < SPARE_LIFT * weight:
         return (
             f"lift of {SPARE_LIFT:g} times the weight, and {robot.source} weighs {weight:.3g} N "
@@ -79,8 +75,8 @@ def control(*names: str) -> Need:
     """Return a requirement that each named control takes both positive and negative values."""
 
     def need(robot: Robot, _: Settings) -> str | None:
-        ranges = dict(zip(robot.controls, robot.ranges, strict=True))
-        lacking = [name for name in names if not ranges[name][0] < 0 < ranges[name][1]]
+        both_ways = {one.name for one in robot.ranges if one.low < 0 < one.high}
+        lacking = [name for name in names if name not in both_ways]
         return f"{', '.join(lacking)} both ways, which {robot.source} lacks" if lacking else None
 
     return need

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
-from moonyard.robots import Robot, Rover
+from moonyard.robots import Robot
 from moonyard.soil.traction import Traction
 from moonyard.state import Pose
 from moonyard.tasks.base import Task
@@ -27,15 +27,21 @@ STALLING_SLIP = 0.8
 """The slip ratio on level ground above which a wheel makes almost no progress."""
 
 
-def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: int) -> None:
-    """Raise MoonyardError now if a later episode would be invalid, and warn about a poor match."""
+def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: int) -> Settings:
+    """Raise MoonyardError now if a later episode would be invalid, and warn about a poor match.
+
+    Returns the scenario's settings at the median of every distribution.
+    """
     draws = list(_checked_draws(task, robot, scenario, robots))  # the median comes first
+    if len({settings.control.rate for settings in draws}) > 1:
+        raise scenario.document.error("control.rate", "cannot be a distribution. Give one rate.")
     for dem, grid in {(one.terrain.dem, one.terrain.grid) for one in draws}:
         if dem:
             dem.check(grid)
-    if isinstance(robot, Rover):
+    if robot.has("drive"):
         _warn_of_stalling(robot, draws)
         _warn_of_tipping(robot, draws)
+    return draws[0]
 
 
 def _checked_draws(
@@ -55,7 +61,7 @@ def _checked_draws(
         advice = " This affects only part of the scenario's ranges, so you can narrow them."
 
 
-def _warn_of_stalling(robot: Rover, draws: list[Settings]) -> None:
+def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:
     tractions = (Traction.of_robot(robot, settings) for settings in draws)
     slips = [float(one.slip(0)) if one else 0.0 for one in tractions]
     if (slip := max(slips)) > STALLING_SLIP:
@@ -68,10 +74,10 @@ def _warn_of_stalling(robot: Rover, draws: list[Settings]) -> None:
         )
 
 
-def _warn_of_tipping(robot: Rover, draws: list[Settings]) -> None:
+def _warn_of_tipping(robot: Robot, draws: list[Settings]) -> None:
     offsets = {settings.physics.centre_of_mass for settings in draws}
     least = math.degrees(min(tipping_angle(robot, offset) for offset in offsets))
-    if least < robot.limits.slope:
+    if least < robot.drive.limits.slope:
         own = math.degrees(tipping_angle(robot))
         where = f"on a slope of {own:.0f}°" if own > 0 else "on level ground"
         shifted = f"on {least:.0f}°" if least > 0 else "even on level ground"
@@ -79,6 +85,6 @@ def _warn_of_tipping(robot: Rover, draws: list[Settings]) -> None:
             where += f", and {shifted} when the scenario shifts physics.centre_of_mass"
         warnings.warn(
             f"{robot.source}: the robot tips {where}, but its limits.slope is "
-            f"{robot.limits.slope:g}°. Lower that limit, or check the robot's centre of mass.",
+            f"{robot.drive.limits.slope:g}°. Lower that limit, or check the robot's centre of mass.",
             stacklevel=1,
         )

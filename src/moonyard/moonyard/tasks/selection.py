@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from moonyard.config import Document
 from moonyard.errors import MoonyardError
-from moonyard.robots import Robot, Rover
+from moonyard.robots import Robot
 from moonyard.runtime.user_code import import_object
+from moonyard.sensors.timing import check_rates
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import tasks
 from moonyard.world.settings import Settings
@@ -56,9 +57,10 @@ def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 
             raise MoonyardError(
                 f"{task.__name__} needs {reason}. Choose another robot or scenario."
             )
-    if settings.fault.kind != "none" and not isinstance(robot, Rover):
+    if settings.fault.kind != "none" and not robot.has("drive"):
         raise MoonyardError(
             f"fault.kind: is of a wheel, and {robot.source} has none. Set it to none."
         )
+    check_rates(robot, settings, min(settings.physics.step, task.max_physics_step))
     if robots > 1 and not task.shared:
         raise MoonyardError(f"robots: {task.__name__} is for one robot in a world, not {robots}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from moonyard_interfaces.srv import Reset, Step
+from moonyard_interfaces.srv import Act, Reset
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.context import Context
 from rclpy.parameter import Parameter, parameter_value_to_python
@@ -49,7 +49,7 @@ class Connection:
     def call(self, *arguments: Any, **fields: Any) -> Any:
         """Wait for the instance to start, then call a service as `ServiceClient.call` does."""
         if not self._ready:
-            for kind, name in ((Reset, "reset"), (Step, "step")):
+            for kind, name in ((Reset, "reset"), (Act, "act")):
                 self._client.connect(kind, name, self._patience)
             self._ready = True
         return self._client.call(*arguments, **fields)

@@ -5,15 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from geometry_msgs.msg import Pose
-from moonyard_interfaces.srv import DrawPhysics, Reset, Step
+from moonyard_interfaces.srv import Act, DrawPhysics, Reset
 
 from moonyard.engines.engine import CheckedCommand
 from moonyard.engines.gazebo import bindings
 from moonyard.engines.gazebo.renderer import GazeboRenderer
+from moonyard.engines.motors import Drives
 from moonyard.engines.remote import RemoteEngine
 from moonyard.errors import EngineError, MoonyardError
-from moonyard.robots import Body, Robot
-from moonyard.state import State
+from moonyard.robots import Body
+from moonyard.state import BodyState, PropStates, State
 from moonyard.world import Scenario, World
 from moonyard_ros import messages
 from moonyard_ros.client.connection import Connection
@@ -47,7 +48,6 @@ class RosEngine(RemoteEngine):
             bindings.release()
         self._simulator: dict[str, Any] = {}
         self._connection: Connection | None = None
-        self._robot: Robot | None = None
         self._number = 0
 
     def start(self) -> Connection:
@@ -65,7 +65,6 @@ class RosEngine(RemoteEngine):
 
     def configure_remote(self, **arguments: Any) -> None:
         if "robot" in arguments:
-            self._robot = arguments["robot"]
             arguments["robot"] = arguments["robot"].source
         self._simulator |= arguments
 
@@ -100,14 +99,15 @@ class RosEngine(RemoteEngine):
         self._number = response.episode.number
         self._fuel = {robot.name: robot.fuel for robot in response.robots}
 
-    def _step(self, checked: Sequence[CheckedCommand]) -> State:
-        named = [
-            messages.command_message(name, one.command, self._robot)
-            for name, one in zip(self._bodies, checked, strict=True)
-        ]
-        response = self._call(Step, "step", STEP_TIMEOUT, episode=self._number, commands=named)
-        robots = {robot.name: messages.to_body_state(robot) for robot in response.robots}
-        return State(response.time, robots, messages.to_prop_states(response.props))
+    def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
+        pairs = zip(self._bodies, checked, strict=True)
+        self._actions = [messages.action_message(name, one.command) for name, one in pairs]
+
+    def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
+        """Take a whole control step, which is all that the simulator node offers."""
+        response = self._call(Act, "act", STEP_TIMEOUT, episode=self._number, actions=self._actions)
+        robots = list(map(messages.to_body_state, response.robots, response.loads))
+        return robots, messages.to_prop_states(response.props)
 
     def _call(self, *arguments: Any, **fields: Any) -> Any:
         try:

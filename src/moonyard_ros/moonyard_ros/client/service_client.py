@@ -21,6 +21,7 @@ PROBES: dict[str, dict[str, Any]] = {
     "publish_physics": {"physics": PhysicsParameters(seed=-1)},
     "reset": {"seed": -2},
     "step": {"episode": 2**64 - 1},
+    "act": {"episode": 2**64 - 1},
 }
 """Requests that each service rejects at once, which makes them safe for testing a connection.
 

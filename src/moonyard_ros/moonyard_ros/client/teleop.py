@@ -13,28 +13,26 @@ from std_srvs.srv import Trigger
 
 from moonyard.datasets.teleop.input import DiscardEpisode, TeleopInput
 from moonyard.robots import Robot
-from moonyard.state import CONTROL_PERIOD
 from moonyard_ros.launch.processes import DISCOVERY
-from moonyard_ros.messages import to_controls
 from moonyard_ros.topics.commands import CommandTopics
 
 NAMESPACE = "/teleop"
 TIMEOUT = 0.5
 """Seconds from a command's arrival until it is replaced by zeros, as in the simulator node."""
-SPINS = 4
+SPINS = 10
 """Executor spins per action: one for each topic and service that may have a pending message."""
 
 
 class TopicInput(TeleopInput):
-    def __init__(self, robot: Robot, action_repeat: int) -> None:
+    def __init__(self, robot: Robot, step_duration: float) -> None:
         os.environ.setdefault(DISCOVERY, "LOCALHOST")
         self._robot, self._context = robot, Context()
         rclpy.init(args=[], context=self._context, signal_handler_options=SignalHandlerOptions.NO)
         self._node = Node("recorder", namespace=NAMESPACE, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)
-        timeout = max(TIMEOUT / action_repeat, CONTROL_PERIOD)
-        self._topics = CommandTopics(self._node, NAMESPACE, robot, False, timeout)
+        self._step_duration = step_duration
+        self._topics = CommandTopics(self._node, NAMESPACE, robot, False, TIMEOUT)
         self._end_signal: type[Exception] | None = None
         for name, verdict in {"finish": StopIteration, "retake": DiscardEpisode}.items():
             self._node.create_service(Trigger, name, partial(self._note, verdict))
@@ -46,7 +44,7 @@ class TopicInput(TeleopInput):
 
     def wait(self) -> None:
         while not self._topics.fresh:
-            self._executor.spin_once(CONTROL_PERIOD)
+            self._executor.spin_once(0.1)
         self._end_signal = None
 
     def action(self) -> np.ndarray:
@@ -54,8 +52,12 @@ class TopicInput(TeleopInput):
             raise self._end_signal
         for _ in range(SPINS):
             self._executor.spin_once(0)
-        # Read the controls from the message, because a rover's `Command` has only wheel speeds.
-        return self._robot.action(to_controls(self._topics.next_message(), self._robot))
+        robot = self._robot
+        values = self._topics.next_values(self._step_duration) or robot.values()
+        for name, (mode, target) in self._topics.held_targets.items():
+            if (control := f"{name}.{mode}") in robot.controls:
+                values[robot.controls.index(control)] = target
+        return robot.action(values)
 
     def close(self) -> None:
         self._executor.shutdown()

@@ -12,14 +12,15 @@ from sensor_msgs.msg import PointCloud2
 from moonyard.agents import load_policy
 from moonyard.errors import MoonyardError
 from moonyard.robots import load_rover
-from moonyard.state import CONTROL_PERIOD, BodyState
+from moonyard.state import BodyState
 from moonyard.tasks.built_in.navigate.task import observation
 from moonyard.tasks.ground.height_scan import scan_of_cloud
 from moonyard_ros.messages import to_pose, to_seconds, xyz
 from moonyard_ros.nodes.base import InstanceNode, run
 from moonyard_ros.standard_messages import LATCHED, cloud_points
 
-SLACK = CONTROL_PERIOD / 2
+SLACK = 5e-4
+"""Stamps that differ by less than this many seconds are of the same control step."""
 
 
 class PolicyNode(InstanceNode):
@@ -70,7 +71,7 @@ class PolicyNode(InstanceNode):
         if to_seconds(self._poses[-1].header.stamp) < now - SLACK:
             return
         self._cloud = None
-        if not 0 <= now - self._decided < self._policy.action_repeat * CONTROL_PERIOD - SLACK:
+        if not 0 <= now - self._decided < self._policy.header.hold - SLACK:
             odometry = min(self._poses, key=lambda one: abs(to_seconds(one.header.stamp) - now))
             try:
                 self._twist, self._decided = self._decide(self._goal, odometry, cloud), now
@@ -98,8 +99,8 @@ class PolicyNode(InstanceNode):
         if math.dist(pose.position[:2], place[:2]) > self._tolerance:
             scan = scan_of_cloud(cloud_points(cloud), self._robot, pose)
             speed, turn_rate = self._policy(observation(place, body, scan)).tolist()
-            twist.linear.x = speed * self._robot.limits.speed
-            twist.angular.z = turn_rate * self._robot.limits.turn_rate
+            twist.linear.x = speed * self._robot.drive.limits.speed
+            twist.angular.z = turn_rate * self._robot.drive.limits.turn_rate
         return twist
 
 

@@ -12,7 +12,9 @@ MAX_LENGTHS = {
     "scenario": 100_000,
     "starts": MAX_ROBOTS,
     "commands": MAX_ROBOTS,
+    "actions": MAX_ROBOTS,
     "motors": MAX_LINKS,
+    "controls": 2 * MAX_LINKS,
 }
 """The maximum number of characters or items, by field name."""
 MAX_LENGTH = 200

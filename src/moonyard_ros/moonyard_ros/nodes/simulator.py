@@ -1,7 +1,9 @@
 """The node that runs the episodes, stepped either by a service client or by its own timer."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from builtin_interfaces.msg import Time
 from moonyard_interfaces import msg, srv
@@ -15,7 +17,7 @@ from moonyard.errors import MoonyardError
 from moonyard.robots import load_robot
 from moonyard.runtime.scratch import Scratch
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, Command, Pose
+from moonyard.state import Command, Pose
 from moonyard.tasks.scenario_check import check_scenario
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import load_world
@@ -55,7 +57,9 @@ class Simulator(InstanceNode):
             declare("robots", 1, "The number of robots in the world.")
         )
         own = self._scenario("")
-        check_scenario(chosen_task(self.task, own.document), robot, own, len(names))
+        period = check_scenario(
+            chosen_task(self.task, own.document), robot, own, len(names)
+        ).control.period
         self._seeds = Seed(
             declare("seed", 0, "The first episode's seed. Later ones derive from it.")
         )
@@ -64,15 +68,17 @@ class Simulator(InstanceNode):
         stamped = declare("enable_stamped_cmd_vel", False, "Expect stamped twists and wrenches.")
         meaning = "Simulated seconds after which a robot with no new command stops."
         timeout = declare("cmd_vel_timeout", 0.5, meaning, dynamic_typing=True)
-        if not (isinstance(timeout, int | float) and CONTROL_PERIOD <= timeout <= 1e6):
+        if not (isinstance(timeout, int | float) and period <= timeout <= 1e6):
             raise MoonyardError(
-                f"cmd_vel_timeout: should be from {CONTROL_PERIOD} to 1e6 s, not {timeout!r}."
+                f"cmd_vel_timeout: should be from {period:g} to 1e6 s, not {timeout!r}."
             )
 
         self._step_mode = StepMode(
             self, self._on_timer, lambda agent: agent.check(self.spec, self.task, robot)
         )
         self._episode: EpisodeLoop | None = None
+        self._ticks: Iterator[None] | None = None
+        """The rest of the control step that is under way in real time."""
         self._agents: dict[str, Agent] = {}
         self._seeds_used = self._failures = 0
         self._failure = ""
@@ -97,6 +103,7 @@ class Simulator(InstanceNode):
             self._begin()
         self.serve(srv.Reset, "reset", self._on_reset)
         self.serve(srv.Step, "step", self._on_step)
+        self.serve(srv.Act, "act", self._on_act)
         self.create_timer(
             REPORT_PERIOD, lambda: self._topics.report(self._step_mode.realtime, self._failure)
         )
@@ -117,32 +124,44 @@ class Simulator(InstanceNode):
         response.props = messages.prop_messages(self._running().state.props)
 
     def _on_step(self, request: srv.Step.Request, response: srv.Step.Response) -> None:
+        actions = [messages.to_action(command, self._robot) for command in request.commands]
+        self._step_once(request.episode, actions, response)
+
+    def _on_act(self, request: srv.Act.Request, response: srv.Act.Response) -> None:
+        self._step_once(request.episode, request.actions, response)
+        episodes = self._running().robot_episodes.values()
+        response.loads = [messages.loads_message(robot_episode.body) for robot_episode in episodes]
+
+    def _step_once(self, episode: int, actions: Sequence[msg.RobotAction], response: Any) -> None:
         if not self._step_mode.lockstep:
             raise MoonyardError(
                 "the simulator steps itself, in real time or for an agent. "
                 "Set its `realtime` parameter false and its `agent` to none."
             )
-        if request.episode not in (0, number := self._topics.episode.number):
+        if episode not in (0, number := self._topics.episode.number):
             raise MoonyardError(
-                f"this step is for episode {request.episode}, but {number} is running. Reset."
+                f"this step is for episode {episode}, but {number} is running. Reset."
             )
         unnamed = "robot" if len(self._names) == 1 else ""
         commands = {
-            command.name or unnamed: messages.to_command(command, self._robot)
-            for command in request.commands
+            action.name or unnamed: messages.to_command(action, self._robot) for action in actions
         }
-        if len(commands) < len(request.commands):
+        if len(commands) < len(actions):
             raise MoonyardError("two commands name the same robot. Give each robot one.")
         self._running()
         self._engine.check(commands)  # Validate before any state changes.
-        self._advance(commands)
+        for _ in self._ticks or ():  # Real time may have been switched off within a control step.
+            pass
+        for _ in self._control_step(commands):
+            pass
         response.time, response.robots = self._running().state.time, self._states()
         response.props = messages.prop_messages(self._running().state.props)
 
-    def _on_timer(self) -> None:
-        """Step the episode, or begin the next one if an agent is driving and this one has ended.
+    def _on_timer(self) -> float:
+        """Advance by one tick, or begin the next episode if an agent has finished this one.
 
-        An agent also continues after an error, until `MAX_FAILURES` errors occur in a row.
+        An agent also continues after an error, until `MAX_FAILURES` errors occur in a row. Returns
+        the simulated seconds that have passed within the episode.
         """
         episode, agent = self._episode, self._step_mode.agent
         try:
@@ -152,21 +171,28 @@ class Simulator(InstanceNode):
             ):
                 self._begin()
             elif episode:
-                self._advance(self._agents_commands(agent) if agent else {})
+                before = episode.state.time
+                self._ticks = self._ticks or self._control_step(self._agents_commands(agent))
+                next(self._ticks, None)
                 self._failures = 0
+                return episode.state.time - before
         except MoonyardError as error:
             self._episode, self._failure, self._failures = None, str(error), self._failures + 1
             self.get_logger().error(self._failure)
             if not agent or self._failures >= MAX_FAILURES:
                 self.get_logger().error("stopped. Call `reset` to go on.")
                 self._step_mode.halt()
+        return 0.0
 
-    def _agents_commands(self, kind: type[Agent]) -> dict[str, Command]:
-        commands = {}
+    def _agents_commands(self, kind: type[Agent] | None) -> dict[str, Command]:
+        commands: dict[str, Command] = {}
+        if kind is None:
+            return commands
         for name, robot_episode in self._running().robot_episodes.items():
             if type(self._agents.get(name)) is not kind:
                 self._agents[name] = kind(lambda robot_episode=robot_episode: robot_episode)  # type: ignore[misc]
                 self._agents[name].check(self.spec, type(robot_episode.task), self._robot)
+                self._agents[name].step_duration = robot_episode.now.period
             if not robot_episode.outcome:
                 commands[name] = to_command(
                     self._robot, self._agents[name](robot_episode.observe())
@@ -190,17 +216,21 @@ class Simulator(InstanceNode):
             srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
         ).bundle
         world = load_world(bundle)
-        self._episode = EpisodeLoop(self._engine, world, self._robot, task, self._names, starts)
+        sensors = self._robot.settings.sensors.mounted().values()
+        self._episode = EpisodeLoop(
+            self._engine, world, self._robot, task, self._names, starts, sensors
+        )
         if self._episode.world is not world:  # the task has added props
             bundle = str(self._episode.world.save(self._task_world_folder.path / "world"))
 
         self._images.begin(self._episode)
-        self._agents, self._failure = {}, ""
+        self._agents, self._failure, self._ticks = {}, "", None
+        self._step_mode.tick = self._episode.stride * self._episode.world.settings.physics.step
         self._step_mode.resume()
         for topics in self._commands.values():
             topics.forget()
         call(srv.PublishPhysics, "publish_physics", physics=drawn.physics)
-        stamp = self._topics.tick()
+        stamp = self._topics.restart(self._episode.period)
         self._topics.begin(self._episode, self.spec.name, bundle, stamp)
         self._publish(stamp)
         self.get_logger().info(
@@ -209,16 +239,27 @@ class Simulator(InstanceNode):
         )
         return drawn.physics
 
-    def _advance(self, commands: Mapping[str, Command]) -> None:
+    def _control_step(self, commands: Mapping[str, Command]) -> Iterator[None]:
+        """Take and publish one control step, with a pause between each tick and the next."""
         episode = self._running()
         unfinished = {
             name: robot_episode
             for name, robot_episode in episode.robot_episodes.items()
             if not robot_episode.outcome
         }
-        asked = {name: topics.next_command() for name, topics in self._commands.items()}
-        episode.advance({**asked, **commands})
-        self._publish(self._topics.tick())
+        asked = {
+            name: topics.next_command(episode.robot_episodes[name].now, self._topics.clock)
+            for name, topics in self._commands.items()
+        }
+        asked |= {name: replace(one, joints=asked[name].joints) for name, one in commands.items()}
+        latest = episode.robot_episodes[self._names[0]]
+        for _ in episode.ticks(asked):
+            stamp = self._topics.tick(episode.state.time)
+            if latest.samples[-1] is not latest.now:
+                self._publish_sensors()
+                yield
+        self._ticks = None
+        self._publish(stamp)
         for name, robot_episode in unfinished.items():
             if robot_episode.outcome:
                 self.get_logger().info(
@@ -226,11 +267,15 @@ class Simulator(InstanceNode):
                 )
 
     def _publish(self, stamp: Time) -> None:
-        pictures = []
         self._topics.show_props(self._running().state.props, stamp)
         for name, robot_episode in self._running().robot_episodes.items():
             self._robot_topics[name].publish(robot_episode, stamp)
-            pictures += self._sensor_topics[name].publish(robot_episode, stamp)
+        self._publish_sensors()
+
+    def _publish_sensors(self) -> None:
+        pictures = []
+        for name, robot_episode in self._running().robot_episodes.items():
+            pictures += self._sensor_topics[name].publish(robot_episode, self._topics.stamp)
         self._images.submit(pictures, wait=not self._step_mode.realtime)
 
     def _states(self) -> list[msg.RobotState]:

@@ -3,6 +3,7 @@
 The timer runs in real time, or as fast as possible for an agent when `realtime` is false.
 """
 
+import time
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -11,11 +12,15 @@ from rclpy.parameter import Parameter
 
 from moonyard.agents import Agent, find_agent
 from moonyard.errors import MoonyardError
-from moonyard.state import CONTROL_PERIOD
+from moonyard.state import DEFAULT_RATE
 from moonyard_ros.launch.namespace_lock import is_running
 from moonyard_ros.nodes.base import InstanceNode
 
 UNTHROTTLED = 1e-4
+MAX_BACKLOG = 0.5
+"""The most seconds of delay that real time makes up for, by stepping faster afterwards."""
+MAX_BURST = 0.02
+"""The seconds after which catching up pauses, to let commands and service calls through."""
 NO_AGENT = ("none", "")
 
 
@@ -26,13 +31,18 @@ class StepMode:
     agent: type[Agent] | None
 
     def __init__(
-        self, node: InstanceNode, step: Callable[[], None], check: Callable[[Agent], None]
+        self, node: InstanceNode, step: Callable[[], float], check: Callable[[Agent], None]
     ) -> None:
-        """The timer calls `step`. `check` raises if an agent does not suit the robot or task."""
-        self._check = check
-        self._node, self._timer = node, node.create_timer(CONTROL_PERIOD, step)
+        """The timer calls `step`, which returns the simulated seconds that it has advanced by.
+
+        `check` raises if an agent does not suit the robot or task.
+        """
+        self._check, self._step, self.tick = check, step, 1 / DEFAULT_RATE
+        """The simulated seconds that one call of `step` usually advances by."""
+        self._due = 0.0
+        self._node, self._timer = node, node.create_timer(self.tick, self._on_timer)
         node.declare(
-            "realtime", False, "Step at 10 Hz instead of on `step` calls.", read_only=False
+            "realtime", False, "Step in real time instead of on `step` calls.", read_only=False
         )
         node.declare(
             "agent", "none", "The agent that drives all robots continuously.", read_only=False
@@ -57,16 +67,26 @@ class StepMode:
         self._client_driven = driven and self.lockstep
         if not driven:
             self._own = parameters
-        self._timer.timer_period_ns = round(
-            1e9 * (CONTROL_PERIOD if self.realtime else UNTHROTTLED)
-        )
+        self._timer.timer_period_ns = round(1e9 * (self.tick if self.realtime else UNTHROTTLED))
         if self.lockstep:
             self.halt()
         else:
+            self._due = time.monotonic() + self.tick
             self._timer.reset()
 
     def halt(self) -> None:
         self._timer.cancel()
+
+    def _on_timer(self) -> None:
+        """Step once, or in real time as often as it takes to catch up with the wall clock."""
+        started = time.monotonic()
+        self._due = max(self._due, started - MAX_BACKLOG)
+        while not self._timer.is_canceled():
+            advanced = self._step()
+            self._due += advanced
+            now = time.monotonic()
+            if not (self.realtime and advanced) or self._due > now or now > started + MAX_BURST:
+                break
 
     def _reclaim(self) -> None:
         """If the lockstep client has died, restore the `realtime` and `agent` parameters."""

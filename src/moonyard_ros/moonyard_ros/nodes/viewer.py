@@ -11,14 +11,17 @@ from sensor_msgs.msg import JointState
 from moonyard.engines.gazebo.gui import GazeboGui
 from moonyard.envs.episode import robot_names
 from moonyard.errors import MoonyardError
-from moonyard.robots import Rover, load_robot
-from moonyard.state import CONTROL_PERIOD, NO_PROPS, BodyState, Pose, State
+from moonyard.robots import load_robot
+from moonyard.state import NO_PROPS, BodyState, Pose, State
 from moonyard.tasks.cameras import chase_camera, external_camera
 from moonyard.world import load_world
 from moonyard.world.camera import Camera
 from moonyard_ros.messages import to_pose, to_prop_states, xyz
 from moonyard_ros.nodes.base import InstanceNode, run
 from moonyard_ros.standard_messages import LATCHED
+
+REFRESH = 0.05
+"""The seconds between two updates of the window."""
 
 
 class Viewer(InstanceNode):
@@ -42,7 +45,7 @@ class Viewer(InstanceNode):
             self.create_subscription(
                 JointState, f"{name}/joint_states", partial(self._on_joints, name), 1
             )
-        self.create_timer(CONTROL_PERIOD / 2, self._refresh)
+        self.create_timer(REFRESH, self._refresh)
 
     def destroy_node(self) -> None:
         self._window.close()
@@ -82,7 +85,7 @@ class Viewer(InstanceNode):
             return
         bodies = [self._robot.body(name, self._poses[name]) for name in self._names]
         start, goals = bodies[0].pose.position, [xyz(goal) for goal in episode.goals]
-        if isinstance(self._robot, Rover):
+        if self._robot.has("drive"):
             camera = chase_camera(world, self._robot, Camera.looking(start, goals[0]).pose, 2.0)
         else:
             radius = max(0.6 * math.dist(start, goals[0]), 1.5 * self._robot.radius)

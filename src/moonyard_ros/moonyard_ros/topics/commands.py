@@ -1,48 +1,62 @@
 """The topics on which one robot is commanded."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import Twist, TwistStamped, Wrench, WrenchStamped
-from moonyard_interfaces.msg import RobotCommand
+import numpy as np
+from geometry_msgs import msg as geometry
 from rclpy.node import Node
+from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
+from trajectory_msgs.msg import JointTrajectory
 
 from moonyard.errors import MoonyardError
-from moonyard.robots import Arm, Robot, Spacecraft
-from moonyard.sensors.ros_names import GRIPPER, command_topic
-from moonyard.state import BRAKE, CONTROL_PERIOD, Command
-from moonyard_ros.messages import to_command
+from moonyard.robots import Robot
+from moonyard.robots.parts import Part
+from moonyard.sensors.ros_names import command_topics
+from moonyard.state import BRAKE, Command, JointCommand, Moment
+from moonyard_ros.messages import part_values
+from moonyard_ros.topics.joint_commands import JointCommands
+
+JOINT_QUEUE = 32
+"""The queue length of the joint topics, on which several controllers may each command some joints."""
 
 
 class CommandTopics:
     """Subscribes to one robot's command topics.
 
     The timeout counts from a message's arrival and not from its stamp, because teleop nodes stamp
-    messages with the wall clock.
+    messages with the wall clock. A joint follows whichever topic last had a command for it.
     """
 
     def __init__(self, node: Node, name: str, robot: Robot, stamped: bool, timeout: float) -> None:
-        self._node, self._robot, self._lifetime = node, robot, round(timeout / CONTROL_PERIOD)
-        self._asked, self._steps_left, self._grip = RobotCommand(), 0, 0.0
-        self._topic = command_topic(robot)
-        if isinstance(robot, Spacecraft):
-            field, kind = "thrust", WrenchStamped if stamped else Wrench
-        else:
-            field, kind = "twist", TwistStamped if stamped else Twist
-        receive = partial(self._receive, field)
-        self._subscriptions = [node.create_subscription(kind, f"{name}/{self._topic}", receive, 1)]
-        if isinstance(robot, Arm):
-            self._subscriptions.append(
-                node.create_subscription(Bool, f"{name}/{GRIPPER}", self._on_gripper, 1)
+        self._node, self._name, self._robot, self._timeout = node, name, robot, timeout
+        self._asked: dict[Part, tuple[list[float], float]] = {}
+        """Each part's latest values, and the simulated seconds until they expire."""
+        self._joints = JointCommands(robot)
+        self._subscriptions: list[Any] = []
+        for part, topic in command_topics(robot).items():
+            if part.message == "Bool":
+                self._subscribe(Bool, topic, partial(self._on_switch, part), 1)
+            elif part.message != "JointState":
+                kind = getattr(geometry, part.message + "Stamped" * stamped)
+                self._subscribe(kind, topic, partial(self._on_vectors, part), 1)
+        if robot.motors:
+            self._subscribe(JointState, "joint_commands", self._joints.take_state, JOINT_QUEUE)
+            self._subscribe(
+                JointTrajectory, "joint_trajectory", self._joints.take_trajectory, JOINT_QUEUE
             )
 
     def forget(self) -> None:
         """Discard the previous episode's commands, including any that are still queued."""
-        self._steps_left, self._grip = 0, 0.0
+        self._asked = {}
+        self._joints.release(self._robot.motors)
         for subscription in self._subscriptions:
             with subscription.handle:
-                subscription.handle.take_message(subscription.msg_type, False)
+                while subscription.handle.take_message(subscription.msg_type, False):
+                    pass
 
     @property
     def names(self) -> list[str]:
@@ -51,25 +65,48 @@ class CommandTopics:
     @property
     def fresh(self) -> bool:
         """Whether a command has been received that still applies to the next step."""
-        return self._steps_left > 0 or bool(self._grip)
+        return bool(self._asked or self._joints)
 
-    def next_message(self) -> RobotCommand:
-        """Return the latest message for the next step, or an empty one if it has timed out."""
-        asked = self._asked if self._steps_left > 0 else RobotCommand()
-        asked.grip, self._grip, self._steps_left = self._grip, 0.0, self._steps_left - 1
-        return asked
+    def next_command(self, now: Moment, clock: float) -> Command:
+        """Return the command for the step that starts at `now`, when the clock reads `clock`."""
+        values = self.next_values(now.period)
+        command = self._robot.command(*values) if values else BRAKE
+        return (
+            replace(command, joints=self._joints.targets(now, clock)) if self._joints else command
+        )
 
-    def next_command(self) -> Command:
-        return to_command(self.next_message(), self._robot) if self.fresh else BRAKE
+    def next_values(self, period: float) -> list[float]:
+        """Return every control for the next `period` seconds, or none if all have expired."""
+        parts = {part.name: values for part, (values, _) in self._asked.items()}
+        remaining = ((part, values, left - period) for part, (values, left) in self._asked.items())
+        self._asked = {
+            part: (values, left) for part, values, left in remaining if left > period / 2
+        }
+        return self._robot.values(**parts) if parts else []
 
-    def _receive(self, field: str, message: Any) -> None:
-        bare = getattr(message, "twist", getattr(message, "wrench", message))
-        self._asked, self._steps_left = RobotCommand(**{field: bare}), self._lifetime
-        try:
-            to_command(self._asked, self._robot)
-        except MoonyardError as error:
-            self._steps_left = 0
-            self._node.get_logger().warning(f"{self._topic}: {error}", throttle_duration_sec=5)
+    @property
+    def held_targets(self) -> dict[str, JointCommand]:
+        """The latest target of each joint that was commanded through `joint_commands`."""
+        return self._joints.held
 
-    def _on_gripper(self, shut: Bool) -> None:
-        self._grip = 1.0 if shut.data else -1.0
+    def _subscribe(self, kind: Any, topic: str, take: Callable[[Any], None], depth: int) -> None:
+        def receive(message: Any) -> None:
+            try:
+                take(message)
+            except MoonyardError as error:
+                self._node.get_logger().warning(f"{topic}: {error}", throttle_duration_sec=5)
+
+        path = f"{self._name}/{topic}"
+        self._subscriptions.append(self._node.create_subscription(kind, path, receive, depth))
+
+    def _on_vectors(self, part: Part, message: Any) -> None:
+        values = part_values(part, getattr(message, "twist", getattr(message, "wrench", message)))
+        self._asked.pop(part, None)
+        if not np.isfinite(values).all():
+            raise MoonyardError("a command must be finite, with no NaN.")
+        self._joints.release(part.motors)
+        self._asked[part] = values, self._timeout
+
+    def _on_switch(self, part: Part, message: Bool) -> None:
+        self._joints.release(part.motors)
+        self._asked[part] = [1.0 if message.data else -1.0], 0.0

@@ -15,16 +15,15 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
 from moonyard.envs import EpisodeLoop
-from moonyard.robots import Robot, Rover
-from moonyard.state import CONTROL_PERIOD, PropStates
+from moonyard.robots import Robot
+from moonyard.state import PropStates
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world import World
 from moonyard.world.preview import shaded_map
 from moonyard_ros.messages import fill, fill_pose, prop_messages
 from moonyard_ros.standard_messages import LATCHED, ros
-from moonyard_ros.topics.lazy_publisher import LazyPublisher
+from moonyard_ros.topics.lazy_publisher import BURST, LazyPublisher
 
-TICK = round(CONTROL_PERIOD * 1e9)
 TERRAIN_POINTS = 256
 """The number of points along each side of the cloud that shows the terrain in RViz."""
 SLOW = 0.9
@@ -34,25 +33,36 @@ SLOW = 0.9
 class InstanceTopics:
     def __init__(self, node: Node, robot: Robot) -> None:
         self._name, self._robot = node.get_fully_qualified_name(), robot
-        self._clock = LazyPublisher(node, Clock, "clock")
+        self._clock = LazyPublisher(node, Clock, "clock", BURST)
         self._diagnostics = LazyPublisher(node, DiagnosticArray, "/diagnostics")
         self._props = LazyPublisher(node, msg.Props, "props")
         self._episode = node.create_publisher(msg.Episode, "episode", LATCHED)
         self._hazard_map = node.create_publisher(OccupancyGrid, "hazard_map", LATCHED)
         self._terrain = node.create_publisher(PointCloud2, "terrain", LATCHED)
-        self._ticks = 0
+        self._start = self._now = 0
+        """The clock's reading at the start of the episode and now, in nanoseconds."""
         self._last_report = time.monotonic(), 0
         self.episode = msg.Episode()
 
-    def tick(self) -> Time:
-        """Advance the clock by one control period, and return the new stamp.
+    @property
+    def clock(self) -> float:
+        """The clock's reading, in seconds."""
+        return self._now / 1e9
 
-        A reset also advances the clock, so that no stamp belongs to two episodes.
-        """
-        self._ticks += 1
-        stamp = ros.time(self._ticks * TICK)
+    def stamp(self, seconds: float) -> Time:
+        """Return the stamp of a time since the start of the episode."""
+        return ros.time(self._start + round(seconds * 1e9))
+
+    def tick(self, seconds: float) -> Time:
+        """Advance the clock to a time since the start of the episode, and return its stamp."""
+        self._now, stamp = self._start + round(seconds * 1e9), self.stamp(seconds)
         self._clock.offer(lambda: Clock(clock=stamp))
         return stamp
+
+    def restart(self, period: float) -> Time:
+        """Start an episode one control `period` later, so that no stamp belongs to two episodes."""
+        self._start = self._now + round(period * 1e9)
+        return self.tick(0)
 
     def begin(self, episode: EpisodeLoop, task: str, bundle: str, stamp: Time) -> None:
         """Publish the latched topics of a new episode."""
@@ -71,7 +81,7 @@ class InstanceTopics:
             ],
         )
         header = Header(stamp=stamp, frame_id="map")
-        if isinstance(self._robot, Rover):
+        if self._robot.has("drive"):
             self._hazard_map.publish(
                 _occupancy(header, HazardMap.survey(episode.world, self._robot))
             )
@@ -88,9 +98,9 @@ class InstanceTopics:
 
     def report(self, realtime: bool, failure: str) -> None:
         """Publish the real-time factor since the last report, or why the simulation has stopped."""
-        (then, ticks), now = self._last_report, time.monotonic()
-        self._last_report = now, self._ticks
-        factor = (self._ticks - ticks) * CONTROL_PERIOD / (now - then)
+        (then, before), now = self._last_report, time.monotonic()
+        self._last_report = now, self._now
+        factor = (self._now - before) / 1e9 / (now - then)
         slow = realtime and factor < SLOW
         values = {
             "real_time_factor": f"{factor:.3f}",
@@ -106,7 +116,7 @@ class InstanceTopics:
         )
         if failure:
             status.level, status.message = DiagnosticStatus.ERROR, failure
-        header = Header(stamp=ros.time(self._ticks * TICK))
+        header = Header(stamp=ros.time(self._now))
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
 
 

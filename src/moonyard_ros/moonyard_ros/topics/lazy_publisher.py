@@ -6,13 +6,15 @@ from typing import Any
 from rclpy.node import Node
 
 DEPTH = 10
+BURST = 1000
+"""The queue length for small messages, many of which may be published in one control step."""
 
 
 class LazyPublisher:
     """A publisher with reliable QoS, which matches both reliable and best-effort subscribers."""
 
-    def __init__(self, node: Node, kind: Any, topic: str) -> None:
-        self._publisher = node.create_publisher(kind, topic, DEPTH)
+    def __init__(self, node: Node, kind: Any, topic: str, depth: int = DEPTH) -> None:
+        self._publisher = node.create_publisher(kind, topic, depth)
         self.publish = self._publisher.publish
 
     @property

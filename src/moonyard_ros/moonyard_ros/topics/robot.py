@@ -6,17 +6,18 @@ from typing import Any
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, PoseStamped
+from moonyard_interfaces.msg import Contacts
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Header, String
 from tf2_msgs.msg import TFMessage
 
-from moonyard.envs.episode import RobotEpisode
-from moonyard.robots import Arm, Robot, Rotorcraft, Rover, Spacecraft
+from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.robots import Robot
 from moonyard.robots.description.urdf import write_urdf
 from moonyard.state import BodyState
-from moonyard_ros.messages import fill, fill_pose
+from moonyard_ros.messages import contact_messages, fill, fill_pose
 from moonyard_ros.standard_messages import LATCHED, ros
 from moonyard_ros.topics.lazy_publisher import LazyPublisher
 from moonyard_ros.topics.rover import RoverTopics
@@ -27,13 +28,14 @@ class RobotTopics:
         """With `map_frame`, also publish the true `map` → `odom` on tf, as a localizer would."""
         self._robot, self._base, self._map_frame = robot, robot.model.links[0].name, map_frame
         self._ground_truth = LazyPublisher(node, Odometry, f"{name}/ground_truth")
-        self._wheels = RoverTopics(node, name, robot) if isinstance(robot, Rover) else None
+        self._wheels = RoverTopics(node, name, robot) if robot.has("drive") else None
         self._status_topics = [
             (LazyPublisher(node, kind, f"{name}/{topic}"), read)
             for topic, kind, read in _status_topics(robot)
         ]
         self._last_goal: object = None
         self._joint_states = LazyPublisher(node, JointState, f"{name}/joint_states")
+        self._contacts = LazyPublisher(node, Contacts, f"{name}/contacts")
         self._tf = LazyPublisher(node, TFMessage, f"{name}/tf")
         self._reward = LazyPublisher(node, Float64, f"{name}/reward")
         self._terminated = LazyPublisher(node, Bool, f"{name}/terminated")
@@ -78,6 +80,7 @@ class RobotTopics:
         self._tf.offer(transforms)
         self._ground_truth.offer(lambda: ros.ground_truth(header("map"), self._base, body))
         self._joint_states.offer(lambda: ros.joint_state(header(""), self._robot.joint_names, body))
+        self._contacts.offer(lambda: Contacts(stamp=stamp, contacts=contact_messages(body)))
         for publisher, read in self._status_topics:
             publisher.offer(partial(read, body, header("map")))
         self._reward.offer(lambda: Float64(data=robot_episode.reward))
@@ -87,17 +90,17 @@ class RobotTopics:
 
 
 def _status_topics(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:
-    """Yield the name, type and message builder of each topic specific to the robot's kind."""
-    if isinstance(robot, Spacecraft):
+    """Yield the name, type and message builder of each topic that the robot's parts add."""
+    if robot.has("thrusters"):
         yield "fuel", Float64, lambda body, _: Float64(data=body.fuel)
-    if isinstance(robot, Rotorcraft):
+    if robot.has("rotor"):
         yield "collective", Float64, lambda body, _: Float64(data=body.collective)
-    if isinstance(robot, Arm):
+    if robot.has("arm"):
         yield "holding", String, lambda body, _: String(data=body.holding)
         yield (
             "ee_pose",
             PoseStamped,
             lambda body, header: PoseStamped(
-                header=header, pose=fill_pose(Pose(), robot.tool(body))
+                header=header, pose=fill_pose(Pose(), robot.arm.tool(body))
             ),
         )

@@ -7,8 +7,8 @@ from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
-from moonyard.envs.episode import RobotEpisode
-from moonyard.robots import Rover
+from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.robots import Robot
 from moonyard.sensors.odometry import Odometer
 from moonyard.state import Pose
 from moonyard.tasks.ground.height_scan import cloud_of_scan
@@ -20,10 +20,14 @@ ODOMETRY_DEVIATIONS = (0.05, 0.05, 0.05, 1.0, 1.0, 0.2)
 
 The first three are along x, y and z, in m/s. The last three are about those axes, in rad/s.
 """
+START_DEVIATION, TILT_DEVIATION = 1e-3, 0.3
+"""The standard deviation of the pose at the start, and of the roll and pitch that it leaves out."""
+DRIFT, TURN_DRIFT, VEER = 0.2, 0.2, 0.02
+"""The rough growth of the pose's deviation: in m per m, in rad per rad, and in rad per m."""
 
 
 class RoverTopics:
-    def __init__(self, node: Node, name: str, robot: Rover) -> None:
+    def __init__(self, node: Node, name: str, robot: Robot) -> None:
         self._robot, self._base = robot, robot.model.links[0].name
         self._odom = LazyPublisher(node, Odometry, f"{name}/odom")
         self._height_scan = LazyPublisher(node, PointCloud2, f"{name}/height_scan")
@@ -31,15 +35,18 @@ class RoverTopics:
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
         """Publish the topics, and return the pose that wheel odometry estimates, in `odom`."""
         if robot_episode.now.step:
-            self._odometer.update(robot_episode.body)
+            self._odometer.update(robot_episode.body, robot_episode.now.period)
         else:
             self._odometer: Odometer = Odometer(self._robot, robot_episode.sensors.seed)
         odometer = self._odometer
 
         def reckoned() -> Odometry:
             header = Header(stamp=stamp, frame_id="odom")
+            along = START_DEVIATION + DRIFT * odometer.distance
+            around = START_DEVIATION + TURN_DRIFT * odometer.turned + VEER * odometer.distance
+            deviations = (along, along, along, TILT_DEVIATION, TILT_DEVIATION, around)
             return ros.odometry(
-                header, self._base, odometer.pose, *odometer.twist, ODOMETRY_DEVIATIONS
+                header, self._base, odometer.pose, *odometer.twist, deviations + ODOMETRY_DEVIATIONS
             )
 
         def heights() -> PointCloud2:

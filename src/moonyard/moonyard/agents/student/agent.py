@@ -12,7 +12,6 @@ from moonyard.errors import MoonyardError
 from moonyard.rendering.panorama import ASPECT
 from moonyard.robots import Robot
 from moonyard.runtime.extras import require
-from moonyard.state import CONTROL_PERIOD
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.push.task import SPANS, Push
 from moonyard.tasks.registry import TaskSpec
@@ -23,9 +22,6 @@ MEMORY = 0.75
 
 class Student(Agent):
     """Follows Push's instructions from pictures, as `moonyard distill` taught it."""
-
-    action_repeat = 1
-    """The environment's `action_repeat`."""
 
     def __init__(self, robot_episode: Any, weights: Weights | None = None) -> None:
         """Load the weights. `robot_episode` is discarded, so only observations are used."""
@@ -44,16 +40,16 @@ class Student(Agent):
             )
 
     def reset(self) -> None:
-        self._held, self._instruction = 0, None
+        self._held, self._instruction = 0.0, None
         self._motion: tuple[complex, complex] | None = None
         self._target = Belief(1.0, MEMORY)
 
     def __call__(self, observation: Any) -> np.ndarray:
-        if self._held <= 0:
+        if self._held < self.step_duration / 2:
             self._action, self._elapsed = self._decide(self._checked(observation)), 0.0
-            self._held = self.header.action_repeat
-        self._held -= self.action_repeat
-        self._elapsed += self.action_repeat * CONTROL_PERIOD
+            self._held = self.header.hold
+        self._held -= self.step_duration
+        self._elapsed += self.step_duration
         return self._action.copy()
 
     def _checked(self, observation: Any) -> Mapping[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from moonyard import storage
-from moonyard.agents.archive import Archive, OpenHeader
+from moonyard.agents.archive import Archive, HeldActions
 from moonyard.errors import MoonyardError
 from moonyard.robots.sensors import SurroundCamera
 
@@ -22,14 +22,13 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 """The only encoder that a student file may name without the user setting MOONYARD_ENCODER."""
 
 
-class StudentHeader(OpenHeader):
+class StudentHeader(HeldActions):
     encoder: Annotated[str, Field(max_length=500)]
     """The sentence encoder: a name on the Hugging Face hub, or a folder."""
     width: Annotated[int, Field(ge=1, le=8192)]
     """The length of the encoder's embedding vectors."""
     camera: SurroundCamera
     image_size: Annotated[int, Field(ge=8, le=256, multiple_of=4)]
-    action_repeat: Annotated[int, Field(ge=1, le=50)]
     origin: dict[str, Any] = Field(default_factory=dict)
     """A record of how the student was trained. It is for information only."""
 

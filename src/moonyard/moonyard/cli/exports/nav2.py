@@ -6,14 +6,14 @@ import numpy as np
 import yaml
 from PIL import Image
 
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world import World
 
 OCCUPIED, FREE = 0, 254
 
 
-def nav2_map(world: World, robot: Rover, image_name: str) -> tuple[bytes, bytes]:
+def nav2_map(world: World, robot: Robot, image_name: str) -> tuple[bytes, bytes]:
     """Return a PGM image and its YAML. Hazards are not inflated, since Nav2's costmaps do that."""
     hazards = HazardMap.survey(world, robot)
     pixels = np.where(hazards.occupied, OCCUPIED, FREE).astype(np.uint8)[::-1]

@@ -18,7 +18,6 @@ from moonyard.datasets.recording.dataset import Dataset
 from moonyard.datasets.recording.episode import Episode
 from moonyard.datasets.recording.job import RecordJob
 from moonyard.datasets.splits import SPLITS
-from moonyard.state import CONTROL_PERIOD
 
 DATA = "data/chunk-{chunk_index:03d}/file-{file_index:03d}.parquet"
 CHUNK_FILES, FILE_MEGABYTES = 1000, 100
@@ -32,7 +31,7 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
     """Write the dataset, sorted by split, since LeRobot stores a split as a range of episodes."""
     entries = sorted(dataset.entries, key=lambda entry: SPLITS.index(entry.split))
     core, files = recording.core, DataFiles(folder)
-    fps = round(1 / CONTROL_PERIOD) / core.action_repeat
+    fps = core.control_rate / core.action_repeat
     tasks: dict[str, int] = {}
     rows, statistics, frames = [], [], 0
     for number, episode in enumerate(progress(replace(dataset, entries=tuple(entries)))):

@@ -27,10 +27,10 @@ from moonyard.datasets.recording.episode import Episode
 from moonyard.datasets.recording.job import RecordJob
 from moonyard.envs.camera_observer import ONBOARD, CameraObserver
 from moonyard.rendering.panorama import Panorama
-from moonyard.robots import Robot, Spacecraft
+from moonyard.robots import Robot
 from moonyard.robots.sensors import OPTICAL, optical_frame
 from moonyard.sensors.ros_messages import MessageBuilder
-from moonyard.sensors.ros_names import GRIPPER, command_topic, image_topics
+from moonyard.sensors.ros_names import command_topics, image_topics
 from moonyard.state import BodyState, Pose
 
 BAG_VERSION: Final = 8
@@ -73,13 +73,13 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
         {},
     )
     for step, time in enumerate(episode.times):
-        stamp = round((START + time) * 1000) * 10**6
+        stamp = round((START + time) * 10**6) * 1000
         messages = (
             *_progress(episode, step, recording.env),
             *_state(episode, step, robot, stamp),
             *_observation(episode, step),
             *(_pictures(episode, step, camera_observer, stamp) if camera_observer else ()),
-            *(_action(episode.actions[step], robot) if step < len(episode) else ()),
+            *(_action(episode.actions[step], robot, stamp) if step < len(episode) else ()),
         )
         for topic, message in messages:
             kind = message.__msgtype__
@@ -150,19 +150,13 @@ def _pictures(episode: Episode, step: int, camera_observer: CameraObserver, stam
 
 def _sensor(camera: str) -> str:
     """Return the name that a robot file uses for an observation's camera."""
-    return ONBOARD.get(camera, f"{camera}_camera")
+    return f"{camera}_camera" if camera in ("scene", "surround") else ONBOARD.get(camera, camera)
 
 
-def _action(action: np.ndarray, robot: Robot) -> Messages:
+def _action(action: np.ndarray, robot: Robot, stamp: int) -> Messages:
     """Yield the action, both normalized and as the SI command that a live instance accepts."""
     yield "/action", ros.array(action)
-    controls = dict(zip(robot.controls, robot.scaled(action.tolist()), strict=True))
-    thrust = isinstance(robot, Spacecraft)
-    kind, *parts = ("Wrench", "force", "torque") if thrust else ("Twist", "linear", "angular")
-    vectors = [ros.vector([controls.get(f"{part}.{axis}", 0) for axis in "xyz"]) for part in parts]
-    yield (
-        f"/{command_topic(robot)}",
-        ros.make(f"geometry_msgs/{kind}", **dict(zip(parts, vectors, strict=True))),
-    )
-    if controls.get("grip"):
-        yield f"/{GRIPPER}", ros.make("std_msgs/Bool", data=bool(controls["grip"] > 0))
+    values, header = robot.scaled(action.tolist()), ros.header(ros.time(stamp), "")
+    for part, topic in command_topics(robot).items():
+        if message := ros.command(header, part, values[robot.spans[part]]):
+            yield f"/{topic}", message

@@ -16,8 +16,8 @@ from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.factory import EnvFactory
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 
-NOISE_STEPS = 8
-"""Control steps for which a noise sample is held. The robot's inertia would hide faster noise."""
+NOISE_HOLD = 0.8
+"""The seconds for which a noise sample is held. The robot's inertia would hide faster noise."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,8 @@ def capture(
             break
         to_command(robot_episode.robot, action)  # raises if the action is invalid
         if record_settings.noise:
-            rng = robot_episode.seed.child(
-                "action noise", robot_episode.now.step // NOISE_STEPS
-            ).rng()
+            now = robot_episode.now
+            rng = robot_episode.seed.child("action noise", now.step // now.steps(NOISE_HOLD)).rng()
             action = action + rng.normal(0, record_settings.noise, len(action))
         actions.append(np.asarray(action, np.float32).clip(-1, 1))
         observation, reward, *_ = env.step(actions[-1].copy())
@@ -95,8 +94,6 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
     """Return one step's data. The observation is copied, since an agent may modify it in place."""
     robot_episode, camera_observer = env.robot_episode, env.core.observe.camera_observer
     body, then = robot_episode.body, robot_episode.noise.measured(robot_episode.history)
-    motion = body.linear_velocity, body.angular_velocity
-    joints = body.joint_positions, body.joint_velocities
     poses = (
         {
             name: camera_observer.camera(name, robot_episode, then).pose
@@ -109,7 +106,7 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
         "observations": deepcopy(observation),
         "truth": robot_episode.task.observe(robot_episode.now),
         "times": robot_episode.now.time,
-        "body": np.hstack([body.pose.position, body.pose.orientation, *motion, *joints]),
+        "body": body.to_array(),
         "cameras": {name: np.hstack([p.position, p.orientation]) for name, p in poses.items()},
     }
 

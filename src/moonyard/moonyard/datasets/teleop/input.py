@@ -12,8 +12,7 @@ class DiscardEpisode(Exception):
 class TeleopInput(ABC):
     """A source of an operator's commands.
 
-    A subclass is constructed from the robot and the number of control steps for which an action is
-    held.
+    A subclass is constructed from the robot and the seconds for which an action is held.
     """
 
     help: str

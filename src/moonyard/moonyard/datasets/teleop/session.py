@@ -18,12 +18,11 @@ from moonyard.errors import DrawError, MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.extras import require_ros
 from moonyard.runtime.jobs import SeedResult
-from moonyard.state import CONTROL_PERIOD
 
 TELEOP_AGENTS = ("teleop", "teleop-ros")
 
 
-def find_input(name: str) -> Callable[[Robot, int], TeleopInput]:
+def find_input(name: str) -> Callable[[Robot, float], TeleopInput]:
     if name == "teleop-ros":
         return require_ros("moonyard_ros.client.teleop", f"agent: {name}").TopicInput
     if not sys.stdin.isatty():
@@ -37,7 +36,7 @@ def play(
     env = env_factory.build()
     with (
         env,
-        closing(find_input(name)(env.core.robot, env.core.action_repeat)) as operator,
+        closing(find_input(name)(env.core.robot, env.core.step_duration)) as operator,
         closing(TerminalViewer(operator.help)) as viewer,
     ):
         session = TeleopSession(env, operator, viewer)
@@ -50,7 +49,7 @@ class TeleopSession:
 
     def __init__(self, env: MoonyardEnv, operator: TeleopInput, viewer: TerminalViewer) -> None:
         self._env, self._input, self._viewer = env, operator, viewer
-        self._period, self._due = CONTROL_PERIOD * env.core.action_repeat, 0.0
+        self._period, self._due = env.core.step_duration, 0.0
 
     def record(self, seed: int, record_settings: RecordSettings) -> SeedResult:
         while True:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from rich.console import Console
 
-from moonyard.envs.episode import RobotEpisode
+from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.rendering.raytracer import render_frame
 
 MAX_COLUMNS, TEXT_ROWS = 120, 6

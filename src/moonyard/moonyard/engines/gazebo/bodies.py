@@ -26,12 +26,16 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
     is_moving = any(body.velocity) or any(body.joint_velocities)
     states = link_states(model, body.start) if is_moving or body.forces else {}
     wrenches = {
-        links[link.name]: (scale * momentum(link_inertial(link), states[link.name]) / physics.step).tolist()
+        links[link.name]: (
+            scale * momentum(link_inertial(link), states[link.name]) / physics.step
+        ).tolist()
         for link in model.links
         if is_moving and link.mass
     }
     forces = [
-        ForceInfo(one, [links[k] for k in one.links], np.array([states[k].to_array() for k in one.links]))
+        ForceInfo(
+            one, [links[k] for k in one.links], np.array([states[k].to_array() for k in one.links])
+        )
         for one in body.forces
     ]
 
@@ -64,17 +68,26 @@ def _couplings(body: Body, physics: Physics) -> list[Coupling]:
     if bar := body.differential:
         weights = dict.fromkeys(bar.joints, 1.0)
         couplings.append(Coupling(weights, 0.0, scale * bar.stiffness, scale * bar.damping))
-    mimics = [(j.name, j.mimic) for j in model.movable if j.mimic and j.mimic.joint not in body.motors]
+    mimics = [
+        (j.name, j.mimic) for j in model.movable if j.mimic and j.mimic.joint not in body.motors
+    ]
     if not mimics:
         return couplings
     masses = scale * mass_matrix(model, body.start.joint_positions)
     mobility = np.linalg.inv(masses + 1e-9 * np.eye(len(masses)))
     for follower, (leader, multiplier, offset) in mimics:
-        rows, weights = np.add(model.rows([follower, leader]), 6), {follower: 1.0, leader: -multiplier}
+        rows, weights = (
+            np.add(model.rows([follower, leader]), 6),
+            {follower: 1.0, leader: -multiplier},
+        )
         row = np.array(list(weights.values()))
         # The inertia is least in free flight. On the ground it can be that of the whole robot.
         least = 1 / (row @ mobility[np.ix_(rows, rows)] @ row) / len(model.followers(leader))
-        whole = masses[0, 0] if model.joint(leader).kind == "prismatic" else masses.diagonal()[3:6].max()
+        whole = (
+            masses[0, 0]
+            if model.joint(leader).kind == "prismatic"
+            else masses.diagonal()[3:6].max()
+        )
         stiffness, damping = STIFFNESS * least / step**2, DAMPING * least / step
         integral = stiffness / max(SETTLING, whole / damping)
         couplings.append(Coupling(weights, offset, stiffness, damping, integral))
@@ -85,6 +98,8 @@ def prop_info(prop: Prop, physics: Physics) -> BodyInfo:
     """Return the `BodyInfo` of a movable prop."""
     inertial = Inertial(prop.solid.mass, prop.solid.centre, prop.solid.inertia)
     pose = prop.pose
-    state = BodyState.from_array(np.array([*pose.position, *pose.orientation, *prop.velocity], float))
+    state = BodyState.from_array(
+        np.array([*pose.position, *pose.orientation, *prop.velocity], float)
+    )
     wrench = (momentum(inertial, state) / physics.step).tolist()
     return BodyInfo(prop_model(prop.name), PROP_LINK, inertial, {PROP_LINK: wrench})

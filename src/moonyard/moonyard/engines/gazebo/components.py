@@ -59,7 +59,11 @@ CONTACTS, WRENCH = _type_id("ContactSensorData"), _type_id("JointTransmittedWren
 _find = _method("ComponentImplementation", "mm", POINTER, ID)
 _remove = _method("RemoveComponent", "mRKm", ctypes.c_bool, ctypes.POINTER(ID))
 _create = _method(
-    "CreateComponentImplementation", "mmPKNS1_10components13BaseComponentE", ctypes.c_bool, ID, POINTER
+    "CreateComponentImplementation",
+    "mmPKNS1_10components13BaseComponentE",
+    ctypes.c_bool,
+    ID,
+    POINTER,
 )
 _serialize = _function(
     "_ZNK6google8protobuf11MessageLite16SerializeToArrayEPvi",

@@ -64,7 +64,9 @@ class GazeboEngine(Engine):
         states = []
         for body, row, (efforts, message) in zip(self._bodies.values(), rows, loads, strict=False):
             if not np.isfinite(values := np.array(row)).all():
-                raise EngineError(f"Gazebo's physics diverged for '{body.name}'. Lower physics.step.")
+                raise EngineError(
+                    f"Gazebo's physics diverged for '{body.name}'. Lower physics.step."
+                )
             contacts = LazyContacts(partial(robot_contacts, message, self._colliders, body, values))
             states.append(
                 BodyState.from_array(values, joint_efforts=np.array(efforts), contacts=contacts)

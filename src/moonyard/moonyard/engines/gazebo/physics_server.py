@@ -46,7 +46,9 @@ class Handles:
         self._springs = [Spring(coupling, joints, step) for coupling in info.couplings]
         self._forces = [(one, list(map(link, one.links))) for one in info.forces]
         self.collisions = [k for one in model.links(ecm) for k in sim.Link(one).collisions(ecm)]
-        for spring, accumulated in zip(self._springs, memory.springs if memory else (), strict=False):
+        for spring, accumulated in zip(
+            self._springs, memory.springs if memory else (), strict=False
+        ):
             spring.accumulated = accumulated
         for name, wrench in info.initial_wrenches.items():
             push(ecm, sim.Link(model.link_by_name(ecm, name)), wrench)
@@ -64,7 +66,9 @@ class Handles:
                 joint.entity.set_force(ecm, [effort])
         for (force, _, initial), links in self._forces:
             motions = np.array([motion(ecm, link) for link in links]) if self._begun else initial
-            for link, own in zip(links, np.asarray(force(motions, self._step)).tolist(), strict=True):
+            for link, own in zip(
+                links, np.asarray(force(motions, self._step)).tolist(), strict=True
+            ):
                 push(ecm, link, own)
         self._begun = True
 

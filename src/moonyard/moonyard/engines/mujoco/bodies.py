@@ -147,7 +147,9 @@ def _add_link(spec: Any, part: Any, link: Link, physics: Physics) -> None:
     for index, shape in enumerate(link.collisions):
         friction = 0 if shape.slippery else physics.friction
         if shape.kind == "hull":
-            mesh = spec.add_mesh(name=f"{part.name}/{index}", uservert=np.ravel(shape.points).tolist())
+            mesh = spec.add_mesh(
+                name=f"{part.name}/{index}", uservert=np.ravel(shape.points).tolist()
+            )
             geometry = {"type": mujoco.mjtGeom.mjGEOM_MESH, "meshname": mesh.name}
         else:
             geometry = {"type": GEOMS[shape.kind], "size": _halves(shape)}

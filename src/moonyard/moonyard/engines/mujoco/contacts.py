@@ -28,7 +28,9 @@ class ContactReader:
     def read(self, data: Any) -> list[LazyContacts]:
         """Return each robot's contacts in the last physics step."""
         found = data.contact
-        rows = _rows(found.geom, found.pos, found.frame, found.dim, found.efc_address, data.efc_force)
+        rows = _rows(
+            found.geom, found.pos, found.frame, found.dim, found.efc_address, data.efc_force
+        )
         return [LazyContacts(partial(self._decode, rows, links)) for links in self._links]
 
     def _decode(self, rows: np.ndarray, links: Mapping[int, str]) -> list[Contact]:

@@ -131,7 +131,9 @@ class MujocoEngine(Engine):
         # Multi-contact collision detection reads mesh faces, which the rock pool does not update.
         option.disableflags = mujoco.mjtDisableBit.mjDSBL_MULTICCD
         # Only props may sleep. This flag also makes MuJoCo compute the ground's poses only once.
-        option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
+        # MuJoCo refuses it in a model with the tendon equalities that mimic joints need.
+        if not any(joint.mimic for body in self._named.values() for joint in body.model.movable):
+            option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
         option.sleep_tolerance = 0.003 * physics.gravity  # the speed after falling for 3 ms
         if self._world.settings.terrain.surface:
             add_ground(spec, self._world)

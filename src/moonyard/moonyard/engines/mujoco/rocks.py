@@ -70,7 +70,10 @@ class RockPool:
             spec.add_mesh(name=f"rock{slot}", uservert=ball.ravel().tolist())
             body = spec.worldbody.add_body(mocap=True, pos=PARKED)
             body.add_geom(
-                name=f"rock{slot}", type=mujoco.mjtGeom.mjGEOM_MESH, meshname=f"rock{slot}", **MASKS["objects"]
+                name=f"rock{slot}",
+                type=mujoco.mjtGeom.mjGEOM_MESH,
+                meshname=f"rock{slot}",
+                **MASKS["objects"],
             )
 
     def place(self, model: Any, data: Any) -> None:

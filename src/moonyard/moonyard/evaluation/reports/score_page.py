@@ -12,7 +12,7 @@ from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.reports.html import add_image, add_table, new_page, page_bytes
 from moonyard.evaluation.summary import describe, headlines
 from moonyard.evaluation.worker import ERROR, EpisodeScore
-from moonyard.robots import Robot, Rotorcraft, Rover, Spacecraft
+from moonyard.robots import Robot
 from moonyard.storage.xmltree import add
 from moonyard.tasks.ground.hazard_map import obstacle_circles
 from moonyard.world import World
@@ -53,7 +53,7 @@ def score_page(
         (r for r in scores if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
     )
     add(body, "h2", f"Failures and errors: {len(failures)}")
-    roams = isinstance(job.core.robot, Rover | Rotorcraft | Spacecraft)
+    roams = any(map(job.core.robot.has, ("drive", "rotor", "thrusters")))
     mapped = roams and job.core.scenario.resolve(0)[0].terrain.surface
     add(body, "p", LEGEND * mapped + "Add --video FILE to a command to record a video.")
     section = add(body, "section")
@@ -95,7 +95,7 @@ def track_map(world: World, robot: Robot, episode: EpisodeScore) -> Image.Image:
     def circle(place: Any, radius: float, **style: Any) -> None:
         draw.ellipse([*(pixels(place) - radius), *(pixels(place) + radius)], **style)
 
-    for x, y, diameter in obstacle_circles(world, robot) if isinstance(robot, Rover) else ():
+    for x, y, diameter in obstacle_circles(world, robot) if robot.has("drive") else ():
         circle((x, y), max(diameter / 2 * scale, 3), outline=HAZARD, width=3)
     draw.line(pixels(episode.track).ravel().tolist(), TRACK, 5, "curve")
     circle(episode.track[0], 9, fill=TRACK)

@@ -69,7 +69,9 @@ def _slopes(axes: Any, statistics: TerrainStatistics) -> None:
     axes.set(title="Slope by baseline", xlabel="baseline, m", ylabel="degrees")
     for slopes, name in zip(statistics.slopes, ("median", "90%", "99%"), strict=True):
         axes.plot(statistics.baselines, slopes, "o-", label=name)
-    axes.axhline(statistics.robot.limits.slope, color=HAZARD, ls="--", label="the robot's limit")
+    axes.axhline(
+        statistics.robot.drive.limits.slope, color=HAZARD, ls="--", label="the robot's limit"
+    )
     axes.set_ylim(bottom=0)
 
 

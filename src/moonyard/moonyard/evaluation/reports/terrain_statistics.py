@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from moonyard.errors import MoonyardError
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.terrain import statistics
 from moonyard.terrain.catalogues.population import Population
@@ -36,7 +36,7 @@ class TerrainStatistics:
     """Statistics pooled over worlds. The first world is mapped, and its size sets the baselines."""
 
     world: World
-    robot: Rover
+    robot: Robot
     hazards: HazardMap
     seeds: list[int]
     counts: dict[str, Counts]
@@ -52,7 +52,7 @@ class TerrainStatistics:
     """The fraction of the ground in the largest connected drivable region."""
 
     @classmethod
-    def survey(cls, worlds: Iterable[World], robot: Rover) -> Self:
+    def survey(cls, worlds: Iterable[World], robot: Robot) -> Self:
         seeds: list[int] = []
         censuses, depths, histograms, variances, shares = [], [], [], [], []
         for world in worlds:

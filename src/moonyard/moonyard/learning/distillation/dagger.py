@@ -21,7 +21,7 @@ class DaggerWorker(SeedWorker):
         self._stage = stage
         self._env_factory, self._env = env_factory, env_factory.build()
         self._expert, self._student = make_agent("expert", self._env), Student(None, weights)
-        self._student.action_repeat = self._env.core.action_repeat
+        self._student.step_duration = self._env.core.step_duration
 
     def produce(self, seed: int) -> SeedResult:
         example = self._play(seed)

@@ -50,6 +50,7 @@ class StudentTrainer:
             encoder=self._settings.encoder,
             width=self._encoder.width,
             camera=camera,
+            control_rate=job.core.control_rate,
             origin=job.summary(),
             **job.senses,
         )

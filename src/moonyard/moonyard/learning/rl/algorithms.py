@@ -12,13 +12,14 @@ from moonyard.agents.lane_features import BEARINGS
 from moonyard.agents.policy import Policy, PolicyHeader
 from moonyard.learning.rl.encoding import EncodedVecEnv
 from moonyard.learning.rl.settings import TrainSettings
+from moonyard.state import DEFAULT_RATE
 
 ROLLOUT = 3072
 """The number of decisions between PPO updates."""
 WARM_UP = 1000
 """The number of decisions before SAC's first update."""
 DISCOUNT = 0.996
-"""The discount factor for one control step."""
+"""The discount factor for 0.1 s."""
 
 
 class SteeringNetwork(nn.Module):
@@ -59,7 +60,8 @@ class SteeringPolicy(ActorCriticPolicy):
 
 def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], float]) -> Any:
     """Create the PPO or SAC model. `remaining` returns the fraction of the run that is left."""
-    shared: dict[str, Any] = {"gamma": DISCOUNT**settings.action_repeat, "device": "cpu"}
+    pace = DEFAULT_RATE / envs.pool.core.control_rate
+    shared: dict[str, Any] = {"gamma": DISCOUNT ** (pace * settings.action_repeat), "device": "cpu"}
     if settings.algorithm == "sac":
         return SAC(
             "MlpPolicy",
@@ -75,7 +77,7 @@ def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], flo
     discrete = settings.encoder == "lanes"
     if not discrete:
         layers = {"net_arch": [128, 128], "activation_fn": nn.ReLU, "log_std_init": -1.0}
-        shared |= {"policy_kwargs": layers, "gamma": 0.99}
+        shared |= {"policy_kwargs": layers, "gamma": 0.99**pace}
     return PPO(
         SteeringPolicy if discrete else "MlpPolicy",
         EncodedVecEnv(envs, settings.encoder, discrete),
@@ -93,7 +95,7 @@ def updates(settings: TrainSettings, steps_held: int) -> int:
     return max(settings.envs // 4, 1) if steps_held * settings.envs >= WARM_UP else 0
 
 
-def export(learner: Any, settings: TrainSettings, steps: int) -> Policy:
+def export(learner: Any, settings: TrainSettings, steps: int, control_rate: float) -> Policy:
     if settings.algorithm == "sac":
         head, modules = "tanh", [*learner.actor.latent_pi, learner.actor.mu]
     elif settings.encoder == "lanes":
@@ -110,6 +112,7 @@ def export(learner: Any, settings: TrainSettings, steps: int) -> Policy:
             "encoder": settings.encoder,
             "head": head,
             "action_repeat": settings.action_repeat,
+            "control_rate": control_rate,
             "origin": origin,
         }
     )

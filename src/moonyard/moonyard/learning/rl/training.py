@@ -128,6 +128,7 @@ class TrainingCallback(BaseCallback):
         started: float,
     ) -> None:
         super().__init__()
+        self._control_rate = envs.pool.core.control_rate
         self._settings, self._budget, self._folder = settings, budget, folder
         self._curriculum, self._report = envs.curriculum, report
         self.started = self._saved = started
@@ -148,7 +149,7 @@ class TrainingCallback(BaseCallback):
     def save(self) -> None:
         status = self.status()
         save_checkpoint(self._folder.checkpoint, self.model, self._curriculum, status.seconds)
-        policy = export(self.model, self._settings, status.steps)
+        policy = export(self.model, self._settings, status.steps, self._control_rate)
         replace_file(self._folder.path / FILE_NAME, policy.to_bytes())
         self._saved = time.monotonic()
 

@@ -66,7 +66,9 @@ class _Reader:
                 link, pose = self._placed(m.site_bodyid[site], m.site_pos[site], m.site_quat[site])
                 links.append(Link(name))
                 joints.append(Joint(f"{name}_site", "fixed", link, name, pose))
-        model, modes = self._with_actuators(self._with_couplings(Model(tuple(links), tuple(joints))))
+        model, modes = self._with_actuators(
+            self._with_couplings(Model(tuple(links), tuple(joints)))
+        )
         self._note_ignored()
         return Description(model, tuple(self._sensors()), modes)
 
@@ -87,7 +89,7 @@ class _Reader:
         is_mounted = (m.jnt_type[m.jnt_bodyid == root] != 0).any()
         return [0] * bool(is_mounted) + np.flatnonzero(m.body_rootid == root).tolist()
 
-    def _name(self, kind: str, index: int) -> str:
+    def _name(self, kind: str, index: Any) -> str:
         if kind == "body" and not index:
             return "mount"
         return getattr(self._m, kind)(index).name or f"{kind}{index}"
@@ -112,7 +114,7 @@ class _Reader:
         self._origins[body] = Pose(tuple(anchor.tolist()))
         return joints or [Joint(f"{name}_joint", "fixed", parent, name, origin)]
 
-    def _joint(self, index: int) -> Joint:
+    def _joint(self, index: Any) -> Joint:
         m, kind = self._m, JOINTS[self._m.jnt_type[index]]
         dof, is_limited = m.jnt_dofadr[index], m.jnt_limited[index] and kind != "ball"
         effort = abs(m.jnt_actfrcrange[index]).max() if m.jnt_actfrclimited[index] else math.inf
@@ -193,7 +195,10 @@ class _Reader:
         ignored = []
         for index in range(m.nu):
             on_joint = m.actuator_trntype[index] == mujoco.mjtTrn.mjTRN_JOINT
-            if not on_joint or (name := self._name("joint", m.actuator_trnid[index, 0])) not in known:
+            if (
+                not on_joint
+                or (name := self._name("joint", m.actuator_trnid[index, 0])) not in known
+            ):
                 ignored.append(self._name("actuator", index))
                 continue
             _, stiffness, damping = m.actuator_biasprm[index, :3]
@@ -227,7 +232,9 @@ class _Reader:
         m = self._m
         for index in np.flatnonzero(np.isin(m.cam_bodyid, self._bodies) & (m.cam_mode == 0)):
             link, pose = self._placed(m.cam_bodyid[index], m.cam_pos[index], m.cam_quat[index])
-            width, height = m.cam_resolution[index] if m.cam_resolution[index, 0] > 1 else (160, 120)
+            width, height = (
+                m.cam_resolution[index] if m.cam_resolution[index, 0] > 1 else (160, 120)
+            )
             fov = 2 * math.atan(math.tan(math.radians(m.cam_fovy[index]) / 2) * width / height)
             element = ET.Element("sensor", name=self._name("camera", index), type="camera")
             image = {"width": int(width), "height": int(height)}

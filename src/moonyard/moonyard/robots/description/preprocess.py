@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from moonyard.robots.description.checks import KINDS, ROOT_KINDS, is_unusable
 from moonyard.robots.description.colliders import simple_shapes
@@ -84,11 +83,15 @@ def with_direct_mimics(model: Model, report: Report) -> Model:
         mimic, seen = Mimic(joint.name), set()
         while (leader := joints[mimic.joint]).mimic and leader.kind != "fixed":
             if leader.name in seen:
-                report.fault(f"joint '{joint.name}' mimics itself, through a loop. Remove a <mimic>.")
+                report.fault(
+                    f"joint '{joint.name}' mimics itself, through a loop. Remove a <mimic>."
+                )
                 return model
             seen.add(leader.name)
             name, multiplier, offset = leader.mimic
-            mimic = Mimic(name, mimic.multiplier * multiplier, mimic.multiplier * offset + mimic.offset)
+            mimic = Mimic(
+                name, mimic.multiplier * multiplier, mimic.multiplier * offset + mimic.offset
+            )
         joints[joint.name] = replace(joint, mimic=mimic if seen else None)
         if seen and mimic.multiplier and not joint.is_seized:
             low, high = sorted((end - mimic.offset) / mimic.multiplier for end in joint.limits)
@@ -138,9 +141,8 @@ def with_base_axes(model: Model, forward: np.ndarray, up: np.ndarray) -> Model:
     """Add a base link whose x and z are along the given axes of the present one."""
     if forward[0] == up[2] == 1:
         return model
-    turn = Rotation.from_matrix([forward, np.cross(up, forward), up]).as_quat()
     name = "base_frame" if "base_link" in (link.name for link in model.links) else "base_link"
-    return _with_root(model, name, Pose(orientation=tuple(turn.tolist())))
+    return _with_root(model, name, Pose.from_rotation([forward, np.cross(up, forward), up]))
 
 
 def with_base_frame(model: Model, pivot: np.ndarray) -> Model:

@@ -92,7 +92,9 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
 
     def parse(_: None, filename: str) -> Any:
         if missing := missing_package(filename):
-            raise ValueError(f"package '{missing}' was not found. Name its folder under `packages`.")
+            raise ValueError(
+                f"package '{missing}' was not found. Name its folder under `packages`."
+            )
         try:
             return minidom.parseString(ET.tostring(read_xml(Path(filename))))
         except (ValueError, expat.ExpatError) as error:

@@ -93,7 +93,9 @@ class Drive(Part):
 
     @classmethod
     def joints_by_key(cls, settings: DriveSettings) -> dict[str, Sequence[str]]:
-        keys = {f"drive.{key}": getattr(settings.drive, key) for key in ("left", "right", "steering")}
+        keys = {
+            f"drive.{key}": getattr(settings.drive, key) for key in ("left", "right", "steering")
+        }
         return keys | {"rockers.joints": settings.rockers.joints if settings.rockers else ()}
 
     @classmethod
@@ -115,7 +117,9 @@ class Drive(Part):
             for joint in map(model.joint, driven)
             if joint.kind == "revolute" and np.ptp(joint.limits) > math.tau - 0.01
         ]
-        report.change("these wheels turn without end, in spite of their limits", (j.name for j in wound))
+        report.change(
+            "these wheels turn without end, in spite of their limits", (j.name for j in wound)
+        )
         model = model.with_joints(wound)
         sizes, links, reshaped = find_wheels(model, driven, layout.wheel_radius), [], []
         for name, wheel in sizes.items():
@@ -149,7 +153,10 @@ class Drive(Part):
         spinning = {joint.child for joint in model.joints if joint.name in self.sizes}
         for link in (link for link in model.links if link.name not in spinning):
             for shape in (shape for shape in link.collisions if not shape.slippery):
-                if poses[link.name].transform(shape.outline())[:, 2].min() < 0.002 - self.ride_height:
+                if (
+                    poses[link.name].transform(shape.outline())[:, 2].min()
+                    < 0.002 - self.ride_height
+                ):
                     report.fault(
                         f"the {shape.kind} of '{link.name}' reaches the ground and would drag. If it "
                         "is a caster, list it under `casters`. If it is a hollow mesh, list it "
@@ -208,7 +215,9 @@ class Drive(Part):
         If a wheel would exceed its velocity limit, all are slowed alike, which keeps the curve.
         """
         targets, count = list(self.kinematics.motor_targets(speed, turn_rate)), len(self.top_speeds)
-        excess = max(abs(target) / most for target, most in zip(targets, self.top_speeds, strict=False))
+        excess = max(
+            abs(target) / most for target, most in zip(targets, self.top_speeds, strict=False)
+        )
         if excess > 1:
             targets[:count] = (target / excess for target in targets[:count])
         return targets

@@ -55,7 +55,9 @@ class Fingers:
     def points(self, finger: int, position: float) -> np.ndarray:
         """Return points (k, 3) on one finger's colliders, at a position of the motor."""
         poses, model = self.poses(position), self.model
-        shapes = ((name, shape) for name in self.links(finger) for shape in model.link(name).collisions)
+        shapes = (
+            (name, shape) for name in self.links(finger) for shape in model.link(name).collisions
+        )
         return np.concatenate([poses[name].transform(shape.outline()) for name, shape in shapes])
 
     @cached_property
@@ -125,7 +127,9 @@ class Fingers:
         around = np.concatenate([self.points(0, at), self.points(1, at)]) @ self.axes
         x, y, z = point @ self.axes
         low, high = around.min(axis=0), around.max(axis=0)
-        is_centred = abs(y - (low[1] + high[1]) / 2) < slack and low[0] - slack < x < high[0] + slack
+        is_centred = (
+            abs(y - (low[1] + high[1]) / 2) < slack and low[0] - slack < x < high[0] + slack
+        )
         return bool(is_centred and (3 * low[2] + high[2]) / 4 < z < high[2] + slack / 2)
 
     def padded(self) -> list[Link]:
@@ -162,7 +166,9 @@ class Fingers:
                 if depth > -np.inf:
                     y = inwards * (depth + STUD_HEIGHT - STUD_RADIUS)
                     centre = poses[name].inverse().transform(self.axes @ (x, y, z)).round(6)
-                    studs.append((name, Shape("sphere", (STUD_RADIUS,), Pose(centre), precise=True)))
+                    studs.append(
+                        (name, Shape("sphere", (STUD_RADIUS,), Pose(centre), precise=True))
+                    )
         return studs
 
     @classmethod
@@ -174,6 +180,9 @@ def _face(planes: np.ndarray, x: float, z: float, direction: int) -> float:
     """Return how far a hull reaches along ±y on the line through x and z, or -inf if it misses."""
     slopes, heights = direction * planes[:, 1], planes[:, 0] * x + planes[:, 2] * z + planes[:, 3]
     ahead, behind = slopes > 1e-9, slopes < -1e-9
-    leaves, enters = (-heights[ahead] / slopes[ahead]).min(), (-heights[behind] / slopes[behind]).max()
+    leaves, enters = (
+        (-heights[ahead] / slopes[ahead]).min(),
+        (-heights[behind] / slopes[behind]).max(),
+    )
     is_inside = enters <= leaves and (heights[~ahead & ~behind] <= 0).all()
     return float(leaves) if is_inside else -np.inf

@@ -42,7 +42,7 @@ class Gripper(Part):
         hand = model.joint(layout.joints[-1]).child
         if not layout.fingers:
             return cls(settings, None, hand)
-        fingers = Fingers.of(_coupled(model, layout.fingers), layout.fingers)
+        fingers = Fingers.of(coupled(model, layout.fingers), layout.fingers)
         motor, before = fingers.motor, len(report.problems)
         if not np.isfinite(motor.limits).all() or math.isinf(layout.grip_force or motor.effort):
             reason = "needs position limits, and an effort limit or an arm.grip_force."
@@ -106,16 +106,21 @@ class Gripper(Part):
             assert self.latch
             return replace(body, latch=Latch(self.hand, self.latch.force, self.latch.torque))
         low, high = sorted(self.fingers.table[0][[0, -1]].tolist())
-        motor = replace(self.fingers.motor, effort=self.force * abs(self.gearing), limits=(low, high))
+        motor = replace(
+            self.fingers.motor, effort=self.force * abs(self.gearing), limits=(low, high)
+        )
         model = body.model.with_joints([*self.fingers.model.joints, motor])
         padded = Fingers(model, self.fingers.joints).padded()
         return replace(body, model=model.with_links(padded))
 
 
-def _coupled(model: Model, names: tuple[str, str]) -> Model:
+def coupled(model: Model, names: tuple[str, str]) -> Model:
     """Return the model with the second finger mirroring the first, unless they are coupled."""
     first, second = map(model.joint, names)
-    if leader_of(first) == leader_of(second) or not np.isfinite([first.limits, second.limits]).all():
+    if (
+        leader_of(first) == leader_of(second)
+        or not np.isfinite([first.limits, second.limits]).all()
+    ):
         return model
     multiplier = float(np.ptp(second.limits) / np.ptp(first.limits))
     options = []

@@ -55,14 +55,18 @@ class Joints(Part):
             elif own.home is not None:
                 low, high = limits = known[name].limits
                 if not low <= own.home <= high:
-                    report.refuse(f"joints.{name}.home", f"is outside the joint's limits, {limits}.")
+                    report.refuse(
+                        f"joints.{name}.home", f"is outside the joint's limits, {limits}."
+                    )
 
     @classmethod
     def with_limits(cls, settings: JointsSettings, model: Model) -> Model:
         """Return the model with the velocity and effort limits that the settings replace."""
         pairs = ((model.joint(name), own) for name, own in settings.joints.items())
         return model.with_joints(
-            replace(joint, velocity=own.velocity or joint.velocity, effort=own.effort or joint.effort)
+            replace(
+                joint, velocity=own.velocity or joint.velocity, effort=own.effort or joint.effort
+            )
             for joint, own in pairs
         )
 
@@ -81,7 +85,9 @@ class Joints(Part):
 
     @property
     def home(self) -> dict[str, float]:
-        return {name: own.home for name, own in self.settings.joints.items() if own.home is not None}
+        return {
+            name: own.home for name, own in self.settings.joints.items() if own.home is not None
+        }
 
     @cached_property
     def controls(self) -> tuple[Control, ...]:

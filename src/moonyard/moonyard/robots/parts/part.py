@@ -65,8 +65,9 @@ class Part(ABC):
         return {}
 
     @classmethod
-    def check_names(cls, settings: Any, model: Model, report: Report) -> None:  # noqa: B027
+    def check_names(cls, settings: Any, model: Model, report: Report) -> None:
         """Record a problem for each other name in the settings that the model lacks."""
+        return
 
     @classmethod
     def prepare(cls, settings: Any, model: Model, report: Report) -> Model:

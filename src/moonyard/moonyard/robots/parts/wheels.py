@@ -20,7 +20,9 @@ def measure_wheel(link: Link, axle: Joint) -> Wheel:
     radius = np.linalg.norm(points - np.outer(along, axle.axis), axis=1).max()
     centre = np.round(np.multiply(axle.axis, (along.min() + along.max()) / 2), 6)
     is_ball = [shape.kind for shape in link.collisions] == ["sphere"]
-    return Wheel(round(float(radius), 6), None if is_ball else round(float(np.ptp(along)), 6), centre)
+    return Wheel(
+        round(float(radius), 6), None if is_ball else round(float(np.ptp(along)), 6), centre
+    )
 
 
 def find_wheels(model: Model, driven: Collection[str], radius: float | None) -> dict[str, Wheel]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from moonyard.robots import Arm
+from moonyard.robots import Robot
 from moonyard.state import BodyState, Pose, Vector, clip_norm
 
 OPEN, SHUT = -1.0, 1.0
@@ -16,7 +16,7 @@ DOWN = Pose.from_angles((0, 0, 0), pitch=math.pi)
 
 
 def reach(
-    arm: Arm,
+    robot: Robot,
     body: BodyState,
     target: Pose,
     grip: float,
@@ -28,10 +28,10 @@ def reach(
     `pace` is the fraction of the maximum linear speed to use. `along` is a feedforward term: the
     target's own twist relative to the base, in the base frame.
     """
-    tool, limits, axes = arm.tool(body), arm.settings.limits, body.pose.rotation
+    tool, limits, axes = robot.arm.tool(body), robot.arm.limits, body.pose.rotation
     linear = clip_norm(GAIN * (target.position - tool.position) @ axes, pace * limits.speed)
     angular = clip_norm(GAIN * tool.turn_to(target) @ axes, 0.8 * limits.turn_rate)
-    return arm.action([*(np.append(linear, angular) + along), grip])
+    return robot.action(robot.values(arm=np.append(linear, angular) + along, gripper=[grip]))
 
 
 def nearest(poses: Iterable[Pose], pose: Pose) -> Pose:

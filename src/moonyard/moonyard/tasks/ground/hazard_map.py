@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.state import Vector
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
@@ -22,15 +22,15 @@ MAX_CLEARANCE = 1.5
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def obstacles(world: World, robot: Rover) -> np.ndarray:
+def obstacles(world: World, robot: Robot) -> np.ndarray:
     """Return the rocks that are too tall for a robot to drive over."""
-    return world.rocks[world.rocks["exposed"] > robot.max_step]
+    return world.rocks[world.rocks["exposed"] > robot.drive.max_step]
 
 
-def obstacle_circles(world: World, robot: Rover) -> list[tuple[float, float, float]]:
+def obstacle_circles(world: World, robot: Robot) -> list[tuple[float, float, float]]:
     """Return the x, y and diameter of each rock and prop that is too tall to cross at the start."""
     props = outlines(world)
-    both = obstacles(world, robot), props[props["exposed"] > robot.max_step]
+    both = obstacles(world, robot), props[props["exposed"] > robot.drive.max_step]
     return [row for rows in both for row in rows[["x", "y", "diameter"]].tolist()]
 
 
@@ -49,7 +49,7 @@ class HazardMap:
 
     @classmethod
     def survey(
-        cls, world: World, robot: Rover, centre: Vector = (0, 0), size: float | None = None
+        cls, world: World, robot: Robot, centre: Vector = (0, 0), size: float | None = None
     ) -> "HazardMap":
         """Build the map of a square `size` metres wide around `centre`, or of the whole world."""
         size = size or world.size
@@ -62,7 +62,7 @@ class HazardMap:
         clearance = np.minimum(
             world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
         )
-        steep = slope > robot.limits.slope
+        steep = slope > robot.drive.limits.slope
         occupied = steep.copy()
         if steep.any():
             # The body may overhang steep ground; it is the wheels that must stay off it.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from moonyard.errors import MoonyardError
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.state import Moment, Pose
 from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.world import World
@@ -24,7 +24,7 @@ EDGE_DROP = 1.0
 """The apparent drop in height beyond the edge of the world, in metres."""
 
 
-def height_scan(world: World, robot: Rover, now: Moment) -> np.ndarray:
+def height_scan(world: World, robot: Robot, now: Moment) -> np.ndarray:
     """Return the height at each scan point above the ground under the robot, in metres."""
     pose = now.body.pose
     x, y = around(pose, SCAN)
@@ -34,15 +34,15 @@ def height_scan(world: World, robot: Rover, now: Moment) -> np.ndarray:
     for ox, oy, oz in (other.pose.position for other in now.others):
         covered = np.hypot(x - ox, y - oy) < robot.radius + REACH
         scan[covered] = np.maximum(scan[covered], oz + robot.hull[:, 2].max())
-    return scan - (pose.position[2] - robot.ride_height)
+    return scan - (pose.position[2] - robot.drive.ride_height)
 
 
-def cloud_of_scan(scan: np.ndarray, robot: Rover, pose: Pose) -> np.ndarray:
+def cloud_of_scan(scan: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
     """Convert a height scan to a point cloud (k, 3) in the world frame."""
-    return np.column_stack([*around(pose, SCAN), scan + pose.position[2] - robot.ride_height])
+    return np.column_stack([*around(pose, SCAN), scan + pose.position[2] - robot.drive.ride_height])
 
 
-def scan_of_cloud(points: np.ndarray, robot: Rover, pose: Pose) -> np.ndarray:
+def scan_of_cloud(points: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
     """Convert a point cloud in the world frame to a height scan.
 
     Each cell takes its highest point. An empty cell takes the value of the nearest filled cell.
@@ -56,4 +56,4 @@ def scan_of_cloud(points: np.ndarray, robot: Rover, pose: Pose) -> np.ndarray:
     scan = np.full(SCAN_SHAPE, -np.inf)
     np.maximum.at(scan, tuple(cells[inside].astype(int).T), local[inside, 2])
     _, nearest = ndimage.distance_transform_edt(np.isinf(scan), return_indices=True)
-    return scan[tuple(nearest)].ravel() + robot.ride_height
+    return scan[tuple(nearest)].ravel() + robot.drive.ride_height

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from moonyard.errors import DrawError
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.state import Pose, Vector
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.prop_outlines import outlines
@@ -22,7 +22,7 @@ STEADY_ATTEMPTS = 10
 
 
 def safe_cells(
-    world: World, robot: Rover, hazards: HazardMap, taken: Sequence[Vector]
+    world: World, robot: Robot, hazards: HazardMap, taken: Sequence[Vector]
 ) -> np.ndarray:
     """Return a mask [iy, ix] of the cells clear of hazards, props and `taken` positions."""
     safe = hazards.clearance > START_CLEARANCE
@@ -49,7 +49,7 @@ def reachable_cells(
 
 
 def safe_pose(
-    world: World, robot: Rover, rng: np.random.Generator, taken: Sequence[Vector]
+    world: World, robot: Robot, rng: np.random.Generator, taken: Sequence[Vector]
 ) -> Pose:
     hazards = HazardMap.survey(world, robot)
     cells, tried = np.argwhere(safe_cells(world, robot, hazards, taken)), []
@@ -68,7 +68,7 @@ def safe_pose(
 
 def reachable_point(
     world: World,
-    robot: Rover,
+    robot: Robot,
     rng: np.random.Generator,
     start: Pose,
     distances: tuple[float, float],

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.state import Pose
 from moonyard.tasks.ground.surface import pose_on_ground
 from moonyard.world import World
@@ -23,20 +23,20 @@ DIRECTIONS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
 NO_OFFSET, LEVEL = Offset(), Pose()
 
 
-def tipping_angle(robot: Rover, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) -> float:
+def tipping_angle(robot: Robot, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) -> float:
     """Return how much further a resting rover can tilt in the worst direction, in radians.
 
     `offset` shifts its centre of mass. The angle is negative if the rover already tips over.
     """
-    x, y, z = np.add(robot.model.inertial.centre, (offset.x, offset.y, offset.z))
+    x, y, z = np.add(robot.inertial.centre, (offset.x, offset.y, offset.z))
     reach = ((_supports(robot) - (x, y)) @ DIRECTIONS).max(axis=0)
     up = pose.rotation[2]
     leaning = np.arctan2(-up[:2] @ DIRECTIONS, up[2])
-    return float((np.arctan2(reach, z + robot.ride_height) - leaning).min())
+    return float((np.arctan2(reach, z + robot.drive.ride_height) - leaning).min())
 
 
 def steady_start(
-    world: World, robot: Rover, x: float, y: float, heading: float
+    world: World, robot: Robot, x: float, y: float, heading: float
 ) -> tuple[Pose, float]:
     """Return a stable pose at a position, trying `heading` first and then other headings.
 
@@ -52,7 +52,7 @@ def steady_start(
     return min(tried, key=lambda pair: pair[1])
 
 
-def _unsteadiness(world: World, robot: Rover, pose: Pose) -> float:
+def _unsteadiness(world: World, robot: Robot, pose: Pose) -> float:
     """Return the excess drop in metres plus the shortfall in tipping angle in radians."""
     x, y, z = pose.transform(robot.drive.centres).T
     gaps = z - world.height_at(x, y) - robot.drive.wheel_radius / math.cos(pose.tilt)
@@ -63,15 +63,18 @@ def _unsteadiness(world: World, robot: Rover, pose: Pose) -> float:
 
 
 @lru_cache(16)
-def _supports(robot: Rover) -> np.ndarray:
+def _supports(robot: Robot) -> np.ndarray:
     """Return the x and y, in the base frame, of the points that support a rover on level ground."""
-    poses, points = robot.model.link_poses(), []
+    poses, points = robot.model.link_poses(positions=robot.home), []
+    wheels = {robot.model.joint(name).child for name in robot.drive.sizes}
     for link in robot.model.links:
         for shape in link.collisions:
-            if shape.kind == "sphere":
+            if shape.kind == "sphere" or link.name in wheels:
                 centre = poses[link.name].transform(np.array([shape.pose.position]))
                 points.append(centre - (0, 0, shape.size[0]))
             else:
                 points.append(poses[link.name].transform(shape.outline()))
     every = np.concatenate(points)
-    return every[every[:, 2] + robot.ride_height < SUPPORT_BAND * robot.drive.wheel_radius, :2]
+    return every[
+        every[:, 2] + robot.drive.ride_height < SUPPORT_BAND * robot.drive.wheel_radius, :2
+    ]

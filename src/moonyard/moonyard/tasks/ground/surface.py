@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from moonyard.errors import MoonyardError
-from moonyard.robots import Robot, Rover
+from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.state import NO_PROPS, Pose, PropStates
 from moonyard.tasks.ground.prop_outlines import outlines
@@ -43,7 +43,7 @@ def check_outline(pose: Pose, outline: np.ndarray, rocks: np.ndarray) -> tuple[f
     )
 
 
-def pose_on_ground(world: World, robot: Rover, x: float, y: float, heading: float) -> Pose:
+def pose_on_ground(world: World, robot: Robot, x: float, y: float, heading: float) -> Pose:
     """Return the pose in which a robot's wheels just clear the surface."""
     level = Pose.from_angles((x, y, 0), yaw=heading)
     ground = world.height_at(*around(level, robot.footprint))
@@ -79,7 +79,7 @@ def check_start(world: World, robot: Robot, start: Pose) -> None:
         )
 
 
-def touch(robot: Rover, first: Pose, second: Pose) -> bool:
+def touch(robot: Robot, first: Pose, second: Pose) -> bool:
     """Return whether the outlines of two identical robots touch, seen from above."""
     if math.dist(first.position[:2], second.position[:2]) > 2 * robot.radius + CONTACT:
         return False

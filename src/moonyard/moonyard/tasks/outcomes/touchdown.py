@@ -5,18 +5,25 @@ from collections.abc import Sequence
 
 from moonyard.robots import Robot
 from moonyard.state import Moment
-from moonyard.tasks.base import SETTLED
-from moonyard.tasks.ground.surface import clearance
+from moonyard.tasks.base import SETTLED, lately
+from moonyard.tasks.ground.surface import surface_heights
 from moonyard.world import World
 
-TOUCHING = 0.02
-"""The clearance below which a robot counts as touching the ground, in metres."""
+NEAR = 0.05
+"""The margin, in metres, on how far a robot can move in a control step."""
 STILL = 0.05
 """The speed below which a robot counts as still, in m/s and in rad/s."""
 
 
-def touches(world: World, robot: Robot, now: Moment) -> bool:
-    return clearance(world, robot, now.body.pose) < TOUCHING
+def is_near(world: World, robot: Robot, now: Moment) -> bool:
+    """Return whether a robot could reach the ground, a rock or a prop in the next control step."""
+    body = now.body
+    speed = math.hypot(*body.linear_velocity) + robot.radius * math.hypot(*body.angular_velocity)
+    reach = NEAR + 2 * speed * now.period
+    x, y, z = body.pose.transform(robot.hull).T.copy()
+    # The hull's points are only its corners, so a rock could pass between them.
+    surface = surface_heights(world, x, y, reach + robot.radius, now.props)
+    return bool((z - surface).min() < reach)
 
 
 def impact_speed(history: Sequence[Moment]) -> float:
@@ -29,12 +36,12 @@ def impact_speed(history: Sequence[Moment]) -> float:
     return max(math.hypot(*v) for v in (unchecked, before.linear_velocity, now.linear_velocity))
 
 
-def at_rest(world: World, robot: Robot, history: Sequence[Moment]) -> bool:
+def at_rest(history: Sequence[Moment]) -> bool:
     """Return whether the robot has been still and on the ground for the last second."""
-    recent = history[-SETTLED:]
+    recent = lately(history, SETTLED)
     speeds = (v for one in recent for v in (one.body.linear_velocity, one.body.angular_velocity))
-    still = len(recent) == SETTLED and all(math.hypot(*speed) < STILL for speed in speeds)
-    return still and all(touches(world, robot, moment) for moment in recent)
+    still = bool(recent) and all(math.hypot(*speed) < STILL for speed in speeds)
+    return still and all(moment.contacts for moment in recent)
 
 
 def out_of_bounds(world: World, now: Moment, ceiling: float) -> bool:

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from moonyard.robots import Arm
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards
-from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings
+from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings, lately
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_direction, tumbling
@@ -48,10 +48,14 @@ class DebrisCapture(ArmTask):
     settings: CaptureSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
-        rng, robot, length = seed.rng(), self.robot, self.robot.chain.length
+        rng, robot, length = seed.rng(), self.robot, self.robot.arm.chain.length
         self.stand(rng)
         # The handle must fit inside a gripper, whereas a latch can hold any size.
-        scale = 0.3 * robot.opening / fixtures.HANDLE_WIDTH if robot.fingers else 0.35 * length
+        scale = (
+            0.3 * robot.gripper.opening / fixtures.HANDLE_WIDTH
+            if robot.gripper.fingers
+            else 0.35 * length
+        )
         self.scale = scale * rng.uniform(0.8, 1.2)
         draft = fixtures.debris(seed.child("debris"), self.scale)
         self._handle = Pose(self.scale * (fixtures.HANDLE + np.array([0, 0, 0.008])))
@@ -60,7 +64,7 @@ class DebrisCapture(ArmTask):
         drift = self.settings.drift * length * rng.uniform(0.5, 1) * any_direction(rng)
         ahead = length * (np.array([0, 0, 0.16]) + rng.uniform(-0.06, 0.06, 3))
         askew = Pose.from_angles(ahead, *rng.uniform(-1, 1, 3) * (0.25, 0.25, math.pi))
-        passing = self.start @ robot.rest @ askew @ self._handle.inverse()
+        passing = self.start @ robot.arm.rest @ askew @ self._handle.inverse()
         centre = passing.transform(draft.solid.centre) - PASSING * drift
         attitude = Pose.from_turn(-PASSING * spin) @ Pose(orientation=passing.orientation)
         self.props = (tumbling(draft, DEBRIS, centre, attitude, drift, spin),)
@@ -83,7 +87,7 @@ class DebrisCapture(ArmTask):
         )
 
     @classmethod
-    def readings(cls, robot: Arm) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             *cls.own_readings(robot),
             Reading("handle", 9, 0.001, privileged=True),
@@ -98,11 +102,13 @@ class DebrisCapture(ArmTask):
         self.goal = np.array(self.handle(history[-1]).pose.position)
 
     def judge(self, history: Sequence[Moment]) -> str | None:
-        now, recent = history[-1], history[-SETTLED:]
-        if len(recent) == SETTLED and all(map(self._calm, reversed(recent))):
+        now, recent = history[-1], lately(history, SETTLED)
+        if recent and all(map(self._calm, reversed(recent))):
             return "success"
-        shoulder = now.body.pose.transform(self.robot.chain.shoulder)
-        gone = math.dist(self.handle(now).pose.position, shoulder) > 1.3 * self.robot.chain.length
+        shoulder = now.body.pose.transform(self.robot.arm.chain.shoulder)
+        gone = (
+            math.dist(self.handle(now).pose.position, shoulder) > 1.3 * self.robot.arm.chain.length
+        )
         return "lost" if gone else None
 
     def progress_terms(self, now: Moment) -> dict[str, float]:
@@ -111,17 +117,17 @@ class DebrisCapture(ArmTask):
             self.distance(now, self.handle(now).pose.position),
         )
         return {
-            "reach": 0 if held else -distance / self.robot.chain.length,
+            "reach": 0 if held else -distance / self.robot.arm.chain.length,
             "grasp": held,
             "calm": -math.hypot(*now.props[DEBRIS].angular_velocity),
         }
 
     def view(self, now: Moment) -> Camera:
         length, sun = (
-            self.robot.chain.length,
+            self.robot.arm.chain.length,
             self.world.settings.sun.direction @ self.start.rotation,
         )
-        middle = 0.55 * self.robot.rest.transform(np.array([0, 0, 0.2 * length]))
+        middle = 0.55 * self.robot.arm.rest.transform(np.array([0, 0, 0.2 * length]))
         direction = (0.5, math.copysign(1, sun[1]), 0.25)
         return external_camera(self.start, middle, 0.8 * length, direction)
 

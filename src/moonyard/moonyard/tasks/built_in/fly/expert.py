@@ -33,8 +33,9 @@ class FlyExpert(Expert):
         else:
             climb = 0.6 * (HOVER + 0.5 * distance - height)
         if distance < 1:
-            self._wind = self._wind + 0.015 * way[:2]
+            self._wind = self._wind + 0.15 * self.now.period * way[:2]
         bearing = math.remainder(math.atan2(way[1], way[0]) - body.pose.heading, math.tau)
         heading = Pose.from_angles((0, 0, 0), yaw=body.pose.heading)
         velocity = np.append(level + self._wind, climb) @ heading.rotation
-        return task.robot.action([*velocity, bearing * (distance > 2 and height > 0.5)])
+        turn_rate = bearing * (distance > 2 and height > 0.5)
+        return task.robot.action(task.robot.values(rotor=[*velocity, turn_rate]))

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from moonyard.config import Length
 from moonyard.errors import DrawError
-from moonyard.robots import Rotorcraft
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
@@ -55,12 +55,12 @@ class Fly(Task):
     Settings = FlySettings
     needs = (needs.rotor, needs.ground, needs.lift)
 
-    robot: Rotorcraft
+    robot: Robot
     settings: FlySettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, rng = self.world, seed.rng()
-        self.site_criteria = SiteCriteria(self.robot.settings.rotor.radius, SAFE_SLOPE, SAFE_BUMP)
+        self.site_criteria = SiteCriteria(self.robot.rotor.disc.radius, SAFE_SLOPE, SAFE_BUMP)
         roomy = self.site_criteria.with_margin(0.3)
         for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
             home = roomy.require(world, rng, max(world.size / 2 - MARGIN, 0))
@@ -109,7 +109,7 @@ class Fly(Task):
         return self.waypoints[bisect.bisect(self._passed, now.time) :]
 
     @classmethod
-    def readings(cls, robot: Rotorcraft) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             *MOTION,
             Reading("altitude", 1, 0.01),
@@ -138,18 +138,21 @@ class Fly(Task):
             self._passed.append(now.time)
             self.goal = next(iter(self.ahead(now)), self.site)
 
+    def may_touch(self, now: Moment) -> bool:
+        return touchdown.is_near(self.world_with_props, self.robot, now)
+
     def judge(self, history: Sequence[Moment]) -> str | None:
-        world, robot, now = self.world, self.robot, history[-1]
+        world, now = self.world, history[-1]
         if touchdown.out_of_bounds(world, now, CEILING):
             return "out_of_bounds"
-        if not touchdown.touches(world, robot, now):
+        if not now.contacts:
             return None
-        arriving = not touchdown.touches(world, robot, history[-2])
+        arriving = not history[-2].contacts
         if arriving and touchdown.impact_speed(history) > self.settings.touchdown_speed:
             return "crash"
         if now.body.pose.tilt > TIPPED:
             return "tipped"
-        if len(self.ahead(now)) or not touchdown.at_rest(world, robot, history):
+        if len(self.ahead(now)) or not touchdown.at_rest(history):
             return None
         place = now.body.pose.position[:2]
         if math.dist(place, self.waypoints[-1, :2]) > self.settings.landing_radius:

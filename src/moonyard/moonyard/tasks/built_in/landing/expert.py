@@ -9,8 +9,9 @@ from moonyard.state import clip_norm, cross
 from moonyard.tasks.built_in.landing.task import Landing
 from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.tasks.ground.surface import clearance
-from moonyard.tasks.outcomes.touchdown import TOUCHING
 
+CUT_OFF = 0.02
+"""The height at which the engine is shut down, in metres."""
 LEAN = 0.25
 """The tangent of the maximum commanded tilt."""
 
@@ -23,7 +24,7 @@ class LandingExpert(WrenchController):
     def act(self) -> np.ndarray:
         task, body = cast(Landing, self.task), self.body
         height, velocity = clearance(task.world, task.robot, body.pose), body.linear_velocity
-        self._down |= height < TOUCHING
+        self._down |= height < CUT_OFF or bool(body.contacts)
         if self._down:
             return np.zeros(len(task.robot.controls), np.float32)
         gravity, way = task.world.settings.physics.gravity, (task.goal - body.pose.position)[:2]

@@ -8,9 +8,9 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Length
-from moonyard.robots import Spacecraft
+from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, Moment, Pose
+from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
 from moonyard.tasks.cameras import external_camera
@@ -59,7 +59,7 @@ class Landing(Task):
         needs.control("torque.x", "torque.y"),
     )
 
-    robot: Spacecraft
+    robot: Robot
     settings: LandingSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
@@ -75,11 +75,11 @@ class Landing(Task):
         self.start = Pose.from_angles((x, y, z), roll, pitch, rng.uniform(-math.pi, math.pi))
         drift, spin = rng.uniform(-DRIFT, DRIFT, 2), rng.uniform(-SPIN, SPIN, 3)
         self.velocity = (*drift, -rng.uniform(*SINK_RATES), *spin)
-        self._tank = self.robot.tank(world.settings.physics.mass_scale)
+        self._tank = self.robot.thrusters.tank(world.settings.physics.mass_scale)
         self._safe = self.site_criteria.survey(world, self.goal, 0.6 * settings.altitude)
 
     @classmethod
-    def readings(cls, robot: Spacecraft) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             *MOTION,
             Reading("altitude", 1, 0.02),
@@ -96,13 +96,16 @@ class Landing(Task):
             pose.inverse().transform(self.goal),
         ]
 
+    def may_touch(self, now: Moment) -> bool:
+        return touchdown.is_near(self.world_with_props, self.robot, now)
+
     def judge(self, history: Sequence[Moment]) -> str | None:
-        world, robot, settings, pose = self.world, self.robot, self.settings, history[-1].body.pose
+        world, settings, pose = self.world, self.settings, history[-1].body.pose
         if touchdown.out_of_bounds(world, history[-1], 2 * settings.altitude):
             return "out_of_bounds"
-        if not touchdown.touches(world, robot, history[-1]):
+        if not history[-1].contacts:
             return None
-        if not touchdown.touches(world, robot, history[-2]):
+        if not history[-2].contacts:
             if touchdown.impact_speed(history) >= settings.touchdown_speed:
                 return "crash"
             if max(pose.tilt, history[-2].body.pose.tilt) >= math.radians(settings.touchdown_tilt):
@@ -111,13 +114,13 @@ class Landing(Task):
             return "unsafe_ground"
         if pose.tilt > TIPPED:
             return "tipped"
-        return "success" if touchdown.at_rest(world, robot, history) else None
+        return "success" if touchdown.at_rest(history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         return {
             "progress": nearest(self._safe, before) - nearest(self._safe, now),
             "fuel": (before.body.fuel - now.body.fuel) / self._tank,
-            "tilt": CONTROL_PERIOD * now.body.pose.tilt**2,
+            "tilt": now.period * now.body.pose.tilt**2,
         }
 
     def view(self, now: Moment) -> Camera:

@@ -6,18 +6,20 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import CONTROL_PERIOD, Moment
+from moonyard.state import Moment
 from moonyard.tasks.built_in.navigate.task import Navigate
 from moonyard.tasks.experts.base import Expert
-from moonyard.tasks.experts.steering import steer
+from moonyard.tasks.experts.steering import driving, steer
 
 ENOUGH_CLEARANCE = 0.5
 """The clearance beyond which the planner gains nothing from more, in metres."""
 HAZARD_COST = 100.0
 """The cost per metre in a hazard. It is finite, so that a robot that slid in can find a way out."""
 LOOKAHEAD = 0.9
-STALL_STEPS = 15
-"""The number of steps without progress after which the robot reverses for as many steps."""
+STALL = 1.5
+"""The seconds without progress after which the robot reverses for as long."""
+STALL_SPEED = 0.3
+"""A robot whose top speed is under this, in m/s, is given more time in proportion."""
 
 
 class NavigateExpert(Expert):
@@ -32,7 +34,7 @@ class NavigateExpert(Expert):
         if (goal := hazards.index(task.goal)) != self._goal:  # a user's task may move it
             self._goal, self._towards = goal, _plan(task)
         if self._backs_off(self.history):
-            return np.array([-0.5, 0], np.float32)
+            return driving(task.robot, -0.5, 0)
         # The plan leads to the goal from every cell, so slipping off the path needs no new one.
         iy, ix = hazards.index(pose.position)
         ahead = [iy * len(hazards.x) + ix]
@@ -45,9 +47,10 @@ class NavigateExpert(Expert):
         return steer(task.robot, bearing, float(np.interp(room, (0, ENOUGH_CLEARANCE), (0.6, 1))))
 
     def _backs_off(self, history: Sequence[Moment]) -> bool:
-        now, wait = history[-1], STALL_STEPS * CONTROL_PERIOD
-        if len(history) > STALL_STEPS and now.time > self._backing_until + wait:
-            pose, then = now.body.pose, history[-STALL_STEPS].body.pose
+        now, drive = history[-1], self.task.robot.drive
+        wait = STALL * max(1, STALL_SPEED / min(drive.limits.speed, drive.top_speed))
+        if len(history) > now.steps(wait) and now.time > self._backing_until + wait:
+            pose, then = now.body.pose, history[-now.steps(wait)].body.pose
             turned = abs(math.remainder(pose.heading - then.heading, math.tau))
             if math.dist(pose.position, then.position) < 0.05 and turned < 0.1:
                 self._backing_until = now.time + wait
@@ -58,6 +61,6 @@ def _plan(task: Navigate) -> np.ndarray:
     """Return, for each cell, the flat index of the next cell on the way to the goal."""
     hazards = task.hazards
     crowding = np.maximum(1 - hazards.clearance / ENOUGH_CLEARANCE, 0)
-    cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / task.robot.limits.slope) ** 2
+    cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / task.robot.drive.limits.slope) ** 2
     cost = np.where(hazards.free, cost, HAZARD_COST * crowding)
     return hazards.search(hazards.index(task.goal), cost)[1]

@@ -10,10 +10,10 @@ from pydantic import Field, model_validator
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
-from moonyard.state import CONTROL_PERIOD, BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import HEIGHT_SCAN, Reading, Rewards, Seconds, Task, TaskSettings, bounded
 from moonyard.tasks.ground.hazard_map import HazardMap, obstacles
@@ -81,7 +81,7 @@ class Navigate(Task):
     needs = (needs.drive, needs.ground)
     shared, bound = True, OBSERVATION_LIMIT
 
-    robot: Rover
+    robot: Robot
     settings: NavigateSettings
     hazards: HazardMap
 
@@ -108,7 +108,7 @@ class Navigate(Task):
             f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
             f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
             "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
-            f"steeper than the robot's limits.slope of {robot.limits.slope:g}°."
+            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°."
         )
 
     def _draw_route(
@@ -134,14 +134,15 @@ class Navigate(Task):
         return Route(hazards, start, goal, length, unsteadiness)
 
     @classmethod
-    def readings(cls, robot: Rover) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return READINGS
 
     def measure(self, now: Moment) -> list[np.ndarray]:
         return [_bearings(self.goal, now.body), self.height_scan(now)]
 
     def judge(self, history: Sequence[Moment]) -> str | None:
-        _, body, _, others, props = history[-1]
+        now = history[-1]
+        body, others, props = now.body, now.others, now.props
         pose, footprint = body.pose, self.robot.footprint
         if pose.tilt > TIPPED:
             return "tipped"
@@ -150,7 +151,9 @@ class Navigate(Task):
             return "out_of_bounds"
         if self.world.props and not on_rock:
             rows = outlines(self.world, props)
-            _, on_rock = check_outline(pose, footprint, rows[rows["exposed"] > self.robot.max_step])
+            _, on_rock = check_outline(
+                pose, footprint, rows[rows["exposed"] > self.robot.drive.max_step]
+            )
         if on_rock or any(touch(self.robot, pose, other.pose) for other in others):
             return "collision"
         if self._distance(body) <= self.settings.goal_radius:
@@ -160,7 +163,7 @@ class Navigate(Task):
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         return {
             "progress": self._distance(before.body) - self._distance(now.body),
-            "tilt": CONTROL_PERIOD * now.body.pose.tilt**2,
+            "tilt": now.period * now.body.pose.tilt**2,
         }
 
     def _distance(self, body: BodyState) -> float:

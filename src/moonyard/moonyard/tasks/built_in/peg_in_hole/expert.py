@@ -10,8 +10,8 @@ from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns
 from moonyard.tasks.props import fixtures
 
-PHASE_TIMEOUT = 15
-"""The number of steps for which the gripper closes before the grasp is retried."""
+PHASE_TIMEOUT = 1.5
+"""The seconds for which the gripper closes before the grasp is retried."""
 ABOVE = 0.04
 """The height above the rims at which the peg is carried, in metres."""
 
@@ -21,13 +21,13 @@ class PegInHoleExpert(Expert):
 
     def act(self) -> np.ndarray:
         task, now = cast(PegInHole, self.task), self.now
-        tool, peg = task.robot.tool(now.body), now.props[PEG].pose
-        home, ways = task.start @ task.robot.rest, fixtures.symmetry(task.profile)
+        tool, peg = task.robot.arm.tool(now.body), now.props[PEG].pose
+        home, ways = task.start @ task.robot.arm.rest, fixtures.symmetry(task.profile)
         if not now.body.holding:
             grasp = nearest(turns(Pose(task.grip(now), peg.orientation) @ DOWN, ways), home)
             aside, along, turned = pose_error(tool, grasp)
             if self._squeezing or (aside < 0.001 and along > -0.003 and turned < 0.01):
-                self._squeezing = (self._squeezing + 1) % PHASE_TIMEOUT
+                self._squeezing = (self._squeezing + 1) % now.steps(PHASE_TIMEOUT)
                 return reach(self.robot, self.body, tool, SHUT)
             back = min(6 * max(aside - 0.001, 0) + 0.5 * max(turned - 0.01, 0), 0.08)
             return reach(self.robot, self.body, grasp @ Pose((0, 0, -back)), OPEN)

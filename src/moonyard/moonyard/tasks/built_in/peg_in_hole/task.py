@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from moonyard.robots import Arm
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
@@ -57,7 +57,7 @@ class PegInHole(ArmTask):
     settings: PegSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
-        rng, settings, length = seed.rng(), self.settings, self.robot.chain.length
+        rng, settings, length = seed.rng(), self.settings, self.robot.arm.chain.length
         self.stand(rng)
         drawn = str(rng.choice(fixtures.PROFILES))
         self.profile = drawn if settings.profile == "any" else settings.profile
@@ -115,7 +115,7 @@ class PegInHole(ArmTask):
         return now.props[PEG].pose.transform(np.array([0, 0, self.length - 0.03]))
 
     @classmethod
-    def readings(cls, robot: Arm) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             *cls.own_readings(robot),
             Reading("peg", 9, 0.0002, privileged=True),
@@ -145,7 +145,7 @@ class PegInHole(ArmTask):
         if min(self._depths) > HOLE_DEPTH - SEATED:
             return "success"
         place = self.start.inverse().transform(self.grip(now))
-        gone = place[2] < -BASE_HEIGHT / 2 or math.hypot(*place) > 1.2 * self.robot.chain.length
+        gone = place[2] < -BASE_HEIGHT / 2 or math.hypot(*place) > 1.2 * self.robot.arm.chain.length
         return "lost" if gone else None
 
     def progress_terms(self, now: Moment) -> dict[str, float]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from moonyard.tasks.built_in.push.task import CRATE_SIDES, Push, relative
 from moonyard.tasks.experts.base import Expert
+from moonyard.tasks.experts.steering import driving
 
 SPARE = 0.15
 """The margin that the robot keeps while driving around the crate, in metres."""
@@ -19,7 +20,7 @@ class PushExpert(Expert):
         task, pose = cast(Push, self.task), self.body.pose
         crate, goal = (complex(*relative(pose, p)) for p in (task.crate(self.now), task.goal))
         orbit = task.robot.radius + CRATE_SIDES[1] / math.sqrt(2) + SPARE
-        return np.clip(pushing(crate, goal, orbit), -1, 1).astype(np.float32)
+        return driving(task.robot, *pushing(crate, goal, orbit))
 
 
 def pushing(crate: complex, goal: complex, orbit: float) -> tuple[float, float]:

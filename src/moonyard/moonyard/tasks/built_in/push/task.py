@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
-from moonyard.robots import Rover
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
@@ -96,7 +96,7 @@ class Push(Task):
     needs = (needs.drive, needs.ground)
     instruction = "push the crate to the landmark that is named here"
 
-    robot: Rover
+    robot: Robot
     settings: PushSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
@@ -164,7 +164,7 @@ class Push(Task):
         return now.props[CRATE].pose.transform(self.props[0].solid.centre)
 
     @classmethod
-    def readings(cls, robot: Rover) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return READINGS
 
     def measure(self, now: Moment) -> list[Any]:
@@ -187,7 +187,7 @@ class Push(Task):
         if pose.tilt > TIPPED:
             return "tipped"
         props = np.delete(outlines(self._scenery, now.props), len(self.world.props))
-        tall = np.concatenate([self._rocks, props[props["exposed"] > self.robot.max_step]])
+        tall = np.concatenate([self._rocks, props[props["exposed"] > self.robot.drive.max_step]])
         tall.flags.writeable = False  # like world.rocks, so that numba compiles only one version
         extent, collided = check_outline(pose, self.robot.footprint, tall)
         if max(extent, *abs(crate[:2])) > self.world.size / 2:

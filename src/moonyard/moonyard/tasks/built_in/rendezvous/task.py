@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Length
-from moonyard.robots import Spacecraft
+from moonyard.robots import Robot
+from moonyard.robots.parts.thrusters import WRENCH
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
@@ -54,9 +55,9 @@ class Rendezvous(Task):
     """A spacecraft must reach and hold a pose in front of a tumbling satellite's port."""
 
     Settings = RendezvousSettings
-    needs = (needs.thrusters, needs.free_fall, needs.control(*Spacecraft.controls))
+    needs = (needs.thrusters, needs.free_fall, needs.control(*WRENCH))
 
-    robot: Spacecraft
+    robot: Robot
     settings: RendezvousSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
@@ -76,7 +77,7 @@ class Rendezvous(Task):
             (0, 0, 0), rng.uniform(-3, 3), *rng.uniform(-0.3, 0.3, 2)
         )
         self.velocity = (*rng.uniform(-0.05, 0.05, 3), *rng.uniform(-0.02, 0.02, 3))
-        self._tank = self.robot.tank(self.world.settings.physics.mass_scale)
+        self._tank = self.robot.thrusters.tank(self.world.settings.physics.mass_scale)
 
     def berth(self, now: Moment) -> BodyState:
         """Return the robot's desired state: facing the port, and turning with it."""
@@ -91,7 +92,7 @@ class Rendezvous(Task):
         return now.props[TARGET].pose.transform(self._centre)
 
     @classmethod
-    def readings(cls, robot: Spacecraft) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             Reading("linear_velocity", 3, 0.002),
             Reading("angular_velocity", 3, 0.001),
@@ -129,7 +130,7 @@ class Rendezvous(Task):
             settings.speed_tolerance,
             math.radians(settings.spin_tolerance),
         )
-        recent = history[-2 * SETTLED :]
+        recent = history[-now.steps(2 * SETTLED) :]
         if all((self._errors(moment) < tolerances).all() for moment in reversed(recent)):
             return "success"
         return None if now.body.fuel else "out_of_fuel"

@@ -15,8 +15,8 @@ from moonyard.world.props import Prop
 FINGERTIP = 0.011
 """The height that the tool keeps above the ground, in metres."""
 UNDER_HAND = SiteCriteria(0.05, 90, 0)
-PHASE_TIMEOUT = 20
-"""The number of steps for which the gripper closes before the grasp is retried."""
+PHASE_TIMEOUT = 2.0
+"""The seconds for which the gripper closes before the grasp is retried."""
 ABOVE = 0.07
 """The height above the bin's rim at which the tool travels, in metres."""
 
@@ -26,7 +26,7 @@ class SampleCollectionExpert(Expert):
 
     def act(self) -> np.ndarray:
         task, now = cast(SampleCollection, self.task), self.now
-        tool, sample = task.robot.tool(now.body), task.wanted(now)
+        tool, sample = task.robot.arm.tool(now.body), task.wanted(now)
         if now.body.holding and sample:
             self._squeezing = 0
             return self._stow(task, tool, sample)
@@ -34,16 +34,19 @@ class SampleCollectionExpert(Expert):
             return reach(self.robot, self.body, tool, OPEN)  # wait while the sample falls
         grasp = self._grasp(task, sample)
         aside, along, turned = pose_error(tool, grasp)
-        resting = math.dist(tool.position, self._last) < 0.0003  # on a pebble, perhaps
+        resting = math.dist(tool.position, self._last) < 0.003 * now.period  # on a pebble, perhaps
         self._last = tool.position
         if self._squeezing or (
             aside < 0.008 and along > -(0.015 if resting else 0.001) and turned < 0.08
         ):
-            self._squeezing = (self._squeezing + 1) % PHASE_TIMEOUT
+            self._squeezing = (self._squeezing + 1) % now.steps(PHASE_TIMEOUT)
             # Fingers that press on the ground cannot slide over it.
-            jammed = self._squeezing > 4 and task.robot.gap(now.body) > 0.95 * task.robot.opening
+            jammed = (
+                self._squeezing > now.steps(0.4)
+                and task.robot.gripper.gap(now.body) > 0.95 * task.robot.gripper.opening
+            )
             return reach(self.robot, self.body, tool @ Pose((0, 0, -0.002 * jammed)), SHUT)
-        closed = task.robot.gap(now.body) < 0.9 * task.robot.opening
+        closed = task.robot.gripper.gap(now.body) < 0.9 * task.robot.gripper.opening
         back = min(4 * max(aside - 0.003, 0) + 0.4 * max(turned - 0.05, 0) + 0.04 * closed, 0.12)
         return reach(
             self.robot, self.body, self._clear(task, tool, grasp @ Pose((0, 0, -back))), OPEN
@@ -62,7 +65,7 @@ class SampleCollectionExpert(Expert):
         x, y, z = level.transform(np.array([[0, middle + side, 0] for side in (-0.05, 0, 0.05)])).T
         lift = max((task.world.height_at(x, y) + FINGERTIP - z).max(), -0.004)
         grasp = level @ Pose((0, middle, lift)) @ DOWN
-        return nearest(turns(grasp, 2), task.start @ task.robot.rest)
+        return nearest(turns(grasp, 2), task.start @ task.robot.arm.rest)
 
     def _stow(self, task: SampleCollection, tool: Pose, sample: Prop) -> np.ndarray:
         centre = task.centre(self.now, sample)

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from moonyard.config import Document
 from moonyard.errors import DrawError
-from moonyard.robots import Arm
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
@@ -93,7 +93,7 @@ class SampleCollection(ArmTask):
         return PropGroup(
             base="sample_tube" if tube else str(rng.choice(["lunar_rock", "martian_rock"])),
             centre=(x, y),
-            radius=0.18 * self.robot.chain.length,
+            radius=0.18 * self.robot.arm.chain.length,
             spacing=SPACING,
             vary={"geometry": {"scale": 1}} if tube else rock,
         )
@@ -105,7 +105,7 @@ class SampleCollection(ArmTask):
     def wanted(self, now: Moment) -> Prop | None:
         """Return the sample that is held, or else the nearest remaining one, or else None."""
         held = [prop for prop in self.samples if prop.name == now.body.holding]
-        tool = self.robot.tool(now.body).position
+        tool = self.robot.arm.tool(now.body).position
         return min(
             held or self.left(now),
             key=lambda one: math.dist(tool, self.centre(now, one)),
@@ -116,7 +116,7 @@ class SampleCollection(ArmTask):
         return now.props[sample.name].pose.transform(sample.solid.centre)
 
     @classmethod
-    def readings(cls, robot: Arm) -> tuple[Reading, ...]:
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return (
             *cls.own_readings(robot),
             Reading("samples_left", 1, 0.0),
@@ -147,7 +147,9 @@ class SampleCollection(ArmTask):
             was = sample.name in self._admitted
             inside = admitted(was, within, BIN_DEPTH - z, held, MOUTH)
             (self._admitted.add if inside else self._admitted.discard)(sample.name)
-            released = all(one.body.holding != sample.name for one in history[-SETTLED:])
+            released = all(
+                one.body.holding != sample.name for one in history[-now.steps(SETTLED) :]
+            )
             self._dropped |= within and not inside and z < BIN_DEPTH - MOUTH and released
             if not (inside and 0 < z < BIN_DEPTH and released):
                 left.append(sample)
@@ -162,7 +164,7 @@ class SampleCollection(ArmTask):
         if self._dropped:
             return "dropped"
         distances = (math.dist(self.centre(now, one), self.start.position) for one in left)
-        return "lost" if max(distances) > 1.2 * self.robot.chain.length else None
+        return "lost" if max(distances) > 1.2 * self.robot.arm.chain.length else None
 
     def progress_terms(self, now: Moment) -> dict[str, float]:
         holding = now.body.holding

@@ -1,0 +1,246 @@
+"""The checks of a robot at rest, and of each of its parts."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from moonyard.engines.engine import Engine
+from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
+from moonyard.robots import Robot
+from moonyard.robots.model import SERVO_SPEED
+from moonyard.robots.parts import Joints
+from moonyard.state import BodyState
+from moonyard.tasks.ground.stability import tipping_angle
+
+SHORTFALL = 0.7
+"""The fraction of what was commanded below which a part counts as failing."""
+FLOP = {"prismatic": 0.05, "revolute": 0.25, "continuous": 0.25}
+"""How far an undriven joint may move while the robot settles, in m or rad."""
+MAX_TILT = math.radians(5)
+MAX_SECONDS = 20.0
+"""The longest time that one movement is given."""
+
+
+def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings, BodyState]:
+    """Put a robot down and exercise each part. Also return its state after it had settled."""
+    findings, world = Findings(), flat_world(robot, gravity)
+    findings.problems += [change for change in robot.changes if change.startswith("the tool frame")]
+    trial = Trial(engine, world, robot)
+    settled = trial.body
+    _check_rest(trial, findings)
+    for part in robot.spans:
+        own = flat_world(robot, 0) if part.name == "thrusters" else world
+        if gravity or part.name != "drive":
+            CHECKS[part.name](Trial(engine, own, robot), findings)
+    return findings, settled
+
+
+def _check_rest(trial: Trial, findings: Findings) -> None:
+    robot, body, gravity = trial.robot, trial.body, trial.world.settings.physics.gravity
+    findings.measure("mass", robot.model.mass, "kg")
+    findings.measure("tilt at rest", math.degrees(body.pose.tilt), "°", 0)
+    if body.contacts:
+        carried = sum(contact.force[2] for contact in body.contacts)
+        findings.measure("weight on the ground", carried, "N", robot.model.mass * gravity)
+    if body.pose.tilt > MAX_TILT:
+        findings.problems.append(
+            f"It tilts by {math.degrees(body.pose.tilt):.0f}° on level ground. Check its centre of "
+            "mass, and lock or couple any suspension joints."
+        )
+    wheels = robot.drive.sizes if robot.has("drive") else {}
+    rolling = {
+        j.name
+        for name in wheels
+        for j in robot.model.ancestry(robot.model.joint(name).child)
+        if j.kind == "continuous"
+    }
+    moves = body.joint_positions - trial.start.joint_positions
+    for joint, moved, effort in zip(robot.model.movable, moves, body.joint_efforts, strict=True):
+        mode, unit = robot.motors.get(joint.name), "m" if joint.kind == "prismatic" else "rad"
+        if (
+            joint.name in rolling
+            or joint.mimic
+            or abs(moved) < FLOP[joint.kind] / (5 if mode else 1)
+        ):
+            continue
+        remedy = "List it under `locked`, or give it a `control` under `joints`."
+        if mode:
+            remedy = (
+                f"Its motor exerts {abs(effort):.3g}, and its effort limit is {joint.effort:g}."
+            )
+        findings.problems.append(f"Joint '{joint.name}' flops by {abs(moved):.2f} {unit}. {remedy}")
+
+
+def _expect(
+    findings: Findings, name: str, value: float, unit: str, expected: float, hint: str
+) -> None:
+    """Record a measurement, and a problem if it falls short of what was commanded."""
+    findings.measure(name, value, unit, expected)
+    if value / expected < SHORTFALL:
+        findings.problems.append(f"The {name} is {value:.3g} {unit}, not {expected:.3g}. {hint}")
+
+
+def _check_drive(trial: Trial, findings: Findings) -> None:
+    robot, drive = trial.robot, trial.robot.drive
+    tips = math.degrees(tipping_angle(robot))
+    findings.measure("slope on which it tips", tips, "°")
+    if tips < drive.limits.slope:
+        findings.problems.append(
+            f"It would tip on a slope of {max(tips, 0):.0f}°, which is within its limits.slope of "
+            f"{drive.limits.slope:g}°. Lower that limit, or check its centre of mass."
+        )
+    allowed = {robot.model.joint(name).child for name in drive.sizes}
+    allowed |= {link.name for link in robot.model.links if any(s.slippery for s in link.collisions)}
+    if dragging := sorted({contact.link for contact in trial.body.contacts} - allowed):
+        findings.problems.append(f"These links drag on the ground: {', '.join(dragging)}.")
+    hint = "Check the wheels' effort and velocity limits, and that they all reach the ground."
+    speed, turn_rate = min(drive.limits.speed, 2.0), drive.limits.turn_rate
+    body = trial.command(4, drive=(speed, 0))
+    _expect(
+        findings,
+        "forward speed",
+        body.linear_velocity @ body.pose.rotation[:, 0],
+        "m/s",
+        speed,
+        hint,
+    )
+    if radius := drive.kinematics.min_radius:
+        findings.measure("turning radius", radius, "m")
+        speed, turn_rate = speed / 2, min(turn_rate, speed / 2 / radius)
+    turning = (speed if radius else 0, turn_rate)
+    trial.command(3, drive=turning)
+    rates = [trial.command(0.1, drive=turning).angular_velocity[2] for _ in range(20)]
+    hint = "Check `drive.type`, the steering joints and the wheels' effort limits."
+    _expect(findings, "turn rate", float(np.mean(rates)), "rad/s", turn_rate, hint)
+    targets = dict(zip(drive.motors, drive.motor_targets(*turning), strict=True))
+    for name in drive.kinematics.steering:
+        angle = trial.body.joint_positions[robot.model.rows([name])[0]]
+        if not any(
+            joint.name in drive.sizes
+            for joint in robot.model.descent(robot.model.joint(name).child)
+        ):
+            findings.problems.append(
+                f"Steering joint '{name}' does nothing, as it carries no wheel."
+            )
+        elif abs(angle - targets[name]) > 0.1:
+            findings.problems.append(
+                f"Steering joint '{name}' is at {angle:.2f} rad, not at {targets[name]:.2f}. Check its "
+                "effort and velocity limits."
+            )
+
+
+def _check_arm(trial: Trial, findings: Findings) -> None:
+    arm = trial.robot.arm
+    findings.measure("arm's length", arm.chain.length, "m")
+    slowest = min(arm.limits.joint_speed, *(joint.velocity for joint in arm.chain.joints))
+    speed = min(arm.limits.speed, arm.chain.length * min(slowest, 1) / 10)
+    hint = (
+        "The home pose may be near a joint limit or a singularity, or the motors may be too weak."
+    )
+    for axis, direction in zip("xyz", np.eye(6), strict=False):
+        before = arm.chain.tool(arm.angles(trial.body)).position
+        after = arm.chain.tool(arm.angles(trial.command(1, arm=speed * direction))).position
+        _expect(
+            findings,
+            f"tool's speed along {axis}",
+            (after - before) @ direction[:3],
+            "m/s",
+            speed,
+            hint,
+        )
+        trial.command(1, arm=-speed * direction)
+
+
+def _check_gripper(trial: Trial, findings: Findings) -> None:
+    gripper = trial.robot.gripper
+    if not gripper.fingers:
+        return
+    shut, opened = (gripper.gap(trial.command(4, gripper=[grip])) for grip in (1, -1))
+    hint = "Check the fingers' effort and velocity limits."
+    _expect(findings, "gap of the open fingers", opened, "m", gripper.opening, hint)
+    findings.measure("gap of the shut fingers", shut, "m", 0)
+    findings.measure("grip force", gripper.force, "N")
+    if shut > 0.2 * gripper.opening:
+        findings.problems.append(f"The fingers close only to {shut:.3f} m. {hint}")
+
+
+def _check_joints(trial: Trial, findings: Findings) -> None:
+    part = trial.robot.part(Joints)
+    neutral = [control.neutral for control in part.controls]
+    for index, (joint, (_, low, high, middle)) in enumerate(
+        zip(part.commanded, part.controls, strict=True)
+    ):
+        mode, (row,) = part.motors[joint.name], trial.robot.model.rows([joint.name])
+        unit, hint = (
+            "m" if joint.kind == "prismatic" else "rad",
+            "Check its effort and velocity limits.",
+        )
+        position, values = trial.body.joint_positions[row], list(neutral)
+        room = max(joint.limits[1] - position, joint.limits[0] - position, key=abs)
+        if mode == "position":
+            speed = joint.velocity if math.isfinite(joint.velocity) else SERVO_SPEED
+            move = math.copysign(
+                min(abs(max(high - middle, low - middle, key=abs)) / 4, speed * MAX_SECONDS), room
+            )
+            values[index] = middle + move
+            moved = (
+                trial.command(abs(move) / speed + 1, joints=values).joint_positions[row] - middle
+            )
+            _expect(findings, f"move of {joint.name}", moved, unit, move, hint)
+            trial.command(abs(move) / speed + 0.5, joints=neutral)
+        elif mode == "velocity":
+            values[index] = math.copysign(min(high / 2, abs(room)), room)
+            speed = trial.command(0.5, joints=values).joint_velocities[row]
+            _expect(findings, f"speed of {joint.name}", speed, f"{unit}/s", values[index], hint)
+        else:
+            values[index] = math.copysign(high / 2, room)
+            moved = trial.command(0.1, joints=values).joint_positions[row] - position
+            findings.measure(f"move of {joint.name} in 0.1 s at half effort", moved, unit)
+            if moved * room <= 0 or abs(moved) < 1e-4:
+                findings.problems.append(f"Half of its effort does not move '{joint.name}'. {hint}")
+
+
+def _check_rotor(trial: Trial, findings: Findings) -> None:
+    rotor, settings = trial.robot.rotor, trial.world.settings
+    if weight := trial.robot.model.mass * settings.physics.gravity:
+        findings.measure("lift over weight", rotor.max_lift(settings.air.density) / weight, "")
+    climb = rotor.limits.climb_rate / 2
+    rate = trial.command(4, rotor=(0, 0, climb, 0)).linear_velocity[2]
+    hint = "Check the rotor's size and speed, and its design_density."
+    _expect(findings, "climb rate", rate, "m/s", climb, hint)
+
+
+def _check_thrusters(trial: Trial, findings: Findings) -> None:
+    """Fire along each axis in free fall."""
+    robot, controls = trial.robot, trial.robot.thrusters.controls
+    for axis, control in enumerate(controls):
+        findings.measure(
+            f"largest {control.name}", max(control.high, -control.low), "N" if axis < 3 else "N·m"
+        )
+    for axis, control in enumerate(controls[:3]):
+        if force := max(control.high, control.low, key=abs):
+            before = trial.body
+            gained = (
+                trial.command(0.1, thrusters=force * np.eye(6)[axis]).linear_velocity
+                - before.linear_velocity
+            )
+            name, hint = (
+                f"acceleration along {'xyz'[axis]}",
+                "Check the fuel and the centre of mass.",
+            )
+            along = gained @ before.pose.rotation[:, axis] / 0.1
+            _expect(findings, name, along, "m/s²", force / robot.model.mass, hint)
+    if lacking := [control.name for control in controls[3:] if not control.low < 0 < control.high]:
+        findings.problems.append(f"The thrusters cannot give {', '.join(lacking)} both ways.")
+
+
+CHECKS: dict[str, Callable[[Trial, Findings], None]] = {
+    "drive": _check_drive,
+    "rotor": _check_rotor,
+    "thrusters": _check_thrusters,
+    "arm": _check_arm,
+    "gripper": _check_gripper,
+    "joints": _check_joints,
+}
+"""The check of each part, by the part's name."""

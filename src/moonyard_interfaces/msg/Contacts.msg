@@ -1,0 +1,4 @@
+# The contacts on one robot at the end of a control step.
+
+builtin_interfaces/Time stamp
+Contact[] contacts
