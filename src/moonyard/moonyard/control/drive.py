@@ -56,7 +56,9 @@ class DriveController(Controller):
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         if not self._traction:
             return body
-        positions, velocities = _spun(self._angles, self._spin, body.joint_positions, body.joint_velocities)
+        positions, velocities = _spun(
+            self._angles, self._spin, body.joint_positions, body.joint_velocities
+        )
         motion = body.pose, body.linear_velocity, body.angular_velocity, positions, velocities
         return BodyState(*motion, joint_efforts=body.joint_efforts, contacts=body.contacts)
 

@@ -309,6 +309,9 @@ class Body:
     modes: Mapping[str, Mode] = field(default_factory=dict)
     """The mode of each motor whose target is not a velocity."""
     skid: Skid | None = None
+    side_grip: float = 1.0
+    """The wheels' friction along their axles as a fraction of the usual, on engines that treat the
+    two directions separately."""
     differential: Differential | None = None
     latch: Latch | None = None
     forces: tuple[LinkForce, ...] = ()

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from moonyard.engines.gazebo.body_info import BodyInfo, Coupling, ForceInfo
+from moonyard.engines.gazebo.body_info import BodyInfo, Coupling, ForceInfo, MotorInfo
 from moonyard.engines.gazebo.sdf import joint_names
 from moonyard.robots.dynamics import link_inertial, link_states, mass_matrix, momentum
-from moonyard.robots.model import Body, Joint
+from moonyard.robots.model import Body, Joint, Model
 from moonyard.state import BodyState, Inertial
 from moonyard.world.props import Prop
 from moonyard.world.sdf.scene import PROP_LINK, prop_model
@@ -52,7 +52,7 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
         wrenches,
         joints=list(map(renamed, model.movable)),
         positions=body.start.joint_positions.tolist(),
-        motors=[joints[motor] for motor in body.motors],
+        motors=[_motor(model, motor, joints) for motor in body.motors],
         couplings=[
             one._replace(weights={joints[k]: weight for k, weight in one.weights.items()})
             for one in _couplings(body, physics)
@@ -60,6 +60,25 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
         latch=body.latch._replace(link=links[body.latch.link]) if body.latch else None,
         forces=forces,
     )
+
+
+def without_motor_damping(body: Body) -> Body:
+    """Return the body for the SDF file. The child process damps the motors itself."""
+    damped = [joint for joint in map(body.model.joint, body.motors) if joint.damping]
+    undamped = (replace(joint, damping=0.0) for joint in damped)
+    return replace(body, model=body.model.with_joints(undamped)) if damped else body
+
+
+def _motor(model: Model, name: str, joints: Mapping[str, str]) -> MotorInfo:
+    followers = model.followers(name)
+    group = {name, *(joint.name for joint, _ in followers)}
+    beside = [
+        joint.name
+        for joint, mimic in followers
+        if mimic.multiplier and not group & {one.name for one in model.ancestry(joint.parent)}
+    ]
+    carried = (joint.name for joint, _ in followers if joint.name not in beside)
+    return MotorInfo(joints[name], [joints[k] for k in beside], [joints[k] for k in carried])
 
 
 def _couplings(body: Body, physics: Physics) -> list[Coupling]:

@@ -20,6 +20,14 @@ class Coupling(NamedTuple):
     """The gain on the accumulated error, which removes what the spring would yield at rest."""
 
 
+class MotorInfo(NamedTuple):
+    joint: str
+    beside: Sequence[str]
+    """The joints that mimic it, and are not carried by it or by each other."""
+    carried: Sequence[str]
+    """The other joints that mimic it."""
+
+
 class ForceInfo(NamedTuple):
     force: LinkForce
     links: Sequence[str]
@@ -41,7 +49,7 @@ class BodyInfo(NamedTuple):
     joints: Sequence[Joint] = ()
     """The movable joints."""
     positions: Sequence[float] = ()
-    motors: Sequence[str] = ()
+    motors: Sequence[MotorInfo] = ()
     couplings: Sequence[Coupling] = ()
     latch: Latch | None = None
     forces: Sequence[ForceInfo] = ()

@@ -9,7 +9,7 @@ import numpy as np
 
 from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.gazebo import bindings, sdf
-from moonyard.engines.gazebo.bodies import prop_info, robot_info
+from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_damping
 from moonyard.engines.gazebo.body_info import Memory
 from moonyard.engines.gazebo.contacts import Collider, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
@@ -38,7 +38,7 @@ class GazeboEngine(Engine):
         self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}
         """What each link in Gazebo belongs to, by the names of its model and itself."""
         for index, body in enumerate(bodies):
-            links = sdf.add_body(scene, name := f"body{index}", body)
+            links = sdf.add_body(scene, name := f"body{index}", without_motor_damping(body))
             infos.append(robot_info(name, body, links, physics))
             self._owners |= {(name, own): Collider(body.name, link) for link, own in links.items()}
         self._owners |= {(prop_model(p.name), PROP_LINK): Collider(p.name) for p in world.props}

@@ -34,15 +34,10 @@ class Handles:
             for joint, at in zip(info.joints, info.positions, strict=True)
         }
         self._joints = list(joints.values())
-        leaders = [(joint, joint.joint.mimic and joint.joint.mimic.joint) for joint in self._joints]
         self._motors = [
-            Motor(joints[name], [joint for joint, leader in leaders if leader == name], step)
-            for name in info.motors
+            Motor(joints[name], [joints[k] for k in beside], [joints[k] for k in carried], step)
+            for name, beside, carried in info.motors
         ]
-        followers = [joint for motor in self._motors for joint in motor.followers]
-        for joint in followers:
-            joint.entity.enable_transmitted_wrench_check(ecm, True)
-        self._sampled = [joint.entity for joint in self._joints if joint not in followers]
         self._springs = [Spring(coupling, joints, step) for coupling in info.couplings]
         self._forces = [(one, list(map(link, one.links))) for one in info.forces]
         self.collisions = [k for one in model.links(ecm) for k in sim.Link(one).collisions(ecm)]
@@ -75,8 +70,8 @@ class Handles:
     def measure_loads(self, ecm: Any, enable: bool) -> None:
         """Switch the recording of contacts and joint wrenches on or off. It slows updates down."""
         components.enable_contacts(ecm, self.collisions, enable)
-        for joint in self._sampled:
-            joint.enable_transmitted_wrench_check(ecm, enable)
+        for joint in self._joints:
+            joint.entity.enable_transmitted_wrench_check(ecm, enable)
 
     def read(self, ecm: Any) -> list[float]:
         return [

@@ -72,6 +72,7 @@ def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
     add_pose(model, body.pose)
     poses = body.model.link_poses()
     axles = {joint.child: joint.axis for joint in body.model.movable}
+    wheels = {joint.child for joint in body.model.movable if joint.kind == "continuous"}
     links: dict[str, str] = {}
     for link in body.model.links:
         if link.name in body.model.bare_frames:
@@ -90,6 +91,7 @@ def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
                 # Friction acts along two fixed axes. With the default, the world's axes, it would
                 # depend on the robot's heading.
                 friction["fdir1"] = shape.pose.rotation.T @ axles[link.name]
+                friction["mu"] *= body.side_grip if link.name in wheels else 1
             collision = _add_shape(scene, element, "collision", index, shape)
             contact = {"collide_bitmask": MASKS[shape.touches]}
             add(collision, "surface", {"friction": {"ode": friction}, "contact": contact})

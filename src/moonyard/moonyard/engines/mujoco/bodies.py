@@ -95,7 +95,7 @@ def stiffen(model: Any, name: str, body: Body, physics: Physics) -> None:
     shapes = (shape for link in body.model.links for shape in link.collisions)
     is_precise = any(shape.precise for shape in shapes)
     is_held = any(joint.mimic or joint.friction for joint in body.model.movable)
-    if is_precise or is_held or body.modes or body.model.mass < LIGHT:
+    if is_precise or is_held or body.anchored or body.modes or body.model.mass < LIGHT:
         # The solver's tolerance is relative to the inertia, which flywheels and anchors make huge.
         model.opt.tolerance = 1e-7 / max(model.dof_armature.sum(), 10)
     for joint in body.model.movable:

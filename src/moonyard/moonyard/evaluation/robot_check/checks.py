@@ -40,7 +40,7 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
     robot, body, gravity = trial.robot, trial.body, trial.world.settings.physics.gravity
     findings.measure("mass", robot.model.mass, "kg")
     findings.measure("tilt at rest", math.degrees(body.pose.tilt), "°", 0)
-    if body.contacts:
+    if body.contacts and not robot.body("", body.pose).anchored:
         carried = sum(contact.force[2] for contact in body.contacts)
         findings.measure("weight on the ground", carried, "N", robot.model.mass * gravity)
     if body.pose.tilt > MAX_TILT:
@@ -56,7 +56,7 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
         if j.kind == "continuous"
     }
     moves = body.joint_positions - trial.start.joint_positions
-    for joint, moved, effort in zip(robot.model.movable, moves, body.joint_efforts, strict=True):
+    for joint, moved in zip(robot.model.movable, moves, strict=True):
         mode, unit = robot.motors.get(joint.name), "m" if joint.kind == "prismatic" else "rad"
         if (
             joint.name in rolling
@@ -67,7 +67,8 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
         remedy = "List it under `locked`, or give it a `control` under `joints`."
         if mode:
             remedy = (
-                f"Its motor exerts {abs(effort):.3g}, and its effort limit is {joint.effort:g}."
+                f"Its motor, whose effort limit is {joint.effort:g}, gave way. If the robot is meant "
+                "for orbit, check it with --gravity 0."
             )
         findings.problems.append(f"Joint '{joint.name}' flops by {abs(moved):.2f} {unit}. {remedy}")
 

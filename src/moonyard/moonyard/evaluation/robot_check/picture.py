@@ -54,11 +54,7 @@ def _coloured(robot: Robot) -> Model:
     """Return the model with each link's colliders as its visuals, coloured by how the link moves."""
     links, coupled = [], robot.body("", Pose()).model
     for link in robot.model.links:
-        moving = [
-            joint
-            for joint in coupled.ancestry(link.name)
-            if joint.kind != "fixed"
-        ]
+        moving = [joint for joint in coupled.ancestry(link.name) if joint.kind != "fixed"]
         colour = FIXED
         if moving:
             last = moving[-1]

@@ -84,6 +84,8 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
     xacro = require("xacro", "robots", str(resolver.description))
     handle_element, elements = xacro.handle_macro_call, count(1)
 
+    missing: list[str] = []
+
     def find(package: str) -> str:
         for folder in resolver.folders(package):
             return str(folder)
@@ -91,10 +93,9 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
         return f"{MISSING_PACKAGE}{package}"
 
     def parse(_: None, filename: str) -> Any:
-        if missing := missing_package(filename):
-            raise ValueError(
-                f"package '{missing}' was not found. Name its folder under `packages`."
-            )
+        if package := missing_package(filename):
+            missing.append(package)  # It goes on without the file, to find the others too.
+            return minidom.parseString("<robot/>")
         try:
             return minidom.parseString(ET.tostring(read_xml(Path(filename))))
         except (ValueError, expat.ExpatError) as error:
@@ -113,12 +114,18 @@ def _expand(resolver: FileResolver, arguments: Mapping[str, str]) -> str:
     ):
         try:
             document = xacro.process_file(str(resolver.description), mappings=dict(arguments))
-            return str(document.toxml())
         except Exception as error:
             reason = _xacro_reason(error)
-            if missing := missing_package(f"{reason} {getattr(error, 'filename', '')}"):
-                reason = f"package '{missing}' was not found. Name its folder under `packages`"
-            raise ValueError(f"xacro failed: {reason:.500}.") from None
+            missing += filter(None, [missing_package(f"{reason} {getattr(error, 'filename', '')}")])
+            if not missing:
+                raise ValueError(f"xacro failed: {reason:.500}.") from None
+    if len(names := [f"'{name}'" for name in dict.fromkeys(missing)]) > 1:
+        reason = f"packages {', '.join(names)} were not found. Name their folders under `packages`"
+        raise ValueError(f"xacro failed: {reason:.500}.")
+    if names:
+        reason = f"package {names[0]} was not found. Name its folder under `packages`"
+        raise ValueError(f"xacro failed: {reason}.")
+    return str(document.toxml())
 
 
 def _xacro_reason(error: BaseException) -> str:

@@ -228,7 +228,11 @@ class Drive(Part):
         links = (simulated(model.link(axle.child), wheel, axle) for axle, wheel in axles)
         bar = Differential(rockers.joints, rockers.stiffness, rockers.damping) if rockers else None
         return replace(
-            body, model=model.with_links(links), skid=self.kinematics.skid(), differential=bar
+            body,
+            model=model.with_links(links),
+            skid=self.kinematics.skid(),
+            side_grip=self.kinematics.side_grip(model.inertial.centre),
+            differential=bar,
         )
 
 

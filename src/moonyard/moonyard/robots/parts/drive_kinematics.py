@@ -13,6 +13,8 @@ from moonyard.state import Vector
 
 MAX_STEERING = 1.0
 """The largest Ackermann steering angle, in radians, even if a joint's limits allow more."""
+TURNING_MARGIN = 0.7
+"""The largest fraction of a skid-steer's turning moment that sideways friction may take."""
 
 
 class Wheel(NamedTuple):
@@ -71,6 +73,19 @@ class Kinematics:
             return None
         pattern = y / self.rolling
         return Skid(pattern / np.linalg.norm(pattern), float(1 + (x @ x) / (y @ y)))
+
+    def side_grip(self, centre: np.ndarray) -> float:
+        """Return the sideways friction, as a fraction of the usual, that lets a skid-steer turn.
+
+        A real wheel that spins also slides sideways easily. If the two directions are independent,
+        the lighter side's traction must instead overcome the full sideways friction of every wheel,
+        which it cannot on a long or lopsided rover. `centre` is the centre of mass.
+        """
+        x, y, _ = np.abs(self.centres - self.centres.mean(axis=0)).mean(axis=0)
+        if self.steering or x < 1e-6:
+            return 1.0
+        lever = y - abs(centre[1] - self.centres[:, 1].mean())
+        return float(np.clip(TURNING_MARGIN * lever / x, 0.1, 1))
 
     @cached_property
     def _kinematics(self) -> list[list[float]]:

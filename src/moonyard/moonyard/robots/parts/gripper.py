@@ -101,6 +101,25 @@ class Gripper(Part):
         sign, (positions, gaps) = math.copysign(1, self.gearing), self.fingers.table
         return float(np.interp(sign * body.joint_positions[self.row], sign * positions, gaps))
 
+    def overhang(self, gap: float) -> float:
+        """Return how far the fingertips reach beyond the tool frame as they close to a gap, in m.
+
+        Hinged fingers swing along an arc, so this depends on the gap.
+        """
+        assert self.fingers
+        gaps = self.fingers.table[1]
+        return max(self._overhangs[min(np.searchsorted(gaps, gap), len(gaps) - 1) :])
+
+    @cached_property
+    def _overhangs(self) -> list[float]:
+        fingers, layout = self.fingers, self.settings.arm
+        assert fingers
+        to_tool = (fingers.poses(0)[layout.tool] @ layout.tool_offset.pose).inverse()
+        return [
+            max(to_tool.transform(fingers.points(k, at))[:, 2].max() for k in (0, 1))
+            for at in fingers.table[0]
+        ]
+
     def configure(self, body: Body) -> Body:
         if self.fingers is None:
             assert self.latch
@@ -151,11 +170,11 @@ def _check_tool(settings: ArmSettings, fingers: Fingers, report: Report) -> None
         wanted = poses[layout.tool].inverse().transform(fingers.tool).round(3) + 0.0
         report.change(
             f"the tool frame is not between the fingers, but {math.dist(tool.position, fingers.tool):.3f} m "
-            f"from their tips, so grasps will miss. Set arm.tool_offset.position to {wanted.tolist()}"
+            f"from their tips, so grasps may miss. Set arm.tool_offset.position to {wanted.tolist()}"
         )
     _, across, outwards = (tool.rotation * fingers.axes).sum(axis=0)
     if abs(across) < 0.95 or outwards < 0.95:
         report.change(
             "the tool frame should have z out of the hand and y along the fingers' travel, so grasps "
-            "will miss. Turn it with the roll, pitch and yaw of arm.tool_offset"
+            "may miss. Turn it with the roll, pitch and yaw of arm.tool_offset"
         )

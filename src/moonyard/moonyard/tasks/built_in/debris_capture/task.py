@@ -1,6 +1,7 @@
 """Catch tumbling debris, and bring it to rest. docs/tasks/debris_capture.md is its manual."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -50,6 +51,12 @@ class DebrisCapture(ArmTask):
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         rng, robot, length = seed.rng(), self.robot, self.robot.arm.chain.length
         self.stand(rng)
+        if math.radians(self.settings.tumble) > robot.arm.limits.turn_rate:
+            warnings.warn(
+                f"{robot.source}: the tool turns at {math.degrees(robot.arm.limits.turn_rate):.3g}°/s, "
+                "so it cannot follow the debris. Lower task.tumble and task.drift.",
+                stacklevel=1,
+            )
         # The handle must fit inside a gripper, whereas a latch can hold any size.
         scale = (
             0.3 * robot.gripper.opening / fixtures.HANDLE_WIDTH

@@ -1,6 +1,7 @@
 """Drive to a goal among craters and rocks. docs/tasks/navigate.md is its manual."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Self
 
@@ -87,6 +88,7 @@ class Navigate(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, robot = self.world, self.robot
+        self._warn_if_too_slow()
         self._obstacles = obstacles(world, robot)
         size = min(world.size, 1.6 * self.settings.max_distance + 8 * robot.radius)
         routes: list[Route] = []
@@ -110,6 +112,17 @@ class Navigate(Task):
             "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
             f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°."
         )
+
+    def _warn_if_too_slow(self) -> None:
+        drive, settings = self.robot.drive, self.settings
+        speed = min(drive.limits.speed, drive.top_speed)
+        # A limit below the default is taken to be short on purpose.
+        if speed * max(settings.time_limit, NavigateSettings().time_limit) < settings.min_distance:
+            warnings.warn(
+                f"{self.robot.source}: at {speed:.3g} m/s, no goal can be reached within "
+                f"task.time_limit. Raise it to about {2 * settings.max_distance / speed:.0f} s.",
+                stacklevel=1,
+            )
 
     def _draw_route(
         self, hazards: HazardMap, rng: np.random.Generator, others: Sequence[Task]

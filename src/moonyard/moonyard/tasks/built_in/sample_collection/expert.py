@@ -5,15 +5,15 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import Pose
+from moonyard.state import GROUND, ROCK, Pose
 from moonyard.tasks.built_in.sample_collection.task import BIN_DEPTH, SampleCollection
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.world.props import Prop
 
-FINGERTIP = 0.011
-"""The height that the tool keeps above the ground, in metres."""
+CLEARANCE = 0.001
+"""The height that the fingertips keep above the ground, in metres."""
 UNDER_HAND = SiteCriteria(0.05, 90, 0)
 PHASE_TIMEOUT = 2.0
 """The seconds for which the gripper closes before the grasp is retried."""
@@ -41,10 +41,7 @@ class SampleCollectionExpert(Expert):
         ):
             self._squeezing = (self._squeezing + 1) % now.steps(PHASE_TIMEOUT)
             # Fingers that press on the ground cannot slide over it.
-            jammed = (
-                self._squeezing > now.steps(0.4)
-                and task.robot.gripper.gap(now.body) > 0.95 * task.robot.gripper.opening
-            )
+            jammed = any(one.other in (GROUND, ROCK) for one in now.body.contacts)
             return reach(self.robot, self.body, tool @ Pose((0, 0, -0.002 * jammed)), SHUT)
         closed = task.robot.gripper.gap(now.body) < 0.9 * task.robot.gripper.opening
         back = min(4 * max(aside - 0.003, 0) + 0.4 * max(turned - 0.05, 0) + 0.04 * closed, 0.12)
@@ -63,7 +60,8 @@ class SampleCollectionExpert(Expert):
         level = ground @ Pose.from_angles((0, 0, 0), yaw=angles[best])
         middle = (spans[:, best].max() + spans[:, best].min()) / 2
         x, y, z = level.transform(np.array([[0, middle + side, 0] for side in (-0.05, 0, 0.05)])).T
-        lift = max((task.world.height_at(x, y) + FINGERTIP - z).max(), -0.004)
+        height = CLEARANCE + task.robot.gripper.overhang(0.8 * np.ptp(spans[:, best]))
+        lift = max((task.world.height_at(x, y) + height - z).max(), -0.004)
         grasp = level @ Pose((0, middle, lift)) @ DOWN
         return nearest(turns(grasp, 2), task.start @ task.robot.arm.rest)
 
