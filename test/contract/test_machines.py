@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import moonyard
-from moonyard.control import make_controller
+from moonyard.control import RobotController
 from moonyard.control.randomized_body import build_body
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import Model, load_robot
@@ -33,7 +33,7 @@ class Rig:
         self.engine, self.robot, self.controller = (
             engine,
             robot,
-            make_controller(robot, body, world),
+            RobotController(robot, body, world),
         )
         self.body = self.controller.report(engine.reset(world, [body]).bodies["robot"], {})
 

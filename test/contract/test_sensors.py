@@ -12,8 +12,9 @@ from moonyard.envs import EpisodeLoop
 from moonyard.rendering.raycast import cast
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
+from moonyard.sensors.beams import lens
 from moonyard.sensors.odometry import Odometer
-from moonyard.sensors.suite import SensorSuite, lens
+from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.built_in.navigate.task import Navigate
 from moonyard.world.camera import Camera
@@ -92,7 +93,7 @@ def test_odometry_follows_the_wheels_and_so_misses_their_slip(engine, friction, 
     odometer = Odometer(ROVER, robot_episode.seed)
     for _ in range(60):
         episode.advance({"robot": ROVER.command(0.4, 0.2)})
-        odometer.update(robot_episode.body)
+        odometer.update(robot_episode.body, 0.1)
     assert (
         least < math.dist(odometer.pose.position[:2], robot_episode.body.pose.position[:2]) < most
     )
@@ -107,7 +108,7 @@ def test_an_imu_on_a_wheel_feels_its_joint(tmp_path):
     rates = rate * np.array([joint.child == "front_left_wheel" for joint in robot.model.movable])
     states = (BodyState(Pose(), np.zeros(3), np.zeros(3), t * rates, rates) for t in (-0.1, 0))
     history = [Moment(0.1 * step, body) for step, body in enumerate(states)]
-    reading = SensorSuite(flat(), robot, Seed(0)).imu(history)
+    reading = SensorSuite(flat(), robot, Seed(0)).imu("imu", history, 1)
     assert reading.angular_velocity == pytest.approx([0, rate, 0], abs=1e-6)
     assert reading.specific_force == pytest.approx([-0.1 * rate**2, 0, 1.62], abs=0.05)
 
@@ -119,7 +120,7 @@ def test_odometrys_twist_is_that_of_a_base_link_which_lies_behind_the_axle(cart)
     with make_engine("mujoco") as engine:
         engine.reset(world, [rover(world, robot=robot)])
         for _ in range(20):
-            odometer.update(body := hold(engine, 0.1, robot.command(0.2, 0.5)))
+            odometer.update(body := hold(engine, 0.1, robot.command(0.2, 0.5)), 0.1)
     true = body.linear_velocity @ body.pose.rotation
     assert true[1] < -0.08
     assert odometer.twist[0] == pytest.approx(true, abs=0.02)
@@ -134,11 +135,11 @@ def test_the_gyroscope_integrates_to_the_attitude(tmp_path, engine, rate):
     world = moonyard.generate("moon_crater_field", 3)
     episode = EpisodeLoop(engine, world, robot, Navigate, ["robot"])
     robot_episode, turned = episode.robot_episodes["robot"], 0
-    attitude = Rotation.from_quat(robot_episode.sensors.imu(robot_episode.history).orientation)
-    for _ in range(round(20 * rate)):
+    attitude = Rotation.from_quat(robot_episode.sensors.imu("imu", robot_episode.history, 0).orientation)
+    for number in range(1, 1 + round(20 * rate)):
         for _ in range(round(10 / rate)):
             episode.advance({"robot": robot.command(0.2, 1)})
-        reading = robot_episode.sensors.imu(robot_episode.history)
+        reading = robot_episode.sensors.imu("imu", robot_episode.history, number)
         attitude *= Rotation.from_rotvec(reading.angular_velocity / rate)
         turned += reading.angular_velocity[2] / rate
     assert (attitude.inv() * Rotation.from_quat(reading.orientation)).magnitude() < 1e-4

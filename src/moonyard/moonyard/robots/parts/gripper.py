@@ -108,7 +108,7 @@ class Gripper(Part):
         """
         assert self.fingers
         gaps = self.fingers.table[1]
-        return max(self._overhangs[min(np.searchsorted(gaps, gap), len(gaps) - 1) :])
+        return max(self._overhangs[min(int(np.searchsorted(gaps, gap)), len(gaps) - 1) :])
 
     @cached_property
     def _overhangs(self) -> list[float]:
