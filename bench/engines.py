@@ -14,7 +14,7 @@ import numpy as np
 
 import moonyard
 from moonyard.runtime.workers.process import ProcessWorker
-from moonyard.state import CONTROL_PERIOD
+from moonyard.state import DEFAULT_RATE
 from table import NAVIGATE, Row, at_least, one_core
 
 SEEDS, STEPS = range(100, 107), 300
@@ -110,7 +110,7 @@ def rows() -> Iterator[Row]:
         ("MuJoCo", "mujoco"),
         ("Bare mj_step loop", "bare"),
     ):
-        yield Row(f"{label}, times real time", CONTROL_PERIOD / median(times[key]))
+        yield Row(f"{label}, times real time", 1 / DEFAULT_RATE / median(times[key]))
     for label, key in (
         ("Tutorial baseline", "restart"),
         ("Gazebo", "gazebo reset"),

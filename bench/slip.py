@@ -4,7 +4,7 @@
 """
 
 import sys
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -13,7 +13,6 @@ import moonyard
 from moonyard.engines import make_engine
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
-from moonyard.robots.rover import RoverLimits
 from moonyard.soil.traction import Traction
 from moonyard.tasks import Navigate
 from moonyard.tasks.ground.surface import pose_on_ground
@@ -22,9 +21,7 @@ from moonyard.world.conditions import Soil
 
 MGRU3 = {0: 3, 5: 5, 10: 13, 15: 43, 20: 76, 25: 88}
 """Percent slip by degrees of slope. docs/reference/randomization.md gives the source."""
-SPEED, STOCK = 0.4, load_robot("rover")
-ROVER = replace(STOCK, settings=STOCK.settings.model_copy(update={"limits": RoverLimits(slope=89)}))
-"""Allowed on any slope, or the task would find no start."""
+SPEED, ROVER = 0.4, load_robot(Path(__file__).with_name("any_slope.yaml"))
 SOIL = {"cohesion": 250, "friction_angle": 37.5, "shear_modulus": 0.011}
 ANGLES = np.linspace(0, 27, 109)
 

@@ -16,7 +16,7 @@ import trimesh
 
 from moonyard.engines.gazebo import bindings, sdf
 from moonyard.robots import Robot
-from moonyard.state import CONTROL_PERIOD, Pose
+from moonyard.state import DEFAULT_RATE, Pose
 from moonyard.storage import xmltree
 from moonyard.storage.folders import write_files
 from moonyard.storage.xmltree import add
@@ -24,7 +24,7 @@ from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world import World
 from moonyard.world.sdf.scene import Scene
 
-CONTROL_MS = round(1000 * CONTROL_PERIOD)
+CONTROL_MS = round(1000 / DEFAULT_RATE)
 CONTROL = "/world/moonyard/control"
 
 
@@ -43,7 +43,9 @@ def write_world(folder: Path, world: World, robot: Robot, start: Pose) -> None:
             {"geometry": {"mesh": {"uri": uri}}},
             name="rock",
         )
-    motors, drive = sdf.add_body(scene, "rover", robot.body("rover", start)).motors, robot.drive
+    sdf.add_body(scene, "rover", robot.body("rover", start))
+    sdf.complete_masks(scene)
+    joints, drive = sdf.joint_names(robot.model), robot.drive
     options = {
         "wheel_separation": 2 * drive.centres[0, 1],
         "wheel_radius": drive.wheel_radius,
@@ -51,8 +53,8 @@ def write_world(folder: Path, world: World, robot: Robot, start: Pose) -> None:
     }
     names = {"filename": "gz-sim-diff-drive-system", "name": "gz::sim::systems::DiffDrive"}
     plugin = add(scene.element.findall("model")[-1], "plugin", options, **names)
-    for (joint, _), centre in zip(motors, drive.centres, strict=True):
-        add(plugin, "left_joint" if centre[1] > 0 else "right_joint", joint)
+    for wheel, centre in zip(drive.wheels, drive.centres, strict=True):
+        add(plugin, "left_joint" if centre[1] > 0 else "right_joint", joints[wheel])
     write_files(folder, {**scene.files, "world.sdf": xmltree.serialize(scene.root)})
 
 
@@ -72,7 +74,7 @@ class Tutorial:
         cmd_vel, folder = node.advertise("/cmd_vel", twist), Path(tempfile.mkdtemp())
         write_world(folder, world, robot, start)
         reached, goal = threading.Event(), [CONTROL_MS]
-        updates = round(CONTROL_PERIOD / world.settings.physics.step)
+        updates = world.settings.updates
 
         def on_clock(clock: Any) -> None:
             if round(clock.sim.sec * 1e3 + clock.sim.nsec / 1e6) == goal[0]:

@@ -25,7 +25,9 @@ from moonyard.assets.settings import Variation
 from moonyard.datasets.formats import LIBRARIES, OWN
 from moonyard.engines import ENGINES
 from moonyard.envs.curricula import CURRICULA
-from moonyard.robots import load_robot, robots
+from moonyard.robots import robots
+from moonyard.robots.parts import PARTS
+from moonyard.robots.settings import RobotSettings
 from moonyard.tasks.suites import load_suite
 from moonyard.world import presets
 from moonyard.world.settings import Settings
@@ -45,7 +47,7 @@ IMPORTABLE = {
     "moonyard.assets": "Variants Variant write_variants Cache",
     "moonyard.datasets": "open_dataset Dataset Episode",
     "moonyard.seed": "Seed",
-    "moonyard.state": "Moment BodyState Pose",
+    "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
     "Push Task Reading HEIGHT_SCAN",
     "moonyard.tasks.needs": "drive arm rotor thrusters ground free_fall",
@@ -56,7 +58,7 @@ MEMBERS = {
     "world.props.Prop": "name group pose fixed solid record",
     "assets.geometry.solid.Solid": "mass centre inertia friction restitution",
     "terrain.dem.window.Site": "crs transform datum",
-    "envs.MoonyardEnv": "world now",
+    "envs.MoonyardEnv": "world now get_state set_state",
     "envs.curricula.Curriculum": "state restore",
     "envs.curricula.plr.LevelReplay": "rate",
     "agents.Agent": "reset __call__",
@@ -68,14 +70,15 @@ MEMBERS = {
     "datasets.Episode": "seed split outcome instruction parameters observations actions rewards "
     "terminations truncations truth times body cameras __len__",
     "seed.Seed": "child rng",
-    "state.Moment": "time step body others props",
+    "state.Moment": "time step period body others props contacts",
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
-    "fuel collective holding from_array",
+    "joint_efforts contacts fuel collective holding from_array",
+    "state.Contact": "link other position force",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
-    "needs pose_on_ground safe_pose reachable_point height_scan add_props",
+    "may_touch needs pose_on_ground safe_pose reachable_point height_scan add_props",
     "tasks.suites.Suite": "scenario seeds",
-    "robots.Robot": "controls joint_names",
+    "robots.Robot": "controls joint_names link_pose",
     "tasks.Reading": "__new__",
     "terrain.Layer": "apply at_difficulty but",
     "terrain.Grid": "size samples spacing axis site_axes",
@@ -180,12 +183,9 @@ def files():
     yield from (f"scenario {key}" for key in keys(Settings))
     for name, entry in TASKS.items():
         yield from (f"scenario({name}) {key}" for key in keys(entry.task.Settings, "task."))
-    kinds = {robot.section: robot.Settings for robot in map(load_robot, robots())}
-    each = {section: list(keys(model)) for section, model in kinds.items()}
-    for section, own in each.items():
-        for key in own:
-            shared = all(key in others for others in each.values())
-            yield f"robot {key}" if shared else f"robot({section}) {key}"
+    yield from (f"robot {key}" for key in keys(RobotSettings))
+    for part in PARTS:
+        yield from (f"robot({part.section}) {key}" for key in keys(part.Settings))
     yield from (f"vary {key}" for key in keys(Variation))
     for name, kind in CURRICULA.items():
         yield from (f"curriculum({name}) {key}" for key in keys(kind.Settings))

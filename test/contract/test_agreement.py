@@ -7,7 +7,7 @@ import moonyard
 from moonyard.engines import make_engine
 from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
-from support.scenes import ROVER, flat, hold, rover
+from support.scenes import ROVER, driving, flat, hold, rover
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def test_speed_and_turn_rate_on_flat_ground_agree_within_ten_percent(
     engines, friction, speed, turn_rate
 ):
     def motion(engine):
-        world, command = flat(physics__friction=friction), ROVER.command(speed, turn_rate)
+        world, command = flat(physics__friction=friction), driving(ROVER, speed, turn_rate)
         engine.reset(world, [rover(world, heading=0.5)])
         hold(engine, 2, command)
         bodies = [hold(engine, 0.1, command) for _ in range(20)]

@@ -25,8 +25,8 @@ def gazebo():
 
 def settle(gazebo, files, models, updates):
     """Each model's state, half a second before the end and at it."""
-    gazebo.load(files, [BodyInfo(name, "link", None, [0] * 6) for name in models], 0.002, 0)
-    return [np.array(gazebo.call("step", [], count)) for count in updates]
+    gazebo.load(files, [BodyInfo(name, "link", None, {}) for name in models], 0.002, 0, [])
+    return [np.array(gazebo.call("step", [], count)[0]) for count in updates]
 
 
 def test_exported_models_come_to_rest_on_a_stock_ground_plane(gazebo, tmp_path):

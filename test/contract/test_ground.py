@@ -7,7 +7,7 @@ import moonyard
 from moonyard.state import Pose
 from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world.camera import Camera, Lens
-from support.scenes import ROVER, ball, flat, hold, rover
+from support.scenes import ROVER, ball, driving, flat, hold, rover
 
 ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None}
 RADIUS = 0.05
@@ -75,7 +75,7 @@ def test_a_tall_rock_stops_the_rover(engine):
     world = flat(terrain__rocks=boulders)
     rock = max(world.rocks[np.abs(world.rocks["x"]) < 10], key=lambda rock: rock["exposed"])
     engine.reset(world, [rover(world, rock["x"] - 2.5, rock["y"])])
-    body = hold(engine, 7, ROVER.command(0.4, 0))  # would end beyond the rock's centre
+    body = hold(engine, 7, driving(ROVER, 0.4, 0))  # would end beyond the rock's centre
     assert rock["x"] - 2 < body.pose.position[0] < rock["x"] - 0.4
 
 

@@ -16,7 +16,7 @@ from moonyard.seed import Seed
 from moonyard.state import BRAKE, Moment, Pose
 from moonyard.tasks.props import fixtures
 from moonyard.world.props import Prop
-from support.scenes import ROVER, flat, rover
+from support.scenes import ROVER, driving, flat, rover
 from support.tasks import TASKS
 
 ARM, STATION, HELICOPTER, FLYER, SIX_WHEELER = map(
@@ -129,46 +129,48 @@ def test_wind_pushes_a_helicopter_in_proportion_to_the_density(engine):
     assert pushed(0.021) / pushed(0.014) == pytest.approx(1.5, rel=0.01)
 
 
-def test_fuel_use_follows_the_rocket_equation_and_ends(engine):
-    propulsion = FLYER.settings.propulsion.model_copy(update={"fuel": 30, "specific_impulse": 0.1})
-    thirsty = replace(FLYER, settings=FLYER.settings.model_copy(update={"propulsion": propulsion}))
-    sensors, exhaust = Rig(engine, orbit(), thirsty), 0.1 * 9.80665
-    body = sensors.hold(2, 8, 0, 0, 0, 0, 0)
+def test_fuel_use_follows_the_rocket_equation_and_ends(engine, tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "extends: free_flyer\npropulsion: {fuel: 30, specific_impulse: 0.1}"
+    )
+    thirsty = load_robot(tmp_path / "a.yaml")
+    rig, exhaust = Rig(engine, orbit(), thirsty), 0.1 * 9.80665
+    body = rig.hold(2, 8, 0, 0, 0, 0, 0)
     assert 30 - body.fuel == pytest.approx(8 * 2 / exhaust, rel=1e-3)
     assert body.linear_velocity[0] == pytest.approx(
         exhaust * math.log(60 / (30 + body.fuel)), rel=1e-3
     )
-    body = sensors.hold(4, 8, 0, 0, 0, 0, 0)
+    body = rig.hold(4, 8, 0, 0, 0, 0, 0)
     assert body.fuel == 0
     assert body.linear_velocity == pytest.approx([exhaust * math.log(2), 0, 0], abs=1e-3)
     assert np.linalg.norm(body.angular_velocity) < 1e-3
 
 
 def test_an_arms_tool_follows_a_twist_in_a_straight_line_and_then_holds_still(engine):
-    sensors = Rig(engine, flat(physics__gravity=3.72), ARM)
-    start, twist = ARM.tool(sensors.body), np.array([0.05, -0.1, -0.08, 0.2, 0, -0.3])
-    moved = ARM.tool(sensors.hold(2, *twist, 0))
+    rig = Rig(engine, flat(physics__gravity=3.72), ARM)
+    start, twist = ARM.arm.tool(rig.body), np.array([0.05, -0.1, -0.08, 0.2, 0, -0.3])
+    moved = ARM.arm.tool(rig.hold(2, *twist, 0))
     assert moved.position - start.position == pytest.approx(2 * twist[:3], abs=0.003)
     assert start.turn_to(moved) == pytest.approx(2 * twist[3:], abs=0.01)
-    rest = ARM.tool(sensors.hold(0.3))
-    assert ARM.tool(sensors.hold(2)).position == pytest.approx(rest.position, abs=2e-4)
-    assert ARM.gap(sensors.hold(1.5, *np.zeros(6), 1)) == pytest.approx(0, abs=0.002)
-    assert not sensors.hold(0.2).holding
+    rest = ARM.arm.tool(rig.hold(0.3))
+    assert ARM.arm.tool(rig.hold(2)).position == pytest.approx(rest.position, abs=2e-4)
+    assert ARM.gripper.gap(rig.hold(1.5, *np.zeros(6), 1)) == pytest.approx(0, abs=0.002)
+    assert not rig.hold(0.2).holding
 
 
 def test_an_arm_that_is_sent_out_of_reach_keeps_within_its_joints_limits(engine):
     body = Rig(engine, flat(), ARM).hold(5, 0.25, 0, 0.25, 0, 0, 1, 0)
-    low, high = np.transpose([joint.limits for joint in ARM.chain.joints])
-    assert ((low - 0.02 < ARM.angles(body)) & (ARM.angles(body) < high + 0.02)).all()
+    low, high = np.transpose([joint.limits for joint in ARM.arm.chain.joints])
+    assert ((low - 0.02 < ARM.arm.angles(body)) & (ARM.arm.angles(body) < high + 0.02)).all()
 
 
 def test_the_six_wheeler_turns_on_the_spot_and_along_an_arc(engine):
     world = flat(physics__gravity=3.72)
-    sensors = Rig(engine, world, SIX_WHEELER, rover(world, robot=SIX_WHEELER).pose)
-    body = sensors.hold(2, 0, 0.3)
+    rig = Rig(engine, world, SIX_WHEELER, rover(world, robot=SIX_WHEELER).pose)
+    body = rig.hold(2, 0, 0.3)
     assert body.angular_velocity[2] == pytest.approx(0.3, rel=0.05)
     assert math.hypot(*body.pose.position[:2]) < 0.1
-    body = sensors.hold(2, 0.5, -0.1)
+    body = rig.hold(2, 0.5, -0.1)
     assert body.angular_velocity[2] == pytest.approx(-0.1, rel=0.1)
     assert math.hypot(*body.linear_velocity) == pytest.approx(0.5, rel=0.05)
     motors = body.joint_velocities, body.joint_positions
@@ -187,13 +189,13 @@ def after_a_step(engine, robot, height, left_only=False):
     ledge = Prop.of(draft, "ledge_0", Pose(), fixed=True, machined=True)
     engine.reset(replace(world, props=(ledge,)), [rover(world, robot=robot)])
     for _ in range(round((0.85 if left_only else 3) * robot.radius / 0.05)):
-        state = engine.step({"robot": robot.command(0.5, 0)})
+        state = engine.step({"robot": driving(robot, 0.5, 0)})
     return state.bodies["robot"]
 
 
 def test_the_rocker_bogie_climbs_a_step_that_stops_the_four_wheeler(engine):
     climbed, stopped = (after_a_step(engine, robot, 0.2).pose for robot in (SIX_WHEELER, ROVER))
-    assert climbed.position[2] == pytest.approx(0.2 + SIX_WHEELER.ride_height, abs=0.02)
+    assert climbed.position[2] == pytest.approx(0.2 + SIX_WHEELER.drive.ride_height, abs=0.02)
     assert stopped.position[0] - ROVER.drive.centres[:, 0].max() < 1.1 * ROVER.radius  # rear axle
 
 

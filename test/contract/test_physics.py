@@ -12,7 +12,7 @@ from moonyard import EngineError, MoonyardError
 from moonyard.engines import make_engine
 from moonyard.robots import Body, Model
 from moonyard.state import Command, Pose
-from support.scenes import ROVER, ROVER_MASS, ball, flat, hold, rover
+from support.scenes import ROVER, ROVER_MASS, ball, driving, flat, hold, rover
 
 
 @pytest.mark.parametrize("gravity", [0.3, 1.62, 3.72, 9.81])
@@ -53,7 +53,7 @@ def test_acceleration_from_rest_follows_motor_strength(engine, strength):
     world = flat(physics__motor_strength=strength)
     engine.reset(world, [rover(world)])
     hold(engine, 0.5)
-    body = hold(engine, 1, ROVER.command(0.6, 0))
+    body = hold(engine, 1, driving(ROVER, 0.6, 0))
     push, rolling_mass = 4 * 3.0 * strength / 0.15, ROVER_MASS + 4 * 0.02 / 0.15**2
     assert body.linear_velocity[0] == pytest.approx(push / rolling_mass, abs=0.01)
 
@@ -61,10 +61,12 @@ def test_acceleration_from_rest_follows_motor_strength(engine, strength):
 def test_the_rover_drives_and_turns_as_commanded(engine):
     world = flat()
     engine.reset(world, [rover(world, heading=math.pi / 2)])
-    assert hold(engine, 2, ROVER.command(0.5, 0)).linear_velocity == pytest.approx(
+    assert hold(engine, 2, driving(ROVER, 0.5, 0)).linear_velocity == pytest.approx(
         (0, 0.5, 0), abs=0.005
     )
-    assert hold(engine, 2, ROVER.command(0, 0.8)).angular_velocity[2] == pytest.approx(0.8, rel=0.1)
+    assert hold(engine, 2, driving(ROVER, 0, 0.8)).angular_velocity[2] == pytest.approx(
+        0.8, rel=0.1
+    )
 
 
 @pytest.mark.parametrize(

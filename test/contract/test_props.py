@@ -13,7 +13,7 @@ from moonyard.rendering.raycast import cast
 from moonyard.state import Command, Pose
 from moonyard.world.camera import Camera, Lens
 from support.meshes import box
-from support.scenes import ROVER, ball, make, rover
+from support.scenes import ROVER, ball, driving, make, rover
 
 TINY = {"texture": {"size": 32}}
 
@@ -108,7 +108,7 @@ def test_in_orbit_a_blow_gives_a_prop_the_momentum_that_its_mass_and_inertia_say
 def test_a_rover_pushes_a_crate_unless_it_is_fixed(engine, fixed, tmp_path):
     world = moonyard.generate("flat", 0, {"props.crate": crate(tmp_path, fixed=fixed)})
     engine.reset(world, [rover(world, -1.2)])
-    state = run(engine, 4, {"robot": ROVER.command(0.4, 0)})
+    state = run(engine, 4, {"robot": driving(ROVER, 0.4, 0)})
     moved, reached = state.props["crate_0"].pose.position[0], state.bodies["robot"].pose.position[0]
     assert (abs(moved) < 1e-6 and reached < -0.3) if fixed else moved > 0.5
 
@@ -152,5 +152,5 @@ def test_mujoco_replays_a_push_bit_for_bit_and_wakes_a_prop_that_slept(tmp_path)
         for _ in range(2):
             engine.reset(world, [rover(world, -1.2, 0.1)])
             assert not run(engine, 2).props["crate_0"].linear_velocity.any()
-            ends.append(run(engine, 4, {"robot": ROVER.command(0.4, 0)}).props.array)
+            ends.append(run(engine, 4, {"robot": driving(ROVER, 0.4, 0)}).props.array)
     assert np.array_equal(*ends) and ends[0][0, 0] > 0.3

@@ -105,10 +105,8 @@ def test_range_sensors_and_the_imu_get_the_drawn_flaws_too(engine):
         episode = begin(engine, **overrides)
         drive(episode, 4, Command())
         robot_episode = episode.robot_episodes["robot"]
-        ends = range(15, len(robot_episode.history))
-        rates = [
-            robot_episode.sensors.imu(robot_episode.history[:end]).angular_velocity for end in ends
-        ]
+        sensors, history = robot_episode.sensors, robot_episode.history
+        rates = [sensors.imu("imu", history, k).angular_velocity for k in range(14, 40)]
         return robot_episode.sensors.ranges("camera", robot_episode.now)[-40:], np.array(rates)
 
     clean, steady = read()
@@ -155,7 +153,7 @@ def test_soil_swallows_travel_that_odometry_still_counts(engine, angle, heading)
     episode = begin(engine, math.radians(heading), terrain__slope=slope, soil={})
     odometer = Odometer(ROVER, episode.robot_episodes["robot"].seed)
     for _ in range(20):
-        odometer.update(body := drive(episode, 0.1))
+        odometer.update(body := drive(episode, 0.1), 0.1)
     grade = math.tan(math.radians(angle)) * math.cos(math.radians(heading))
     slip = Traction.of_robot(ROVER, episode.world.settings).slip(grade)
     assert (slip > 0.05) if heading == 0 else (slip < -0.05)

@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from copy import deepcopy
 
 import gymnasium
 import numpy as np
@@ -13,7 +14,7 @@ from moonyard.agents.rollout import play
 from support.scenes import make
 from support.tasks import ENV_IDS
 
-QUIET = {"sensing.noise": 0, "sensing.bias": 0, "delay.observation": 0, "delay.action": 0}
+QUIET = {"sensing.noise": 0, "sensing.bias": 0, "delay.observation": 0, "sensing.dropout": 0}
 
 
 def rover_with(folder, sensors):
@@ -45,9 +46,9 @@ def test_each_expert_also_succeeds_at_25_hz(name):
 def test_a_rate_that_cannot_be_met_is_refused_with_a_step_that_works(tmp_path):
     fast = rover_with(tmp_path, "{imu: {rate: 400}}")
     for arguments in {"overrides": {"control.rate": 30}}, {"robot": fast, "overrides": {}}:
-        with pytest.raises(moonyard.MoonyardError, match=r"physics\.step to [\d.]+") as caught:
+        with pytest.raises(moonyard.MoonyardError, match=r"physics\.step.* to 0\.\d+") as caught:
             make(engine="mujoco", **arguments)
-        step = str(caught.value).rpartition("physics.step to ")[2].split()[0].rstrip(".,")
+        step = str(caught.value).rpartition(" to ")[2].split()[0].rstrip(".,")
         arguments["overrides"]["physics.step"] = float(step)
         with make(engine="mujoco", scenario="flat", **arguments) as env:
             env.reset(seed=0)
@@ -86,9 +87,13 @@ def test_a_fast_sensor_does_not_change_the_trajectory(engine_name, tmp_path):
     assert ends[0] == ends[1]
 
 
+def vector(observation):
+    return observation["state"] if isinstance(observation, dict) else observation
+
+
 def continuation(env, actions):
     results = (env.step(action) for action in actions)
-    return np.array([[*observation, reward] for observation, reward, *_ in results])
+    return np.array([[*vector(observation), reward] for observation, reward, *_ in results])
 
 
 @pytest.mark.parametrize("name", ENV_IDS)
@@ -102,12 +107,12 @@ def test_a_saved_state_continues_exactly_on_mujoco(name):
         for _ in range(15):
             actions.append(expert(latest))
             latest, *_ = env.step(actions[-1])
-        assert np.array_equal(env.unwrapped.set_state(saved), observation)
+        assert np.array_equal(vector(env.unwrapped.set_state(saved)), vector(observation))
         first = continuation(env, actions)
         env.reset(seed=3)
-        env.unwrapped.set_state(pickle.loads(pickle.dumps(saved)))
+        env.unwrapped.set_state(deepcopy(saved))
         assert np.array_equal(continuation(env, actions), first)
-    assert np.array_equal(first[-1, :-1], latest)
+    assert np.array_equal(first[-1, :-1], vector(latest))
 
 
 def test_a_saved_state_continues_closely_on_gazebo():
@@ -132,3 +137,5 @@ def test_a_state_is_refused_by_an_environment_of_another_kind():
         env.reset(seed=0)
         with pytest.raises(moonyard.MoonyardError, match="another robot"):
             other.unwrapped.set_state(env.unwrapped.get_state())
+        with pytest.raises(moonyard.MoonyardError, match="cannot leave its process"):
+            pickle.dumps(env.unwrapped.get_state())

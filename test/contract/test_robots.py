@@ -12,7 +12,7 @@ from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.sensors.odometry import Odometer
 from support.processes import ROOT
-from support.scenes import flat, hold, make, rover
+from support.scenes import driving, flat, hold, make, rover
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 
@@ -62,7 +62,7 @@ def test_a_drive_gives_the_commanded_motion_and_odometry_agrees(
     engine.reset(world, [rover(world, robot=robot)])
     odometer = Odometer(robot, Seed(0))
     for _ in range(30):
-        odometer.update(body := hold(engine, 0.1, robot.command(speed, turn_rate)))
+        odometer.update(body := hold(engine, 0.1, driving(robot, speed, turn_rate)), 0.1)
     measured = (body.linear_velocity @ body.pose.rotation)[0], body.angular_velocity[2]
     assert measured == pytest.approx((speed, turn_rate), rel=0.04)
     assert (odometer.speed, odometer.turn_rate) == pytest.approx(measured, rel=0.1)
@@ -72,5 +72,5 @@ def test_a_drive_gives_the_commanded_motion_and_odometry_agrees(
 def test_an_ackermann_drive_turns_no_tighter_than_its_lock(engine):
     robot, world = load_robot(BUGGY), flat()
     engine.reset(world, [rover(world, robot=robot)])
-    body = hold(engine, 3, robot.command(0.2, 0.8))
+    body = hold(engine, 3, driving(robot, 0.2, 0.8))
     assert body.angular_velocity[2] == pytest.approx(0.2 / (0.25 + 0.6 / math.tan(0.9)), rel=0.05)

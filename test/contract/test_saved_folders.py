@@ -7,7 +7,7 @@ import trimesh
 import moonyard
 from moonyard.robots import load_robot
 from support.robot_fixtures import write_cart
-from support.scenes import hold, rover
+from support.scenes import driving, hold, rover
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(colliders|meshes)")
 
@@ -33,6 +33,6 @@ def test_the_drive_is_that_from_a_plain_folder(tmp_path, engine):
     for name, case in (("plain", str.lower), ("mon été (1) & #2", str.upper)):
         robot, world = saved(tmp_path / name, case)
         engine.reset(world, [rover(world, robot=robot)])
-        drives.append(hold(engine, 1, robot.command(0.5, 0.2)).pose.position)
+        drives.append(hold(engine, 1, driving(robot, 0.5, 0.2)).pose.position)
     assert drives[0][0] > 0.2
     assert drives[1] == pytest.approx(drives[0], abs=1e-9)

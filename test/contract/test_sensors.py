@@ -18,7 +18,7 @@ from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.built_in.navigate.task import Navigate
 from moonyard.world.camera import Camera
-from support.scenes import ROVER, flat, hold, make, rover
+from support.scenes import ROVER, driving, flat, hold, make, rover
 
 
 @pytest.mark.rendering
@@ -120,7 +120,7 @@ def test_odometrys_twist_is_that_of_a_base_link_which_lies_behind_the_axle(cart)
     with make_engine("mujoco") as engine:
         engine.reset(world, [rover(world, robot=robot)])
         for _ in range(20):
-            odometer.update(body := hold(engine, 0.1, robot.command(0.2, 0.5)), 0.1)
+            odometer.update(body := hold(engine, 0.1, driving(robot, 0.2, 0.5)), 0.1)
     true = body.linear_velocity @ body.pose.rotation
     assert true[1] < -0.08
     assert odometer.twist[0] == pytest.approx(true, abs=0.02)
@@ -135,7 +135,9 @@ def test_the_gyroscope_integrates_to_the_attitude(tmp_path, engine, rate):
     world = moonyard.generate("moon_crater_field", 3)
     episode = EpisodeLoop(engine, world, robot, Navigate, ["robot"])
     robot_episode, turned = episode.robot_episodes["robot"], 0
-    attitude = Rotation.from_quat(robot_episode.sensors.imu("imu", robot_episode.history, 0).orientation)
+    attitude = Rotation.from_quat(
+        robot_episode.sensors.imu("imu", robot_episode.history, 0).orientation
+    )
     for number in range(1, 1 + round(20 * rate)):
         for _ in range(round(10 / rate)):
             episode.advance({"robot": robot.command(0.2, 1)})

@@ -8,7 +8,7 @@ import numpy as np
 import moonyard
 from moonyard.robots import Body, Model, load_robot
 from moonyard.robots.model import Link, Shape
-from moonyard.state import Pose
+from moonyard.state import Command, Pose
 from moonyard.tasks.ground.surface import pose_on_ground
 
 NAVIGATE = "moonyard/Navigate-v0"
@@ -32,6 +32,11 @@ def rover(world, x=0.0, y=0.0, heading=0.0, lift=0.0, robot=ROVER, name="robot")
 def flat(**overrides):
     """The flat preset; `physics__gravity=3` sets physics.gravity."""
     return moonyard.generate("flat", 0, {k.replace("__", "."): v for k, v in overrides.items()})
+
+
+def driving(robot, speed, turn_rate):
+    """The motor targets for a speed and a turn rate, as an engine takes them."""
+    return Command(robot.drive.motor_targets(speed, turn_rate))
 
 
 def hold(engine, seconds, command=None):

@@ -34,7 +34,10 @@ star_tracker: {sun_exclusion: 0}
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder, robot = tmp_path_factory.mktemp("parts"), yaml.safe_load((PICKER / "robot.yaml").read_text())
+    folder, robot = (
+        tmp_path_factory.mktemp("parts"),
+        yaml.safe_load((PICKER / "robot.yaml").read_text()),
+    )
     robot |= {"model": str(PICKER / robot["model"]), "sensors": yaml.safe_load(SENSORS)}
     (folder / "robot.yaml").write_text(yaml.safe_dump(robot))
     (folder / "fast.yaml").write_text("extends: flat\ncontrol: {rate: 50}")
@@ -56,7 +59,10 @@ def send(client, topic, message):
 def after(client, duration):
     """The joints' positions and velocities by name, some seconds later."""
     (state,) = client.step(SPACE, round(50 * duration)).robots
-    return (dict(zip(NAMES, one, strict=True)) for one in (state.joint_positions, state.joint_velocities))
+    return (
+        dict(zip(NAMES, one, strict=True))
+        for one in (state.joint_positions, state.joint_velocities)
+    )
 
 
 def test_joints_take_positions_velocities_and_efforts_while_the_rover_drives(client):
@@ -76,7 +82,11 @@ def test_joints_take_positions_velocities_and_efforts_while_the_rover_drives(cli
 
 def test_ros2_controls_short_arrays_go_to_the_joints_that_take_them(client):
     wheels = [name for name in NAMES if name.endswith("axle")]
-    send(client, "joint_commands", JointState(name=["mast_pan", *wheels], position=[0.5], velocity=[1.0] * 4))
+    send(
+        client,
+        "joint_commands",
+        JointState(name=["mast_pan", *wheels], position=[0.5], velocity=[1.0] * 4),
+    )
     send(client, "joint_commands", JointState(name=["mast_pan", "no_such"], position=[-1.0, 0.0]))
     positions, velocities = after(client, 1)
     assert positions["mast_pan"] == pytest.approx(0.5, abs=0.002)
@@ -87,22 +97,38 @@ def test_ros2_controls_short_arrays_go_to_the_joints_that_take_them(client):
 
 def test_a_trajectory_passes_through_its_points_on_time(client):
     points = [
-        JointTrajectoryPoint(positions=[yaw, pan], velocities=[0.0, 0.0], time_from_start=Duration(sec=time))
+        JointTrajectoryPoint(
+            positions=[yaw, pan], velocities=[0.0, 0.0], time_from_start=Duration(sec=time)
+        )
         for time, yaw, pan in ((1, 0.6, -0.4), (2, 0.2, 0.4))
     ]
-    send(client, "joint_trajectory", JointTrajectory(joint_names=["shoulder_yaw", "mast_pan"], points=points))
+    send(
+        client,
+        "joint_trajectory",
+        JointTrajectory(joint_names=["shoulder_yaw", "mast_pan"], points=points),
+    )
     for expected in (0.3, -0.2), (0.6, -0.4), (0.4, 0), (0.2, 0.4), (0.2, 0.4):
         positions, _ = after(client, 0.5)
-        assert (positions["shoulder_yaw"], positions["mast_pan"]) == pytest.approx(expected, abs=0.003)
+        assert (positions["shoulder_yaw"], positions["mast_pan"]) == pytest.approx(
+            expected, abs=0.003
+        )
 
 
 def test_each_sensor_has_its_own_rate_and_true_stamps_and_the_clock_keeps_up(client):
-    topics = {"imu": (Imu, 100), "odd": (Imu, 30), "rear": (PointCloud2, 20), "altimeter": (Range, 10)}
+    topics = {
+        "imu": (Imu, 100),
+        "odd": (Imu, 30),
+        "rear": (PointCloud2, 20),
+        "altimeter": (Range, 10),
+    }
     topics |= {"sun_sensor": (Vector3Stamped, 10), "star_tracker": (QuaternionStamped, 10)}
     topics |= {"odom": (Odometry, 50)}
     client.step(SPACE, 25)
     got = {name: client.listen(kind, f"{ROBOT}/{name}") for name, (kind, _) in topics.items()}
-    ticks, contacts = client.listen(Clock, f"{SPACE}/clock"), client.listen(Contacts, f"{ROBOT}/contacts")
+    ticks, contacts = (
+        client.listen(Clock, f"{SPACE}/clock"),
+        client.listen(Contacts, f"{ROBOT}/contacts"),
+    )
     client.step(SPACE, 50)
     client.until(lambda: len(ticks) == 100 and len(contacts) == 50)
     for name, (_, rate) in topics.items():
@@ -117,11 +143,15 @@ def test_each_sensor_has_its_own_rate_and_true_stamps_and_the_clock_keeps_up(cli
         assert min(covariance[::4]) > 0
     assert min(odometry.pose.covariance[::7]) > 0 and min(odometry.twist.covariance[::7]) > 0
     assert got["altimeter"][-1].range == pytest.approx(1.15, abs=0.003)
-    assert sum(one.force.z for one in contacts[-1].contacts) == pytest.approx(31.72 * 1.62, rel=0.02)
+    assert sum(one.force.z for one in contacts[-1].contacts) == pytest.approx(
+        31.72 * 1.62, rel=0.02
+    )
 
     cloud = got["rear"][-1]
-    kinds = {field.name: ({7: "f4", 4: "u2"}[field.datatype], field.offset) for field in cloud.fields}
-    points = np.frombuffer(cloud.data, np.dtype(kinds))
+    kinds = {
+        field.name: ({7: "f4", 4: "u2"}[field.datatype], field.offset) for field in cloud.fields
+    }
+    points = np.frombuffer(cloud.data, np.dtype(kinds, align=True))
     assert set(points["ring"]) == {0, 1, 2} and points["intensity"].min() > 0
     assert (points["time"].min(), points["time"].max()) == pytest.approx((0, 0.05 * 89 / 90))
     assert seconds(cloud.header.stamp) == pytest.approx(seconds(ticks[-1].clock) - 0.05)

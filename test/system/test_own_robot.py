@@ -33,7 +33,9 @@ def init(description, folder):
 
 
 def check(robot, folder, engine="mujoco"):
-    return json.loads(command("check", robot, "--engine", engine, "--out", folder / "a.png", "--json"))
+    return json.loads(
+        command("check", robot, "--engine", engine, "--out", folder / "a.png", "--json")
+    )
 
 
 @pytest.mark.parametrize(
@@ -53,7 +55,9 @@ def test_init_finds_the_parts_that_a_person_would_list(written, tmp_path):
     path = init(written.parent / known["model"], tmp_path)
     found = yaml.safe_load(path.read_text())
     assert found.get("drive", {}).get("type") == known.get("drive", {}).get("type")
-    for key in "drive.left drive.right drive.steering rockers.joints arm.joints arm.fingers".split():  # noqa: SIM905
+    for (
+        key
+    ) in "drive.left drive.right drive.steering rockers.joints arm.joints arm.fingers".split():  # noqa: SIM905
         section, name = key.split(".")
         lists = (sorted(tree.get(section, {}).get(name, [])) for tree in (found, known))
         assert next(lists) == next(lists), key
@@ -73,7 +77,8 @@ def test_init_takes_over_gazebos_sensors_and_never_overwrites(tmp_path):
     sensors = f"""<gazebo reference="base_link">
 <sensor name="laser" type="gpu_lidar"><pose>0.2 0 0.3 0 0 0</pose><update_rate>20</update_rate>
   <lidar><scan><horizontal>{fan}</horizontal></scan><range><max>12</max></range></lidar></sensor>
-<sensor name="a" type="imu"/><sensor name="second imu" type="imu"/><sensor name="fix" type="navsat"/></gazebo>"""
+<sensor name="a" type="imu"/><sensor name="second imu" type="imu"/>
+<sensor name="fix" type="navsat"/></gazebo>"""
     rigs.write(tmp_path, [*rigs.cart_parts(), sensors])
     path = init(tmp_path / "rig.urdf", tmp_path)
     mounted = load_robot(path).settings.sensors.mounted()
@@ -86,7 +91,9 @@ def test_init_takes_over_gazebos_sensors_and_never_overwrites(tmp_path):
         init(tmp_path / "rig.urdf", tmp_path)
 
 
-@pytest.mark.parametrize("robot", ["rover", "helicopter", "arm", "free_flyer", PICKER / "robot.yaml"])
+@pytest.mark.parametrize(
+    "robot", ["rover", "helicopter", "arm", "free_flyer", PICKER / "robot.yaml"]
+)
 def test_check_finds_nothing_wrong_with_a_sound_robot(robot, tmp_path):
     found = check(robot, tmp_path)
     assert found["problems"] == found["changes"] == []
@@ -94,9 +101,18 @@ def test_check_finds_nothing_wrong_with_a_sound_robot(robot, tmp_path):
     assert np.asarray(Image.open(found["picture"])).std() > 20
 
 
-FLAP = [rigs.link("flap", 1, centre=".1 0 0"), rigs.joint("flap", "revolute", "base_link", "flap", "0 0 .3", more=rigs.limit(-1, 1))]
-TOWER = [rigs.link("tower", 60, None), rigs.joint("tower", "fixed", "base_link", "tower", "0 0 1.5")]
-IDLE = [rigs.link("idle", 1, None), rigs.joint("idle", "revolute", "base_link", "idle", ".3 0 0", "0 0 1", rigs.limit(-1, 1))]
+FLAP = [
+    rigs.link("flap", 1, centre=".1 0 0"),
+    rigs.joint("flap", "revolute", "base_link", "flap", "0 0 .3", more=rigs.limit(-1, 1)),
+]
+TOWER = [
+    rigs.link("tower", 60, None),
+    rigs.joint("tower", "fixed", "base_link", "tower", "0 0 1.5"),
+]
+IDLE = [
+    rigs.link("idle", 1, None),
+    rigs.joint("idle", "revolute", "base_link", "idle", ".3 0 0", "0 0 1", rigs.limit(-1, 1)),
+]
 STEERED = rigs.SKID.replace("skid", "ackermann, steering: [idle]")
 
 

@@ -108,7 +108,7 @@ def test_the_helpers_give_a_safe_start_a_reachable_point_and_props_that_the_scan
         assert box[:2] == pytest.approx(info["goal"][:2], abs=0.4)
         tops.append(scan.max())
     assert max(tops) > 0.05  # the ground itself is flat
-    with pytest.raises(MoonyardError, match="Fetch needs a robot on wheels"):
+    with pytest.raises(MoonyardError, match="Fetch needs wheels"):
         gymnasium.make("test/Fetch-v0", engine="mujoco", robot="arm")
 
 

@@ -203,7 +203,9 @@ def test_range_sensors_put_through_tf_land_on_the_ground(client):
     clouds = {
         scan.header.frame_id: np.array([np.cos(angles), np.sin(angles), 0 * angles])[:, seen]
         * np.array(scan.ranges)[seen],
-        cloud.header.frame_id: np.frombuffer(cloud.data, np.float32).reshape(-1, 3).T,
+        cloud.header.frame_id: np.frombuffer(cloud.data, np.float32)
+        .reshape(cloud.width, -1)[:, :3]
+        .T,
         image.header.frame_id: np.linalg.solve(info.k.reshape(3, 3), [columns, rows, rows * 0 + 1])
         * depth[rows, columns],
     }
@@ -255,6 +257,7 @@ def test_a_recorded_bag_says_what_a_live_instance_does(client, tmp_path):
     for link in bag["/tf"].transforms:
         pose = matrix(link.transform.translation, link.transform.rotation)
         assert frames()[link.child_frame_id][1] == pytest.approx(pose, abs=1e-9)
+    received[shared.index("/joint_states")][0].effort = []  # A recording has no efforts.
     square = bag[shared[2]]
     square.height, square.k[5], square.p[6] = 120, 59.5, 59.5
     for topic, (live, *_) in zip(shared, received, strict=True):

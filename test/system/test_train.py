@@ -68,7 +68,7 @@ def test_the_export_and_the_checkpoint_act_as_the_learner_does(tmp_path, algorit
         observations = envs.reset()
     save_checkpoint(tmp_path / "checkpoint.npz", learner, envs.curriculum, 12.0)
     assert load_checkpoint(tmp_path / "checkpoint.npz", restored, envs.curriculum) == 12
-    (tmp_path / "policy.npz").write_bytes(export(restored, settings, 60).to_bytes())
+    (tmp_path / "policy.npz").write_bytes(export(restored, settings, 60, 10).to_bytes())
     actions, _ = learner.predict(lanes(observations).reshape(2, -1), deterministic=True)
     exported = np.array(list(map(moonyard.load_policy(tmp_path), observations)))
     assert exported == pytest.approx(ACTIONS[actions] if algorithm == "ppo" else actions, abs=1e-5)

@@ -58,7 +58,9 @@ def test_wheels_may_be_revolute_with_huge_limits(tmp_path, most):
 
 
 def test_a_base_may_face_along_another_axis(tmp_path):
-    turn = rigs.joint("turn", "fixed", "drawn", "body").replace("<origin", '<origin rpy="0 0 1.5707963"')
+    turn = rigs.joint("turn", "fixed", "drawn", "body").replace(
+        "<origin", '<origin rpy="0 0 1.5707963"'
+    )
     text = '<link name="drawn"/>' + turn + CART.replace("base_link", "body")
     with pytest.raises(moonyard.MoonyardError, match=r"base\.forward"):
         load(tmp_path, text)
@@ -85,12 +87,18 @@ def test_a_mesh_path_from_another_machine_is_found_in_its_package(tmp_path):
 
 
 def test_decomposed_pieces_leave_a_hollow_open(tmp_path):
-    walls = (trimesh.creation.box((0.1, 0.4, 0.2)).apply_translation((x, 0, 0.1)) for x in (-0.2, 0.2))
-    trimesh.util.concatenate([*walls, trimesh.creation.box((0.5, 0.4, 0.02))]).export(tmp_path / "u.stl")
+    walls = (
+        trimesh.creation.box((0.1, 0.4, 0.2)).apply_translation((x, 0, 0.1)) for x in (-0.2, 0.2)
+    )
+    trimesh.util.concatenate([*walls, trimesh.creation.box((0.5, 0.4, 0.02))]).export(
+        tmp_path / "u.stl"
+    )
     volumes = []
     for settings in "", "decompose: [base_link]":
         link = load(tmp_path, with_mesh("u.stl"), rigs.SKID + settings).model.link("base_link")
-        volumes.append(sum(trimesh.convex.convex_hull(one.outline()).volume for one in link.collisions))
+        volumes.append(
+            sum(trimesh.convex.convex_hull(one.outline()).volume for one in link.collisions)
+        )
     assert volumes == pytest.approx([0.042, 0.0192], rel=0.2)
 
 
@@ -99,7 +107,9 @@ def xacro(text):
 
 
 def test_a_missing_package_matters_only_if_a_file_in_it_is_needed(tmp_path):
-    plugin = '<gazebo><plugin filename="control"><file>$(find absent)/a.yaml</file></plugin></gazebo>'
+    plugin = (
+        '<gazebo><plugin filename="control"><file>$(find absent)/a.yaml</file></plugin></gazebo>'
+    )
     assert changed(load_file(tmp_path, "rig.xacro", xacro(CART + plugin)), "plugins.*control")
     includes = "".join(f'<xacro:include filename="$(find {name})/a.xacro"/>' for name in "ab")
     with pytest.raises(moonyard.MoonyardError, match="packages 'a', 'b' were not found"):
@@ -107,7 +117,9 @@ def test_a_missing_package_matters_only_if_a_file_in_it_is_needed(tmp_path):
 
 
 def sdf_link(name, mass, shape, pose="0 0 0 0 0 0", turn="0"):
-    collider = f'<collision name="c"><pose>0 0 0 {turn} 0 0</pose><geometry>{shape}</geometry></collision>'
+    collider = (
+        f'<collision name="c"><pose>0 0 0 {turn} 0 0</pose><geometry>{shape}</geometry></collision>'
+    )
     return f'<link name="{name}"><pose>{pose}</pose><inertial><mass>{mass}</mass></inertial>{collider}</link>'
 
 
@@ -124,7 +136,8 @@ def test_an_sdf_world_with_local_includes_gives_its_one_robot(tmp_path):
 <axis><xyz>0 1 0</xyz><dynamics><spring_stiffness>2</spring_stiffness></dynamics></axis></joint>"""
     floor = '<model name="floor"><static>true</static><link name="link"/></model>'
     sun = "<include><uri>https://example.org/sun</uri></include>"
-    world = f'<sdf><world name="w">{floor}{sun}<model name="cart"><pose>5 5 1 0 0 1</pose>{parts}</model></world></sdf>'
+    cart = f'<model name="cart"><pose>5 5 1 0 0 1</pose>{parts}</model>'
+    world = f'<sdf><world name="w">{floor}{sun}{cart}</world></sdf>'
     assert_is_the_cart(robot := load_file(tmp_path, "rig.sdf", world))
     assert changed(robot, "only 'cart'.*floor")
     assert robot.model.joint("fl").stiffness == 2
@@ -186,7 +199,9 @@ def test_a_tool_frame_outside_the_fingers_gets_the_offset_that_corrects_it(tmp_p
     with pytest.warns(UserWarning, match="not between the fingers") as caught:
         load_robot(tmp_path / "arm.yaml")
     offset = str(caught[0].message).rpartition(" to ")[2]
-    (tmp_path / "arm.yaml").write_text(f"extends: arm\narm: {{tool: hand, tool_offset: {{position: {offset}}}}}")
+    (tmp_path / "arm.yaml").write_text(
+        f"extends: arm\narm: {{tool: hand, tool_offset: {{position: {offset}}}}}"
+    )
     robot = load_robot(tmp_path / "arm.yaml")
     assert robot.changes == ()
     assert robot.arm.rest.position == pytest.approx(load_robot("arm").arm.rest.position, abs=0.002)

@@ -177,7 +177,7 @@ def test_navigate_sees_a_tall_prop_as_it_does_a_rock_and_drives_over_a_low_one(t
 
     def judged(world, x):
         task, still = Navigate(world, ROVER, Seed(0)), np.zeros(3)
-        body = BodyState(Pose((0, 0, ROVER.ride_height)), still, still, still, still)
+        body = BodyState(Pose((0, 0, ROVER.drive.ride_height)), still, still, still, still)
         now = Moment(0.1, body, props=moved(world, x, 0))
         return round(float(task.observe(now)[11:].max()), 2), task.outcome([now])
 

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from moonyard import MoonyardError
+from moonyard.config import Document
 from moonyard.robots import load_robot
+from moonyard.robots.description.report import Report
 from moonyard.robots.description.sdf import read_sdf
 from moonyard.robots.description.urdf import read_urdf, write_urdf
 from support.robot_fixtures import DRIVE
@@ -19,9 +21,10 @@ def test_the_geometry_is_measured_and_the_base_put_between_the_wheels(cart, name
     assert robot.model.links[0].name == "base_link"
     assert robot.drive.centres == pytest.approx(np.array([[0, 0.25, 0], [0, -0.25, 0]]), abs=1e-5)
     assert robot.drive.ride_height == pytest.approx(0.1, abs=1e-5)
-    assert robot.hull.min(axis=0) == pytest.approx([-0.45, -0.35, -0.1], abs=1e-5)
+    assert robot.hull.min(axis=0) == pytest.approx([-0.45, -0.27, -0.1], abs=1e-5)
     assert {shape.kind for link in robot.model.links for shape in link.collisions} == {
-        "box",
+        "cylinder",
+        "hull" if name == "cart.urdf" else "box",
         "sphere",
     }
 
@@ -29,9 +32,9 @@ def test_the_geometry_is_measured_and_the_base_put_between_the_wheels(cart, name
 def test_a_missing_visual_and_replaced_colliders_warn(cart):
     with pytest.warns(UserWarning) as caught:
         load_robot(cart("cart.urdf"))
-    missing, replaced = (str(warning.message) for warning in caught)
+    missing, *_, replaced = (str(warning.message) for warning in caught)
     assert "package://cart_description/meshes/missing.dae" in missing
-    assert replaced.endswith("a & b, left, right")
+    assert "convex hulls" in replaced and replaced.endswith("a & b")
 
 
 @pytest.mark.parametrize("way", ["packages", "AMENT_PREFIX_PATH", "GZ_SIM_RESOURCE_PATH"])
@@ -60,7 +63,7 @@ def test_xacro_takes_arguments_and_finds_a_package_that_is_not_installed(cart, t
 @pytest.mark.parametrize("name", ["cart.urdf", "cart.sdf"])
 def test_the_published_description_reads_back_as_the_same_robot(cart, name):
     model = load_robot(cart(name, settings=DRIVE + "sensors: {camera: {pitch: 90, yaw: 30}}")).model
-    again = read_urdf(ET.fromstring(write_urdf(model, "<cart>")))
+    again = read_urdf(ET.fromstring(write_urdf(model, "<cart>")), None, Report(Document(""))).model
     before, after = (each.link_poses(positions=[0.3, -1]) for each in (model, again))
     assert list(before) == list(after)
     for link, pose in before.items():
@@ -94,7 +97,7 @@ def test_the_published_description_reads_back_as_the_same_robot(cart, name):
         ("", "", DRIVE + "sensors: {scan: {min_range: 40}}", "under max_range"),
         ('"caster"', '"odom"', DRIVE, "like a frame outside"),
         ("</robot>", "", DRIVE, "cart.urdf: is not valid XML"),
-        ('ixx=".02"', 'ixx="5"', DRIVE, "inertia that no body can have"),
+        ('ixx=".02"', 'ixx="-5"', DRIVE, "inertia that no body can have"),
         ('xyz="-0.2 0', 'xyz="-0,2 0', DRIVE, "decimal points"),
         ('type="fixed"', 'type="floating"', DRIVE, "joint 'caster' is floating"),
         ('<child link="caster"/>', '<child link="left"/>', DRIVE, "close a loop"),
@@ -168,7 +171,7 @@ def test_the_base_of_an_sdf_model_may_be_fixed_to_the_world(cart):
         ("<inertial>", '<inertial auto="true">', "link 'body': has an automatic inertia"),
         ("</mesh>", "<submesh><name>a</name></submesh></mesh>", "collides as a submesh"),
         ("<pose>0.2", '<pose relative_to="left">0.2', "placed relative to itself"),
-        ("</sdf>", '<model name="other"/></sdf>', "should hold one <model>"),
+        ("</sdf>", '<model name="other"><joint/></model></sdf>', "should hold one <model>"),
     ],
 )
 def test_what_an_sdf_model_would_lose_is_refused(cart, old, new, message):
@@ -208,7 +211,7 @@ def test_an_sdf_model_is_placed_as_sdformat_places_it(written):
     axis = root.model().joint_by_index(0).axis(0).resolve_xyz("a")
     ball = root.model().link_by_name("b").collision_by_index(0).semantic_pose().resolve("a")
 
-    model = read_sdf(ET.fromstring(text))
+    model = read_sdf(ET.fromstring(text), None, Report(Document(""))).model
     child, (joint,) = model.link_poses()["b"], model.joints
     assert child.rotation @ joint.axis == pytest.approx([axis.x(), axis.y(), axis.z()], abs=1e-6)
     placed = child @ model.links[1].collisions[0].pose

@@ -24,6 +24,7 @@ from moonyard.datasets import open_dataset
 from moonyard.datasets.recording.replay import replay
 from moonyard.evaluation.folder import EvaluationFolder
 from moonyard.robots import load_robot
+from moonyard.storage.digests import Digest
 from moonyard.world import Scenario
 from support.processes import ROOT
 
@@ -52,7 +53,7 @@ def restamp(path, **changes):
 
 def open_evaluation(folder):
     fingerprint = json.loads((folder / "episodes.jsonl").read_text().splitlines()[0])["fingerprint"]
-    with closing(EvaluationFolder(folder, fingerprint)) as log:
+    with closing(EvaluationFolder(folder, Digest(fingerprint))) as log:
         return log
 
 
@@ -70,7 +71,7 @@ def test_a_scenario():
 def test_a_robot_file():
     robot = load_robot(V1 / "sources/robot.yaml")
     assert (robot.model.mass, robot.settings.sensors.scan.beams) == (7.5, 90)
-    assert list(robot.ranges) == [(-0.5, 0.5), (-0.9, 0.9)]
+    assert [(one.low, one.high) for one in robot.ranges] == [(-0.5, 0.5), (-0.9, 0.9)]
 
 
 def test_a_bundle():

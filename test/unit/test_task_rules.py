@@ -10,7 +10,7 @@ import pytest
 import moonyard
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Moment, Pose, PropStates
+from moonyard.state import BodyState, Contact, Moment, Pose, PropStates
 from moonyard.tasks.built_in.peg_in_hole.task import HOLE_DEPTH
 from moonyard.tasks.ground.surface import clearance
 from moonyard.tasks.props import fixtures
@@ -22,8 +22,8 @@ from support.tasks import TASKS
     ("name", "arguments", "reason"),
     [
         ("Fly", {"scenario": "moon_mare"}, "lifts 0 N at air.density 0"),
-        ("Fly", {"robot": "lander"}, "needs a helicopter, and lander is a craft with thrusters"),
-        ("Navigate", {"robot": "arm"}, "needs a robot on wheels"),
+        ("Fly", {"robot": "lander"}, "needs a rotor, and lander has thrusters"),
+        ("Navigate", {"robot": "arm"}, "needs wheels"),
         ("Navigate", {"scenario": "orbit"}, "needs ground"),
         ("Landing", {"robot": "free_flyer"}, "lifts 16 N"),
         ("Landing", {"scenario": "earth_yard"}, "needs lift"),
@@ -200,9 +200,8 @@ def land(story, place, speed, roll=0.0, depth=0.0):
     for height in (2, 1):
         above = Pose((*place[:2], z + depth + height * 0.1 * max(speed, 0.5)), pose.orientation)
         assert story.then(pose=above, linear_velocity=np.array([0, 0, -speed])) is None
-    return story.then(
-        steps=15, pose=Pose((*place[:2], z), pose.orientation), linear_velocity=np.zeros(3)
-    )
+    down, foot = Pose((*place[:2], z), pose.orientation), Contact("leg", "ground", place, (0, 0, 1))
+    return story.then(steps=15, pose=down, linear_velocity=np.zeros(3), contacts=[foot])
 
 
 @pytest.mark.parametrize(

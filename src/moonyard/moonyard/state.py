@@ -211,17 +211,21 @@ class BodyState:
     """The contacts that pressed on the robot in the last physics step."""
 
     @classmethod
-    def from_array(cls, values: np.ndarray, **others: Any) -> "BodyState":
+    def from_array(cls, values: np.ndarray) -> "BodyState":
         """Build a state from a flat array, such as a row of a recorded episode's `body`.
 
         Args:
             values: The position (3), orientation (4), linear velocity (3), angular velocity (3),
                 joint positions (n) and joint velocities (n), concatenated in that order.
-            **others: Any of the remaining fields. By default they are zero or empty.
 
         Returns:
-            The state.
+            The state. Its other fields are zero or empty.
         """
+        return cls.from_fields(values)
+
+    @classmethod
+    def from_fields(cls, values: np.ndarray, **others: Any) -> "BodyState":
+        """Build a state as `from_array` does, with any of the remaining fields."""
         middle = (13 + len(values)) // 2
         pose = Pose(values[:3], values[3:7])
         return cls(pose, values[7:10], values[10:13], values[13:middle], values[middle:], **others)

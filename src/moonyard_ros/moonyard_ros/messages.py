@@ -118,7 +118,7 @@ def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
         for one in loads.contacts
     )
     efforts = np.array(loads.joint_efforts)
-    return BodyState.from_array(values, joint_efforts=efforts, contacts=contacts, **extras)
+    return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts, **extras)
 
 
 def prop_messages(props: PropStates) -> list[PropState]:

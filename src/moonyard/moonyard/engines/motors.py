@@ -52,6 +52,8 @@ def motors_of(body: Body, strength: float) -> list[Motor]:
 
 def drive(motors: Sequence[Motor], command: Command, state: BodyState, period: float) -> Drives:
     """Return the speed and effort of each motor, within its joint's limits."""
+    if len(command.controls):
+        raise ValueError("an engine takes motor targets. A RobotController converts controls.")
     drives = Drives([], [])
     targets = command.motors if len(command.motors) else [0.0] * len(motors)
     for motor, target in zip(motors, targets, strict=True):

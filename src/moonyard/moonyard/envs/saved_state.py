@@ -2,7 +2,7 @@
 
 from copy import copy, deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from moonyard.engines.engine import Engine, Snapshot
 from moonyard.envs.episode import EpisodeLoop
@@ -18,6 +18,15 @@ class SavedState:
     snapshot: Snapshot
     setup: Any
     """What another environment must share with this one, to continue from the state."""
+
+    def __deepcopy__(self, _: Any) -> "SavedState":
+        return self  # It never changes.
+
+    def __reduce__(self) -> NoReturn:
+        # MuJoCo's pickles lose which props are asleep, and refuse the rock pool's reshaped meshes.
+        raise MoonyardError(
+            "a saved state cannot leave its process. Send the seed and the actions instead."
+        )
 
     @classmethod
     def of(cls, episode: EpisodeLoop, setup: Any) -> "SavedState":

@@ -335,4 +335,4 @@ class Body:
         pose, still = self.pose, np.zeros(len(self.model.movable))
         joints = self.positions or still, self.joint_velocities or still
         values = np.concatenate([pose.position, pose.orientation, self.velocity, *joints])
-        return BodyState.from_array(values, joint_efforts=still)
+        return BodyState.from_fields(values, joint_efforts=still)

@@ -69,7 +69,7 @@ class GazeboEngine(Engine):
                 )
             contacts = LazyContacts(partial(robot_contacts, message, self._colliders, body, values))
             states.append(
-                BodyState.from_array(values, joint_efforts=np.array(efforts), contacts=contacts)
+                BodyState.from_fields(values, joint_efforts=np.array(efforts), contacts=contacts)
             )
         return states, self._props(rows[len(states) :])
 

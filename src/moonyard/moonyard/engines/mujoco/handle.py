@@ -66,7 +66,7 @@ class Handle:
 
     def read(self, contacts: Sequence[Contact]) -> BodyState:
         values, efforts = _read(self._qpos, self._qvel, self._joints, *self._loads)
-        return BodyState.from_array(values, joint_efforts=efforts, contacts=contacts)
+        return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts)
 
 
 @compiled
