@@ -58,7 +58,7 @@ MEMBERS = {
     "world.props.Prop": "name group pose fixed solid record",
     "assets.geometry.solid.Solid": "mass centre inertia friction restitution",
     "terrain.dem.window.Site": "crs transform datum",
-    "envs.MoonyardEnv": "world now get_state set_state",
+    "envs.MoonyardEnv": "world robot now get_state set_state",
     "envs.curricula.Curriculum": "state restore",
     "envs.curricula.plr.LevelReplay": "rate",
     "agents.Agent": "reset __call__",

@@ -139,3 +139,11 @@ def test_a_state_is_refused_by_an_environment_of_another_kind():
             other.unwrapped.set_state(env.unwrapped.get_state())
         with pytest.raises(moonyard.MoonyardError, match="cannot leave its process"):
             pickle.dumps(env.unwrapped.get_state())
+
+
+def test_imu_observations_hold_every_sample_of_a_repeated_action_or_are_refused(tmp_path):
+    arguments = {"engine": "mujoco", "sensors": ["imu"], "action_repeat": 3}
+    with make(robot=rover_with(tmp_path, "{imu: {rate: 100}}"), **arguments) as env:
+        assert env.reset(seed=0)[0]["imu"].shape == (30, 10)
+    with pytest.raises(moonyard.MoonyardError, match=r"22\.5 samples.*Set it to 73\.3"):
+        make(robot=rover_with(tmp_path, "{imu: {rate: 75}}"), **arguments)

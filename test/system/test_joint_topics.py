@@ -168,3 +168,10 @@ def test_gymnasium_over_ros_commands_every_part_as_it_does_directly(files):
         ends.append([*body.to_array(), *body.joint_efforts, len(body.contacts)])
     assert ends[0] == ends[1]
     assert body.joint_positions[NAMES.index("mast_tilt")] < -0.4
+
+
+def test_a_velocity_trajectory_stops_after_its_last_point(client):
+    points = [JointTrajectoryPoint(velocities=[0.4], time_from_start=Duration(sec=1))]
+    send(client, "joint_trajectory", JointTrajectory(joint_names=["mast_pan"], points=points))
+    positions, velocities = after(client, 1.5)
+    assert (positions["mast_pan"], velocities["mast_pan"]) == pytest.approx((0.2, 0), abs=0.01)

@@ -148,3 +148,29 @@ def test_the_example_rover_watches_a_rock_drives_to_it_and_picks_it_up(engine, m
     assert math.hypot(*aside) < 0.1 * ahead
     touching = {contact.link for contact in now.body.contacts if contact.other == "rock_0"}
     assert touching == {"left_finger", "right_finger"}
+
+
+def test_init_says_why_it_found_no_drive(tmp_path):
+    rigs.write(tmp_path, [part.replace('rpy="1.5708 0 0"', "") for part in rigs.cart_parts()])
+    with pytest.warns(UserWarning, match="no drive was found.*fl, rl, fr, rr"):
+        init(tmp_path / "rig.urdf", tmp_path)
+
+
+def test_an_arm_under_position_control_rests_at_its_home(tmp_path):
+    arm = load_robot("arm").arm
+    joints = {name: {"control": "position"} for name in arm.motors}
+    (tmp_path / "a.yaml").write_text(yaml.safe_dump({"extends": "arm", "joints": joints}))
+    with gymnasium.make("moonyard/PegInHole-v0", engine="mujoco", robot=tmp_path / "a.yaml") as env:
+        env.reset(seed=0)
+        for _ in range(10):
+            env.step(np.zeros(8))
+        assert arm.angles(env.unwrapped.now.body) == pytest.approx(arm.settings.arm.home, abs=0.001)
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "sac"])
+def test_a_rover_with_more_parts_learns_to_drive_at_another_rate(algorithm, tmp_path):
+    words = f"train Navigate-v0 --steps 80 --envs 2 --workers 1 --set control.rate=20 --algorithm {algorithm}"
+    more = ["--robot", str(PICKER / "robot.yaml"), "--out", str(tmp_path / "run")]
+    CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False)
+    policy = moonyard.load_policy(tmp_path / "run")
+    assert (policy.action_repeat, policy(np.zeros(266)).shape) == (8, (2,))

@@ -205,3 +205,12 @@ def test_a_tool_frame_outside_the_fingers_gets_the_offset_that_corrects_it(tmp_p
     robot = load_robot(tmp_path / "arm.yaml")
     assert robot.changes == ()
     assert robot.arm.rest.position == pytest.approx(load_robot("arm").arm.rest.position, abs=0.002)
+
+
+def test_a_loose_rock_is_not_taken_for_a_robot_that_was_not_found(tmp_path):
+    rock = (
+        f'<model name="rock">{sdf_link("rock", 1, "<sphere><radius>1</radius></sphere>")}</model>'
+    )
+    includes = "".join(f"<include><uri>model://{name}</uri></include>" for name in ("sun", "cart"))
+    with pytest.raises(moonyard.MoonyardError, match="not found: model://cart"):
+        load_file(tmp_path, "rig.sdf", f'<sdf><world name="w">{rock}{includes}</world></sdf>')

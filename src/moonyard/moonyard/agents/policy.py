@@ -13,6 +13,7 @@ from pydantic import Field
 from moonyard.agents.archive import Archive, Arrays, HeldActions
 from moonyard.agents.lane_features import ACTIONS, lanes
 from moonyard.errors import MoonyardError
+from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.built_in.navigate.task import READINGS
 
 ARCHIVE = Archive("policy", 1, "Name the policy.npz that `moonyard train` wrote.")
@@ -85,7 +86,9 @@ class Policy:
 
     def digest(self) -> str:
         numbers = b"".join(array.tobytes() for layer in self.layers for array in layer)
-        return hashlib.sha256(numbers + bytes([self.action_repeat])).hexdigest()
+        rate = self.header.control_rate
+        timing = bytes([self.action_repeat]) + repr(rate).encode() * (rate != DEFAULT_RATE)
+        return hashlib.sha256(numbers + timing).hexdigest()
 
     def to_bytes(self) -> bytes:
         arrays = {}

@@ -41,9 +41,11 @@ def record(
     image_size: Annotated[
         int | None, typer.Option(help="Image width and height in pixels; usually 64.")
     ] = None,
-    sensors: Annotated[list[str] | None, typer.Option(help="Any of scan,points,depth.")] = None,
+    sensors: Annotated[
+        list[str] | None, typer.Option(help="The robot's sensors, such as scan,imu.")
+    ] = None,
     action_repeat: Annotated[
-        int | None, typer.Option(help="Control steps of 0.1 s for each action; usually 1.")
+        int | None, typer.Option(help="Control steps for each action; usually 1.")
     ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,

@@ -104,7 +104,7 @@ class EnvCore:
             self.control_rate = settings.control.rate
             camera_observer = CameraObserver.of(self.robot, observations, cameras, image_size)
             self.observe = Observer(
-                self.task, self.robot, sensors or (), camera_observer, self.control_rate
+                self.task, self.robot, sensors or (), camera_observer, self.step_duration
             )
             if remote and self.observe.sampled:
                 raise MoonyardError(

@@ -11,6 +11,7 @@ from moonyard.envs.core import METADATA, EnvCore
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.envs.saved_state import SavedState
 from moonyard.errors import MoonyardError
+from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment
 from moonyard.tasks.registry import TaskSpec
@@ -54,6 +55,11 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
     def world(self) -> World:
         """The current episode's world, including the props that the task added."""
         return self.core.episode.world
+
+    @property
+    def robot(self) -> Robot:
+        """The robot, whose `controls` name an action's values and `joint_names` a state's joints."""
+        return self.core.robot
 
     @property
     def now(self) -> Moment:

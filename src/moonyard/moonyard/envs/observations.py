@@ -25,7 +25,7 @@ class Observer:
         robot: Robot,
         names: Sequence[str],
         camera_observer: CameraObserver | None,
-        control_rate: float,
+        step_duration: float,
     ) -> None:
         self._state, self.camera_observer = task.observation_space(robot), camera_observer
         self._own = ~task.column(robot, "privileged")
@@ -33,7 +33,7 @@ class Observer:
         if camera_observer:
             self._state = spaces.Box(-task.bound, task.bound, (self._own.sum(),), np.float32)
         names = [names] if isinstance(names, str) else names
-        self._sensors = {name: SensorObserver(robot, name, control_rate) for name in names}
+        self._sensors = {name: SensorObserver(robot, name, step_duration) for name in names}
         self.sampled = [one.sensor for one in self._sensors.values() if one.is_sampled]
         """The sensors that need states from within a control step."""
 

@@ -21,7 +21,7 @@ MAX_INERTIAL = 1e4
 class SensorObserver:
     """One sensor as an observation. All but an IMU are read afresh at every control step."""
 
-    def __init__(self, robot: Robot, name: str, control_rate: float) -> None:
+    def __init__(self, robot: Robot, name: str, step_duration: float) -> None:
         mounted = robot.settings.sensors.mounted()
         known = {key: key for key in mounted} | RELEASED
         if name not in known:
@@ -32,8 +32,14 @@ class SensorObserver:
                 f"{robot.source}: sensors.{self._name}: is off. Enable it in the robot file."
             )
         self.sensor: Any = mounted[self._name]
-        self._rows = max(int(np.ceil(self.sensor.rate / control_rate - TOLERANCE)), 1)
+        samples = self.sensor.rate * step_duration
+        self._rows = max(round(samples), 1)
         """The number of an IMU's latest samples in each observation."""
+        if self.sensor.type == "imu" and samples > 1 and abs(samples - self._rows) > TOLERANCE:
+            raise MoonyardError(
+                f"{robot.source}: sensors.{name}.rate: gives {samples:.4g} samples in a step, and an "
+                f"observation needs a whole number. Set it to {self._rows / step_duration:.8g}."
+            )
 
     @property
     def is_sampled(self) -> bool:

@@ -1,5 +1,7 @@
 """Video recording of an environment."""
 
+import itertools
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,8 @@ from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 from moonyard.storage.folders import new_file
 
+MAX_FPS = 25
+"""At a higher control rate, only some of the steps become frames."""
 PROBE = 2**20
 """The size of a test write, in bytes. It is large enough to fail on a disk that just filled up."""
 
@@ -19,7 +23,8 @@ PROBE = 2**20
 def recording_video(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callable[[], None]]:
     """Yield a function that adds a frame. The file appears only once it is complete."""
     imageio = require("imageio.v2", "video", "a video")
-    fps, suffix = env.metadata["render_fps"], path.suffix.lower()
+    stride, calls = math.ceil(env.metadata["render_fps"] / MAX_FPS), itertools.count()
+    fps, suffix = env.metadata["render_fps"] / stride, path.suffix.lower()
     formats: dict[str, Any] = {".mp4": {"fps": fps}, ".gif": {"duration": 1000 / fps, "loop": 0}}
     if suffix not in formats or path.is_dir():
         raise MoonyardError(f"{path}: a video should be a file that ends in .mp4 or .gif.")
@@ -27,6 +32,8 @@ def recording_video(env: gymnasium.Env[Any, Any], path: Path) -> Iterator[Callab
 
     def add_frame() -> None:
         nonlocal frames
+        if next(calls) % stride:
+            return
         picture, frames = env.render(), frames + 1
         try:
             writer.append_data(picture)

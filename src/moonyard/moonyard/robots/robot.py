@@ -158,7 +158,10 @@ class Robot:
             if part.name == name:
                 return span
         controls = ", ".join(self.controls)
-        raise MoonyardError(f"this commands a {name} part, but {self.source} takes {controls}.")
+        raise MoonyardError(
+            f"the agent needs the controls of a {name}, but {self.source} takes {controls}. Remove "
+            "the `control` keys of that part's joints, or choose another agent."
+        )
 
     def body(self, name: str, pose: Pose) -> Body:
         """Return the nominal body for an engine to simulate, before any randomization.

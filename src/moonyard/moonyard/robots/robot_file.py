@@ -9,7 +9,7 @@ from moonyard.config import Document, yamltext
 from moonyard.config.model import key_remedy
 from moonyard.errors import shown, suggest
 from moonyard.robots.description.report import Report
-from moonyard.robots.parts import PARTS, Arm, Gripper, Part
+from moonyard.robots.parts import PARTS, Arm, Gripper, Joints, Part
 from moonyard.robots.settings import RobotSettings
 
 BUILT_IN = Path(__file__).parent / "built_in"
@@ -59,7 +59,7 @@ def validate_keys(report: Report) -> tuple[RobotSettings, PartSettings]:
     if settings is None:
         report.raise_problems()
     assert settings
-    return settings, _with_carried_arm(parts, report)
+    return settings, _with_arms_home(_with_carried_arm(parts, report))
 
 
 def _among(tree: Mapping[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,3 +104,15 @@ def _with_carried_arm(parts: PartSettings, report: Report) -> PartSettings:
         report.refuse("arm.anchored", f"cannot be true on a robot with `{carriers[0]}`. Remove it.")
     freed = parts[Arm].model_copy(update={"arm": layout.model_copy(update={"anchored": False})})
     return parts | {Arm: freed, Gripper: freed}
+
+
+def _with_arms_home(parts: PartSettings) -> PartSettings:
+    """Give an arm's joints that are commanded one by one their home from `arm.home`."""
+    if not (Arm in parts and Joints in parts):
+        return parts
+    homes = dict(zip(parts[Arm].arm.joints, parts[Arm].arm.home, strict=True))
+    joints = {
+        name: own.model_copy(update={"home": homes.get(name)}) if own.home is None else own
+        for name, own in parts[Joints].joints.items()
+    }
+    return parts | {Joints: parts[Joints].model_copy(update={"joints": joints})}

@@ -23,6 +23,7 @@ FIT_KEYS = (
     "terrain.surface",
 )
 """The scenario keys that determine whether a robot can do a task at all."""
+LOWEST_RATE = 5.0
 STALLING_SLIP = 0.8
 """The slip ratio on level ground above which a wheel makes almost no progress."""
 
@@ -35,6 +36,12 @@ def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: i
     draws = list(_checked_draws(task, robot, scenario, robots))  # the median comes first
     if len({settings.control.rate for settings in draws}) > 1:
         raise scenario.document.error("control.rate", "cannot be a distribution. Give one rate.")
+    if draws[0].control.rate < LOWEST_RATE:
+        warnings.warn(
+            f"control.rate: below {LOWEST_RATE:g} Hz, the autopilot, arms and the experts may be "
+            "unstable. To decide less often, raise action_repeat instead.",
+            stacklevel=1,
+        )
     for dem, grid in {(one.terrain.dem, one.terrain.grid) for one in draws}:
         if dem:
             dem.check(grid)

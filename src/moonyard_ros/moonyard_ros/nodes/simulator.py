@@ -1,7 +1,6 @@
 """The node that runs the episodes, stepped either by a service client or by its own timer."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -247,11 +246,13 @@ class Simulator(InstanceNode):
             for name, robot_episode in episode.robot_episodes.items()
             if not robot_episode.outcome
         }
+        for name in commands:
+            self._commands[name].release_joints()
         asked = {
             name: topics.next_command(episode.robot_episodes[name].now, self._topics.clock)
             for name, topics in self._commands.items()
         }
-        asked |= {name: replace(one, joints=asked[name].joints) for name, one in commands.items()}
+        asked |= commands
         latest = episode.robot_episodes[self._names[0]]
         for _ in episode.ticks(asked):
             stamp = self._topics.tick(episode.state.time)

@@ -1,5 +1,6 @@
 """The topics on which one robot is commanded."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,8 @@ from moonyard.state import BRAKE, Command, JointCommand, Moment
 from moonyard_ros.messages import part_values
 from moonyard_ros.topics.joint_commands import JointCommands
 
+QUIET = 5.0
+"""The seconds for which a warning is not repeated."""
 JOINT_QUEUE = 32
 """The queue length of the joint topics, on which several controllers may each command some joints."""
 
@@ -36,6 +39,8 @@ class CommandTopics:
         self._asked: dict[Part, tuple[list[float], float]] = {}
         """Each part's latest values, and the simulated seconds until they expire."""
         self._joints = JointCommands(robot)
+        self._logged: dict[str, float] = {}
+        """When each recent warning was logged."""
         self._subscriptions: list[Any] = []
         for part, topic in command_topics(robot).items():
             if part.message == "Bool":
@@ -52,7 +57,7 @@ class CommandTopics:
     def forget(self) -> None:
         """Discard the previous episode's commands, including any that are still queued."""
         self._asked = {}
-        self._joints.release(self._robot.motors)
+        self.release_joints()
         for subscription in self._subscriptions:
             with subscription.handle:
                 while subscription.handle.take_message(subscription.msg_type, False):
@@ -66,6 +71,10 @@ class CommandTopics:
     def fresh(self) -> bool:
         """Whether a command has been received that still applies to the next step."""
         return bool(self._asked or self._joints)
+
+    def release_joints(self) -> None:
+        """Forget the joints' own commands, since another source commands the whole robot."""
+        self._joints.release(self._robot.motors)
 
     def next_command(self, now: Moment, clock: float) -> Command:
         """Return the command for the step that starts at `now`, when the clock reads `clock`."""
@@ -94,7 +103,13 @@ class CommandTopics:
             try:
                 take(message)
             except MoonyardError as error:
-                self._node.get_logger().warning(f"{topic}: {error}", throttle_duration_sec=5)
+                text, now = f"{topic}: {error}", time.monotonic()
+                self._logged = {
+                    one: then for one, then in self._logged.items() if then > now - QUIET
+                }
+                if text not in self._logged and len(self._logged) < JOINT_QUEUE:
+                    self._logged[text] = now
+                    self._node.get_logger().warning(text)
 
         path = f"{self._name}/{topic}"
         self._subscriptions.append(self._node.create_subscription(kind, path, receive, depth))

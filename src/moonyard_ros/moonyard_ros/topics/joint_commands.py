@@ -17,6 +17,8 @@ from moonyard.state import JointCommand, Mode, Moment, Pose
 from moonyard_ros.messages import to_seconds
 
 MAX_POINTS = 100_000
+WALL_CLOCK = 1e9
+"""A stamp of more seconds than this cannot be from the simulation's clock."""
 MAX_TARGET = MAX_COMMAND / 100
 """The largest target that is accepted, which keeps a whole robot's command within the engine's."""
 POINT_FIELDS: dict[Mode, str] = {
@@ -115,8 +117,14 @@ class JointCommands:
                 self.held[name] = JointCommand("velocity", 0.0)
             return
         times = np.array([to_seconds(point.time_from_start) for point in points[: MAX_POINTS + 1]])
-        if len(times) > MAX_POINTS or times[0] < 0 or (np.diff(times) <= 0).any():
-            raise MoonyardError(f"should have at most {MAX_POINTS:,} points, at increasing times.")
+        if len(times) > MAX_POINTS:
+            raise MoonyardError(f"should have at most {MAX_POINTS:,} points.")
+        if times[0] < 0 or (np.diff(times) <= 0).any():
+            raise MoonyardError("each point's time_from_start should be later than the last.")
+        if to_seconds(message.header.stamp) > WALL_CLOCK:
+            raise MoonyardError(
+                "its stamp is from the wall clock. Set use_sim_time, or stamp it 0."
+            )
         tables = {mode: _table(points, field, len(names)) for mode, field in POINT_FIELDS.items()}
         given = [(mode, table) for mode, table in tables.items() if table is not None]
         if not given:
@@ -139,14 +147,19 @@ class JointCommands:
                 states = body.joint_positions, body.joint_velocities, body.joint_efforts
                 value = dict(zip(POINT_FIELDS, states, strict=True))[path.mode][row]
                 path.start(clock, value, body.joint_velocities[row])
-            self.held[name] = JointCommand(path.mode, float(path.curve(min(end, path.end))))
-            if end >= path.end:
+            is_over = clock > path.end - 1e-9
+            # After its last point, a position is held, and a velocity or an effort is 0.
+            target = 0 if is_over and path.mode != "position" else path.curve(min(end, path.end))
+            self.held[name] = JointCommand(path.mode, float(target))
+            if is_over:
                 del self._paths[name]
         return dict(self.held)
 
     def _check_names(self, names: Sequence[str]) -> None:
-        """Raise for a joint that has no motor. One that follows another joint is let through."""
+        """Raise for a joint that has no motor. One that follows another is let through beside others."""
         robot = self._robot
+        if names and not robot.motors.keys() & names and self._usual.keys() >= set(names):
+            raise MoonyardError(f"'{names[0]}' only follows another joint. Command that one.")
         for name in (name for name in names if name not in self._usual):
             if name in robot.joint_names:
                 raise MoonyardError(f"'{name}' has no motor. Give it a `control` under `joints`.")

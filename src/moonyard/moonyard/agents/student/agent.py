@@ -28,6 +28,7 @@ class Student(Agent):
         self._weights = weights or load_weights()
         self.header = self._weights.header
         self._network: Any = None
+        self._others = 0
         self.reset()
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
@@ -38,6 +39,7 @@ class Student(Agent):
                 f"agent: was trained with the sensors.surround_camera {self.header.camera}, which "
                 f"{robot.source} lacks."
             )
+        self._others = len(robot.controls) - robot.span("drive").stop
 
     def reset(self) -> None:
         self._held, self._instruction = 0.0, None
@@ -50,7 +52,7 @@ class Student(Agent):
             self._held = self.header.hold
         self._held -= self.step_duration
         self._elapsed += self.step_duration
-        return self._action.copy()
+        return np.pad(self._action, (0, self._others))  # Any other parts stay at rest.
 
     def _checked(self, observation: Any) -> Mapping[str, Any]:
         depth: Any = (

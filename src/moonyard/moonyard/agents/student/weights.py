@@ -13,6 +13,7 @@ from moonyard import storage
 from moonyard.agents.archive import Archive, HeldActions
 from moonyard.errors import MoonyardError
 from moonyard.robots.sensors import SurroundCamera
+from moonyard.state import DEFAULT_RATE
 
 ARCHIVE = Archive("student", 1, "Name the student.npz that `moonyard distill` wrote.")
 FILE_NAME = ARCHIVE.file_name
@@ -35,7 +36,9 @@ class StudentHeader(HeldActions):
     @property
     def senses(self) -> dict[str, Any]:
         """The environment arguments that the student needs."""
-        sizes = {"image_size": self.image_size, "action_repeat": self.action_repeat}
+        # The scenario may have the default rate, at which a step must not outlast the hold.
+        repeat = min(self.action_repeat, max(int(self.hold * DEFAULT_RATE + 1e-6), 1))
+        sizes = {"image_size": self.image_size, "action_repeat": repeat}
         return {"observations": "visual", "cameras": [CAMERA], **sizes}
 
 

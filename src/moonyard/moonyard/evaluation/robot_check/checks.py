@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from moonyard.engines.engine import Engine
+from moonyard.errors import MoonyardError
 from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
 from moonyard.robots import Robot
 from moonyard.robots.model import SERVO_SPEED
@@ -26,6 +27,10 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
     """Put a robot down and exercise each part. Also return its state after it had settled."""
     findings, world = Findings(), flat_world(robot, gravity)
     findings.problems += [change for change in robot.changes if change.startswith("the tool frame")]
+    for change in (change for change in robot.changes if "may be in millimetres" in change):
+        raise MoonyardError(
+            f"{robot.source}: {change}. Give them in metres, or scale their meshes."
+        )
     trial = Trial(engine, world, robot)
     settled = trial.body
     _check_rest(trial, findings)
@@ -48,6 +53,15 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
             f"It tilts by {math.degrees(body.pose.tilt):.0f}° on level ground. Check its centre of "
             "mass, and lock or couple any suspension joints."
         )
+    spinning = [j.name for j in robot.model.movable if j.kind == "continuous"]
+    if robot.has("arm") and robot.arm.anchored and len(set(spinning) - set(robot.arm.motors)) > 1:
+        findings.problems.append(
+            "Its base is anchored in the air, although it has joints that spin. If those are wheels, "
+            "list them under `drive`."
+        )
+    for name, sensor in robot.settings.sensors.mounted().items():
+        if (fov := getattr(sensor, "fov", 360)) < 7:
+            findings.problems.append(f"sensors.{name}.fov is only {fov:g}°. It is not in radians.")
     wheels = robot.drive.sizes if robot.has("drive") else {}
     rolling = {
         j.name
@@ -61,6 +75,7 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
         if (
             joint.name in rolling
             or joint.mimic
+            or mode == "effort"  # It is limp until it is commanded.
             or abs(moved) < FLOP[joint.kind] / (5 if mode else 1)
         ):
             continue

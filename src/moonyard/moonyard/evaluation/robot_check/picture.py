@@ -21,6 +21,9 @@ VIEWS = {
 }
 DRIVEN, FREE, FIXED = (0.9, 0.4, 0.08), (0.15, 0.45, 0.9), (0.75, 0.75, 0.75)
 LEGEND = "Colliders: orange links are driven, blue ones move freely, and grey ones are fixed to the base."
+LEGEND += " A red line shows where a sensor looks."
+
+Points = dict[str, np.ndarray]
 
 
 def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
@@ -32,6 +35,10 @@ def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
     marks = {name: links[frame(name)].position for name in robot.settings.sensors.mounted()}
     marks["centre of mass"] = body.pose.transform(model.inertial_at(body.joint_positions).centre)
     marks |= {"tool": robot.arm.tool(body).position} if robot.has("arm") else {}
+    looks = {
+        k: links[frame(k)].transform(np.array([distance / 25, 0, 0]))
+        for k in robot.settings.sensors.mounted()
+    }
     appearance = world.settings.appearance.model_copy(update={"ambient": 0.45})
     sun = world.settings.sun.model_copy(
         update={"elevation": 55.0, "azimuth": -35.0, "irradiance": 450.0}
@@ -44,7 +51,7 @@ def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
         eye = centre + distance * np.divide(direction, np.linalg.norm(direction))
         camera = Camera(Camera.looking(eye, centre).pose, LENS)
         view = Image.fromarray(render_frame(lit, [(model, body)], NO_PROPS, camera).rgb)
-        _annotate(view, title, camera.pose, marks)
+        _annotate(view, title, camera.pose, marks, looks)
         sheet.paste(view, (index * LENS.width, 0))
     ImageDraw.Draw(sheet).text((8, LENS.height + 4), LEGEND, font_size=14)
     return sheet
@@ -67,16 +74,23 @@ def _coloured(robot: Robot) -> Model:
     return robot.model.with_links(links)
 
 
-def _annotate(view: Image.Image, title: str, eye: Pose, marks: dict[str, np.ndarray]) -> None:
+def _annotate(view: Image.Image, title: str, eye: Pose, marks: Points, looks: Points) -> None:
     draw = ImageDraw.Draw(view)
     style: dict[str, Any] = {"font_size": 14, "stroke_width": 2, "stroke_fill": "black"}
     draw.text((8, 6), title, **style)
     rows: list[float] = []
-    for name, position in marks.items():
+
+    def pixel(position: np.ndarray) -> tuple[float, ...]:
         ahead, left, up = eye.inverse().transform(np.array(position))
-        x, y = np.array(view.size) / 2 - LENS.focal_length * np.array([left, up]) / ahead
+        return tuple(np.array(view.size) / 2 - LENS.focal_length * np.array([left, up]) / ahead)
+
+    for name, position in marks.items():
+        x, y = dot = pixel(position)
+        if name in looks:
+            draw.line([dot, pixel(looks[name])], "red", 3)
         draw.ellipse((x - 4, y - 4, x + 4, y + 4), fill="yellow", outline="black")
         while any(abs(y - row) < 14 for row in rows):  # keeps the labels apart
             y += 4
         rows.append(y)
+        draw.line([dot, (x + 8, y)], "yellow")
         draw.text((x + 8, y - 8), name, fill="yellow", **style)

@@ -79,6 +79,8 @@ class DistillJob:
             raise MoonyardError(
                 f"robot: needs the sensors.surround_camera that {path} was recorded with."
             )
+        if len(core.robot.controls) > 2:
+            raise MoonyardError(f"robot: a student learns only to drive, and {core.robot.summary}.")
         self.engine = changes.get("engine") or dataset.manifest.engine
         self.senses = {"image_size": senses.image_size, "action_repeat": senses.action_repeat}
         self.env_factory, self.core = EnvFactory.validate(

@@ -18,7 +18,10 @@ class EncodedVecEnv(VecEnvWrapper):
         """Wrap `envs`. If `discrete` is true, an action is the index of a steering direction."""
         self._encoder = ENCODERS[encoder]
         size = self._features(np.zeros((1, *envs.observation_space.shape), np.float32)).shape[1:]
-        actions = spaces.Discrete(len(ACTIONS)) if discrete else envs.action_space
+        # The lane features suit only a drive. Any other parts of the robot stay at rest.
+        learned = ACTIONS.shape[1] if encoder == "lanes" else envs.action_space.shape[0]
+        self._padding = (0, 0), (0, envs.action_space.shape[0] - learned)
+        actions = spaces.Discrete(len(ACTIONS)) if discrete else spaces.Box(-1, 1, (learned,))
         super().__init__(envs, spaces.Box(-np.inf, np.inf, size, np.float32), actions)
         self._choosing, self._pool = discrete, envs.pool
         self.seeds: list[int] = []
@@ -29,7 +32,7 @@ class EncodedVecEnv(VecEnvWrapper):
 
     def step_async(self, actions: np.ndarray) -> None:
         self.seeds = [schedule.episode_spec.seed for schedule in self._pool.samplers]
-        self.venv.step_async(ACTIONS[actions] if self._choosing else actions)
+        self.venv.step_async(np.pad(ACTIONS[actions] if self._choosing else actions, self._padding))
 
     def step_wait(self) -> Any:
         observations, rewards, dones, infos = self.venv.step_wait()

@@ -6,11 +6,15 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, computed_field
 
 from moonyard.config import Config
+from moonyard.envs.core import MAX_REPEAT
 from moonyard.robots import load_robot
 from moonyard.tasks.built_in.navigate.task import READINGS, Navigate
 from moonyard.tasks.registry import find_task
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import Scenario
+
+HOLD = 0.4
+"""The seconds for which a rover holds each action."""
 
 
 class TrainSettings(Config):
@@ -37,17 +41,25 @@ class TrainSettings(Config):
         spec = find_task(self.env)
         document = Scenario.load(self.scenario or spec.scenario, self.overrides).document
         readings = chosen_task(spec.task, document).readings
-        is_navigates = (
-            issubclass(spec.task, Navigate)
-            and readings(load_robot(self.robot or spec.robot)) == READINGS
-        )
+        robot = load_robot(self.robot or spec.robot)
+        is_driven = any(part.name == "drive" for part in robot.spans)
+        is_navigates = issubclass(spec.task, Navigate) and is_driven and readings(robot) == READINGS
         return "lanes" if is_navigates else "plain"
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def action_repeat(self) -> int:
         """Control steps for each decision. Only a rover can hold an action for several steps."""
-        return 4 if self.encoder == "lanes" else 1
+        return (
+            min(max(round(HOLD * self._control_rate), 1), MAX_REPEAT)
+            if self.encoder == "lanes"
+            else 1
+        )
+
+    @cached_property
+    def _control_rate(self) -> float:
+        scenario = Scenario.load(self.scenario or find_task(self.env).scenario, self.overrides)
+        return scenario.resolve(0)[0].control.rate
 
 
 def default_envs(algorithm: str, engine: str) -> int:

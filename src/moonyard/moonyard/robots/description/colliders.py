@@ -14,6 +14,8 @@ from moonyard.state import Pose
 
 HULL_VERTICES = 40
 """The number of a mesh's outermost vertices that its hull keeps, besides the six extreme ones."""
+HUGE, LIGHT = 10.0, 200.0
+"""The width in m that is implausible for a link of less than this many kg."""
 MIN_THICKNESS = 1e-3
 """The thickness that a flat mesh is given, in m."""
 
@@ -26,6 +28,10 @@ def with_convex_colliders(model: Model, decomposed: Collection[str], report: Rep
             split = link.name in decomposed
             shapes = (part for shape in link.collisions for part in _convex(shape, split))
             links.append(replace(link, collisions=tuple(shapes)))
+    report.change(
+        "these links are far too large for their mass, so their colliders may be in millimetres",
+        (link.name for link in links if link.mass < LIGHT and any(map(_is_huge, link.collisions))),
+    )
     meshed = (k.name for k in model.links if any(one.kind == "mesh" for one in k.collisions))
     report.change(
         "mesh colliders became convex hulls, which fill any hollow unless the link is listed "
@@ -33,6 +39,10 @@ def with_convex_colliders(model: Model, decomposed: Collection[str], report: Rep
         (name for name in meshed if name not in decomposed),
     )
     return model.with_links(links)
+
+
+def _is_huge(shape: Shape) -> bool:
+    return bool(np.median(np.ptp(shape.outline(), axis=0)) > HUGE)
 
 
 def _convex(shape: Shape, split: bool) -> list[Shape]:

@@ -77,8 +77,7 @@ class FileResolver:
         for parent in self.description.parents:
             if package in _names(parent):
                 yield parent
-            if os.path.isdir(parent / package):
-                yield parent / package
+            yield from filter(os.path.isdir, (parent / package, parent / "models" / package))
         for variable, inner in SEARCH_PATHS.items():
             for root in filter(None, os.environ.get(variable, "").split(os.pathsep)):
                 if os.path.isdir(folder := Path(root, inner, package)):

@@ -228,7 +228,7 @@ class _Reader:
         )
 
     def _sensors(self) -> Iterator[DescribedSensor]:
-        """Yield the cameras, and an IMU for each gyroscope, as SDF."""
+        """Yield the cameras, an IMU for each gyroscope, and the other sensors' names, as SDF."""
         m = self._m
         for index in np.flatnonzero(np.isin(m.cam_bodyid, self._bodies) & (m.cam_mode == 0)):
             link, pose = self._placed(m.cam_bodyid[index], m.cam_pos[index], m.cam_quat[index])
@@ -238,9 +238,15 @@ class _Reader:
             fov = 2 * math.atan(math.tan(math.radians(m.cam_fovy[index]) / 2) * width / height)
             element = ET.Element("sensor", name=self._name("camera", index), type="camera")
             image = {"width": int(width), "height": int(height)}
+            add(element, "update_rate", 10)
             add(element, "camera", {"horizontal_fov": fov, "image": image})
             yield DescribedSensor(link, pose @ FORWARD, element)
-        for index in np.flatnonzero(m.sensor_type == mujoco.mjtSensor.mjSENS_GYRO):
+        inertial = [int(mujoco.mjtSensor.mjSENS_GYRO), int(mujoco.mjtSensor.mjSENS_ACCELEROMETER)]
+        for index in np.flatnonzero(~np.isin(m.sensor_type, inertial)):
+            kind = mujoco.mjtSensor(m.sensor_type[index]).name.removeprefix("mjSENS_").lower()
+            element = ET.Element("sensor", name=self._name("sensor", index), type=kind)
+            yield DescribedSensor("", IDENTITY, element)
+        for index in np.flatnonzero(m.sensor_type == inertial[0]):
             site = m.sensor_objid[index]
             if m.site_bodyid[site] in self._bodies:
                 link, pose = self._placed(m.site_bodyid[site], m.site_pos[site], m.site_quat[site])

@@ -4,6 +4,7 @@ Errors are raised as ValueError, and the caller adds the file name.
 """
 
 import os
+import re
 import xml.etree.ElementTree as ET
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from moonyard.robots.description.report import Report
 from moonyard.robots.description.xml_file import MAX_ELEMENTS, read_description, read_xml
 
 MODEL = "__model__"
+SCENERY = r"(?i)^https?://|\b(sun|ground.plane)$"
+"""Matches the includes that most worlds have, which cannot be the robot."""
 MAX_INCLUDES = 100
 MAX_NESTING = 10
 REFERENCES = ("relative_to", "attached_to", "expressed_in")
@@ -37,6 +40,9 @@ def robot_model(root: ET.Element, resolver: FileResolver, report: Report) -> ET.
             unread.append((entry.get("name") or entry.findtext("uri", "").strip(), error))
     movable = [model for model in models if not is_true(model.findtext("static"))]
     robots = [model for model in movable if model.find("joint") is not None] or movable
+    missing = [error for name, error in unread if not re.search(SCENERY, name)]
+    if missing and not any(model.find("joint") is not None for model in robots):
+        raise missing[0]  # That is more likely the robot than a model without joints is.
     if len(robots) != 1:
         names = ", ".join(model.get("name", "") for model in robots) or "none"
         reasons = "".join(f" '{name}' was not read: {error}" for name, error in unread)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -67,12 +68,24 @@ def draft_robot_file(
     lines += [
         Line(key, dict(one)) for key, one in {"packages": named, "xacro": arguments}.items() if one
     ]
+    if not any(line[0] == "drive" for line in parts):
+        _warn_of_wheels(path, model, parts)
     text = HEADING + to_text([*lines, *parts, *[Line("sensors", sensors)] * bool(sensors)])
     text += NO_PARTS * (not parts) + NO_SENSORS * (not sensors)
     left_out = " ".join(", ".join(unknown).split())
-    return text + f"# These sensors have no counterpart here: {left_out}\n" * bool(unknown), bool(
-        parts
-    )
+    return text + f"# These sensors were not converted: {left_out}\n" * bool(unknown), bool(parts)
+
+
+def _warn_of_wheels(path: Path, model: Model, parts: list[Line]) -> None:
+    """Warn if a robot without a drive has joints that might have been meant as wheels."""
+    plain = [one[0] for line in parts if line[0] == "joints" for one in line[1]]
+    if len(spinning := [name for name in plain if model.joint(name).kind == "continuous"]) > 1:
+        warnings.warn(
+            f"{path.name}: no drive was found, although these joints spin: {', '.join(spinning)}. A "
+            "wheel needs a collider that is round about its joint's axis and reaches the ground. "
+            "Check the colliders' origins and sizes, or write the `drive` section by hand.",
+            stacklevel=1,
+        )
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -210,6 +210,8 @@ def _limits(model: Model, wheels: list[Joint], has_bogies: bool) -> Line:
     top = radius * min(joint.velocity for joint in wheels)
     speed = min(usual.speed, top)
     turn_rate = min(usual.turn_rate, speed / np.linalg.norm(hubs - hubs.mean(axis=0), axis=1).max())
+    cell = rounded(0.4 * np.ptp(hubs, axis=0).max() + 0.02, 2)
+    finer = [Line("cell", cell, "The hazard map's cells, in m.")] * bool(cell < 0.8 * usual.cell)
     reason = f" The wheels' velocity limits allow {top:.3g}." if math.isfinite(top) else ""
     return Line(
         "limits",
@@ -222,5 +224,6 @@ def _limits(model: Model, wheels: list[Joint], has_bogies: bool) -> Line:
                 rounded(radius * (0.75 if has_bogies else 0.5), 3),
                 "The tallest rock that it crosses, in m.",
             ),
+            *finer,
         ],
     )

@@ -55,6 +55,8 @@ class DriveLimits(Config):
     """The steepest slope that the rover should be sent over, in degrees."""
     step: Length | None = None
     """The tallest rock that it can drive over, in m. The default is half the wheel radius."""
+    cell: Annotated[float, Field(ge=0.02, le=10)] = 0.25
+    """The cell size of its hazard map, in m. A small rover needs a finer one to see small craters."""
 
 
 class Rockers(Config):

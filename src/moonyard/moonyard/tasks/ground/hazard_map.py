@@ -12,13 +12,8 @@ from moonyard.state import Vector
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
 
-CELL = 0.25
-"""The cell size, in metres.
-
-It is at most half the robot's radius, so that a small robot sees the small craters that would trap
-it. It grows if the map would exceed MAX_CELLS along a side.
-"""
 MAX_CELLS = 1024
+"""The most cells along a side. The cells of a larger map grow."""
 MARGIN = 0.1
 """The margin between the robot's turning circle and a rock, in metres."""
 MAX_CLEARANCE = 1.5
@@ -57,7 +52,7 @@ class HazardMap:
     ) -> "HazardMap":
         """Build the map of a square `size` metres wide around `centre`, or of the whole world."""
         size = size or world.size
-        count = min(max(round(size / min(CELL, robot.radius / 2)), 2), MAX_CELLS)
+        count = min(max(round(size / robot.drive.limits.cell), 2), MAX_CELLS)
         cell = size / count
         x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
         slope = np.degrees(np.arctan(np.hypot(*np.gradient(world.height_at(x, y[:, None]), cell))))
