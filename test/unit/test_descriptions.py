@@ -87,6 +87,7 @@ def test_a_mesh_path_from_another_machine_is_found_in_its_package(tmp_path):
 
 
 def test_decomposed_pieces_leave_a_hollow_open(tmp_path):
+    pytest.importorskip("coacd")
     walls = (
         trimesh.creation.box((0.1, 0.4, 0.2)).apply_translation((x, 0, 0.1)) for x in (-0.2, 0.2)
     )

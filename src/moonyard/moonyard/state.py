@@ -47,14 +47,12 @@ class Pose:
     @cached_property
     def rotation(self) -> np.ndarray:
         """The 3×3 rotation matrix, whose columns are this frame's axes in the parent frame."""
-        x, y, z, w = map(float, self.orientation)
-        return np.array(
-            [
-                [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],
-                [2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)],
-                [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)],
-            ]
-        )
+        own = self.orientation
+        x, y, z, w = own.tolist() if isinstance(own, np.ndarray) else map(float, own)
+        first = 1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)
+        second = 2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)
+        third = 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
+        return np.array(first + second + third).reshape(3, 3)
 
     @cached_property
     def heading(self) -> float:

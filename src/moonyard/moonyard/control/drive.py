@@ -26,6 +26,9 @@ class DriveController(Controller):
             robot.drive.kinematics.rolling,
         )
         self._names = robot.drive.wheels
+        self._by_speed = [
+            pair for pair in enumerate(self._names) if robot.motors[pair[1]] == "velocity"
+        ]
         self._wheels = np.array(robot.model.rows(self._names))
         self._spin = np.ones(len(robot.model.movable))
         """The ratio of each joint's true speed to its speed in the engine, during this step."""
@@ -38,20 +41,25 @@ class DriveController(Controller):
             actuation.targets.update(zip(drive.motors, drive.motor_targets(*controls), strict=True))
 
     def adjust(self, now: Moment, actuation: Actuation) -> None:
-        targets, modes = actuation.targets, self.robot.motors
+        targets, others = actuation.targets, actuation.others
         if self._stuck is not None:
-            actuation.others[self._names[self._stuck]] = JointCommand("velocity", 0.0)
+            others[self._names[self._stuck]] = JointCommand("velocity", 0.0)
             targets[self._names[self._stuck]] = 0.0
         if self._traction:
             # Slip is modelled only for a wheel that is given a speed.
-            driven = [
-                k for k in self._names if modes[k] == "velocity" and k not in actuation.others
-            ]
-            speeds = np.array([targets[name] if name in driven else 0.0 for name in self._names])
+            speeds = np.zeros(len(self._names))
+            driven = (
+                [pair for pair in self._by_speed if pair[1] not in others]
+                if others
+                else self._by_speed
+            )
+            for index, name in driven:
+                speeds[index] = targets[name]
             rise = now.body.pose.rotation[2, 0]
             _slip(speeds, self._spin, self._wheels, self._rolling, rise, self._traction.grades)
-            slowed = zip(self._names, speeds.tolist(), strict=True)
-            targets.update(pair for pair in slowed if pair[0] in driven)
+            slowed = speeds.tolist()
+            for index, name in driven:
+                targets[name] = slowed[index]
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         if not self._traction:

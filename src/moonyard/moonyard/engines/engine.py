@@ -122,9 +122,8 @@ class Engine(ABC):
                 `reset` before stepping again.
         """
         world, state = self._running()
-        checked, period = self.check(commands), world.settings.control.period
-        rows = zip(self._motors, checked, state.bodies.values(), strict=True)
-        drives = [drive(motors, one.command, body, period) for motors, one, body in rows]
+        checked = self.check(commands)
+        drives = self._drives(checked, state, world.settings.control.period)
         self._now = None
         self._apply(checked, drives)
         self._now = world, state
@@ -178,8 +177,9 @@ class Engine(ABC):
             MoonyardError: A name is unknown, the number of motor targets is wrong, a command is not
                 finite or exceeds `MAX_COMMAND`, or the requested prop cannot be latched.
         """
-        for name in commands.keys() - self._bodies.keys():
-            raise MoonyardError(f"there is no robot '{name}'. {suggest(name, self._bodies)}")
+        for name in commands:
+            if name not in self._bodies:
+                raise MoonyardError(f"there is no robot '{name}'. {suggest(name, self._bodies)}")
         return [
             self._check_command(body, commands.get(name, BRAKE))
             for name, body in self._bodies.items()
@@ -212,6 +212,10 @@ class Engine(ABC):
         Raises:
             EngineError: The simulator failed to load the world.
         """
+
+    def _drives(self, checked: list[CheckedCommand], state: State, period: float) -> list[Drives]:
+        rows = zip(self._motors, checked, state.bodies.values(), strict=True)
+        return [drive(motors, one.command, body, period) for motors, one, body in rows]
 
     @abstractmethod
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
@@ -262,7 +266,8 @@ class Engine(ABC):
             raise MoonyardError(f"{body.name}: has {len(body.motors)} motors, not {len(motors)}.")
         for name in command.joints.keys() - body.motors if command.joints else ():
             raise MoonyardError(f"{body.name}: has no motor '{name}'. {suggest(name, body.motors)}")
-        wrench, targets = [*map(float, command.wrench)], (x for _, x in command.joints.values())
+        wrench = [*map(float, command.wrench)]
+        targets = [x for _, x in command.joints.values()] if command.joints else ()
         # Gazebo would silently ignore NaN.
         if not math.hypot(*wrench, *motors, *command.controls, *targets) <= MAX_COMMAND:
             raise MoonyardError(

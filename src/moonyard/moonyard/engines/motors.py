@@ -54,11 +54,11 @@ def drive(motors: Sequence[Motor], command: Command, state: BodyState, period: f
     """Return the speed and effort of each motor, within its joint's limits."""
     if len(command.controls):
         raise ValueError("an engine takes motor targets. A RobotController converts controls.")
-    drives = Drives([], [])
+    speeds, efforts = [], []
     targets = command.motors if len(command.motors) else [0.0] * len(motors)
     for motor, target in zip(motors, targets, strict=True):
         name, row, mode, (low, high), fastest, effort = motor
-        if name in command.joints:
+        if command.joints and name in command.joints:
             mode, target = JointCommand(*command.joints[name])
         if mode == "effort":
             speed = math.copysign(min(fastest, FREE_SPEED), target)
@@ -71,7 +71,8 @@ def drive(motors: Sequence[Motor], command: Command, state: BodyState, period: f
                     speed = (target - position) / period
                     fastest = fastest if fastest < math.inf else SERVO_SPEED
                 speed = min(max(speed, (low - position) / period), (high - position) / period)
-            speed = min(max(speed, -fastest), fastest)
-        drives.speeds.append(float(speed))
-        drives.efforts.append(float(effort))
-    return drives
+            if not -fastest <= speed <= fastest:
+                speed = math.copysign(fastest, speed)
+        speeds.append(float(speed))
+        efforts.append(float(effort))
+    return Drives(speeds, efforts)

@@ -3,8 +3,10 @@
 from abc import abstractmethod
 from typing import Any
 
-from moonyard.engines.engine import Engine, Snapshot
+from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
+from moonyard.engines.motors import Drives
 from moonyard.errors import MoonyardError
+from moonyard.state import State
 from moonyard.world import Scenario, World
 
 NO_SNAPSHOTS = "engine 'ros' cannot save or restore a state. Use engine 'gazebo' or 'mujoco'."
@@ -50,6 +52,9 @@ class RemoteEngine(Engine):
             MoonyardError: The randomizer rejected the scenario or the seed.
             EngineError: The remote simulator cannot be reached.
         """
+
+    def _drives(self, checked: list[CheckedCommand], state: State, period: float) -> list[Drives]:
+        return []  # The remote simulator converts the commands itself.
 
     def _save(self) -> Any:
         raise MoonyardError(NO_SNAPSHOTS)

@@ -81,13 +81,14 @@ def _address(ecm: Any) -> int | None:
     return POINTER.from_address(id(ecm) + object.__basicsize__).value
 
 
-def _message(ecm: Any, entity: int, kind: int) -> bytes:
+def _message(manager: int | None, entity: int, kind: int) -> bytes:
     """Return the serialized message in an entity's component, or nothing if it has none."""
-    if not (component := _find(_address(ecm), entity, kind)):
+    if not (component := _find(manager, entity, kind)):
         return b""
     message = component + WORD  # A component is a pointer to its virtual table, and then its data.
-    buffer = ctypes.create_string_buffer(size := _SIZES[kind](message))
-    _serialize(message, buffer, size)
+    if not (size := _SIZES[kind](message)):
+        return b""
+    _serialize(message, buffer := (ctypes.c_char * size)(), size)
     return buffer.raw
 
 
@@ -123,11 +124,18 @@ def enable_contacts(ecm: Any, collisions: Iterable[int], enable: bool) -> None:
             _remove(manager, collision, kind)
 
 
+def remove_local_velocities(ecm: Any, link: int) -> None:
+    """Stop Gazebo computing a link's velocities in its own frame, which nothing reads."""
+    for name in "LinearVelocity", "AngularVelocity":
+        _remove(_address(ecm), link, ID(_type_id(name)))
+
+
 def contacts(ecm: Any, collisions: Iterable[int]) -> bytes:
     """Return the contacts of some collisions in the last update, as one `gz.msgs.Contacts`."""
-    return b"".join(_message(ecm, collision, CONTACTS) for collision in collisions)
+    manager = _address(ecm)
+    return b"".join([_message(manager, collision, CONTACTS) for collision in collisions])
 
 
 def joint_wrench(ecm: Any, joint: Any) -> bytes:
     """Return the `gz.msgs.Wrench` that a joint transmitted in the last update, in its own frame."""
-    return _message(ecm, joint.entity(), WRENCH)
+    return _message(_address(ecm), joint.entity(), WRENCH)

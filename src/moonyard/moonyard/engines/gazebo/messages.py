@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+WHOLE_WRENCH = struct.Struct("<" + "2xxdxdxd" * 2)
+"""The layout of a wrench that has no element of 0, which is quicker to decode."""
+
 
 class RawContact(NamedTuple):
     """A contact between two collision entities. The force may be that on either one."""
@@ -34,7 +37,10 @@ def decode_contacts(message: bytes) -> Iterator[RawContact]:
 
 def decode_effort(message: bytes, axis: Sequence[float], slides: bool) -> float:
     """Return the force or else the torque of a `gz.msgs.Wrench`, along an axis."""
-    x, y, z = _vector(b"".join(_fields(message)[2 if slides else 3]))
+    if len(message) == WHOLE_WRENCH.size:
+        x, y, z = WHOLE_WRENCH.unpack(message)[0 if slides else 3 :][:3]
+    else:
+        x, y, z = _vector(b"".join(_fields(message)[2 if slides else 3]))
     return x * axis[0] + y * axis[1] + z * axis[2]
 
 

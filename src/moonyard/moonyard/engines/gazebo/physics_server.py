@@ -25,6 +25,7 @@ class Handles:
         def link(name: str) -> Any:
             found = sim.Link(model.link_by_name(ecm, name))
             found.enable_velocity_checks(ecm, True)
+            components.remove_local_velocities(ecm, found.entity())
             return found
 
         self.base, self._step, self._begun = link(info.base), step, False

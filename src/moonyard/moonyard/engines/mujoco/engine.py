@@ -67,7 +67,7 @@ class MujocoEngine(Engine):
             self._rocks.place(self.model, self.data)
         for handle, one, drive in zip(self._handles, checked, drives, strict=True):
             handle.apply(drive)
-            self._wrenches[handle.base] = handle.at_centre(one.wrench) if any(one.wrench) else 0
+            self._wrenches[handle.base] = handle.at_centre(one.wrench) if any(one.wrench) else 0.0
         self._latches.apply(self.model, self.data, checked)
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:

@@ -29,12 +29,15 @@ def height_scan(world: World, robot: Robot, now: Moment) -> np.ndarray:
     pose = now.body.pose
     x, y = around(pose, SCAN)
     scan = surface_heights(world, x, y, REACH, now.props)
-    if max(abs(pose.position[0]), abs(pose.position[1])) > world.size / 2 - RANGE:
+    east, north, up = pose.position
+    if max(abs(east), abs(north)) > world.size / 2 - RANGE:
         scan[np.maximum(abs(x), abs(y)) > world.size / 2] -= EDGE_DROP
-    for ox, oy, oz in (other.pose.position for other in now.others):
+    for other in now.others:
+        ox, oy, oz = other.pose.position
         covered = np.hypot(x - ox, y - oy) < robot.radius + REACH
         scan[covered] = np.maximum(scan[covered], oz + robot.hull[:, 2].max())
-    return scan - (pose.position[2] - robot.drive.ride_height)
+    scan -= up - robot.drive.ride_height
+    return scan
 
 
 def cloud_of_scan(scan: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
