@@ -46,6 +46,7 @@ IMPORTABLE = {
     "MoonyardError DrawError EngineError __version__",
     "moonyard.assets": "Variants Variant write_variants Cache",
     "moonyard.datasets": "open_dataset Dataset Episode",
+    "moonyard.rendering": "render Frame",
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
@@ -69,10 +70,11 @@ MEMBERS = {
     "datasets.Dataset": "path env_id arguments make_env split __len__ __getitem__",
     "datasets.Episode": "seed split outcome instruction parameters observations actions rewards "
     "terminations truncations truth times body cameras __len__",
+    "rendering.Frame": "rgb depth reflectance",
     "seed.Seed": "child rng",
     "state.Moment": "time step period body others props contacts",
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
-    "joint_efforts contacts fuel collective holding from_array",
+    "joint_efforts contacts fuel collective holding lights from_array",
     "state.Contact": "link other position force",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "

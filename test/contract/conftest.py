@@ -1,4 +1,5 @@
 import pytest
+from support.scenes import GAZEBO_CAMERAS
 
 from moonyard.engines import make_engine
 
@@ -12,3 +13,9 @@ def engine_name(request):
 def engine(engine_name):
     with make_engine(engine_name) as engine:
         yield engine
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _close_gazebos_cameras():
+    yield
+    GAZEBO_CAMERAS.close()

@@ -33,7 +33,8 @@ def test_gymnasiums_checker_passes(env):
 
 @pytest.mark.rendering
 def test_rendering_passes_the_checker_and_changes_no_trajectory(env, engine_name):
-    with make(engine=engine_name, render_mode="rgb_array") as rendered:
+    renderer = "gazebo" if engine_name == "gazebo" else "moonyard"
+    with make(engine=engine_name, render_mode="rgb_array", renderer=renderer) as rendered:
         if engine_name == "mujoco":  # it renders many worlds, which takes Gazebo seconds each
             check_env(rendered.unwrapped)
         rendered.reset(seed=2)

@@ -7,7 +7,7 @@ import moonyard
 from moonyard.state import Pose
 from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world.camera import Camera, Lens
-from support.scenes import ROVER, ball, driving, flat, hold, rover
+from support.scenes import picture, ROVER, ball, driving, flat, hold, rover
 
 ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None}
 RADIUS = 0.05
@@ -83,9 +83,9 @@ def test_a_tall_rock_stops_the_rover(engine):
 @pytest.mark.parametrize("seed", [3, 4])
 def test_a_depth_camera_sees_the_same_ground(engine, seed):
     world = moonyard.generate("moon_crater_field", seed, ASYMMETRIC)
-    camera = Camera.looking((-6, 4, 7), (2, -1, 0), Lens(160, 120, depth=True))
+    camera = Camera.looking((-6, 4, 7), (2, -1, 0), Lens(160, 120))
     engine.reset(world, [])
-    depth = engine.render(camera)
+    depth = picture(engine, camera, depth=True)
 
     points = (camera.lens.rays() * depth[..., None])[np.isfinite(depth)]
     x, y, z = (points @ camera.pose.rotation.T + camera.pose.position).T
@@ -101,8 +101,8 @@ def test_rocks_are_seen_where_the_catalogue_puts_them(engine):
     engine.reset(world, [])
     for corners in rock_triangles(world.rocks[:3], world.ground.rock_shapes):
         x, y, z = corners[corners[..., 2].mean(axis=1).argmax()].mean(axis=0)
-        camera = Camera(Pose.from_angles((x, y, 5), pitch=np.pi / 2), Lens(160, 120, depth=True))
-        assert 5 - engine.render(camera)[59:61, 79:81].mean() == pytest.approx(z, abs=0.01)
+        camera = Camera(Pose.from_angles((x, y, 5), pitch=np.pi / 2), Lens(160, 120))
+        assert 5 - picture(engine, camera, depth=True)[59:61, 79:81].mean() == pytest.approx(z, abs=0.01)
 
 
 @pytest.mark.rendering
@@ -111,7 +111,7 @@ def test_shadows_fall_where_the_drawn_sun_puts_them(engine, elevation, azimuth):
     world = flat(sun__elevation=elevation, sun__azimuth=azimuth)
     engine.reset(world, [rover(world, lift=1.0)])
     camera = Camera(Pose.from_angles((0, 0, 9), pitch=np.pi / 2), Lens(160, 120, fov=70))
-    image = engine.render(camera).mean(axis=2)
+    image = picture(engine, camera).mean(axis=2)
 
     rays = camera.lens.rays() @ camera.pose.rotation.T
     ground = rays[..., :2] * 9 / -rays[..., 2:]

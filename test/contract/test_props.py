@@ -13,7 +13,7 @@ from moonyard.rendering.raycast import cast
 from moonyard.state import Command, Pose
 from moonyard.world.camera import Camera, Lens
 from support.meshes import box
-from support.scenes import ROVER, ball, driving, make, rover
+from support.scenes import picture, ROVER, ball, driving, make, rover
 
 TINY = {"texture": {"size": 32}}
 
@@ -122,16 +122,15 @@ def test_cameras_see_a_prop_in_its_colours_where_ray_casts_do(engine, tmp_path):
     world = lifted(moonyard.generate("flat", 0, {"props": props, "terrain.size": 8}), 0.5)
     engine.reset(world, [])
     state = run(engine, 0.6)
-    camera = Camera.looking((-1.6, 0.5, 1.3), (0, 0.5, 0.3), Lens(160, 120, depth=True))
+    camera = Camera.looking((-1.6, 0.5, 1.3), (0, 0.5, 0.3), Lens(160, 120))
     now, bare = (
         cast(w, camera.pose, camera.lens.rays(), 9, props=state.props)
         for w in (world, replace(world, props=()))
     )
-    on_props, depth = now < bare, engine.render(camera)
+    on_props, depth = now < bare, picture(engine, camera, depth=True)
     assert on_props[:, :80].sum() > 150 and on_props[:, 80:].sum() > 500
     assert (np.abs(depth[on_props] - now[on_props]) < 0.01).mean() > 0.9
-    picture = engine.render(replace(camera, lens=Lens(160, 120)))
-    red, green, blue = picture[:, 80:][on_props[:, 80:]].mean(axis=0)
+    red, green, blue = picture(engine, camera)[:, 80:][on_props[:, 80:]].mean(axis=0)
     assert blue > 1.4 * max(red, green)
 
 

@@ -10,7 +10,6 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.rollout import play
 from moonyard.envs.pool import stacked
-from moonyard.rendering.raytracer import render_frame
 from moonyard.tasks.built_in.push.instructions import referent
 from moonyard.tasks.built_in.push.task import SPANS, decode
 
@@ -66,9 +65,7 @@ def test_the_surround_camera_shows_each_thing_where_it_is():
         camera = env.unwrapped.core.observe.camera_observer.camera(
             "surround", robot_episode, robot_episode.now
         )
-    photo = render_frame(
-        world, [(robot_episode.robot.model, robot_episode.body)], robot_episode.now.props, camera
-    )
+    photo = robot_episode.sensors.cameras.stage(robot_episode.now).render(camera)
     assert np.array_equal(photo.rgb, observation["surround_rgb"])
     for number, prop in enumerate(world.props, photo.hit_ids.max() + 1 - len(world.props)):
         x, y, _ = camera.pose.inverse().transform(prop.pose.transform(prop.solid.centre))

@@ -21,37 +21,6 @@ from moonyard.world.camera import Camera
 from support.scenes import ROVER, driving, flat, hold, make, rover
 
 
-@pytest.mark.rendering
-def test_ray_cast_depth_agrees_with_gazebos_depth_camera(engine):
-    world = moonyard.generate("moon_crater_field", 2, {"terrain.rocks.density": 3})
-    starts = [rover(world, -6, -5, 0.6).pose, rover(world, -4.3, -3.6, 2).pose]
-    robot_episode = EpisodeLoop(engine, world, ROVER, Navigate, ["a", "b"], starts).robot_episodes[
-        "a"
-    ]
-    camera = Camera(
-        robot_episode.sensors.pose("camera", robot_episode.body),
-        replace(lens(ROVER.settings.sensors.camera), depth=True),
-    )
-    rendered, cast_depth = (
-        engine.render(camera),
-        robot_episode.sensors.ranges("camera", robot_episode.now),
-    )
-
-    assert (np.isfinite(rendered) == np.isfinite(cast_depth)).mean() > 0.99
-    bare = moonyard.generate("moon_crater_field", 2, {"terrain.rocks": None})
-    ground, with_rocks = (cast(w, camera.pose, camera.lens.rays(), 30) for w in (bare, world))
-    on_robot = (
-        cast(
-            world, camera.pose, camera.lens.rays(), 30, [(ROVER.model, robot_episode.now.others[0])]
-        )
-        < with_rocks
-    )
-    for surface in (np.isfinite(ground), (with_rocks < ground) & ~on_robot, on_robot):
-        both = surface & np.isfinite(rendered) & np.isfinite(cast_depth)
-        assert both.sum() > 100
-        assert np.median(np.abs(rendered[both] - cast_depth[both])) < 0.006
-
-
 def test_rays_meet_a_plane_where_geometry_says():
     world = flat(terrain__slope={"angle": 20, "azimuth": 70})
     normal = np.array(

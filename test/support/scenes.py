@@ -6,6 +6,9 @@ import gymnasium
 import numpy as np
 
 import moonyard
+from moonyard.engines.gazebo.engine import GazeboEngine
+from moonyard.engines.gazebo.renderer import GazeboRenderer
+from moonyard.rendering.renderer import Stage
 from moonyard.robots import Body, Model, load_robot
 from moonyard.robots.model import Link, Shape
 from moonyard.state import Command, Pose
@@ -14,6 +17,7 @@ from moonyard.tasks.ground.surface import pose_on_ground
 NAVIGATE = "moonyard/Navigate-v0"
 ROVER = load_robot("rover")
 ROVER_MASS = 24.0
+GAZEBO_CAMERAS = GazeboRenderer()
 
 
 def ball(name, position, radius=0.05):
@@ -44,6 +48,16 @@ def hold(engine, seconds, command=None):
     for _ in range(round(seconds * 10)):
         state = engine.step({"robot": command} if command else {})
     return state.bodies["robot"]
+
+
+def picture(engine, camera, depth=False):
+    """An engine's present state, through Gazebo's cameras if it is Gazebo and else the renderer."""
+    (world, state), bodies = engine._running(), list(engine._bodies.values())
+    if isinstance(engine, GazeboEngine):
+        return GAZEBO_CAMERAS.render(world, bodies, state, camera, depth)
+    robots = [(body.model, state.bodies[body.name]) for body in bodies]
+    frame = Stage(world, robots, state.props, has_surroundings=False).render(camera)
+    return frame.depth if depth else frame.rgb
 
 
 def trajectory(env, seed, steps=40):

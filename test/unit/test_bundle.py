@@ -9,7 +9,7 @@ from PIL import Image
 
 import moonyard
 from moonyard import MoonyardError
-from moonyard.world.preview import shaded_map
+from moonyard.rendering.maps import shaded_map
 from support.meshes import contents
 from support.processes import ROOT, cli
 

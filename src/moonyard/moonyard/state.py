@@ -199,6 +199,8 @@ class BodyState:
     """A rotor's lift, as a fraction of its maximum at the current air density."""
     holding: str = ""
     """The name of the prop that an arm is holding, or an empty string."""
+    lights: bool = False
+    """Whether its lights are on. The controller sets this too."""
     joint_efforts: np.ndarray = field(default_factory=lambda: NO_VALUES)
     """The torque in N·m or force in N that each movable joint exerted on its child link.
 

@@ -107,7 +107,11 @@ def contact_messages(body: BodyState) -> list[ContactMessage]:
 
 
 def loads_message(body: BodyState) -> RobotLoads:
-    return RobotLoads(joint_efforts=body.joint_efforts.tolist(), contacts=contact_messages(body))
+    return RobotLoads(
+        joint_efforts=body.joint_efforts.tolist(),
+        contacts=contact_messages(body),
+        lights=body.lights,
+    )
 
 
 def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
@@ -118,7 +122,9 @@ def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
         for one in loads.contacts
     )
     efforts = np.array(loads.joint_efforts)
-    return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts, **extras)
+    return BodyState.from_fields(
+        values, joint_efforts=efforts, contacts=contacts, lights=loads.lights, **extras
+    )
 
 
 def prop_messages(props: PropStates) -> list[PropState]:
@@ -160,7 +166,7 @@ def to_action(message: RobotCommand, robot: Robot) -> RobotAction:
     for part in robot.spans:
         if field := fields.pop(part.message, None):
             parts[part.name] = part_values(part, getattr(message, field))
-        elif part.message == "Bool":
+        elif part.name == "gripper":
             parts[part.name] = [message.grip]
     controls = list(map(float, robot.values(**parts)))
     return RobotAction(

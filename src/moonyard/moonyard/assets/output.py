@@ -106,12 +106,14 @@ def write_each(variants: Variants, indices: range, folder: Path) -> Iterator[Wri
 
 def _entry(variant: Variant) -> dict[str, bytes]:
     """Return the files of a variant's cache entry, by name."""
+    from moonyard.rendering.thumbnails import thumbnail  # The renderer imports this package.
+
     name = variant.name
     files = {f"{name}/{file}": content for file, content in model_files(variant).items()}
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     record = {"file": f"{name}/{name}.glb", "model": name, **variant.record}
     notes = json.dumps([record, digests]).encode()
-    return {**files, NOTES: notes, THUMBNAIL: contact_sheet.thumbnail(variant)}
+    return {**files, NOTES: notes, THUMBNAIL: thumbnail(variant)}
 
 
 def _is_sound(entry: dict[str, bytes] | None) -> bool:

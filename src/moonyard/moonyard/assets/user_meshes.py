@@ -32,6 +32,7 @@ TO_Z_UP = {
     "y": np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]),
     "z": np.eye(3),
 }
+FLAT = "is flat, so it has no volume or mass. Give it some thickness."
 SUSPECT_SIZE = 20.0
 """The size in metres above which a mesh with unknown units is probably in millimetres."""
 
@@ -79,11 +80,13 @@ def parse(
     sidecar_files: SidecarFiles,
     units: str | None = None,
     up: str | None = None,
+    is_solid: bool = True,
 ) -> tuple[Mesh, tuple[Finding, ...]]:
     """Parse a mesh file into a cleaned, z-up mesh in metres, and return it with any warnings.
 
     Raises:
-        ValueError: If the file does not describe a solid. The message includes the remedy.
+        ValueError: If the file is damaged, or is flat although it `is_solid`. The message has
+            the remedy.
     """
     header = formats.inspect(content, kind)
     if kind == "dae":
@@ -101,6 +104,8 @@ def parse(
     if not parts:
         raise ValueError("holds no triangles. It may be cut short, or hold only points or lines.")
     mesh, findings = _cleaned(parts, surfaces, *map(np.concatenate, zip(*corners, strict=True)))
+    if is_solid and is_flat(mesh.triangles.reshape(-1, 3)):
+        raise ValueError(FLAT)
     for name in dict.fromkeys(sidecar_files.missing):
         findings.append(warning("missing_file", f"{name} was not found. Put it beside the mesh."))
     if (size := mesh.extents.max()) > SUSPECT_SIZE and not units and header.metres in (None, 1):
@@ -175,8 +180,8 @@ def _cleaned(
         raise ValueError("has vertices that are not finite. Remove them in a mesh editor.")
     vertices, faces = weld(triangles)
     kept, findings = (faces != np.roll(faces, 1, axis=1)).all(axis=1), []
-    if not kept.any() or is_flat(vertices[faces[kept].ravel()]):
-        raise ValueError("is flat, so it has no volume or mass. Give it some thickness.")
+    if not kept.any():
+        raise ValueError(FLAT)
     if not kept.all():
         findings.append(
             warning("bad_geometry", f"{(~kept).sum()} faces with no area were dropped.")

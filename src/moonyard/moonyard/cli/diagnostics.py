@@ -29,7 +29,7 @@ class Check(NamedTuple):
 
 CHECKS = {
     "mujoco": Check("drive", "mujoco", _run("--upgrade", "mujoco")),
-    "mujoco rendering": Check("render", "mujoco", _run("--upgrade", "numba"), "mujoco"),
+    "mujoco rendering": Check("render", "moonyard", _run("--upgrade", "numba"), "mujoco"),
     "gazebo": Check("drive", "gazebo", bindings.advice()),
     "gazebo rendering": Check(
         "render",
@@ -59,8 +59,10 @@ class Probes:
             raise EngineError(f"the rover moved {distance:.2f} m, where about 1.1 m is right")
         return f"the rover drove {distance:.2f} m"
 
-    def render(self, engine: str) -> str:
-        with gymnasium.make("moonyard/Navigate-v0", engine=engine, render_mode="rgb_array") as env:
+    def render(self, renderer: str) -> str:
+        with gymnasium.make(
+            "moonyard/Navigate-v0", engine="mujoco", render_mode="rgb_array", renderer=renderer
+        ) as env:
             env.reset(seed=0)
             picture: Any = env.render()
         if picture.std() < 5:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from moonyard.cli import options, seed_jobs
+from moonyard.errors import MoonyardError
 
 Pixels = Annotated[int, typer.Option(min=8, max=4096, help="In pixels.")]
 
@@ -35,6 +36,13 @@ def perceive(
     min_area: Annotated[
         int, typer.Option(min=1, help="Pixels that an object needs for a COCO annotation.")
     ] = 16,
+    baseline: Annotated[
+        float | None, typer.Option(help="Also render a right image, this many metres away.")
+    ] = None,
+    env: Annotated[
+        str | None, typer.Option(help="Show this environment's robot and props as they start.")
+    ] = None,
+    robot: options.Robot = None,
     seed: seed_jobs.FirstSeed = 0,
     validation: seed_jobs.Share = 0.1,
     test: seed_jobs.Share = 0.1,
@@ -49,11 +57,19 @@ def perceive(
     from moonyard.datasets.perception.viewpoints import CameraSampler
     from moonyard.datasets.perception.worker import CaptureSettings
     from moonyard.datasets.splits import SplitFractions
+    from moonyard.robots import load_robot
+    from moonyard.tasks.registry import load_task
     from moonyard.world.camera import Lens
 
     camera_sampler = CameraSampler(Lens(width, height, fov), altitude, pitch)
     craters, shares = CraterRule(max_crater, min_crater_depth), SplitFractions(validation, test)
-    capture = CaptureSettings(views, camera_sampler, craters, shares, min_area)
+    if robot and not env:
+        raise MoonyardError("--robot: needs an --env, whose task places it.")
+    task = load_task(env) if env else None
+    shown = load_robot(robot or task.robot) if task else None
+    capture = CaptureSettings(
+        views, camera_sampler, craters, shares, min_area, baseline, task, shown
+    )
     job = PerceptionJob(options.scenario(scenario, sets), seed, capture, ray, workers)
     with (
         redirect_stdout(sys.stderr),

@@ -1,5 +1,5 @@
 import sys
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, closing, redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -20,12 +20,16 @@ def run(
     episodes: Annotated[int, typer.Option(min=1)] = 1,
     seed: Annotated[int, typer.Option(help="The first of consecutive episode seeds.")] = 0,
     video: Annotated[Path | None, typer.Option(help="Save a video as .mp4 or .gif.")] = None,
+    view: Annotated[
+        bool, typer.Option("--view", help="Watch in a web browser, in real time.")
+    ] = False,
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
     """Run an agent for some episodes, and report how each one ended."""
     from moonyard.agents import resolve_agent
     from moonyard.agents.rollout import play
+    from moonyard.envs.live_view import LiveView
     from moonyard.envs.video import recording_video
     from moonyard.tasks.registry import load_task
     from moonyard.tasks.suites import suite_of
@@ -47,7 +51,13 @@ def run(
         )
         stack.enter_context(environment)
         driver = agent_factory.bind(environment)
-        watch = stack.enter_context(recording_video(environment, video)) if video else lambda: None
+        watchers = [stack.enter_context(recording_video(environment, video))] if video else []
+        watchers += [stack.enter_context(closing(LiveView(environment))).show] if view else []
+
+        def watch() -> None:
+            for watcher in watchers:
+                watcher()
+
         played = [play(environment, driver, one, watch) for one in progress.track(seeds, "Playing")]
     rows = [
         {

@@ -9,6 +9,7 @@ from moonyard.control.controller import Actuation, Controller
 from moonyard.control.drive import DriveController
 from moonyard.control.gripper import GripperController
 from moonyard.control.joints import JointsController
+from moonyard.control.lights import LightsController
 from moonyard.control.thrusters import ThrusterController
 from moonyard.robots import Body, Robot
 from moonyard.state import BodyState, Command, Moment, PropStates
@@ -21,6 +22,7 @@ CONTROLLERS: dict[str, type[Controller]] = {
     "arm": ArmController,
     "gripper": GripperController,
     "joints": JointsController,
+    "lights": LightsController,
 }
 """The controller of each part, by the part's name."""
 

@@ -1,9 +1,9 @@
-"""The interfaces that every physics engine and renderer implements."""
+"""The interface that every physics engine implements."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
 from moonyard.state import BRAKE, BodyState, Command, PropStates, State
 from moonyard.world import World
-from moonyard.world.camera import Camera
 
 MAX_COMMAND = 1e6
 """The largest allowed norm of a command. Forces far beyond this can abort a physics engine."""
@@ -40,45 +39,18 @@ class Snapshot(NamedTuple):
     """What the engine's `_save` returned."""
 
 
-class Renderer(Protocol):
-    """Renders camera images of a simulation state."""
-
-    def render(
-        self, world: World, bodies: Sequence[Body], state: State, camera: Camera
-    ) -> np.ndarray:
-        """Render one image. `Engine.render` calls this with the latest state.
-
-        Args:
-            world: The world of the current episode.
-            bodies: The robots to draw.
-            state: The poses and joint positions of the robots, and the poses of the props.
-            camera: The lens, and the camera's pose in the world frame.
-
-        Returns:
-            An RGB image as uint8 with shape (height, width, 3). For a depth lens, the depth along
-            the optical axis in metres, as float32 with shape (height, width).
-        """
-
-    def close(self) -> None:
-        """Release the renderer's resources. It must still be able to render afterwards."""
-
-
 class Engine(ABC):
     """Simulates robots in a world, one control period at a time.
 
     The public methods validate their arguments and then call the abstract ones, which each
     engine implements. An engine is a context manager that closes itself on exit.
-
-    Args:
-        renderer: The renderer that `render` uses. It is closed with the engine.
     """
 
-    def __init__(self, renderer: Renderer) -> None:
+    def __init__(self) -> None:
         self._bodies: dict[str, Body] = {}
         self._loose: list[str] = []
         """The names of the props that can move."""
         self._now: tuple[World, State] | None = None
-        self._renderer = renderer
         self._motors: list[list[Motor]] = []
         self._updates = 0
 
@@ -185,22 +157,6 @@ class Engine(ABC):
             for name, body in self._bodies.items()
         ]
 
-    def render(self, camera: Camera) -> np.ndarray:
-        """Render the current state.
-
-        Args:
-            camera: The lens, and the camera's pose in the world frame.
-
-        Returns:
-            An RGB image as uint8 with shape (height, width, 3). For a depth lens, the depth along
-            the optical axis in metres, as float32 with shape (height, width).
-
-        Raises:
-            EngineError: No episode is running, or the renderer failed.
-        """
-        world, state = self._running()
-        return self._renderer.render(world, list(self._bodies.values()), state, camera)
-
     @abstractmethod
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
         """Load a new episode into the simulator. `reset` calls this after validating the bodies.
@@ -245,7 +201,6 @@ class Engine(ABC):
     def close(self) -> None:
         """Stop every process that this engine started. A later `reset` starts new ones."""
         self._now = None
-        self._renderer.close()
 
     def __enter__(self) -> Self:
         return self

@@ -1,4 +1,4 @@
-"""Camera images for visual observations. They are ray-traced, and so the same on every engine."""
+"""Camera images for visual observations. They are the same on every engine."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,11 +10,12 @@ from gymnasium.spaces import Box
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
 from moonyard.rendering.panorama import Panorama
-from moonyard.rendering.raytracer import render_frame
 from moonyard.robots import Robot
-from moonyard.robots.sensors import RgbdCamera, SurroundCamera
+from moonyard.robots.sensors import ImageSensor, RgbdCamera, SurroundCamera
+from moonyard.sensors.cameras import lens
 from moonyard.state import Moment, Pose
 from moonyard.world.camera import Camera, Lens
+from moonyard.world.settings import Settings
 
 ONBOARD = {"body": "camera", "wrist": "wrist_camera"}
 """The robot's sensor key for each onboard camera."""
@@ -24,7 +25,9 @@ SIZES = range(8, 1025)
 
 @dataclass(frozen=True)
 class CameraObserver:
-    cameras: dict[str, RgbdCamera | SurroundCamera]
+    cameras: dict[str, ImageSensor | SurroundCamera]
+    mounts: dict[str, tuple[str, str]]
+    """The key in the robot file, and the eye, of each camera that is one of the robot's sensors."""
     size: int
     """The image height and width, in pixels. A panorama is as high, and several times as wide."""
 
@@ -45,48 +48,61 @@ class CameraObserver:
             raise MoonyardError(
                 f"image_size: should be from 8 to {SIZES[-1]} pixels, not {size!r}."
             )
-        mounted = {name: getattr(robot.settings.sensors, key) for name, key in ONBOARD.items()}
-        known: dict[str, RgbdCamera | SurroundCamera] = {"scene": SCENE}
-        known |= {name: camera for name, camera in mounted.items() if camera}
-        others = robot.settings.sensors.model_extra or {}
-        known |= {name: one for name, one in others.items() if isinstance(one, RgbdCamera)}
-        chosen = list(known) if names is None else [names] if isinstance(names, str) else names
-        if surround := robot.settings.sensors.surround_camera:
+        sensors, aliases = robot.settings.sensors, {key: name for name, key in ONBOARD.items()}
+        mounts = {
+            "_".join(filter(None, (aliases.get(key, key), eye))): (key, eye)
+            for key, sensor in sensors.mounted().items()
+            if isinstance(sensor, ImageSensor)
+            for eye in sensor.eyes
+        }
+        known: dict[str, ImageSensor | SurroundCamera] = {"scene": SCENE}
+        known |= {name: getattr(sensors, key) for name, (key, _) in mounts.items()}
+        asked = list(known) if names is None else [names] if isinstance(names, str) else names
+        pairs = {key: [f"{key}_left", f"{key}_right"] for key, eye in mounts.values() if eye}
+        chosen = [one for name in asked for one in pairs.get(name, [name])]
+        if surround := sensors.surround_camera:
             known["surround"] = surround  # not a default, since it costs as much as six cameras
         for name in set(chosen) - set(known):
             raise MoonyardError(f"cameras: {robot.source} has no '{name}'. {suggest(name, known)}")
-        return cls({name: known[name] for name in chosen}, size)
+        return cls({name: known[name] for name in chosen}, mounts, size)
 
-    def lens(self, name: str) -> Lens:
+    def lens(self, name: str, settings: Settings | None = None) -> Lens:
         sensor = self.cameras[name]
         if isinstance(sensor, SurroundCamera):
             return Panorama.of(sensor, self.size)
-        return Lens(self.size, self.size, sensor.fov)
+        own = lens(sensor, settings if name in self.mounts else None)
+        return replace(own, width=self.size, height=self.size)
+
+    def max_range(self, name: str) -> float:
+        return getattr(self.cameras[name], "max_range", SCENE.max_range)
 
     def boxes(self) -> dict[str, Any]:
         """Return the observation space of each RGB and depth image, by key."""
         boxes: dict[str, Any] = {}
-        for name, camera in self.cameras.items():
-            lens = self.lens(name)
-            shape = lens.height, lens.width
+        for name in self.cameras:
+            shape = self.lens(name).height, self.lens(name).width
             boxes[f"{name}_rgb"] = Box(0, 255, (*shape, 3), np.uint8)
-            boxes[f"{name}_depth"] = Box(0, camera.max_range, shape, np.float32)
+            boxes[f"{name}_depth"] = Box(0, self.max_range(name), shape, np.float32)
         return boxes
 
     def camera(self, name: str, robot_episode: RobotEpisode, then: Moment) -> Camera:
-        sensor, lens = self.cameras[name], self.lens(name)
+        sensor, sensors = self.cameras[name], robot_episode.sensors
         if isinstance(sensor, SurroundCamera):
-            return Camera(then.body.pose @ Pose(sensor.position), lens)
-        if name != "scene":
-            return Camera(robot_episode.sensors.pose(ONBOARD.get(name, name), then.body), lens)
-        return replace(robot_episode.task.view(then), lens=lens)
+            pose = then.body.pose @ Pose(sensor.position)
+        elif name in self.mounts:
+            key, eye = self.mounts[name]
+            pose = sensors.cameras.camera(key, then.body, eye).pose
+        else:
+            pose = robot_episode.task.view(then).pose
+        return Camera(pose, self.lens(name, sensors.world.settings))
 
     def render(self, robot_episode: RobotEpisode, then: Moment) -> dict[str, np.ndarray]:
-        robots = [(robot_episode.robot.model, body) for body in (then.body, *then.others)]
-        pictures = {}
-        for name, sensor in self.cameras.items():
-            camera = self.camera(name, robot_episode, then)
-            frame = render_frame(robot_episode.sensors.world, robots, then.props, camera)
-            pictures[f"{name}_rgb"] = frame.rgb
-            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(sensor.max_range))
+        cameras, pictures = robot_episode.sensors.cameras, {}
+        stage = cameras.stage(then)
+        for name in self.cameras:
+            frame = stage.render(self.camera(name, robot_episode, then))
+            key, eye = self.mounts.get(name, ("", ""))
+            image = cameras.image(key, frame, then.time, eye) if key else frame.rgb
+            pictures[f"{name}_rgb"] = image if image.shape[2] == 3 else image.repeat(3, axis=2)
+            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(self.max_range(name)))
         return pictures

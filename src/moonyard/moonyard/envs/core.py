@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.engines import default_engine, make_engine
+from moonyard.engines.gazebo.renderer import gazebo_renderer
 from moonyard.engines.remote import RemoteEngine
 from moonyard.envs.camera_observer import CameraObserver
 from moonyard.envs.conversions import register_conversions
@@ -75,6 +76,7 @@ class EnvCore:
         action_repeat: int = 1,
         curriculum: str | Mapping[str, Any] | None = None,
         levels: int | None = None,
+        renderer: str = "moonyard",
         **engine_options: Any,
     ) -> None:
         if render_mode not in (None, *METADATA["render_modes"]):
@@ -84,6 +86,7 @@ class EnvCore:
                 f"action_repeat: should be a whole number from 1 to {MAX_REPEAT}, "
                 f"not {action_repeat!r}."
             )
+        self._gazebo = gazebo_renderer(renderer)
         register_conversions()
         self.render_mode, self.action_repeat = render_mode, action_repeat
         self.names = robot_names(robots)
@@ -184,9 +187,18 @@ class EnvCore:
     def _remote(self) -> RemoteEngine | None:
         return self.engine if isinstance(self.engine, RemoteEngine) else None
 
+    def close(self) -> None:
+        self.engine.close()
+        if self._gazebo:
+            self._gazebo.close()
+
     def render(self) -> Any:
         """Render the task's view of the first robot, or return None without a render mode."""
         if self.render_mode is None:
             return None
         robot_episode = self.episode.robot_episodes[self.names[0]]
-        return self.engine.render(robot_episode.task.view(robot_episode.now))
+        episode, now = self.episode, robot_episode.now
+        camera = robot_episode.task.view(now)
+        if self._gazebo:
+            return self._gazebo.render(episode.world, episode.bodies, episode.state, camera)
+        return robot_episode.sensors.cameras.stage(now).render(camera).rgb

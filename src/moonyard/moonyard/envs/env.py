@@ -149,4 +149,4 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
 
     def close(self) -> None:
         """Shut down the engine."""
-        self.core.engine.close()
+        self.core.close()

@@ -110,12 +110,20 @@ class EpisodeLoop:
         for updates in range(stride, self._updates, stride):
             earlier += [self.state] * watching
             if updates % self.stride == 0:
-                for robot_episode, moment in self._moments(self.state.bodies, commands):
+                for robot_episode, moment in self._moments(self._with_lights(), commands):
                     robot_episode.samples.append(moment)
                 yield
             self.state = self.engine.resume(stride)
         self._record(commands, repeated, earlier)
         yield
+
+    def _with_lights(self) -> Mapping[str, BodyState]:
+        """Return the engine's bodies within a control step, with the lights as it began."""
+        bodies = self.state.bodies.items()
+        return {
+            k: replace(one, lights=True) if self.robot_episodes[k].body.lights else one
+            for k, one in bodies
+        }
 
     def _record(
         self, commands: Mapping[str, Command], repeated: bool, earlier: list[State]

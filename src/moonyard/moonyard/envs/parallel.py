@@ -99,7 +99,7 @@ class ParallelEnv(Base, EzPickle):
         return self.core.render()
 
     def close(self) -> None:
-        self.core.engine.close()
+        self.core.close()
 
     def _each(self, read: Callable[[RobotEpisode], Any]) -> dict[str, Any]:
         return {name: read(self.core.episode.robot_episodes[name]) for name in self.agents}

@@ -8,6 +8,7 @@ from gymnasium.spaces import Box
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
+from moonyard.robots.sensors import ImageSensor, Ranging, RgbdCamera
 from moonyard.sensors.beams import beams
 from moonyard.sensors.timing import TOLERANCE, samples_between
 from moonyard.state import Moment
@@ -53,6 +54,11 @@ class SensorObserver:
             return Box(-MAX_INERTIAL, MAX_INERTIAL, shape, np.float32)
         if sensor.type in ("sun_sensor", "star_tracker"):
             return Box(-1, 1, (3 if sensor.type == "sun_sensor" else 4,), np.float32)
+        if isinstance(sensor, RgbdCamera):
+            return Box(0, sensor.max_range, (sensor.height, sensor.width), np.float32)
+        if isinstance(sensor, ImageSensor):
+            size = sensor.height, sensor.width, 1 if sensor.is_mono else 3
+            return Box(0, 255, (2, *size) if sensor.type == "stereo" else size, np.uint8)
         return Box(0, sensor.max_range, beams(sensor).shape[:-1], np.float32)
 
     def __call__(self, robot_episode: RobotEpisode, then: Moment) -> np.ndarray:
@@ -73,4 +79,11 @@ class SensorObserver:
             return np.array(
                 np.zeros(self.space().shape) if values is None else values, np.float32
             ).clip(-1, 1)
+        if not isinstance(self.sensor, Ranging):
+            cameras, images = sensors.cameras, []
+            stage = cameras.stage(then)
+            for eye in self.sensor.eyes:
+                rendered = stage.render(cameras.camera(name, then.body, eye))
+                images.append(cameras.image(name, rendered, then.time, eye))
+            return np.stack(images) if len(images) > 1 else images[0]
         return sensors.returns(name, samples, then.time).ranges.clip(0, self.sensor.max_range)

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moonyard.rendering.props import hit_props
-from moonyard.rendering.solids import BLOCK, Blocks, Solids, robot_solids, world_index
+from moonyard.assets.geometry import rays as mesh_rays
+from moonyard.assets.geometry.mesh import unit
+from moonyard.rendering.geometry import link_poses, prop_figure, robot_figure
+from moonyard.rendering.solids import BLOCK, Blocks, Solids, world_index
 from moonyard.robots import Model
 from moonyard.runtime.compiled import compiled
 from moonyard.state import NO_PROPS, BodyState, Pose, PropStates
 from moonyard.terrain.grid import height_of
 from moonyard.world import World
 
-GROUND, NOTHING = -1, -2
+GROUND, NOTHING, DISTANT_ROCK = -1, -2, -3
+"""The hit ids of the ground, of the sky, and of a rock beyond the world's edge."""
 Point = tuple[float, float, float]
 
 
@@ -32,8 +35,7 @@ def cast(
     omitted, the props are at their initial poses.
     """
     rays = directions.reshape(-1, 3) @ eye.rotation.T
-    robots = [robot_solids(model, body) for model, body in others]
-    lengths, _ = trace(world, np.array([eye.position], float), rays, limit, robots, props)
+    lengths, _ = trace(world, np.array([eye.position], float), rays, limit, others, props)
     return lengths.reshape(directions.shape[:-1])
 
 
@@ -42,64 +44,83 @@ def trace(
     origins: np.ndarray,
     rays: np.ndarray,
     limit: float,
-    robots: Sequence[Solids],
+    robots: Sequence[tuple[Model, BodyState]] = (),
     props: PropStates = NO_PROPS,
+    normals: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Cast world-frame rays (k, 3) from one origin or k origins, and return distances and hit ids.
 
-    The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or the index of a solid. The
-    rocks are numbered first, then each robot's parts, then the props.
+    The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or an object's number: the rocks
+    come first, then the robots, then the props. `normals` (k, 3) takes the normal at each hit.
     """
     hits, hit_ids = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
-    first = len(world.rocks)
-    for solids in robots:
-        _hit_solids(origins, rays, solids, first, hits, hit_ids)
-        first += len(solids.radii)
-    if world.props:
-        hit_props(world, props or world.prop_starts, origins, rays, first, hits, hit_ids)
+    states = props or world.prop_starts
+    actors = [(robot_figure(model)[0], link_poses(model, body)) for model, body in robots]
+    actors += [(prop_figure(prop), [states[prop.name].pose]) for prop in world.props]
+    for number, (figure, poses) in enumerate(actors, len(world.rocks)):
+        for mesh, sphere, pose in zip(figure.shapes, figure.meshes.spheres, poses, strict=True):
+            rows = _passing(origins, rays, hits, pose.transform(sphere[:3]), sphere[3] + 1e-6)
+            if len(rows):
+                starts = origins[rows] if len(origins) > 1 else origins
+                local = (starts - pose.position) @ pose.rotation, rays[rows] @ pose.rotation
+                found = mesh_rays.cast(mesh, *local, hits[rows], figure.two_sided)
+                met = found.faces >= 0
+                hits[rows], hit_ids[rows[met]] = found.lengths, number
+                if normals is not None:
+                    normals[rows[met]] = unit(mesh.areas[found.faces[met]]) @ pose.rotation.T
     if world.settings.terrain.surface:
         _hit_world(origins, rays, world.heights, world.size, *world_index(world), hits, hit_ids)
+    if normals is not None:
+        rows = np.flatnonzero((hit_ids >= GROUND) & (hit_ids < len(world.rocks)))
+        normals[rows] = _scenery_normals(
+            world, (origins + rays * hits[:, None])[rows], hit_ids[rows]
+        )
     return np.where(hit_ids == NOTHING, np.inf, hits), hit_ids
 
 
-@compiled(error_model="numpy")
-def _hit_solids(
-    origins: np.ndarray,
-    rays: np.ndarray,
-    solids: Solids,
-    first: int,
-    hits: np.ndarray,
-    hit_ids: np.ndarray,
-) -> None:
-    """Update `hits` and `hit_ids` for the rays that hit one of `solids`.
-
-    For speed, a separate tight loop first culls the rays with each solid's bounding sphere.
-    """
-    count = len(rays)
-    starts, ways = np.empty((3, count)), np.empty((3, count))
-    for k in range(count):
-        size = math.sqrt(rays[k, 0] ** 2 + rays[k, 1] ** 2 + rays[k, 2] ** 2)
-        for i in range(3):
-            starts[i, k], ways[i, k] = origins[min(k, len(origins) - 1), i], rays[k, i] / size
-    near = np.empty(count, np.bool_)
-    for solid in range(len(solids.radii)):
-        _cull(starts, ways, _row(solids.centres, solid), solids.radii[solid] + 1e-6, near)
-        for n in np.flatnonzero(near):
-            origin = starts[0, n], starts[1, n], starts[2, n]
-            length = _enter(origin, rays[n, 0], rays[n, 1], rays[n, 2], solids, solid, hits[n])
-            if length < hits[n]:
-                hits[n], hit_ids[n] = length, first + solid
+def _scenery_normals(world: World, points: np.ndarray, hit_ids: np.ndarray) -> np.ndarray:
+    """Return the unit normals at points on the ground and on rocks."""
+    x, y, step = points[:, 0], points[:, 1], world.ground.grid.spacing / 2
+    falls = (
+        world.height_at(x - a, y - b) - world.height_at(x + a, y + b) for a, b in step * np.eye(2)
+    )
+    normals = np.column_stack([*falls, np.full(len(x), 2 * step)])
+    _face_normals(world_index(world)[1], points, hit_ids, normals)
+    return unit(normals)
 
 
 @compiled
-def _cull(
-    starts: np.ndarray, ways: np.ndarray, centre: Point, radius: float, near: np.ndarray
+def _face_normals(
+    solids: Solids, points: np.ndarray, hit_ids: np.ndarray, normals: np.ndarray
 ) -> None:
-    """Set `near` for the rays that hit a sphere. Each ray is a column and has unit length."""
-    for k in range(len(near)):
-        x, y, z = centre[0] - starts[0, k], centre[1] - starts[1, k], centre[2] - starts[2, k]
-        along = max(x * ways[0, k] + y * ways[1, k] + z * ways[2, k], 0.0)
-        near[k] = x * x + y * y + z * z - along * along <= radius * radius
+    """For each point on one of `solids`, set its row of `normals` from the nearest face."""
+    for k, solid in enumerate(hit_ids):
+        if solid >= 0:
+            to_local, highest = solids.to_local[solid], -np.inf
+            x, y, z = points[k] - solids.centres[solid]
+            for row in range(solids.spans[solid, 0], solids.spans[solid, 1]):
+                a, b, c, offset = solids.planes[row]
+                nx = a * to_local[0, 0] + b * to_local[1, 0] + c * to_local[2, 0]
+                ny = a * to_local[0, 1] + b * to_local[1, 1] + c * to_local[2, 1]
+                nz = a * to_local[0, 2] + b * to_local[1, 2] + c * to_local[2, 2]
+                above = nx * x + ny * y + nz * z + offset
+                if above > highest and (nx or ny or nz):
+                    highest, normals[k, 0], normals[k, 1], normals[k, 2] = above, nx, ny, nz
+
+
+@compiled
+def _passing(
+    origins: np.ndarray, rays: np.ndarray, limits: np.ndarray, centre: np.ndarray, reach: float
+) -> np.ndarray:
+    """Return the indices of the rays that pass within `reach` of `centre`."""
+    rows, count = np.empty(len(rays), np.int64), 0
+    for k in range(len(rays)):
+        o, dx, dy, dz = min(k, len(origins) - 1), rays[k, 0], rays[k, 1], rays[k, 2]
+        x, y, z = centre[0] - origins[o, 0], centre[1] - origins[o, 1], centre[2] - origins[o, 2]
+        t = min(max((x * dx + y * dy + z * dz) / (dx * dx + dy * dy + dz * dz), 0.0), limits[k])
+        if (x - t * dx) ** 2 + (y - t * dy) ** 2 + (z - t * dz) ** 2 <= reach**2:
+            rows[count], count = k, count + 1
+    return rows[:count]
 
 
 @compiled(inline="always")

@@ -1,4 +1,4 @@
-"""Rocks and robots as convex solids, and a spatial index that finds the rocks along a ray."""
+"""Rocks as convex solids, and a spatial index that finds the rocks along a ray."""
 
 import math
 from functools import lru_cache
@@ -6,12 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import ConvexHull
 
-from moonyard.robots import Model
-from moonyard.robots.model import Shape
 from moonyard.runtime.compiled import compiled
-from moonyard.state import BodyState
 from moonyard.world import World
 
 BLOCK = 8
@@ -67,39 +63,6 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
         spans=(rocks["shape"][:, None] + (0, 1)) * planes.shape[1],
         planes=planes.reshape(-1, 4),
     )
-
-
-@lru_cache(8)
-def parts_of(model: Model) -> tuple[list[tuple[str, Shape]], Solids]:
-    """Return a robot's (link name, shape) pairs, and each shape's convex hull in its link's frame.
-
-    A link that has a mesh visual, or no visual, uses its collision shapes instead.
-    """
-    links, centres, radii, planes = [], [], [], []
-    for link in model.links:
-        primitives = all(shape.kind != "mesh" for shape in link.visuals)
-        for shape in (link.visuals if primitives else ()) or link.collisions:
-            points = shape.outline()
-            centres.append(points.mean(axis=0))
-            radii.append(np.linalg.norm(points - centres[-1], axis=1).max())
-            planes.append(np.unique(ConvexHull(points - centres[-1]).equations.round(9), axis=0))
-            links.append((link.name, shape))
-    ends = np.cumsum([0, *map(len, planes)])
-    spans = np.column_stack([ends[:-1], ends[1:]])
-    return links, Solids(
-        np.array(centres), np.array(radii), np.empty(0), spans, np.concatenate(planes)
-    )
-
-
-def robot_solids(model: Model, body: BodyState) -> Solids:
-    links, parts = parts_of(model)
-    poses = model.link_poses(body.pose, body.joint_positions)
-    centres = [
-        poses[link].transform(centre)
-        for (link, _), centre in zip(links, parts.centres, strict=True)
-    ]
-    to_local = np.array([poses[link].rotation.T for link, _ in links])
-    return parts._replace(centres=np.array(centres), to_local=to_local)
 
 
 @compiled

@@ -14,6 +14,7 @@ from moonyard.robots.model import Joint, Link, Model
 from moonyard.state import DEFAULT_RATE, Pose
 
 Noise = Annotated[float, Field(ge=0, le=10)]
+Coefficient = Annotated[float, Field(ge=-10, le=10)]
 Elevation = Annotated[float, Field(ge=-90, le=90)]
 OPTICAL = Pose.from_angles((0, 0, 0), -math.pi / 2, 0, -math.pi / 2)
 """The pose of a camera's optical frame, as in REP 103: z forward, x right, y down."""
@@ -21,7 +22,7 @@ MAX_SENSORS = 32
 NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,40}")
 RESERVED = frozenset(
     "cmd_vel cmd_wrench collective contacts ee_pose ee_twist fuel goal goal_pose gripper "  # noqa: SIM905
-    "ground_truth height_scan holding joint_commands joint_states joint_trajectory odom outcome "
+    "ground_truth height_scan holding joint_commands joint_states joint_trajectory lights odom outcome "
     "reward robot_description rotor terminated tf tf_static truncated "
     "state instruction depth body wrist scene surround".split()
 )
@@ -110,7 +111,12 @@ class Ranging(Mounted):
         return self
 
 
-class Altimeter(Ranging):
+class Laser(Ranging):
+    self_filter: bool = False
+    """Whether its beams pass through the robot's own body."""
+
+
+class Altimeter(Laser):
     """A single beam along the sensor's x axis, which points down by default."""
 
     type: Literal["altimeter"] = "altimeter"
@@ -118,7 +124,7 @@ class Altimeter(Ranging):
     max_range: Length = 100.0
 
 
-class Sweeping(Ranging):
+class Sweeping(Laser):
     beams: Annotated[int, Field(ge=2, le=8192)] = 360
     """The number of beams across the field of view."""
     fov: Annotated[float, Field(gt=0, le=360)] = 360.0
@@ -149,14 +155,66 @@ class Lidar(Sweeping):
         return self
 
 
-class RgbdCamera(Ranging):
-    type: Literal["camera"] = "camera"
-    width: Annotated[int, Field(ge=8, le=2048)] = 160
+class ImageSensor(Mounted):
+    """What every kind of camera has."""
+
+    width: Annotated[int, Field(ge=8, le=4096)] = 160
     """The image width, in pixels."""
-    height: Annotated[int, Field(ge=8, le=2048)] = 120
+    height: Annotated[int, Field(ge=8, le=4096)] = 120
     """The image height, in pixels."""
     fov: Annotated[float, Field(ge=1, le=150)] = 80.0
-    """The horizontal field of view, in degrees."""
+    """The horizontal field of view without distortion, in degrees."""
+    distortion: Annotated[tuple[Coefficient, ...], Field(max_length=5)] = ()
+    """OpenCV's k1, k2, p1, p2 and k3. Those that are left out are 0."""
+    exposure: Annotated[float, Field(ge=1e-3, le=1e4)] | Literal["auto"] = 1.0
+    """Multiplies the light. "auto" chooses it from each image's own brightness."""
+    full_well: Annotated[float, Field(ge=10, le=1e8)] | None = None
+    """The electrons at which a pixel saturates, which sets the shot noise. Without it there is no noise."""
+    read_noise: Annotated[float, Field(ge=0, le=1e4)] = 0.0
+    """The standard deviation of a reading, in electrons."""
+
+    @property
+    def is_mono(self) -> bool:
+        return False
+
+    @property
+    def eyes(self) -> dict[str, float]:
+        """The name of each of its lenses, with its distance to the left of the mount, in m."""
+        return {"": 0.0}
+
+
+class RgbdCamera(ImageSensor, Ranging):
+    type: Literal["camera"] = "camera"
+
+
+class ColourCamera(ImageSensor):
+    type: Literal["colour", "color"] = "colour"
+
+
+class MonoCamera(ImageSensor):
+    type: Literal["mono"] = "mono"
+
+    @property
+    def is_mono(self) -> bool:
+        return True
+
+
+class StereoCamera(ImageSensor):
+    """Two parallel cameras, on either side of the mount."""
+
+    type: Literal["stereo"] = "stereo"
+    baseline: Length = 0.12
+    """The distance between the two, in m."""
+    mono: bool = False
+    """Whether they are monochrome."""
+
+    @property
+    def is_mono(self) -> bool:
+        return self.mono
+
+    @property
+    def eyes(self) -> dict[str, float]:
+        return {"left": self.baseline / 2, "right": -self.baseline / 2}
 
 
 class SunSensor(Mounted):
@@ -185,8 +243,19 @@ class StarTracker(Mounted):
 
 TYPES: dict[str, type[Mounted]] = {
     kind.model_fields["type"].default: kind
-    for kind in (Imu, Scanner, Lidar, RgbdCamera, Altimeter, SunSensor, StarTracker)
-}
+    for kind in (
+        Imu,
+        Scanner,
+        Lidar,
+        RgbdCamera,
+        ColourCamera,
+        MonoCamera,
+        StereoCamera,
+        Altimeter,
+        SunSensor,
+        StarTracker,
+    )
+} | {"color": ColourCamera}
 
 
 class SurroundCamera(Config):
@@ -256,8 +325,9 @@ class Sensors(Config):
         base = model.links[0].name
         places = {frame(name): (s.link or base, s.pose) for name, s in self.mounted().items()}
         for name, sensor in self.mounted().items():
-            if isinstance(sensor, RgbdCamera):
-                places[optical_frame(name)] = frame(name), OPTICAL
+            for eye, left in sensor.eyes.items() if isinstance(sensor, ImageSensor) else ():
+                place = Pose((0, left, 0)) @ OPTICAL if left else OPTICAL
+                places[optical_frame(name, eye)] = frame(name), place
         joints = (
             Joint(f"{name}_joint", "fixed", link, name, pose)
             for name, (link, pose) in places.items()
@@ -295,5 +365,5 @@ def frame(sensor: str) -> str:
     return f"sensor_{sensor}"
 
 
-def optical_frame(camera: str) -> str:
-    return frame(f"{camera}_optical")
+def optical_frame(camera: str, eye: str = "") -> str:
+    return frame("_".join(filter(None, (camera, eye, "optical"))))

@@ -28,6 +28,19 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     return decorator if function is None else decorator(function)
 
 
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that runs for every pixel or triangle, and so must not allocate.
+
+    It counts no references, releases the GIL, and assumes that every number is finite.
+    """
+    return compiled(function, _nrt=False, nogil=True, fastmath=True, error_model="numpy")
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Like `kernel`, for a small function that other kernels call."""
+    return compiled(function, _nrt=False, forceinline=True, fastmath=True, error_model="numpy")
+
+
 def vectorized(signature: str) -> Any:
     """Like `numba.vectorize` for one signature. The machine code is cached on disk."""
     return numba.vectorize([signature], cache=True)

@@ -30,6 +30,7 @@ EXTRAS = {
     "robots": ["pycollada", "xacro"],
     "style": ["timm>=1.0.16", "torch>=2.1"],
     "video": ["imageio>=2.31", "imageio-ffmpeg"],
+    "view": ["viser>=1.0"],
 }
 """The extras of pyproject.toml. A colcon build does not record them, so they are repeated here."""
 NUMPY_1_LIMITS = {"pyarrow>=15": "pyarrow>=15,<26"}

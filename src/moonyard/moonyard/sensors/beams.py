@@ -1,15 +1,10 @@
-"""The directions in which range sensors look."""
+"""The directions in which lidars and altimeters look."""
 
 from functools import cache
 
 import numpy as np
 
-from moonyard.robots.sensors import Lidar, Ranging, RgbdCamera, Sweeping
-from moonyard.world.camera import Lens
-
-
-def lens(camera: RgbdCamera) -> Lens:
-    return Lens(camera.width, camera.height, camera.fov)
+from moonyard.robots.sensors import Laser, Lidar, Sweeping
 
 
 def azimuths(scanner: Sweeping) -> np.ndarray:
@@ -23,13 +18,11 @@ def azimuths(scanner: Sweeping) -> np.ndarray:
 
 
 @cache
-def beams(sensor: Ranging) -> np.ndarray:
+def beams(sensor: Laser) -> np.ndarray:
     """Return the ray directions in the sensor's frame.
 
-    The array is indexed [beam], [ring, beam] or [row, column], with x, y and z on the last axis.
+    The array is indexed [beam] or [ring, beam], with x, y and z on the last axis.
     """
-    if isinstance(sensor, RgbdCamera):
-        return lens(sensor).rays()
     if not isinstance(sensor, Sweeping):
         return np.array([[1.0, 0, 0]])
     around, up = azimuths(sensor), np.zeros(())

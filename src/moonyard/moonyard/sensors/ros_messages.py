@@ -215,19 +215,21 @@ class MessageBuilder(ABC):
         )
 
     def image(self, header: Any, pixels: np.ndarray) -> Any:
-        """Return an Image from uint8 RGB [row, column, 3] or float32 depth in m [row, column]."""
+        """Return an Image from uint8 [row, column, channel], or from float32 depth in m [row, column]."""
         return self.make(
             "sensor_msgs/Image",
             header=header,
             height=pixels.shape[0],
             width=pixels.shape[1],
-            encoding="rgb8" if pixels.ndim == 3 else "32FC1",
+            encoding={(3,): "rgb8", (1,): "mono8", (): "32FC1"}[pixels.shape[2:]],
             is_bigendian=0,
             step=pixels[0].nbytes,
             data=self.sequence(pixels.ravel().view(np.uint8)),
         )
 
-    def camera_info(self, header: Any, lens: Lens) -> Any:
+    def camera_info(self, header: Any, lens: Lens, baseline: float = 0.0) -> Any:
+        """Return a CameraInfo. The right camera of a stereo pair has its `baseline`, in m."""
+        from_left = np.column_stack([np.eye(3), (-baseline, 0, 0)])
         whole = self.make(
             "sensor_msgs/RegionOfInterest",
             x_offset=0,
@@ -242,10 +244,10 @@ class MessageBuilder(ABC):
             height=lens.height,
             width=lens.width,
             distortion_model="plumb_bob",
-            d=self.sequence(np.zeros(5)),
+            d=self.sequence(np.array(lens.distortion or [0.0] * 5, float)),
             k=lens.intrinsics().ravel(),
             r=np.eye(3).ravel(),
-            p=(lens.intrinsics() @ np.eye(3, 4)).ravel(),
+            p=(lens.intrinsics() @ from_left + 0.0).ravel(),
             binning_x=0,
             binning_y=0,
             roi=whole,

@@ -12,7 +12,7 @@ def command_topics(robot: Robot) -> dict[Part, str]:
     return topics
 
 
-def image_topics(camera: str, depth: bool) -> tuple[str, str]:
-    """Return a camera's image topic and its camera_info topic."""
-    folder = f"{camera}/{'depth' if depth else 'color'}"
+def image_topics(camera: str, stream: str) -> tuple[str, str]:
+    """Return the image and camera_info topics of a stream: color, depth, left, right or none."""
+    folder = f"{camera}/{stream}".rstrip("/")
     return f"{folder}/image_raw", f"{folder}/camera_info"

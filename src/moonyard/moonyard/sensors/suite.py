@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from moonyard.rendering.raycast import GROUND, NOTHING, trace
-from moonyard.rendering.raytracer import surface_normals
-from moonyard.rendering.solids import robot_solids
 from moonyard.robots import Robot
-from moonyard.robots.sensors import Ranging, StarTracker, SunSensor, frame
+from moonyard.robots.sensors import Ranging, RgbdCamera, StarTracker, SunSensor, frame
 from moonyard.seed import Seed
 from moonyard.sensors.beams import beam_times, beams
+from moonyard.sensors.cameras import Cameras
 from moonyard.sensors.imu import ImuModel, ImuReading
 from moonyard.sensors.timing import TOLERANCE, moment_at
 from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
@@ -51,6 +50,10 @@ class SensorSuite:
     seed: Seed
     _imus: dict[str, ImuModel] = field(default_factory=dict)
 
+    @property
+    def cameras(self) -> Cameras:
+        return Cameras(self.world, self.robot, self.seed)
+
     def pose(self, name: str, body: BodyState) -> Pose:
         """Return the world pose of the named sensor, for the robot in the state `body`."""
         return self.robot.model.link_pose(frame(name), body.pose, body.joint_positions)
@@ -86,26 +89,31 @@ class SensorSuite:
             lost: The range of a beam that drops out.
             with_intensities: Whether to compute the intensities too.
         """
+        sensor, now = self._settings(name), moment_at(moments, time)
+        if isinstance(sensor, RgbdCamera):
+            depth = self.cameras.stage(now).render(self.cameras.camera(name, now.body)).depth
+            return Returns(self.measured(name, depth, time, lost), None)
+        (origins, rays), shape = self._rays(name, moments, time), beams(sensor).shape[:-1]
+        bodies = now.others if sensor.self_filter else (now.body, *now.others)
+        robots = [(self.robot.model, body) for body in bodies]
+        normals, intensities = np.zeros_like(rays) if with_intensities else None, None
+        ranges, hit_ids = trace(
+            self.world, origins, rays, sensor.max_range, robots, now.props, normals
+        )
+        if normals is not None:
+            shares = self._albedos(hit_ids) * abs((normals * rays).sum(axis=1))
+            intensities = (255 * shares).astype(np.float32).reshape(shape)
+        return Returns(self.measured(name, ranges.reshape(shape), time, lost), intensities)
+
+    def measured(self, name: str, ranges: np.ndarray, time: float, lost: float) -> np.ndarray:
+        """Return true ranges as a sensor reports them, with its noise, dropout and limits."""
         sensor: Ranging = self._settings(name)
-        now, shape = moment_at(moments, time), beams(sensor).shape[:-1]
-        origins, rays = self._rays(name, moments, time)
-        others = [robot_solids(self.robot.model, other) for other in now.others]
-        ranges, hit_ids = trace(self.world, origins, rays, sensor.max_range, others, now.props)
-        intensities: Any = None
-        if with_intensities:
-            hit, intensities = hit_ids != NOTHING, np.zeros(len(rays), np.float32)
-            points = (origins + rays * np.where(hit, ranges, 0)[:, None])[hit]
-            normals = surface_normals(self.world, others, points, hit_ids[hit])
-            intensities[hit] = (
-                255 * self._albedos(hit_ids[hit]) * abs((normals * rays[hit]).sum(axis=1))
-            )
-            intensities = intensities.reshape(shape)
-        rng, ranges = self._rng(name, time), ranges.reshape(shape)
-        ranges += self._errors(name, rng, sensor.noise, shape)
+        rng = self._rng(name, time)
+        ranges = ranges + self._errors(name, rng, sensor.noise, ranges.shape)
         if dropout := self.world.settings.sensing.dropout:
-            ranges[rng.random(shape) < dropout] = lost
+            ranges[rng.random(ranges.shape) < dropout] = lost
         ranges[ranges > sensor.max_range], ranges[ranges < sensor.min_range] = np.inf, -np.inf
-        return Returns(ranges.astype(np.float32), intensities)
+        return ranges.astype(np.float32)
 
     def sun_direction(self, name: str, now: Moment) -> np.ndarray | None:
         """Return the unit vector to the Sun in a sun sensor's frame, or None if it is not seen."""
@@ -167,7 +175,7 @@ class SensorSuite:
         """Return whether the sky in a direction is below the horizon or behind something."""
         if self.world.settings.terrain.surface and direction[2] <= 0:
             return True
-        others = [robot_solids(self.robot.model, other) for other in now.others]
+        others = [(self.robot.model, other) for other in now.others]
         origin, ray = np.array([eye.position], float), np.array([direction], float)
         return bool(trace(self.world, origin, ray, FAR, others, now.props)[1][0] != NOTHING)
 

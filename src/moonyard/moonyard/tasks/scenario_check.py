@@ -4,19 +4,25 @@ import math
 import warnings
 from collections.abc import Iterator
 
+import numpy as np
+
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
+from moonyard.robots.sensors import ImageSensor
+from moonyard.sensors.cameras import lens
 from moonyard.soil.traction import Traction
 from moonyard.state import Pose
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.stability import tipping_angle
 from moonyard.tasks.selection import check_fit
 from moonyard.world import Scenario
+from moonyard.world.camera import undistort
 from moonyard.world.settings import Settings
 
 FIT_KEYS = (
     "air.density",
+    "camera.distortion",
     "fault.kind",
     "physics.gravity",
     "physics.mass_scale",
@@ -62,10 +68,22 @@ def _checked_draws(
             document.validate(task.Settings, settings.task, "task")
             check_fit(task, robot, settings, robots)
             build_body(robot, "", Pose(), settings)
+            _check_lenses(robot, settings)
         except MoonyardError as error:
             raise MoonyardError(f"{error}{advice}") from None
         yield settings
         advice = " This affects only part of the scenario's ranges, so you can narrow them."
+
+
+def _check_lenses(robot: Robot, settings: Settings) -> None:
+    for name, sensor in robot.settings.sensors.mounted().items():
+        if isinstance(sensor, ImageSensor) and (own := lens(sensor, settings)).distortion:
+            x = math.tan(math.radians(own.fov) / 2) * np.array([-1, 1, -1, 1])
+            y = abs(x) * own.height / own.width * (-1, -1, 1, 1)
+            try:
+                undistort(x, y, own.distortion)
+            except MoonyardError as error:
+                raise MoonyardError(f"{robot.source}: sensors.{name}.{error}") from None
 
 
 def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:

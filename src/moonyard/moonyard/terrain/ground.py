@@ -143,11 +143,11 @@ class Terrain(Config):
 
     def build(self, seed: Seed, difficulty: float | None = None) -> Ground:
         """Generate the ground for a seed, with the layers scaled to `difficulty` if it is given."""
-        grid, seed = self.grid, self._choose_site(seed)
+        grid, seed = self.grid, self.choose_site(seed)
         window = self.dem.window(grid, seed.child("dem"), self.max_slope) if self.dem else None
         site = window.site if window else None
         terrain = self.adjusted(difficulty, site)
-        heights, craters = terrain._apply_natural_layers(grid, seed)
+        heights, craters = terrain.natural_heights(grid, seed)
         if window:
             site = window.impose(heights, grid)
         terrain._lay_custom(heights, grid, seed, difficulty)
@@ -169,7 +169,7 @@ class Terrain(Config):
         values = ((name, getattr(self, name)) for name in type(self).model_fields)
         return {name: value for name, value in values if isinstance(value, Layer)}
 
-    def _choose_site(self, seed: Seed) -> Seed:
+    def choose_site(self, seed: Seed) -> Seed:
         """Return the seed of a site within `max_slope`, the same for any tile and difficulty."""
         if self.max_slope is None or self.dem:
             return seed
@@ -178,7 +178,7 @@ class Terrain(Config):
         )
         outline = self.model_copy(update={"craters": craters})
         for candidate in (seed, *(seed.child("site", k) for k in range(1, SITES))):
-            heights, _ = outline._apply_natural_layers(LANDING_ZONE, candidate)
+            heights, _ = outline.natural_heights(LANDING_ZONE, candidate)
             if LANDING_ZONE.mean_slope(heights) <= self.max_slope:
                 return candidate
         raise MoonyardError(
@@ -186,7 +186,7 @@ class Terrain(Config):
             "Raise it, or set it to null."
         )
 
-    def _apply_natural_layers(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
+    def natural_heights(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
         """Return the heights of the natural layers, and their craters in the site frame."""
         heights, craters = np.zeros((grid.samples,) * 2, np.float32), np.zeros(0, CRATER)
         for name, layer in self._built_in().items():
@@ -224,5 +224,5 @@ class Terrain(Config):
 
     def _origin_height(self, seed: Seed) -> float:
         """Return the natural ground's height at the site's origin, which may be off this tile."""
-        heights, _ = self._apply_natural_layers(Grid(2 * self.grid.spacing, 3), seed)
+        heights, _ = self.natural_heights(Grid(2 * self.grid.spacing, 3), seed)
         return float(heights[1, 1])

@@ -1,4 +1,4 @@
-"""Engine-independent worlds: their scenarios, generation, storage and previews."""
+"""Engine-independent worlds: their scenarios, generation, and storage."""
 
 from moonyard.world.loading import load_world
 from moonyard.world.scenario import Scenario, presets

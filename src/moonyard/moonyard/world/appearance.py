@@ -1,9 +1,8 @@
 """The colours and textures of a world's ground and rocks, varied in the same way as a mesh's."""
 
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Literal
 
-import numpy as np
 from pydantic import Field
 
 from moonyard.assets.materials.colour import Colour, Shift
@@ -54,6 +53,12 @@ class Appearance(Config):
     """The ambient light level, which sets the brightness of shadows."""
     exposure: Annotated[float, Field(ge=0.01, le=100)] = 1.0
     """Multiplies sunlight in rendered images, like a longer exposure under a weak or low sun."""
+    photometry: Literal["mare", "highlands", "polar", "sand"] | None = None
+    """How the ground scatters light. By default it follows from the ground's and the sky's colours."""
+    dust: Annotated[float, Field(ge=0, le=10)] | None = None
+    """The air's optical depth. By default it is 0 under a black sky, and that of a clear day otherwise."""
+    radius: Annotated[float, Field(ge=10, le=1e12)] | None = None
+    """The body's radius in m, which curves the far ground. By default it follows from the gravity."""
     ground_texture: TextureSettings = TextureSettings()
     rocks_texture: TextureSettings = TextureSettings()
 
@@ -86,10 +91,3 @@ def maps(pattern_settings: PatternSettings) -> Maps:
 def pictures(pattern_settings: PatternSettings) -> tuple[bytes, bytes]:
     """Return the albedo map and the normal map, encoded as PNG."""
     return png(maps(pattern_settings).albedo), png(maps(pattern_settings).normals)
-
-
-@lru_cache(4)
-def tilts(pattern_settings: PatternSettings) -> np.ndarray:
-    """Return each texel's normal x and y, and its albedo's difference from the mean."""
-    albedo, normals, _ = maps(pattern_settings)
-    return np.dstack([normals[..., :2] / 127.5 - 1, (albedo[..., 0] - albedo.mean()) / 255])

@@ -1,10 +1,13 @@
-"""A pinhole camera."""
+"""A camera: a lens with its distortion, and a pose."""
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
+from moonyard.errors import MoonyardError
+from moonyard.runtime.compiled import compiled
 from moonyard.state import Pose, Vector
 
 
@@ -14,7 +17,8 @@ class Lens:
     height: int = 480
     fov: float = 60.0
     """Horizontal field of view, in degrees."""
-    depth: bool = False
+    distortion: tuple[float, ...] = ()
+    """OpenCV's k1, k2, p1, p2 and k3, or none."""
 
     @property
     def focal_length(self) -> float:
@@ -28,9 +32,65 @@ class Lens:
 
     def rays(self) -> np.ndarray:
         """Return the ray through each pixel's centre, indexed [row, column, xyz], with x = 1."""
-        row, column = np.indices((self.height, self.width)) + 0.5
-        left, up = self.width / 2 - column, self.height / 2 - row
-        return np.dstack([np.ones(row.shape), left / self.focal_length, up / self.focal_length])
+        return _rays(self)
+
+
+@lru_cache(8)
+def _rays(lens: Lens) -> np.ndarray:
+    row, column = np.indices((lens.height, lens.width)) + 0.5
+    x, y = (
+        (at - size / 2) / lens.focal_length
+        for at, size in ((column, lens.width), (row, lens.height))
+    )
+    if any(lens.distortion):
+        x, y = undistort(x, y, lens.distortion)
+    rays = np.dstack([np.ones(row.shape), -x, -y])
+    rays.flags.writeable = False
+    return rays
+
+
+def undistort(
+    x: np.ndarray, y: np.ndarray, distortion: tuple[float, ...]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Invert OpenCV's distortion of normalized image coordinates, by Newton's method.
+
+    Raises:
+        MoonyardError: If the distortion folds the image before it reaches these points.
+    """
+    shape = np.shape(x)
+    x, y = np.array(x, float).ravel(), np.array(y, float).ravel()
+    if not _undistort(x, y, *map(float, distortion)):
+        raise MoonyardError(
+            f"distortion: {list(distortion)} folds the corners of the image. Use a narrower fov, "
+            "or a weaker distortion."
+        )
+    return x.reshape(shape), y.reshape(shape)
+
+
+@compiled(error_model="numpy", nogil=True)
+def _undistort(
+    xs: np.ndarray, ys: np.ndarray, k1: float, k2: float, p1: float, p2: float, k3: float
+) -> bool:
+    for index in range(len(xs)):
+        x, y, error = xs[index], ys[index], 1.0
+        for _ in range(30):
+            r = x * x + y * y
+            gain, rate = 1 + r * (k1 + r * (k2 + r * k3)), 2 * k1 + r * (4 * k2 + 6 * r * k3)
+            ex = x * gain + 2 * p1 * x * y + p2 * (r + 2 * x * x) - xs[index]
+            ey = y * gain + p1 * (r + 2 * y * y) + 2 * p2 * x * y - ys[index]
+            xx = gain + rate * x * x + 2 * p1 * y + 6 * p2 * x
+            yy = gain + rate * y * y + 6 * p1 * y + 2 * p2 * x
+            xy = rate * x * y + 2 * p1 * x + 2 * p2 * y
+            determinant, error = xx * yy - xy * xy, abs(ex) + abs(ey)
+            if not (determinant > 0 and gain > 0):
+                return False
+            if error < 1e-9:
+                break
+            x, y = x - (yy * ex - xy * ey) / determinant, y - (xx * ey - xy * ex) / determinant
+        if error >= 1e-9:
+            return False
+        xs[index], ys[index] = x, y
+    return True
 
 
 @dataclass(frozen=True)

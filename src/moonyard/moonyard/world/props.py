@@ -10,7 +10,6 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from moonyard.assets import BASES, Cache, Variant, Variants
 from moonyard.assets.geometry.mesh import Mesh
-from moonyard.assets.geometry.rays import mean_colour
 from moonyard.assets.geometry.solid import Solid
 from moonyard.assets.io import gltf
 from moonyard.assets.io.sidecar_files import SidecarFiles
@@ -97,7 +96,7 @@ class LazyVisual:
     @cached_property
     def colour(self) -> tuple[float, ...]:
         """The mean colour, in sRGB."""
-        return tuple(mean_colour(self.mesh).round(4).tolist())
+        return tuple(self.mesh.mean_colour().round(4).tolist())
 
     @cached_property
     def glb(self) -> bytes:

@@ -65,6 +65,19 @@ class Sun(Config):
         return np.array([flat * math.cos(around), flat * math.sin(around), math.sin(up)])
 
 
+class CameraConditions(Config):
+    """What all of a robot's cameras have in common in one episode."""
+
+    exposure: Annotated[float, Field(ge=1e-3, le=1e4)] | Literal["auto"] = 1.0
+    """Multiplies every camera's exposure, or makes it automatic."""
+    distortion: Annotated[float, Field(ge=-0.5, le=0.5)] = 0.0
+    """Added to the first radial distortion coefficient, k1."""
+    full_well: Annotated[float, Field(ge=10, le=1e8)] | None = None
+    """Replaces the electrons at which a pixel saturates, which turns noise on."""
+    read_noise: Annotated[float, Field(ge=0, le=1e4)] | None = None
+    """Replaces the read noise, in electrons."""
+
+
 class Settings(Config):
     """A scenario's settings, with every distribution replaced by a sample."""
 
@@ -89,6 +102,7 @@ class Settings(Config):
     sun: Sun = Sun()
     """Where the light comes from."""
     appearance: Appearance = Appearance()
+    camera: CameraConditions = CameraConditions()
     props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
     """Objects that lie in the world, in groups by name."""
     task: dict[str, Any] = Field(default_factory=dict)

@@ -44,8 +44,7 @@ class World:
     def draw(cls, scenario: Scenario, seed: int) -> "World":
         """Sample the scenario's settings with a seed, build the terrain and place the props."""
         settings, parameters = scenario.resolve(seed)
-        site = Seed(seed if settings.terrain.seed is None else settings.terrain.seed)
-        ground = settings.terrain.build(site.child("terrain"), settings.difficulty)
+        ground = settings.terrain.build(terrain_seed(settings, seed), settings.difficulty)
         if ground.site:
             parameters["terrain.dem.centre"] = ground.site.centre
         stream, surface = Seed(seed).child("props"), settings.terrain.surface
@@ -63,6 +62,16 @@ class World:
         return replace(
             self, settings=settings, parameters={**self.parameters, "physics.step": step}
         )
+
+    def with_dem_of(self, scenario: Scenario) -> "World":
+        """Return a bundle's world with the elevation model of the scenario that generated it.
+
+        A bundle's own paths are never opened, so cameras could not show the ground around it.
+        """
+        if self.site is None:
+            return self
+        others = {key: value for key, value in self.settings if key != "terrain"}
+        return replace(self, settings=scenario.resolve(self.seed)[0].model_copy(update=others))
 
     @cached_property
     def prop_starts(self) -> PropStates:
@@ -137,6 +146,11 @@ class World:
     def __repr__(self) -> str:
         counts = f"{len(self.craters)} craters, {len(self.rocks)} rocks"
         return f"<World of seed {self.seed}: {self.size:g} m, {counts}>"
+
+
+def terrain_seed(settings: Settings, seed: int) -> Seed:
+    """Return the seed from which the ground of an episode's world is built."""
+    return Seed(seed if settings.terrain.seed is None else settings.terrain.seed).child("terrain")
 
 
 def generate(

@@ -9,7 +9,6 @@ from moonyard_interfaces.srv import Act, DrawPhysics, Reset
 
 from moonyard.engines.engine import CheckedCommand
 from moonyard.engines.gazebo import bindings
-from moonyard.engines.gazebo.renderer import GazeboRenderer
 from moonyard.engines.motors import Drives
 from moonyard.engines.remote import RemoteEngine
 from moonyard.errors import EngineError, MoonyardError
@@ -39,7 +38,7 @@ class RosEngine(RemoteEngine):
             MoonyardError: `namespace` is not a valid ROS namespace.
             EngineError: An instance must be started, but Gazebo is not installed.
         """
-        super().__init__(GazeboRenderer())
+        super().__init__()
         self._namespace = (
             full_namespace(namespace or "/env0") if join or namespace is not None else None
         )

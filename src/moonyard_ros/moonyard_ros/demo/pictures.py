@@ -10,9 +10,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from moonyard.agents.rollout import Rollout
+from moonyard.rendering.maps import shaded_map
 from moonyard.storage.folders import new_file
 from moonyard.world import World
-from moonyard.world.preview import shaded_map
 
 INK, TRACK, GOAL = "#e8e8e8", "#ffb830", "#4de08a"
 

@@ -25,8 +25,8 @@ from moonyard_ros.client.service_client import ServiceClient
 from moonyard_ros.launch.namespace_lock import claim
 from moonyard_ros.nodes.base import InstanceNode, run
 from moonyard_ros.nodes.step_mode import StepMode
+from moonyard_ros.topics.cameras import ImageThread
 from moonyard_ros.topics.commands import CommandTopics
-from moonyard_ros.topics.image_publisher import AsyncImagePublisher
 from moonyard_ros.topics.instance import InstanceTopics
 from moonyard_ros.topics.robot import RobotTopics
 from moonyard_ros.topics.sensors import SensorTopics
@@ -72,6 +72,13 @@ class Simulator(InstanceNode):
                 f"cmd_vel_timeout: should be from {period:g} to 1e6 s, not {timeout!r}."
             )
 
+        renderer = declare(
+            "renderer", "moonyard", "What renders colour images: moonyard or gazebo."
+        )
+        self._images = ImageThread(
+            renderer, partial(self.get_logger().error, throttle_duration_sec=30)
+        )
+        self._images.check(list(robot.settings.sensors.mounted().values()))
         self._step_mode = StepMode(
             self, self._on_timer, lambda agent: agent.check(self.spec, self.task, robot)
         )
@@ -84,9 +91,6 @@ class Simulator(InstanceNode):
         self._task_world_folder = Scratch()
         self._engine = make_engine("gazebo")
         self._client = ServiceClient(self.context, self.get_namespace())
-        self._images = AsyncImagePublisher(
-            partial(self.get_logger().error, throttle_duration_sec=30)
-        )
         self._topics = InstanceTopics(self, robot)
         self._commands = {
             name: CommandTopics(self, name, robot, stamped, timeout) for name in names
@@ -214,7 +218,7 @@ class Simulator(InstanceNode):
         bundle = call(
             srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
         ).bundle
-        world = load_world(bundle)
+        world = load_world(bundle).with_dem_of(scenario)
         sensors = self._robot.settings.sensors.mounted().values()
         self._episode = EpisodeLoop(
             self._engine, world, self._robot, task, self._names, starts, sensors
@@ -274,10 +278,10 @@ class Simulator(InstanceNode):
         self._publish_sensors()
 
     def _publish_sensors(self) -> None:
-        pictures = []
+        shots = []
         for name, robot_episode in self._running().robot_episodes.items():
-            pictures += self._sensor_topics[name].publish(robot_episode, self._topics.stamp)
-        self._images.submit(pictures, wait=not self._step_mode.realtime)
+            shots += self._sensor_topics[name].publish(robot_episode, self._topics.stamp)
+        self._images.submit(shots, wait=not self._step_mode.realtime)
 
     def _states(self) -> list[msg.RobotState]:
         return [messages.state_message(*entry) for entry in self._running().robot_episodes.items()]

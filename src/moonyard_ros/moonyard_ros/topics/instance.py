@@ -15,11 +15,11 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
 from moonyard.envs import EpisodeLoop
+from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
 from moonyard.state import PropStates
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world import World
-from moonyard.world.preview import shaded_map
 from moonyard_ros.messages import fill, fill_pose, prop_messages
 from moonyard_ros.standard_messages import LATCHED, ros
 from moonyard_ros.topics.lazy_publisher import BURST, LazyPublisher

@@ -4,29 +4,25 @@ A disabled sensor has no topic, and a topic without subscribers is not computed.
 """
 
 import math
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import QuaternionStamped, Vector3Stamped
 from rclpy.node import Node
-from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan, PointCloud2, Range
+from sensor_msgs.msg import Imu, LaserScan, PointCloud2, Range
 from std_msgs.msg import Header
 
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.robots import Robot
-from moonyard.robots.sensors import frame, optical_frame
-from moonyard.sensors.beams import lens
+from moonyard.robots.sensors import ImageSensor, frame
 from moonyard.sensors.ros_messages import EXACT
-from moonyard.sensors.ros_names import image_topics
 from moonyard.sensors.suite import Returns
 from moonyard.sensors.timing import moment_at, samples_between
 from moonyard.state import Moment
-from moonyard.world.camera import Camera
 from moonyard_ros.standard_messages import ros
-from moonyard_ros.topics.image_publisher import ImageRequest
+from moonyard_ros.topics.cameras import CameraTopics, Shot
 from moonyard_ros.topics.lazy_publisher import DEPTH, LazyPublisher
 
 
@@ -88,81 +84,56 @@ def _attitude(sample: Sample) -> QuaternionStamped | None:
     return QuaternionStamped(header=sample.header, quaternion=ros.vector(attitude, "Quaternion"))
 
 
-def _depth(sample: Sample) -> Image:
-    return ros.image(sample.header, sample.returns().ranges)
-
-
-def _camera_info(sample: Sample) -> CameraInfo:
-    return ros.camera_info(sample.header, lens(sample.sensor))
-
-
-class Stream(NamedTuple):
-    """One topic of a sensor."""
-
-    topic: str
-    kind: Any
-    make: Callable[[Sample], Any] | None
-    """Builds the message, if there is one. It is None for RGB images, which Gazebo renders."""
-
-
-def _single(kind: Any, make: Callable[[Sample], Any], name: str) -> list[Stream]:
-    return [Stream(name, kind, make)]
-
-
-def _camera_streams(name: str) -> Iterator[Stream]:
-    for depth in False, True:
-        image, calibration = image_topics(name, depth)
-        yield Stream(image, Image, _depth if depth else None)
-        yield Stream(calibration, CameraInfo, _camera_info)
-
-
-STREAMS: dict[str, Callable[[str], Any]] = {
-    "imu": partial(_single, Imu, _imu),
-    "scan": partial(_single, LaserScan, _scan),
-    "lidar": partial(_single, PointCloud2, _points),
-    "camera": _camera_streams,
-    "altimeter": partial(_single, Range, _range),
-    "sun_sensor": partial(_single, Vector3Stamped, _sun),
-    "star_tracker": partial(_single, QuaternionStamped, _attitude),
+STREAMS: dict[str, tuple[Any, Callable[[Sample], Any]]] = {
+    "imu": (Imu, _imu),
+    "scan": (LaserScan, _scan),
+    "lidar": (PointCloud2, _points),
+    "altimeter": (Range, _range),
+    "sun_sensor": (Vector3Stamped, _sun),
+    "star_tracker": (QuaternionStamped, _attitude),
 }
-"""For each type of sensor, the function that gives the topics of one with a given name."""
+"""For each type of sensor but the cameras, its message type and what builds a message, if any."""
 
 
 class SensorTopics:
     def __init__(self, node: Node, robot_name: str, robot: Robot) -> None:
-        self._streams = []
+        self._streams: list[tuple[str, Any, LazyPublisher]] = []
+        self._cameras: list[CameraTopics] = []
         for name, sensor in robot.settings.sensors.mounted().items():
             depth = max(
                 DEPTH, math.ceil(sensor.rate)
-            )  # a control step publishes a burst of samples
-            for stream in STREAMS[sensor.type](name):
-                publisher = LazyPublisher(node, stream.kind, f"{robot_name}/{stream.topic}", depth)
-                self._streams.append((name, sensor, stream, publisher))
+            )  # A control step publishes a burst of samples.
+            if isinstance(sensor, ImageSensor):
+                self._cameras.append(CameraTopics(node, robot_name, name, sensor, depth))
+            else:
+                publisher = LazyPublisher(
+                    node, STREAMS[sensor.type][0], f"{robot_name}/{name}", depth
+                )
+                self._streams.append((name, sensor, publisher))
         self._published = 0.0
 
-    def publish(self, episode: RobotEpisode, stamp: Callable[[float], Time]) -> list[ImageRequest]:
-        """Publish the samples that are due, and return requests for the due RGB images.
+    def publish(self, episode: RobotEpisode, stamp: Callable[[float], Time]) -> list[Shot]:
+        """Publish the samples that are due, and return the shots that the cameras are due to take.
 
         Call it after the reset and after every tick. `stamp` converts a time in the episode.
         """
-        requests, now = [], episode.samples[-1].time
+        now = episode.samples[-1].time
         after, self._published = self._published, now
-        for name, sensor, stream, publisher in self._streams:
-            numbers = samples_between(sensor, after, now) if now else [0]
+
+        def due(sensor: Any, topic: LazyPublisher | CameraTopics) -> range:
+            numbers = samples_between(sensor, after, now) if now else range(1)
+            return numbers if numbers and topic.has_subscribers else range(0)
+
+        for name, sensor, publisher in self._streams:
             # A sweep is stamped with its start, as the drivers of real lidars do.
             lead = int(getattr(sensor, "motion_distortion", False))
-            for number in numbers if numbers and publisher.has_subscribers else ():
-                if number < lead:
-                    continue
-                frame_id = optical_frame(name) if sensor.type == "camera" else frame(name)
-                frame_id = "map" if sensor.type == "star_tracker" else frame_id
+            frame_id = "map" if sensor.type == "star_tracker" else frame(name)
+            for number in (number for number in due(sensor, publisher) if number >= lead):
                 header = Header(stamp=stamp((number - lead) / sensor.rate), frame_id=frame_id)
-                sample = Sample(name, sensor, number, header, episode)
-                if stream.make is None:
-                    camera = Camera(
-                        episode.sensors.pose(name, sample.now.body), lens(sample.sensor)
-                    )
-                    requests.append(ImageRequest(camera, header, publisher))
-                elif (message := stream.make(sample)) is not None:
+                message = STREAMS[sensor.type][1](Sample(name, sensor, number, header, episode))
+                if message is not None:
                     publisher.publish(message)
-        return requests
+        times = ((one, k / one.sensor.rate) for one in self._cameras for k in due(one.sensor, one))
+        return [
+            Shot(one, episode, moment_at(episode.samples, time), stamp(time)) for one, time in times
+        ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.assets.materials.colour import to_linear, to_srgb
 from moonyard.assets.materials.presets import Surface
 from moonyard.runtime.compiled import compiled
 
@@ -64,6 +65,21 @@ class Mesh:
         starts, ends, count = self.faces, np.roll(self.faces, -1, axis=1), len(self.vertices)
         there, back = starts * count + ends, ends * count + starts
         return np.array_equal(np.sort(there, axis=None), np.sort(back, axis=None))
+
+    def mean_colour(self) -> np.ndarray:
+        """Return the area-weighted mean of the colours at the face centres, in sRGB."""
+        colours = to_linear(
+            np.ones((len(self.faces), 3)) if self.tints is None else self.tints.mean(axis=1)
+        )
+        for index, surface in enumerate(self.surfaces):
+            rows, texels = self.face_surfaces == index, np.ones(3)
+            if (image := surface.albedo) is not None:
+                column, row = (
+                    np.floor(self.uv[rows].mean(axis=1) % 1 * image.shape[1::-1]).astype(int).T
+                )
+                texels = image[row % image.shape[0], column % image.shape[1], :3] / 255
+            colours[rows] *= to_linear(texels * surface.colour)
+        return to_srgb(np.average(colours, axis=0, weights=np.linalg.norm(self.areas, axis=1)))
 
     def scaled(self, scale: np.ndarray) -> "Mesh":
         return replace(self, vertices=self.vertices * scale, normals=unit(self.normals / scale))

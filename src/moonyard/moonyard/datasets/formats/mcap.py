@@ -32,6 +32,7 @@ from moonyard.robots.sensors import OPTICAL, optical_frame
 from moonyard.sensors.ros_messages import MessageBuilder
 from moonyard.sensors.ros_names import command_topics, image_topics
 from moonyard.state import BodyState, Pose
+from moonyard.world.settings import Settings
 
 BAG_VERSION: Final = 8
 """The older of the two bag versions that rosbags writes, so that older ROS releases can read it."""
@@ -72,13 +73,18 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
         recording.core.observe.camera_observer,
         {},
     )
+    settings, _ = recording.core.scenario.resolve(episode.seed)
     for step, time in enumerate(episode.times):
         stamp = round((START + time) * 10**6) * 1000
         messages = (
             *_progress(episode, step, recording.env),
             *_state(episode, step, robot, stamp),
             *_observation(episode, step),
-            *(_pictures(episode, step, camera_observer, stamp) if camera_observer else ()),
+            *(
+                _pictures(episode, step, camera_observer, settings, stamp)
+                if camera_observer
+                else ()
+            ),
             *(_action(episode.actions[step], robot, stamp) if step < len(episode) else ()),
         )
         for topic, message in messages:
@@ -132,17 +138,23 @@ def _observation(episode: Episode, step: int) -> Messages:
             yield f"/observation/{name}", ros.array(rows[step])
 
 
-def _pictures(episode: Episode, step: int, camera_observer: CameraObserver, stamp: int) -> Messages:
-    for name, camera in camera_observer.cameras.items():
+def _pictures(
+    episode: Episode, step: int, camera_observer: CameraObserver, settings: Settings, stamp: int
+) -> Messages:
+    for name in camera_observer.cameras:
         header, lens = (
             ros.header(ros.time(stamp), optical_frame(_sensor(name))),
-            camera_observer.lens(name),
+            camera_observer.lens(name, settings),
         )
         rgb, depth = (episode.channels[f"{name}_{kind}"][step] for kind in ("rgb", "depth"))
         # Depth is clipped at the camera's range, which ROS would read as an obstacle (REP 117).
-        depth = np.where(depth < np.float32(camera.max_range), depth, np.float32(np.inf))
+        depth = np.where(
+            depth < np.float32(camera_observer.max_range(name)), depth, np.float32(np.inf)
+        )
         for pixels in rgb, depth:
-            image, calibration = image_topics(_sensor(name), pixels is depth)
+            image, calibration = image_topics(
+                _sensor(name), "depth" if pixels is depth else "color"
+            )
             yield f"/{image}", ros.image(header, pixels)
             if not isinstance(lens, Panorama):  # a panorama has no pinhole calibration
                 yield f"/{calibration}", ros.camera_info(header, lens)

@@ -10,7 +10,7 @@ from moonyard import storage
 from moonyard.config.distributions import is_distribution
 from moonyard.datasets.folder import DatasetFolder
 from moonyard.datasets.perception import coco, preview
-from moonyard.datasets.perception.labels import FIRST_THING, SCENERY
+from moonyard.datasets.perception.labels import FIRST_THING, SCENERY, TASK_CLASSES
 from moonyard.datasets.perception.worker import CaptureSettings, CaptureWorker, frame_name
 from moonyard.datasets.splits import SPLITS
 from moonyard.errors import MoonyardError
@@ -18,6 +18,8 @@ from moonyard.runtime.jobs import SeedJob, Watch, seeds_from
 from moonyard.runtime.workers.executor import Executor
 from moonyard.seed import Seed
 from moonyard.storage.folders import replace_file
+from moonyard.tasks.scenario_check import check_scenario
+from moonyard.tasks.selection import chosen_task
 from moonyard.world import Scenario
 from moonyard.world.packed_scenario import PackedScenario
 
@@ -55,11 +57,17 @@ class PerceptionJob:
                 "props: the classes must be the same in every world. Randomize only the counts."
             )
         self._groups = sorted(name for name, group in groups.items() if group)
-        if not (settings.terrain.surface or self._groups):
+        if not (settings.terrain.surface or self._groups or capture.task):
             raise MoonyardError(
                 "the scenario has neither ground nor props, so nothing to see. Add props."
             )
         self.classes = [*SCENERY, *(f"prop:{name}" for name in self._groups)]
+        if capture.task and capture.robot:
+            task = chosen_task(capture.task.task, self.scenario.document)
+            check_scenario(task, capture.robot, self.scenario, 1)
+            self.classes += TASK_CLASSES
+        if capture.baseline is not None and not 0 < capture.baseline <= 100:
+            raise MoonyardError("--baseline: should be above 0 and at most 100 m.")
 
     def manifest(self) -> dict[str, Any]:
         capture = self.capture
@@ -70,7 +78,7 @@ class PerceptionJob:
             "lens": {
                 key: value
                 for key, value in asdict(capture.camera_sampler.lens).items()
-                if key != "depth"
+                if key != "distortion"
             },
             "altitude": capture.camera_sampler.heights,
             "pitch": capture.camera_sampler.pitches,
@@ -80,6 +88,9 @@ class PerceptionJob:
             "scenario": self.scenario.to_text(),
             "scenario_digest": self.scenario.digest(),
             "classes": self.classes,
+            "baseline": capture.baseline,
+            "env": capture.task and capture.task.env_id,
+            "robot_digest": capture.robot and capture.robot.digest(),
         }
 
     def open_folder(self, out: Path) -> DatasetFolder:

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from moonyard.rendering.raycast import GROUND, NOTHING
-from moonyard.rendering.raytracer import Frame
-from moonyard.state import Vector
+from moonyard.rendering.raycast import DISTANT_ROCK, GROUND, NOTHING
+from moonyard.rendering.renderer import Frame
+from moonyard.robots import Model
+from moonyard.state import BodyState, Vector
 from moonyard.terrain.catalogues.craters import MAX_LOBE
 from moonyard.terrain.catalogues.rock_shapes import MODULE
 from moonyard.world import World
@@ -16,6 +17,8 @@ from moonyard.world.camera import Camera
 
 SCENERY = ("sky", "ground", "crater", "rock", "module")
 """The first semantic classes. One class for each group of props follows them."""
+TASK_CLASSES = ("robot", "task_prop")
+"""The last classes, in a set that shows a task."""
 FIRST_THING = SCENERY.index("crater")
 """The first class whose pixels also have instance ids. All later classes have them too."""
 RIM = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -41,20 +44,31 @@ class Labels(NamedTuple):
 class Labeller:
     """Labels the views of one world.
 
-    Objects keep the ray tracer's numbers: first rocks, then props. Craters are numbered after them.
+    Objects keep the renderer's numbers: rocks, robots and then props. Craters come after them.
     """
 
-    def __init__(self, world: World, groups: Sequence[str], rule: CraterRule) -> None:
-        self._world, craters = world, world.craters
+    def __init__(
+        self,
+        world: World,
+        groups: Sequence[str],
+        rule: CraterRule,
+        robots: Sequence[tuple[Model, BodyState]] = (),
+    ) -> None:
+        self._world, self._robots, craters = world, robots, world.craters
+        names = [*SCENERY, *(f"prop:{group}" for group in groups), *TASK_CLASSES]
         sizes = craters["diameter"]
         plain = (sizes <= rule.max_diameter) & (_depths(world) >= rule.min_depth * sizes)
         self._craters = np.flatnonzero(plain)[np.argsort(-sizes[plain], kind="stable")]
-        self._first_crater = len(world.rocks) + len(world.props)
+        self._first_crater = len(world.rocks) + len(robots) + len(world.props)
         modules = world.rocks["shape"] == MODULE
         self._classes = np.concatenate(
             [
                 np.where(modules, SCENERY.index("module"), SCENERY.index("rock")),
-                [len(SCENERY) + groups.index(prop.group) for prop in world.props],
+                [names.index("robot")] * len(robots),
+                [
+                    names.index(f"prop:{one.group}" if one.group in groups else "task_prop")
+                    for one in world.props
+                ],
                 np.full(len(craters), SCENERY.index("crater")),
             ]
         ).astype(np.uint8)
@@ -65,6 +79,7 @@ class Labeller:
         hit_ids[ground] = self._craters_at(points[:, :2])
         semantic = np.where(hit_ids == NOTHING, SCENERY.index("sky"), SCENERY.index("ground"))
         semantic[hit_ids >= 0] = self._classes[hit_ids[hit_ids >= 0]]
+        semantic[hit_ids == DISTANT_ROCK] = SCENERY.index("rock")
         seen = np.unique(hit_ids[hit_ids >= 0])
         instance = np.where(hit_ids >= 0, seen.searchsorted(hit_ids) + 1, 0)
         return Labels(semantic.astype(np.uint8), instance, list(map(self._describe, seen.tolist())))
@@ -84,14 +99,19 @@ class Labeller:
     def _describe(self, number: int) -> dict[str, Any]:
         """Return an object's class, name, position and size. Its name is the same in all views."""
         world, rocks = self._world, len(self._world.rocks)
+        first_prop = rocks + len(self._robots)
         centre: Vector
         if number < rocks:
             rock = world.rocks[number]
             name, size = f"rocks[{number}]", rock["diameter"]
             centre = rock["x"], rock["y"], rock["top"] - rock["height"] / 2
+        elif number < first_prop:
+            model, body = self._robots[number - rocks]
+            points = model.outline((link.name for link in model.links), body.joint_positions)
+            name, size, centre = "robot", np.ptp(points, axis=0).max(), body.pose.position
         elif number < self._first_crater:
-            prop = world.props[number - rocks]
-            name, size = f"props[{number - rocks}]", prop.visual.shape.extents.max()
+            prop = world.props[number - first_prop]
+            name, size = f"props[{number - first_prop}]", prop.visual.shape.extents.max()
             centre = prop.pose.transform(prop.solid.centre)
         else:
             crater = world.craters[number - self._first_crater]

@@ -1,14 +1,16 @@
 """Sampling camera poses for a perception set."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from moonyard.errors import DrawError, MoonyardError
 from moonyard.rendering.raycast import cast, trace
+from moonyard.robots import Model
 from moonyard.seed import Seed
-from moonyard.state import Pose
+from moonyard.state import BodyState, Pose
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 
@@ -21,9 +23,11 @@ OVERHEAD = 1000.0
 MIDDLE = 0.3
 """Targets on the ground lie within this fraction of the world's size from its centre."""
 PROP_SHARE = 0.5
-"""The fraction of views aimed at a prop, if there are props. Few would show one by chance."""
+"""The fraction of views aimed at a prop or a robot, if there is one. Few would show one by chance."""
 AIM = 0.25
 """The largest offset of a target from the image's centre, as a fraction of the field of view."""
+
+Robots = Sequence[tuple[Model, BodyState]]
 
 
 class CameraSampler(NamedTuple):
@@ -44,15 +48,15 @@ class CameraSampler(NamedTuple):
         if not 0 <= self.pitches[0] <= self.pitches[1] <= 90:
             raise MoonyardError("--pitch: should be a minimum and a maximum, from 0 to 90 degrees.")
 
-    def draw(self, world: World, seed: Seed) -> Camera:
+    def draw(self, world: World, seed: Seed, robots: Robots = ()) -> Camera:
         for attempt in range(ATTEMPTS):
-            pose = self._try(world, seed.child(attempt).rng())
-            if pose and (attempt >= ATTEMPTS // 2 or self._hides_edge(world, pose)):
+            pose = self._try(world, seed.child(attempt).rng(), robots)
+            if pose and (attempt >= ATTEMPTS // 2 or self._looks_inwards(world, pose)):
                 return Camera(pose, self.lens)
         raise DrawError(f"seed {world.seed}: found no room for the camera. Raise --altitude.")
 
-    def _hides_edge(self, world: World, pose: Pose) -> bool:
-        """Return whether the world's edge stays out of the image's lower corners.
+    def _looks_inwards(self, world: World, pose: Pose) -> bool:
+        """Return whether the image's lower corners show the world itself, where everything has a label.
 
         In a small world this may be impossible.
         """
@@ -61,7 +65,7 @@ class CameraSampler(NamedTuple):
         reached = np.isfinite(cast(world, pose, rays, world.size)).all()
         return bool(reached) or not world.settings.terrain.surface
 
-    def _try(self, world: World, rng: np.random.Generator) -> Pose | None:
+    def _try(self, world: World, rng: np.random.Generator, robots: Robots) -> Pose | None:
         """Sample a pose, and return None if it is outside the world or lacks clearance."""
         surface, height = (
             world.settings.terrain.surface,
@@ -69,9 +73,10 @@ class CameraSampler(NamedTuple):
         )
         pitch, yaw = math.radians(rng.uniform(*self.pitches)), rng.uniform(-math.pi, math.pi)
         target = np.append(rng.uniform(-MIDDLE, MIDDLE, 2) * world.size, 0)
-        if world.props and (rng.random() < PROP_SHARE or not surface):
-            prop = world.props[rng.integers(len(world.props))]
-            target = prop.pose.transform(prop.solid.centre)
+        things = [prop.pose.transform(prop.solid.centre) for prop in world.props]
+        things += [np.array(body.pose.position, float) for _, body in robots]
+        if things and (rng.random() < PROP_SHARE or not surface):
+            target = things[rng.integers(len(things))]
         if surface:
             back = min(height / math.tan(max(pitch, 0.01)), world.size / 2)
             eye = target - back * np.array([math.cos(yaw), math.sin(yaw), 0])
@@ -81,7 +86,7 @@ class CameraSampler(NamedTuple):
         else:
             eye = target - height * Pose.from_angles(target, 0, pitch, yaw).rotation[:, 0]
         down = np.array([[0.0, 0.0, -1.0]])
-        drop, _ = trace(world, eye - OVERHEAD * down, down, 2 * OVERHEAD, ())
+        drop, _ = trace(world, eye - OVERHEAD * down, down, 2 * OVERHEAD, robots)
         if drop[0] < OVERHEAD + CLEARANCE:
             return None
         yaw += rng.uniform(-AIM, AIM) * math.radians(self.lens.fov)

@@ -15,12 +15,18 @@ from moonyard.datasets.perception.preview import class_colours
 from moonyard.datasets.perception.viewpoints import CameraSampler
 from moonyard.datasets.splits import SplitFractions
 from moonyard.errors import MoonyardError
-from moonyard.rendering.raytracer import render_frame
-from moonyard.robots.sensors import OPTICAL
+from moonyard.rendering.exposure import Exposure, develop
+from moonyard.rendering.renderer import Stage
+from moonyard.robots import Model, Robot
+from moonyard.robots.sensors import OPTICAL, ColourCamera
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.seed import Seed
-from moonyard.state import NO_PROPS, Pose
+from moonyard.sensors.cameras import lens
+from moonyard.state import BodyState, Pose
+from moonyard.tasks.registry import TaskSpec
+from moonyard.tasks.selection import chosen_task
 from moonyard.world import World
+from moonyard.world.camera import Camera
 from moonyard.world.packed_scenario import PackedScenario
 
 MAX_INSTANCES = 2**16 - 1
@@ -35,6 +41,11 @@ class CaptureSettings:
     shares: SplitFractions
     min_area: int
     """The number of pixels that an object must cover to get an annotation."""
+    baseline: float | None = None
+    """The distance in m to a second camera on the right, if there is one."""
+    task: TaskSpec | None = None
+    """The task whose robot and props appear as they start, if any."""
+    robot: Robot | None = None
 
 
 def frame_name(seed: int, view: int) -> str:
@@ -49,18 +60,37 @@ class CaptureWorker(SeedWorker):
     def produce(self, seed: int) -> SeedResult:
         files: dict[str, bytes] = {}
         world = World.draw(self._scenario, seed)
-        labeller = Labeller(world, self._groups, self._capture.craters)
+        robots: list[tuple[Model, BodyState]] = []
+        if (spec := self._capture.task) and (robot := self._capture.robot):
+            # The episode loop gives its first robot's task this seed.
+            own = Seed(seed).child("robot", 0).child("task")
+            task = chosen_task(spec.task, self._scenario.document)(world, robot, own)
+            robots.append((robot.model, robot.body("", task.start).start))
+            world = replace(world, props=(*world.props, *task.props))
+        labeller = Labeller(world, self._groups, self._capture.craters, robots)
         for view in range(self._capture.views):
-            files |= self._view(world, labeller, view)
+            files |= self._view(world, robots, labeller, view)
         notes = {"split": self._capture.shares.split(world), "parameters": dict(world.parameters)}
         return SeedResult(seed, notes, files)
 
-    def _view(self, world: World, labeller: Labeller, view: int) -> dict[str, bytes]:
+    def _view(
+        self, world: World, robots: list[tuple[Model, BodyState]], labeller: Labeller, view: int
+    ) -> dict[str, bytes]:
         seed = Seed(world.seed).child("view", view)
-        sun = self._scenario.resolve(seed.child("sun").integer())[0].sun
-        lit = replace(world, settings=world.settings.model_copy(update={"sun": sun}))
-        camera = self._capture.camera_sampler.draw(lit, seed.child("camera"))
-        frame = render_frame(lit, (), NO_PROPS, camera)
+        drawn, _ = self._scenario.resolve(seed.child("sun").integer())
+        sun, baseline = drawn.sun, self._capture.baseline
+        lit = replace(
+            world, settings=world.settings.model_copy(update={"sun": sun, "camera": drawn.camera})
+        )
+        camera, sensor = (
+            self._capture.camera_sampler.draw(lit, seed.child("camera"), robots),
+            ColourCamera(),
+        )
+        camera = Camera(
+            camera.pose, replace(camera.lens, distortion=lens(sensor, drawn).distortion)
+        )
+        stage, exposure = Stage(lit, robots), Exposure.of(lit.settings, sensor)
+        frame = stage.render(camera)
         labels = labeller.label(frame, camera)
         if len(labels.things) > MAX_INSTANCES:
             raise MoonyardError(
@@ -84,9 +114,17 @@ class CaptureWorker(SeedWorker):
             "camera_to_world": _matrix(camera.pose @ OPTICAL),
             "sun": sun.model_dump(),
         }
+        if camera.lens.distortion:
+            image["distortion"] = list(camera.lens.distortion)
+        pair = {}
+        if baseline:
+            right = stage.render(Camera(camera.pose @ Pose((0, -baseline, 0)), camera.lens))
+            image |= {"right_file": f"right/{stem}.png", "baseline": baseline}
+            pair[image["right_file"]] = png(develop(right.light, exposure, seed.child("right")))
         things = coco.annotations(labels, self._capture.min_area)
         return {
-            image["file_name"]: png(frame.rgb),
+            **pair,
+            image["file_name"]: png(develop(frame.light, exposure, seed.child("noise"))),
             image["depth_file"]: depth.getvalue(),
             image["semantic_file"]: png(semantic),
             image["instance_file"]: png(labels.instance.astype(np.uint16)),

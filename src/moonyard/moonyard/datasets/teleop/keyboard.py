@@ -27,6 +27,8 @@ FINISH, DISCARD = "\n", "x"
 
 def keys(part: Part, control: str, index: int) -> str:
     """Return the key that raises a part's control and the key that lowers it."""
+    if part.name == "lights":
+        return "hm"
     if part.name == "joints":
         return JOINTS[index] if index < len(JOINTS) else ""
     kind, _, axis = control.partition(".")
@@ -45,12 +47,12 @@ class KeyboardInput(TeleopInput):
         """For each selectable part, the change that each key makes to the action."""
         moves, units = [], np.eye(len(robot.controls))
         for part, span in robot.spans.items():
-            if part.name != "gripper" or not self._layouts:
+            if part.message != "Bool" or not self._layouts:
                 moves += ["Tab:"] * bool(self._layouts)
                 self._layouts.append({})
             for index, (control, unit) in enumerate(zip(part.controls, units[span], strict=True)):
                 if pair := keys(part, control.name, index):
-                    notch = (2 if part.name == "gripper" else NOTCH) * unit
+                    notch = (2 if part.message == "Bool" else NOTCH) * unit
                     self._layouts[-1] |= {pair[0]: notch, pair[1]: -notch}
                     moves.append(f"{'/'.join(pair)} {control.name}")
         self.help = f"{'  '.join(moves)}  space: all to 0  Enter: end here  x: retake  Ctrl-C: quit"

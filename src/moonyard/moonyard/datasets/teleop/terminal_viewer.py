@@ -7,7 +7,6 @@ import numpy as np
 from rich.console import Console
 
 from moonyard.envs.robot_episode import RobotEpisode
-from moonyard.rendering.raytracer import render_frame
 
 MAX_COLUMNS, TEXT_ROWS = 120, 6
 CELL = "\x1b[38;2;{};{};{};48;2;{};{};{}m▀"
@@ -54,9 +53,7 @@ class TerminalViewer:
         width = max(8, min(columns, MAX_COLUMNS, (rows - TEXT_ROWS) * 4))
         camera, now = robot_episode.task.view(robot_episode.now), robot_episode.now
         camera = replace(camera, lens=replace(camera.lens, width=width, height=width // 4 * 2))
-        rgb = render_frame(
-            robot_episode.sensors.world, [(robot_episode.robot.model, now.body)], now.props, camera
-        ).rgb
+        rgb = robot_episode.sensors.cameras.stage(now).render(camera).rgb
         cells = np.dstack([rgb[::2], rgb[1::2]]).tolist()
         return ["".join(CELL.format(*cell) for cell in row) for row in cells]
 

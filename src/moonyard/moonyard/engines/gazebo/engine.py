@@ -13,7 +13,6 @@ from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_
 from moonyard.engines.gazebo.body_info import Memory
 from moonyard.engines.gazebo.contacts import Collider, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
-from moonyard.engines.gazebo.renderer import GazeboRenderer
 from moonyard.engines.motors import Drives
 from moonyard.errors import EngineError
 from moonyard.robots import Body
@@ -24,7 +23,7 @@ from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
 class GazeboEngine(Engine):
     def __init__(self) -> None:
-        super().__init__(GazeboRenderer())
+        super().__init__()
         bindings.release()
         self._process: GazeboProcess | None = None
 

@@ -7,11 +7,13 @@ can use this renderer.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from moonyard.engines.gazebo import bindings, sdf
 from moonyard.engines.gazebo.process import GazeboProcess
+from moonyard.errors import MoonyardError
 from moonyard.robots import Body, Model
 from moonyard.state import Pose, State
 from moonyard.storage.xmltree import add
@@ -24,22 +26,29 @@ class GazeboRenderer:
     def __init__(self) -> None:
         self._process: GazeboProcess | None = None
         self._loaded: tuple[World, list[Model]] | None = None
-        self._lenses: list[Lens] = []
+        self._lenses: list[tuple[Lens, bool]] = []
 
     def render(
-        self, world: World, bodies: Sequence[Body], state: State, camera: Camera
+        self,
+        world: World,
+        bodies: Sequence[Body],
+        state: State,
+        camera: Camera,
+        depth: bool = False,
     ) -> np.ndarray:
+        """Return uint8 RGB [row, column, 3], or with `depth` float32 metres along the optical axis."""
         lens = camera.lens
-        if lens not in self._lenses:
-            self._lenses, self._loaded = [*self._lenses[-7:], lens], None
+        kind = replace(lens, distortion=()), depth
+        if kind not in self._lenses:
+            self._lenses, self._loaded = [*self._lenses[-7:], kind], None
         wanted = world, [body.model for body in bodies]
         if self._process is None or not self._process.alive or self._loaded != wanted:
             self._process = self._load(world, bodies)
             self._loaded = wanted
-        name = f"camera{self._lenses.index(lens)}"
+        name = f"camera{self._lenses.index(kind)}"
         poses = {name: flattened(camera.pose), **visual_poses(bodies, state)}
         data = self._process.call("render", poses, f"/{name}")
-        if lens.depth:
+        if depth:
             return np.frombuffer(data, np.float32).reshape(lens.height, lens.width).copy()
         return np.frombuffer(data, np.uint8).reshape(lens.height, lens.width, 3).copy()
 
@@ -59,10 +68,17 @@ class GazeboRenderer:
             self.close()
         self._process = self._process or GazeboProcess("render_server:RenderServer")
         scene = static_scene(world, bodies)
-        for index, lens in enumerate(self._lenses):
-            _add_camera(scene, f"camera{index}", lens)
+        for index, kind in enumerate(self._lenses):
+            _add_camera(scene, f"camera{index}", *kind)
         self._process.load(sdf.finish(scene, Physics={}, Sensors={"render_engine": "ogre2"}))
         return self._process
+
+
+def gazebo_renderer(name: str) -> GazeboRenderer | None:
+    """Return Gazebo's renderer if a user's `renderer` setting names it, or None for moonyard's."""
+    if name not in ("moonyard", "gazebo"):
+        raise MoonyardError(f"renderer: should be 'moonyard' or 'gazebo', not {name!r:.80}.")
+    return GazeboRenderer() if name == "gazebo" else None
 
 
 def static_scene(world: World, bodies: Sequence[Body]) -> Scene:
@@ -97,7 +113,7 @@ def flattened(pose: Pose) -> list[float]:
     return [float(value) for value in (*pose.position, *pose.orientation)]
 
 
-def _add_camera(scene: Scene, name: str, lens: Lens) -> None:
+def _add_camera(scene: Scene, name: str, lens: Lens, depth: bool) -> None:
     link = add(add(scene.element, "model", {"static": True}, name=name), "link", name="link")
     camera = {
         "horizontal_fov": math.radians(lens.fov),
@@ -106,7 +122,7 @@ def _add_camera(scene: Scene, name: str, lens: Lens) -> None:
     }
     # The sensor's rate must exceed the world's update rate, or Gazebo occasionally skips a frame.
     # Above 1000 Hz the period rounds to 0 ms, and Gazebo loops forever.
-    kind = "depth_camera" if lens.depth else "camera"
+    kind = "depth_camera" if depth else "camera"
     add(
         link,
         "sensor",

@@ -17,7 +17,6 @@ from moonyard.engines.mujoco.latches import Latches
 from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
 from moonyard.errors import EngineError
-from moonyard.rendering.raytracer import RayTracer
 from moonyard.robots import Body
 from moonyard.state import BodyState, PropStates
 from moonyard.world import World
@@ -36,9 +35,6 @@ FATAL_WARNINGS = {
 class MujocoEngine(Engine):
     model: Any
     data: Any
-
-    def __init__(self) -> None:
-        super().__init__(RayTracer())
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
         self._adopt(world, bodies)

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from PIL import Image, ImageDraw, ImageFont
 
+from moonyard.rendering.maps import shaded_map
 from moonyard.world import World
-from moonyard.world.preview import shaded_map
 
 TILE, CAPTION, GAP, COLUMNS = 360, 30, 6, 4
 

@@ -12,11 +12,11 @@ from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.reports.html import add_image, add_table, new_page, page_bytes
 from moonyard.evaluation.summary import describe, headlines
 from moonyard.evaluation.worker import ERROR, EpisodeScore
+from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
 from moonyard.storage.xmltree import add
 from moonyard.tasks.ground.hazard_map import obstacle_circles
 from moonyard.world import World
-from moonyard.world.preview import shaded_map
 
 PIXELS = 384
 MAX_MAPS = 1000

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from moonyard.evaluation.reports.terrain_statistics import KINDS, Counts, TerrainStatistics
+from moonyard.rendering.maps import shaded_map
 from moonyard.runtime.extras import require
-from moonyard.world.preview import shaded_map
 
 FOUND, ASKED, HAZARD = "#1f6fb2", "#444444", (0.85, 0.2, 0.1)
 MAX_DOTS = 2000

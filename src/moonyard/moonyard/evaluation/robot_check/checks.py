@@ -36,7 +36,7 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
     _check_rest(trial, findings)
     for part in robot.spans:
         own = flat_world(robot, 0) if part.name == "thrusters" else world
-        if gravity or part.name != "drive":
+        if part.name in CHECKS and (gravity or part.name != "drive"):
             CHECKS[part.name](Trial(engine, own, robot), findings)
     return findings, settled
 
@@ -259,4 +259,4 @@ CHECKS: dict[str, Callable[[Trial, Findings], None]] = {
     "gripper": _check_gripper,
     "joints": _check_joints,
 }
-"""The check of each part, by the part's name."""
+"""The check of each part that moves, by the part's name."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from moonyard.rendering.raytracer import render_frame
+from moonyard.rendering.renderer import Stage
 from moonyard.robots import Model, Robot
 from moonyard.robots.sensors import frame
-from moonyard.state import NO_PROPS, BodyState, Pose
+from moonyard.state import BodyState, Pose
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 
@@ -39,9 +39,9 @@ def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
         k: links[frame(k)].transform(np.array([distance / 25, 0, 0]))
         for k in robot.settings.sensors.mounted()
     }
-    appearance = world.settings.appearance.model_copy(update={"ambient": 0.45})
+    appearance = world.settings.appearance.model_copy(update={"ambient": 0.8, "photometry": "sand"})
     sun = world.settings.sun.model_copy(
-        update={"elevation": 55.0, "azimuth": -35.0, "irradiance": 450.0}
+        update={"elevation": 55.0, "azimuth": -35.0, "irradiance": 330.0}
     )
     lit = replace(
         world, settings=world.settings.model_copy(update={"appearance": appearance, "sun": sun})
@@ -50,7 +50,7 @@ def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
     for index, (title, direction) in enumerate(VIEWS.items()):
         eye = centre + distance * np.divide(direction, np.linalg.norm(direction))
         camera = Camera(Camera.looking(eye, centre).pose, LENS)
-        view = Image.fromarray(render_frame(lit, [(model, body)], NO_PROPS, camera).rgb)
+        view = Image.fromarray(Stage(lit, [(model, body)]).render(camera).rgb)
         _annotate(view, title, camera.pose, marks, looks)
         sheet.paste(view, (index * LENS.width, 0))
     ImageDraw.Draw(sheet).text((8, LENS.height + 4), LEGEND, font_size=14)

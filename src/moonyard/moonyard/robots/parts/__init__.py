@@ -4,11 +4,12 @@ from moonyard.robots.parts.arm import Arm
 from moonyard.robots.parts.drive import Drive
 from moonyard.robots.parts.gripper import Gripper
 from moonyard.robots.parts.joints import Joints
+from moonyard.robots.parts.lights import Lights
 from moonyard.robots.parts.part import Part
 from moonyard.robots.parts.rotor import Rotor
 from moonyard.robots.parts.thrusters import Thrusters
 
-__all__ = ["PARTS", "Arm", "Drive", "Gripper", "Joints", "Part", "Rotor", "Thrusters"]
+__all__ = ["PARTS", "Arm", "Drive", "Gripper", "Joints", "Lights", "Part", "Rotor", "Thrusters"]
 
-PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints)
+PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints, Lights)
 """Every kind of part, in the order of their controls in an action."""

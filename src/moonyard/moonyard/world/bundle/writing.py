@@ -14,7 +14,6 @@ from moonyard.assets.materials.images import png
 from moonyard.config.references import map_paths
 from moonyard.storage import folders, xmltree
 from moonyard.world.bundle import props_file
-from moonyard.world.preview import preview
 from moonyard.world.sdf.gui_config import add_gui
 from moonyard.world.sdf.scene import Scene
 
@@ -37,6 +36,8 @@ def write_bundle(files: Mapping[str, bytes], destination: str | os.PathLike[str]
 
 
 def bundle_files(world: "World") -> dict[str, bytes]:
+    from moonyard.rendering.maps import preview  # The renderer draws worlds, and so imports them.
+
     scene = Scene(world, visuals=True)
     add_gui(scene.element, world)
     files = {**scene.files, "world.sdf": xmltree.serialize(scene.root)}

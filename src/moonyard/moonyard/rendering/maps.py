@@ -1,0 +1,45 @@
+"""A world seen from above, lit by its own sun."""
+
+import math
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from moonyard.rendering.exposure import Exposure, automatic, develop
+from moonyard.rendering.renderer import Stage
+from moonyard.state import Pose
+from moonyard.world import World
+from moonyard.world.camera import Camera, Lens
+
+DISTANCE = 100.0
+"""The camera's height over the world's size. From there, the view has almost no perspective."""
+BRIGHTER = 1.4
+PIXELS = 768
+
+
+def preview(world: World) -> Image.Image:
+    """Return the shaded map with a scale bar and a caption."""
+    image = Image.fromarray(shaded_map(world))
+    draw, font = ImageDraw.Draw(image, "RGBA"), ImageFont.load_default(16)
+    decade = 10 ** math.floor(math.log10(world.size / 4))
+    metres = max(step * decade for step in (1, 2, 5) if step * decade <= world.size / 3.99)
+    end = 16 + metres / world.size * PIXELS
+    draw.rectangle((0, PIXELS - 36, PIXELS, PIXELS), fill=(0, 0, 0, 170))
+    draw.rectangle((16, PIXELS - 21, end, PIXELS - 16), fill="white")
+    draw.text((end + 8, PIXELS - 18), f"{metres:g} m", "white", font, anchor="lm")
+    caption = f"seed {world.seed}    relief {np.ptp(world.heights):.1f} m    x right, y up"
+    draw.text((PIXELS - 16, PIXELS - 18), caption, "white", font, anchor="rm")
+    return image
+
+
+def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
+    """Render the whole world from above as uint8 RGB [row, column, 3], with +y up and +x right."""
+    if not world.settings.terrain.surface:
+        sky = np.round(255 * np.array(world.settings.appearance.sky))
+        return np.full((pixels, pixels, 3), sky, np.uint8)
+    eye = 0, 0, float(world.heights.mean()) + DISTANCE * world.size
+    # The margin keeps the edge out of the picture, where low ground lies further from the eye.
+    lens = Lens(pixels, pixels, math.degrees(2 * math.atan(0.499 / DISTANCE)))
+    camera = Camera(Pose.from_angles(eye, 0, math.pi / 2, math.pi / 2), lens)
+    light = Stage(world, has_surroundings=False).render(camera).light
+    return develop(light, Exposure(BRIGHTER * automatic(light)))

@@ -1,0 +1,247 @@
+"""Rendering one frame: finding what each pixel shows, painting it, and lighting it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from moonyard.errors import MoonyardError
+from moonyard.rendering.buffers import buffer
+from moonyard.rendering.exposure import Exposure, develop
+from moonyard.rendering.geometry import Figure, link_poses, prop_figure, robot_figure
+from moonyard.rendering.ground_mesh import POINTS, draw_ground
+from moonyard.rendering.ground_shading import shade_ground
+from moonyard.rendering.materials import COLUMNS, Fragments, Rays, paint
+from moonyard.rendering.projection import MAX_SIDE, projection
+from moonyard.rendering.rasterizer import NO_ID, Instances, View, draw_instances
+from moonyard.rendering.raycast import GROUND, NOTHING
+from moonyard.rendering.rocks import paint_rocks
+from moonyard.rendering.scenery import Lighting, Scenery
+from moonyard.rendering.shading import shade_objects, shade_sky, soften_edges
+from moonyard.rendering.shadows import Lamp, Lamps, SunShadows
+from moonyard.robots import Model
+from moonyard.runtime.compiled import kernel
+from moonyard.state import NO_PROPS, BodyState, Pose, PropStates, Vector
+from moonyard.world import World
+from moonyard.world.camera import Camera, Lens
+
+SKY_DEPTH = 1e9
+"""Stands for the sky's infinite depth while a frame is shaded."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A rendered image. Each array is indexed [row, column]."""
+
+    light: np.ndarray
+    """π times the radiance of red, green and blue, in W/m²."""
+    depth: np.ndarray
+    """The depth along the optical axis, in metres. It is infinite for the sky."""
+    hit_ids: np.ndarray
+    """What each pixel shows, numbered as `raycast.trace` does."""
+    irradiance: float
+    exposure: Exposure
+
+    @cached_property
+    def rgb(self) -> np.ndarray:
+        """The colours as uint8, at the scenario's exposure and without noise."""
+        return develop(self.light, self.exposure)
+
+    @property
+    def reflectance(self) -> np.ndarray:
+        """The I/F of red light, before exposure and noise. It is NaN if the Sun is off."""
+        return self.light[..., 0] / np.float32(self.irradiance or np.nan)
+
+
+class Actor(NamedTuple):
+    """A robot or a prop in its place."""
+
+    figure: Figure
+    instances: Instances
+    first_id: int
+
+
+class Stage:
+    """A world at one instant, which any number of cameras can render.
+
+    Args:
+        world: The world.
+        robots: The model and the state of each robot.
+        props: The props' states. By default they are as they start.
+        lamps: The lamps that are switched on.
+        has_surroundings: Whether the ground goes on beyond the world's edge, into the haze.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        robots: Sequence[tuple[Model, BodyState]] = (),
+        props: PropStates = NO_PROPS,
+        lamps: Sequence[Lamp] = (),
+        has_surroundings: bool = True,
+    ) -> None:
+        self.world, self._lamps, self._scenery = world, lamps, Scenery.of(world, has_surroundings)
+        self._has_haze = has_surroundings
+        self._actors: list[Actor] = []
+        self._next_id = int(self._scenery.rocks.firsts[-1])
+        for model, body in robots:
+            self.add(robot_figure(model)[0], link_poses(model, body))
+        states = props or world.prop_starts
+        for prop in world.props:
+            self.add(prop_figure(prop), [states[prop.name].pose])
+
+    def add(self, figure: Figure, poses: Sequence[Pose]) -> None:
+        """Add a figure, with a pose for each of its pieces."""
+        self._actors.append(Actor(figure, instances := figure.at(poses), self._next_id))
+        self._next_id += int(instances.firsts[-1])
+
+    def render(self, camera: Camera) -> Frame:
+        settings, lens = self.world.settings, camera.lens
+        lighting, shape = self._scenery.lighting(settings), (lens.height, lens.width)
+        rays, fragments = self._trace(camera)
+        light, sky = np.empty((len(rays.depths), 3), np.float32), lighting.sky
+        sky = sky if self._has_haze else sky._replace(extinction=0.0)
+        shadows = self._sun_shadows(camera, rays, fragments)
+        lamps = Lamps.of(self._lamps, rays.focal, self._draw)
+        shade_sky(rays, sky, light)
+        if self._scenery.grounds:
+            shade_ground(
+                rays, lighting.fields, lighting.soil, sky, shadows, lamps, light.reshape(*shape, 3)
+            )
+        self._paint(rays, fragments, lighting)
+        shade_objects(rays, fragments, lighting.fields, lighting.bounce, sky, shadows, lamps, light)
+        light, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
+        soften_edges(depth, light)
+        np.putmask(depth, depth == SKY_DEPTH, np.inf)
+        return Frame(
+            light,
+            depth,
+            rays.hit_ids.reshape(shape),
+            settings.sun.irradiance,
+            Exposure.of(settings),
+        )
+
+    def _trace(self, camera: Camera) -> tuple[Rays, Fragments]:
+        """Find the depth of every pixel, and the face that each pixel on an object shows."""
+        directions, faces, size, sources, scales = projection(camera.lens)
+        nearness, ids = buffer("nearness", (size,), np.float32), buffer("ids", (size,), np.int32)
+        nearness.fill(0)
+        ids.fill(NO_ID)
+        for pose, focal, shape, start in faces:
+            own = (one[start : start + math.prod(shape)].reshape(shape) for one in (nearness, ids))
+            self._draw(View.perspective(camera.pose @ pose, focal, *own))
+        if len(sources):
+            nearness, ids = nearness[sources] * scales, ids[sources]
+        count, pose = len(directions), np.column_stack([camera.pose.rotation, camera.pose.position])
+        found = np.empty(count, np.float32), np.empty(count, np.int32)
+        pixels, shown = buffer("pixels", (count,), np.int32), buffer("shown", (count,), np.int32)
+        count = _sort(nearness, ids, *found, pixels, shown)
+        surfaces = buffer("surfaces", (count, COLUMNS), np.float32)
+        rays = Rays(directions, pose, camera.lens.focal_length, *found)
+        return rays, Fragments(pixels[:count], shown[:count], surfaces)
+
+    def _draw(self, view: View) -> None:
+        """Draw the objects, and the ground too unless the view is the Sun's."""
+        scenery = self._scenery
+        most = max((len(actor.figure.meshes.vertices) for actor in self._actors), default=0)
+        rows = max(most, POINTS, len(scenery.rock_meshes.vertices))
+        points = buffer("points", (rows, 6), float)
+        for mesh in scenery.grounds if view.is_perspective else ():
+            draw_ground(view, mesh, points, buffer("stack", (64, 3), np.int64))
+        draw_instances(view, scenery.rock_meshes, scenery.rocks, 0, points)
+        for figure, instances, first_id in self._actors:
+            draw_instances(view, figure.meshes, instances, first_id, points)
+
+    def _paint(self, rays: Rays, fragments: Fragments, lighting: Lighting) -> None:
+        scenery = self._scenery
+        firsts = [actor.first_id for actor in self._actors]
+        counts = np.bincount(
+            np.searchsorted(firsts, fragments.ids, "right"), minlength=len(firsts) + 1
+        )
+        if counts[0]:
+            rocks = scenery.rock_meshes, scenery.rocks
+            paint_rocks(rays, fragments, *rocks, lighting.rock_paint, lighting.fields)
+        for index in np.flatnonzero(counts[1:]).tolist():
+            (figure, instances, first_id), hit = self._actors[index], scenery.own_rocks + index
+            paint(rays, fragments, figure.meshes, instances, first_id, hit, figure.materials)
+
+    def _sun_shadows(self, camera: Camera, rays: Rays, fragments: Fragments) -> SunShadows:
+        """Draw shadow maps that are finest where the camera looks from close by."""
+        eye, ahead, sun = rays.pose[:, 3], rays.pose[:, 0], self.world.settings.sun.direction
+        if self._scenery.grounds:
+            floor = float(self.world.height_at(eye[0], eye[1]))
+            distance, rise = abs(eye[2] - floor), sun[2]
+        else:
+            distance, rise = rays.depths[fragments.pixels].min(initial=SKY_DEPTH) / 1.5, 1.0
+        # The reach changes only in steps, so that shadows hold still while the camera moves.
+        width = min(max(camera.lens.width / rays.focal, 1e-3), 1.0)
+        spread = 2.2 - 1.6 * ahead[2] ** 2  # A camera that looks straight down sees less ground.
+        reach = 2 ** (math.ceil(2 * math.log2(max(spread * distance * width, 0.5))) / 2)
+        if self._scenery.grounds:
+            focus = eye + ahead * min(
+                distance / max(-ahead[2], 1e-3), max(0.85 * reach / width, distance * ahead[2] ** 2)
+            )
+            focus[2] = self.world.height_at(focus[0], focus[1])
+        else:
+            focus = eye + ahead * 2 * distance
+        return SunShadows.around(focus, reach, rays.focal, sun, rise, self._draw)
+
+
+def render(
+    world: World,
+    eye: Vector,
+    target: Vector,
+    width: int = 640,
+    height: int = 480,
+    fov: float = 80.0,
+) -> Frame:
+    """Render a world, with its props as they start, through an upright pinhole camera.
+
+    Args:
+        world: A world from `generate`, `load_world` or an environment.
+        eye: The camera's x, y and z in the world frame, in m.
+        target: The point that it looks at.
+        width, height: The image's size, in pixels.
+        fov: The horizontal field of view, in degrees.
+
+    Returns:
+        A frame with `rgb`, `depth` and `reflectance`.
+
+    Raises:
+        MoonyardError: If an argument is out of range, or the two points are the same.
+    """
+    if not all(np.shape(one) == (3,) and np.abs(one).max() < 1e7 for one in (eye, target)):
+        raise MoonyardError("eye and target: should each be three finite numbers, in m.")
+    if not math.dist(eye, target):
+        raise MoonyardError("target: should differ from eye.")
+    if not all(
+        isinstance(side, int | np.integer) and 1 <= side <= MAX_SIDE for side in (width, height)
+    ):
+        raise MoonyardError(f"width and height: should be whole numbers from 1 to {MAX_SIDE:,}.")
+    if not 0.01 <= fov <= 170:
+        raise MoonyardError(f"fov: should be from 0.01 to 170 degrees, not {fov!r}.")
+    return Stage(world).render(Camera.looking(eye, target, Lens(int(width), int(height), fov)))
+
+
+@kernel
+def _sort(
+    nearness: np.ndarray,
+    ids: np.ndarray,
+    depths: np.ndarray,
+    hit_ids: np.ndarray,
+    pixels: np.ndarray,
+    shown: np.ndarray,
+) -> int:
+    """Fill in each pixel's depth and kind, list those that show objects, and return their number."""
+    count = 0
+    for pixel in range(len(ids)):
+        is_empty = nearness[pixel] <= 0
+        depths[pixel] = SKY_DEPTH if is_empty else 1 / nearness[pixel]
+        hit_ids[pixel] = NOTHING if is_empty else GROUND
+        if ids[pixel] >= 0:
+            hit_ids[pixel], pixels[count], shown[count] = 0, pixel, ids[pixel]
+            count += 1
+    return count

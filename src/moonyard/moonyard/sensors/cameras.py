@@ -1,0 +1,69 @@
+"""What a robot's cameras see."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from moonyard.rendering.exposure import Exposure, develop
+from moonyard.rendering.renderer import Frame, Stage
+from moonyard.rendering.shadows import Lamp
+from moonyard.robots import Robot
+from moonyard.robots.parts import Lights
+from moonyard.robots.sensors import ImageSensor, frame
+from moonyard.seed import Seed
+from moonyard.state import BodyState, Moment, Pose
+from moonyard.world import World
+from moonyard.world.camera import Camera, Lens
+from moonyard.world.settings import Settings
+
+
+def lens(camera: ImageSensor, settings: Settings | None = None) -> Lens:
+    """Return a camera's lens, with the distortion that an episode's settings add."""
+    k1, *others = (*camera.distortion, 0.0, 0.0, 0.0, 0.0, 0.0)[:5]
+    distortion = (k1 + (settings.camera.distortion if settings else 0), *others)
+    return Lens(camera.width, camera.height, camera.fov, distortion if any(distortion) else ())
+
+
+def stage(world: World, robot: Robot, now: Moment) -> Stage:
+    """Return a world at a moment, with every robot and the lights that are on."""
+    bodies, model = (now.body, *now.others), robot.model
+    lamps = [
+        Lamp(
+            robot.link_pose(light.link or model.links[0].name, body) @ light.pose,
+            light.power,
+            light.fov,
+        )
+        for body in bodies
+        if body.lights
+        for light in robot.part(Lights).settings.lights.values()
+    ]
+    return Stage(world, [(model, body) for body in bodies], now.props, lamps)
+
+
+@dataclass(frozen=True)
+class Cameras:
+    """One robot's cameras during one episode.
+
+    Methods take a camera's key in the robot file, and for a stereo pair the `eye`, left or right.
+    """
+
+    world: World
+    robot: Robot
+    seed: Seed
+
+    def stage(self, now: Moment) -> Stage:
+        return stage(self.world, self.robot, now)
+
+    def camera(self, name: str, body: BodyState, eye: str = "") -> Camera:
+        sensor: ImageSensor = getattr(self.robot.settings.sensors, name)
+        pose = self.robot.model.link_pose(frame(name), body.pose, body.joint_positions)
+        return Camera(
+            pose @ Pose((0, sensor.eyes[eye], 0)) if eye else pose,
+            lens(sensor, self.world.settings),
+        )
+
+    def image(self, name: str, rendered: Frame, time: float, eye: str = "") -> np.ndarray:
+        """Return a frame as a camera records it: uint8 [row, column, channel], with its noise."""
+        exposure = Exposure.of(self.world.settings, getattr(self.robot.settings.sensors, name))
+        seed = self.seed.child(name, "image", eye, f"{time:.6f}") if exposure.full_well else None
+        return develop(rendered.light, exposure, seed)

@@ -1,0 +1,139 @@
+"""Renders and publishes camera images in a thread, so that real-time stepping is never delayed."""
+
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from rclpy.node import Node
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import Header
+
+from moonyard.engines.gazebo.renderer import gazebo_renderer
+from moonyard.envs import EpisodeLoop
+from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.errors import MoonyardError
+from moonyard.rendering.exposure import LUMINANCE
+from moonyard.robots.sensors import ImageSensor, optical_frame
+from moonyard.sensors.ros_names import image_topics
+from moonyard.state import Moment, State
+from moonyard.world.camera import Camera
+from moonyard_ros.standard_messages import ros
+from moonyard_ros.topics.lazy_publisher import LazyPublisher
+
+Messages = list[tuple[LazyPublisher, Any]]
+Gazebo = Callable[[Camera], np.ndarray]
+
+
+class CameraTopics:
+    """The images and calibrations of one camera."""
+
+    def __init__(
+        self, node: Node, robot_name: str, name: str, sensor: ImageSensor, depth: int
+    ) -> None:
+        self.name, self.sensor = name, sensor
+        self._streams = {
+            stream: [
+                LazyPublisher(node, kind, f"{robot_name}/{topic}", depth)
+                for kind, topic in zip((Image, CameraInfo), image_topics(name, stream), strict=True)
+            ]
+            for stream in (("color", "depth") if sensor.type == "camera" else sensor.eyes)
+        }
+
+    @property
+    def has_subscribers(self) -> bool:
+        return any(one.has_subscribers for pair in self._streams.values() for one in pair)
+
+    def messages(
+        self, episode: RobotEpisode, now: Moment, stamp: Time, gazebo: Gazebo | None
+    ) -> Messages:
+        """Return one sample's message for each topic that has a subscriber."""
+        name, eyes, sensors = self.name, self.sensor.eyes, episode.sensors
+        stage = cache(partial(sensors.cameras.stage, now))
+        frame = cache(lambda eye: stage().render(sensors.cameras.camera(name, now.body, eye)))
+        # As stereo_image_proc expects, both images of a pair are in the left camera's frame.
+        header = Header(stamp=stamp, frame_id=optical_frame(name, next(iter(eyes))))
+        messages: Messages = []
+        for stream, (images, calibrations) in self._streams.items():
+            eye = stream if stream in eyes else ""
+            camera = sensors.cameras.camera(name, now.body, eye)
+            if images.has_subscribers:
+                if stream == "depth":
+                    pixels = sensors.measured(name, frame(eye).depth, now.time, np.nan)
+                elif gazebo:
+                    pixels = gazebo(camera)
+                    if self.sensor.is_mono:
+                        pixels = (pixels @ np.array(LUMINANCE))[..., None].round().astype(np.uint8)
+                else:
+                    pixels = sensors.cameras.image(name, frame(eye), now.time, eye)
+                messages.append((images, ros.image(header, pixels)))
+            if calibrations.has_subscribers:
+                baseline = max(eyes.values()) - eyes[eye]
+                messages.append((calibrations, ros.camera_info(header, camera.lens, baseline)))
+        return messages
+
+
+class Shot(NamedTuple):
+    """One sample that a camera is due to take."""
+
+    topics: CameraTopics
+    episode: RobotEpisode
+    now: Moment
+    stamp: Time
+
+
+class ImageThread:
+    def __init__(self, renderer: str, log_error: Callable[[str], object]) -> None:
+        self._log_error, self._gazebo = log_error, gazebo_renderer(renderer)
+        self._thread, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._jobs: dict[CameraTopics, Future[None]] = {}
+        self._episode: EpisodeLoop | None = None
+
+    def check(self, sensors: Sequence[Any]) -> None:
+        """Raise MoonyardError if a camera needs what the chosen renderer lacks."""
+        if self._gazebo and any(any(getattr(sensor, "distortion", ())) for sensor in sensors):
+            raise MoonyardError("renderer: Gazebo's cameras have no distortion. Use moonyard's.")
+
+    def begin(self, episode: EpisodeLoop | None) -> None:
+        """Switch to `episode`. Pending images of any other episode are discarded."""
+        with self._lock:
+            self._episode = episode
+
+    def submit(self, shots: Sequence[Shot], wait: bool) -> None:
+        """Render and publish some shots.
+
+        With `wait`, block until they are published. Otherwise, a camera that is still busy with its
+        last shot drops this one.
+        """
+        for shot in shots:
+            last = self._jobs.get(shot.topics)
+            if self._episode and (wait or last is None or last.done()):
+                job = self._thread.submit(self._take, self._episode, self._episode.state, shot)
+                self._jobs[shot.topics] = job
+                if wait:
+                    job.result()
+                elif last:
+                    last.result()  # raises whatever went wrong with it
+
+    def close(self) -> None:
+        self.begin(None)
+        if self._gazebo:
+            self._gazebo.abort()
+        self._thread.shutdown(cancel_futures=True)
+        if self._gazebo:
+            self._gazebo.close()
+
+    def _take(self, episode: EpisodeLoop, state: State, shot: Shot) -> None:
+        gazebo = self._gazebo and partial(self._gazebo.render, episode.world, episode.bodies, state)
+        try:
+            messages = shot.topics.messages(*shot[1:], gazebo) if episode is self._episode else []
+        except MoonyardError as error:
+            if self._episode:
+                self._log_error(f"no picture: {error}")
+            return
+        with self._lock:
+            for publisher, message in messages if episode is self._episode else ():
+                publisher.publish(message)
