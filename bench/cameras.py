@@ -63,7 +63,10 @@ def stereo_over_ros() -> tuple[float, float]:
     """Return the simulated seconds and the stereo pairs that a subscriber gets in each second."""
     instance = Instance(realtime=True, agent="expert", robot=str(HERE / "stereo.yaml"))
     rclpy.init()
-    node, executor = rclpy.create_node("bench", namespace=instance.namespace), SingleThreadedExecutor()
+    node, executor = (
+        rclpy.create_node("bench", namespace=instance.namespace),
+        SingleThreadedExecutor(),
+    )
     executor.add_node(node)
     ticks: list[tuple[float, float]] = []
     images: dict[str, list[float]] = {"left": [], "right": []}
@@ -74,7 +77,10 @@ def stereo_over_ros() -> tuple[float, float]:
     node.create_subscription(Clock, "clock", on_clock, 10)
     for eye, times in images.items():
         node.create_subscription(
-            Image, f"robot/front/{eye}/image_raw", lambda _, own=times: own.append(time.perf_counter()), 10
+            Image,
+            f"robot/front/{eye}/image_raw",
+            lambda _, own=times: own.append(time.perf_counter()),
+            10,
         )
     while not images["right"] or time.perf_counter() < images["right"][0] + SECONDS:
         instance.check()
@@ -97,7 +103,8 @@ def rows() -> Iterator[Row]:
         ]
         rays = statistics.median(map(embree, range(5)))
     new, old = (
-        {name: 1000 * min(one[name] for one in runs) for name in runs[0]} for runs in zip(*rounds, strict=True)
+        {name: 1000 * min(one[name] for one in runs) for name in runs[0]}
+        for runs in zip(*rounds, strict=True)
     )
     yield Row("A 640×480 frame, ms", new["frame"])
     yield Row("The first release's ray tracer, ms", old["frame"])

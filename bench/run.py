@@ -9,7 +9,17 @@ from importlib import import_module
 
 os.environ["NUMBA_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-SECTIONS = ("terrain", "assets", "engines", "scaling", "ros", "cameras", "success", "memory", "growth")
+SECTIONS = (
+    "terrain",
+    "assets",
+    "engines",
+    "scaling",
+    "ros",
+    "cameras",
+    "success",
+    "memory",
+    "growth",
+)
 
 
 def main(sections: list[str]) -> bool:

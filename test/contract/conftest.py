@@ -1,7 +1,7 @@
 import pytest
-from support.scenes import GAZEBO_CAMERAS
 
 from moonyard.engines import make_engine
+from support.scenes import GAZEBO_CAMERAS
 
 
 @pytest.fixture(scope="session", params=["gazebo", "mujoco"])

@@ -7,7 +7,7 @@ import moonyard
 from moonyard.engines import make_engine
 from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
-from support.scenes import picture, ROVER, driving, flat, hold, rover
+from support.scenes import ROVER, driving, flat, hold, picture, rover
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,10 @@ def test_depth_agrees_on_ground_rocks_and_robots_with_and_without_meshes(tmp_pat
     robots, floor = [(body.model, body.start) for body in bodies], world.height_at(-4, -4)
     camera = Camera.looking((-6, -5, floor + 1.2), (-4, -3.8, floor), Lens(320, 240, 80))
     state = State(0.0, {body.name: body.start for body in bodies}, world.prop_starts)
-    theirs, frame = GAZEBO_CAMERAS.render(world, bodies, state, camera, True), Stage(world, robots).render(camera)
+    theirs, frame = (
+        GAZEBO_CAMERAS.render(world, bodies, state, camera, True),
+        Stage(world, robots).render(camera),
+    )
     ranges = cast(world, camera.pose, camera.lens.rays(), 60, robots)
 
     ids, rocks = frame.hit_ids, len(world.rocks)

@@ -7,7 +7,7 @@ import moonyard
 from moonyard.state import Pose
 from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world.camera import Camera, Lens
-from support.scenes import picture, ROVER, ball, driving, flat, hold, rover
+from support.scenes import ROVER, ball, driving, flat, hold, picture, rover
 
 ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None}
 RADIUS = 0.05
@@ -102,7 +102,9 @@ def test_rocks_are_seen_where_the_catalogue_puts_them(engine):
     for corners in rock_triangles(world.rocks[:3], world.ground.rock_shapes):
         x, y, z = corners[corners[..., 2].mean(axis=1).argmax()].mean(axis=0)
         camera = Camera(Pose.from_angles((x, y, 5), pitch=np.pi / 2), Lens(160, 120))
-        assert 5 - picture(engine, camera, depth=True)[59:61, 79:81].mean() == pytest.approx(z, abs=0.01)
+        assert 5 - picture(engine, camera, depth=True)[59:61, 79:81].mean() == pytest.approx(
+            z, abs=0.01
+        )
 
 
 @pytest.mark.rendering

@@ -13,7 +13,7 @@ from moonyard.rendering.raycast import cast
 from moonyard.state import Command, Pose
 from moonyard.world.camera import Camera, Lens
 from support.meshes import box
-from support.scenes import picture, ROVER, ball, driving, make, rover
+from support.scenes import ROVER, ball, driving, make, picture, rover
 
 TINY = {"texture": {"size": 32}}
 

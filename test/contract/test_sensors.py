@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,12 +11,10 @@ from moonyard.envs import EpisodeLoop
 from moonyard.rendering.raycast import cast
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
-from moonyard.sensors.beams import lens
 from moonyard.sensors.odometry import Odometer
 from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.built_in.navigate.task import Navigate
-from moonyard.world.camera import Camera
 from support.scenes import ROVER, driving, flat, hold, make, rover
 
 

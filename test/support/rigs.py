@@ -138,9 +138,13 @@ def painted_cart(folder):
     ring = trimesh.creation.torus(0.25, 0.08)
     image = Image.fromarray(np.array([[(0, 200, 0)] * 8 + [(200, 0, 0)] * 8] * 16, np.uint8))
     ring.visual = trimesh.visual.TextureVisuals(0.5 + ring.vertices[:, 1::-1], image=image)
-    (folder / "ring.obj").write_text(trimesh.exchange.obj.export_obj(ring, mtl_name="ring.mtl").replace("material_0", "paint"))
+    (folder / "ring.obj").write_text(
+        trimesh.exchange.obj.export_obj(ring, mtl_name="ring.mtl").replace("material_0", "paint")
+    )
     (folder / "ring.mtl").write_text("newmtl paint\nKd 1 1 1\nmap_Kd paint.png\n")
     image.save(folder / "paint.png")
-    visual = '<visual><origin xyz="0 0 .2"/><geometry><mesh filename="ring.obj"/></geometry></visual>'
+    visual = (
+        '<visual><origin xyz="0 0 .2"/><geometry><mesh filename="ring.obj"/></geometry></visual>'
+    )
     body = link("base_link", 16, None, inertia=0.5).replace("</link>", visual + "</link>")
     return write(folder, [body, *cart_parts()[1:]], SKID)

@@ -17,7 +17,8 @@ ROBOT = """extends: rover
 lights: {head: {position: [0.4, 0, 0.3], pitch: 15, power: 500}}
 sensors:
   camera: {width: 64, height: 64, rate: 10, full_well: 3000}
-  front: {type: stereo, position: [0.4, 0, 0.5], pitch: 20, baseline: 0.2, distortion: [-0.1], exposure: auto, full_well: 3000}
+  front: {type: stereo, position: [0.4, 0, 0.5], pitch: 20, baseline: 0.2,
+          distortion: [-0.1], exposure: auto, full_well: 3000}
   slow: {type: mono, width: 3000, height: 2000, rate: 10}
 """
 SCENARIO = f"""extends: {ROOT / "examples/site/site.yaml"}
@@ -51,7 +52,9 @@ def test_a_seed_gives_the_same_pixels_as_in_gymnasium_with_lights_on_and_off(fil
     client.idle(0.2)
     client.step("/eyes")
     client.until(lambda: all(len(images) == 3 for images in got))
-    with make(engine="gazebo", sensors=["front"], observations="visual", cameras=["body"], **files) as env:
+    with make(
+        engine="gazebo", sensors=["front"], observations="visual", cameras=["body"], **files
+    ) as env:
         seen = [env.reset(seed=3)[0], *(env.step([0, 0, light])[0] for light in (0, -1))]
     for observation, body, left, right in zip(seen, *got, strict=True):
         assert np.array_equal(pixels(body), observation["body_rgb"])
@@ -61,7 +64,10 @@ def test_a_seed_gives_the_same_pixels_as_in_gymnasium_with_lights_on_and_off(fil
 
 def test_a_stereo_pair_is_described_as_stereo_image_proc_expects(files, client):
     client.reset("/eyes", seed=2)
-    got = [client.listen(CameraInfo, f"/eyes/robot/front/{eye}/camera_info") for eye in ("left", "right")]
+    got = [
+        client.listen(CameraInfo, f"/eyes/robot/front/{eye}/camera_info")
+        for eye in ("left", "right")
+    ]
     client.step("/eyes")
     client.until(lambda: all(got))
     (left,), (right,) = got
@@ -73,7 +79,10 @@ def test_a_stereo_pair_is_described_as_stereo_image_proc_expects(files, client):
 
 def test_in_real_time_a_slow_camera_drops_frames_while_the_clock_goes_on(files, client):
     client.reset("/eyes", seed=2)
-    images, ticks = client.listen(Image, "/eyes/robot/slow/image_raw"), client.listen(Clock, "/eyes/clock")
+    images, ticks = (
+        client.listen(Image, "/eyes/robot/slow/image_raw"),
+        client.listen(Clock, "/eyes/clock"),
+    )
     try:
         client.set("/eyes/simulator", "realtime", True)
         client.until(lambda: len(images) >= 3)

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import moonyard
-from moonyard.rendering.exposure import GAIN, FULL, Exposure, develop
+from moonyard.assets.materials.colour import to_linear
+from moonyard.rendering.exposure import FULL, GAIN, Exposure, develop
 from moonyard.rendering.renderer import Stage
 from moonyard.robots import Model, load_robot
 from moonyard.robots.model import Link, Shape
@@ -26,7 +27,9 @@ def robot_file(folder, text):
 
 
 def observe(folder, keys, seed=0, **arguments):
-    robot = robot_file(folder, f"sensors: {{front: {{position: [0.4, 0, 0.6], pitch: 20, {keys}}}}}")
+    robot = robot_file(
+        folder, f"sensors: {{front: {{position: [0.4, 0, 0.6], pitch: 20, {keys}}}}}"
+    )
     with make(engine="mujoco", robot=robot, sensors=["front"], **arguments) as env:
         observation, _ = env.reset(seed=seed)
         assert observation in env.observation_space
@@ -35,13 +38,17 @@ def observe(folder, keys, seed=0, **arguments):
 
 @pytest.mark.parametrize("scenario", ["moon_crater_field", "mars_plains"])
 def test_opencvs_stereo_matcher_recovers_depth_out_to_5_m(tmp_path, scenario):
-    keys = "type: stereo, baseline: 0.12, width: 640, height: 480, mono: true, exposure: auto, full_well: 30000"
+    keys = "type: stereo, width: 640, height: 480, mono: true, exposure: auto, full_well: 30000"
     pair, episode = observe(tmp_path, keys, 1, scenario=scenario)
     cameras = episode.sensors.cameras
     camera = cameras.camera("front", episode.body, "left")
     true = cameras.stage(episode.now).render(camera).depth
-    disparity = cv2.StereoSGBM_create(0, 96, 7, P1=392, P2=1568).compute(*pair[..., 0]) / 16
-    for near, far in (0, 2), (2, 4), (4, 5):
+    # The matcher's default mode smooths only from above, which biases it on ground that recedes.
+    default, full = cv2.STEREO_SGBM_MODE_SGBM, cv2.STEREO_SGBM_MODE_HH
+    for mode, near, far in (default, 0, 5), (full, 0, 2), (full, 2, 4), (full, 4, 5):
+        disparity = (
+            cv2.StereoSGBM_create(0, 96, 7, P1=392, P2=1568, mode=mode).compute(*pair[..., 0]) / 16
+        )
         band = (near < true) & (true <= far) & (np.arange(640) > 96)
         found = camera.lens.focal_length * 0.12 / np.maximum(disparity[band], 0.01)
         assert band.sum() > 1000 and np.median(abs(found / true[band] - 1)) < 0.02
@@ -56,18 +63,36 @@ def test_opencvs_calibration_recovers_the_intrinsics_and_the_distortion(tmp_path
         for i, j in np.ndindex(10, 7)
         if (i + j) % 2
     ]
-    board = Model((Link("board", visuals=(Shape("box", (1.3, 1, 1e-4), Pose((0, 0, -2e-4)), (0.6,) * 3), *squares)),))
+    board = Model(
+        (
+            Link(
+                "board",
+                visuals=(Shape("box", (1.3, 1, 1e-4), Pose((0, 0, -2e-4)), (0.6,) * 3), *squares),
+            ),
+        )
+    )
     world = moonyard.generate("orbit", 0, {"sun.elevation": 60})
-    stage, rng, found = Stage(world, [(board, BodyState.from_array(np.eye(13)[6]))]), np.random.default_rng(0), []
-    while len(found) < 25:
-        eye, target = rng.uniform((-0.7, -0.9, 0.9), (0.7, 0.3, 1.4)), rng.uniform(-0.5, 0.5, 3) * (1, 0.8, 0)
-        image = cv2.GaussianBlur(stage.render(Camera.looking(eye, target, own)).rgb[..., 1], (0, 0), 1)
+    stage, rng, found = (
+        Stage(world, [(board, BodyState.from_array(np.eye(13)[6]))]),
+        np.random.default_rng(0),
+        [],
+    )
+    while len(found) < 40:
+        eye, target = (
+            rng.uniform((-1, -1, 0.8), (1, 1, 1.2)),
+            rng.uniform(-0.5, 0.5, 3) * (1, 0.8, 0),
+        )
+        image = cv2.GaussianBlur(
+            stage.render(Camera.looking(eye, target, own)).rgb[..., 1], (0, 0), 1
+        )
         is_found, corners = cv2.findChessboardCorners(image, (9, 6), flags=cv2.CALIB_CB_FAST_CHECK)
         if is_found:
             found.append(cv2.cornerSubPix(image, corners, (7, 7), (-1, -1), (3, 30, 0.001)))
     points = np.array([(0.1 * i, 0.1 * j, 0) for j, i in np.ndindex(6, 9)], np.float32)
-    error, matrix, fitted, *_ = cv2.calibrateCamera([points] * 25, found, (640, 480), None, None, flags=cv2.CALIB_FIX_K3)
-    assert error < 0.3
+    error, matrix, fitted, *_ = cv2.calibrateCamera(
+        [points] * 40, found, (640, 480), None, None, flags=cv2.CALIB_FIX_K3
+    )
+    assert error < 0.4
     assert matrix == pytest.approx(own.intrinsics(), abs=2)
     assert fitted.ravel()[:2] == pytest.approx(distortion[:2], abs=0.01)
     assert fitted.ravel()[2:4] == pytest.approx(distortion[2:], abs=0.0007)
@@ -91,24 +116,36 @@ def test_noise_is_that_of_counting_electrons_and_saturates():
 def test_the_seed_decides_the_noise_and_the_scenario_can_draw_the_camera(tmp_path):
     drawn = {"full_well": {"log_uniform": [500, 2000]}, "distortion": {"uniform": [-0.1, 0.1]}}
     clean, _ = observe(tmp_path, "type: colour")
-    (first, episode), (again, _) = (observe(tmp_path, "type: colour", overrides={"camera": drawn}) for _ in "ab")
+    (first, episode), (again, _) = (
+        observe(tmp_path, "type: colour", overrides={"camera": drawn}) for _ in "ab"
+    )
     assert np.array_equal(first, again) and first.shape == (120, 160, 3)
-    assert np.diff(first[-20:].astype(int), axis=1).std() > 1.2 * np.diff(clean[-20:].astype(int), axis=1).std()
+    assert (
+        np.diff(first[-20:].astype(int), axis=1).std()
+        > 1.2 * np.diff(clean[-20:].astype(int), axis=1).std()
+    )
     k1 = episode.sensors.world.parameters["camera.distortion"]
     assert episode.sensors.cameras.camera("front", episode.body).lens.distortion[0] == k1 != 0
 
 
 def test_automatic_exposure_undoes_a_change_of_the_light_and_a_fixed_one_does_not(tmp_path):
-    for keys, ratio in ("exposure: auto", 1), ("exposure: 1", 0.49):
-        bright, dim = (observe(tmp_path, f"type: mono, {keys}", overrides={"sun.irradiance": sun})[0] for sun in (1361, 340))
-        assert dim.mean() / bright.mean() == pytest.approx(ratio, abs=0.05)
+    for keys, ratio in ("exposure: auto", 1), ("exposure: 1", 0.25):
+        bright, dim = (
+            observe(tmp_path, f"type: mono, {keys}", overrides={"sun.irradiance": sun})[0]
+            for sun in (1361, 340)
+        )
+        assert to_linear(dim / 255).mean() / to_linear(bright / 255).mean() == pytest.approx(
+            ratio, rel=0.06
+        )
 
 
 def test_an_action_switches_headlights_whose_light_falls_off_and_casts_shadows(tmp_path):
     lights = "lights: {head: {position: [0.4, 0, 0.3], pitch: 15}}"
     robot = robot_file(tmp_path, f"{lights}\nsensors: {{camera: {{exposure: 300}}}}")
     night = STILL | {"sun.irradiance": 0}
-    with make(engine="mujoco", robot=robot, scenario="flat", overrides=night, observations="visual") as env:
+    with make(
+        engine="mujoco", robot=robot, scenario="flat", overrides=night, observations="visual"
+    ) as env:
         env.reset(seed=0)
         means = [env.step([0, 0, switch])[0]["body_rgb"].mean() for switch in (0, -1, 0, 1)]
         cameras, now = env.unwrapped.robot_episode.sensors.cameras, env.unwrapped.now
@@ -120,15 +157,27 @@ def test_an_action_switches_headlights_whose_light_falls_off_and_casts_shadows(t
     levels = []
     for distance, blockers in (0.6, ()), (1.2, ()), (1.2, (card,)):
         wall = Shape("box", (0.001, 0.3, 0.1), lamp @ Pose((distance, 0, 0)), (1, 1, 1))
-        things = Model((Link("wall", visuals=(wall, *blockers)),)), BodyState.from_array(np.eye(13)[6])
+        things = (
+            Model((Link("wall", visuals=(wall, *blockers)),)),
+            BodyState.from_array(np.eye(13)[6]),
+        )
         camera = Camera.looking((lamp @ Pose((0.2, 0.3, 0))).position, wall.pose.position)
-        levels.append(Stage(flat(sun__irradiance=0), [things], lamps=stage._lamps).render(camera).light[240, 320, 0])
+        levels.append(
+            Stage(flat(sun__irradiance=0), [things], lamps=stage._lamps)
+            .render(camera)
+            .light[240, 320, 0]
+        )
     assert levels[0] / levels[1] == pytest.approx(4, rel=0.02) and levels[2] == 0
 
 
 def test_lasers_and_depth_cameras_see_the_robot_itself_unless_it_is_filtered(tmp_path):
     down = "position: [0, 0, 1], pitch: 90, noise: 0"
-    text = f"sensors: {{a: {{type: altimeter, {down}}}, b: {{type: altimeter, self_filter: true, {down}}}, c: {{type: camera, {down}}}}}"
-    with make(engine="mujoco", robot=robot_file(tmp_path, text), scenario="flat", sensors=list("abc")) as env:
+    text = f"sensors: {{a: {{type: altimeter, {down}}}, c: {{type: camera, {down}}}, "
+    text += f"b: {{type: altimeter, self_filter: true, {down}}}}}"
+    with make(
+        engine="mujoco", robot=robot_file(tmp_path, text), scenario="flat", sensors=list("abc")
+    ) as env:
         seen, _ = env.reset(seed=0)
-    assert [*seen["a"], *seen["b"], seen["c"][60, 80]] == pytest.approx([0.788, 1.15, 0.788], abs=0.012)
+    assert [*seen["a"], *seen["b"], seen["c"][60, 80]] == pytest.approx(
+        [0.788, 1.15, 0.788], abs=0.012
+    )

@@ -13,7 +13,9 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
-QUIET = "disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+QUIET = (
+    "disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+)
 FLAGS = [f"--{flag}" for flag in (*QUIET.split(), "enable-unsafe-swiftshader")]
 
 
@@ -23,7 +25,9 @@ def page():
     if not browser and not os.environ.get("MOONYARD_CI"):
         pytest.skip("Chromium is not installed")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=browser, args=FLAGS).new_page(viewport={"width": 900, "height": 500})
+        yield driver.chromium.launch(executable_path=browser, args=FLAGS).new_page(
+            viewport={"width": 900, "height": 500}
+        )
 
 
 def scene(page):
@@ -33,12 +37,19 @@ def scene(page):
 
 
 def test_a_browser_shows_orbits_pauses_and_steps_an_episode(page):
-    words = "run Navigate-v0 --engine mujoco --scenario mars_plains --agent zero --set task.time_limit=900 --view"
+    words = "run Navigate-v0 --engine mujoco --scenario mars_plains --agent zero --view"
+    words += " --set task.time_limit=900"
     command = [sys.executable, "-c", "from moonyard.cli import main; main()", *words.split()]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
         try:
-            url = next(found[0] for line in run.stderr if (found := re.search(r"http://[\d.:]+", line)))
-            listening = {one.laddr.ip for one in psutil.Process(run.pid).net_connections() if one.status == "LISTEN"}
+            url = next(
+                found[0] for line in run.stderr if (found := re.search(r"http://[\d.:]+", line))
+            )
+            listening = {
+                one.laddr.ip
+                for one in psutil.Process(run.pid).net_connections()
+                if one.status == "LISTEN"
+            }
             assert listening == {"127.0.0.1"}
             page.goto(url)
             status = page.get_by_text(re.compile(r"Seed 0, [\d.]+ s"))
@@ -52,7 +63,10 @@ def test_a_browser_shows_orbits_pauses_and_steps_an_episode(page):
             before = scene(page)
             red, _, blue = before[400:].mean(axis=(0, 1))
             assert red > 1.5 * blue and before.std(axis=(0, 1)).min() > 5
-            assert page.locator("img[src^='blob:']").first.evaluate("image => image.naturalWidth") == 320
+            assert (
+                page.locator("img[src^='blob:']").first.evaluate("image => image.naturalWidth")
+                == 320
+            )
             page.mouse.move(200, 250)
             page.mouse.down()
             page.mouse.move(400, 330, steps=4)

@@ -7,11 +7,12 @@ import logging
 import math
 import threading
 import time
-from typing import Any
+from typing import Any, cast
 
 import gymnasium
 import numpy as np
 
+from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.rendering.renderer import Stage
 from moonyard.robots.sensors import OPTICAL, ImageSensor
@@ -32,7 +33,7 @@ class LiveView:
     """Shows an environment, and paces it in real time. Call `show` after each reset and step."""
 
     def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
-        self._env: Any = env.unwrapped
+        self._env = cast(MoonyardEnv, env.unwrapped)
         viser = require("viser", "view", "--view")
         self._server = viser.ViserServer("127.0.0.1", label="moonyard", verbose=False)
         self.url = f"http://127.0.0.1:{self._server.get_port()}"

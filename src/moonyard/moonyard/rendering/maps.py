@@ -1,6 +1,7 @@
 """A world seen from above, lit by its own sun."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -13,7 +14,10 @@ from moonyard.world.camera import Camera, Lens
 
 DISTANCE = 100.0
 """The camera's height over the world's size. From there, the view has almost no perspective."""
-BRIGHTER = 1.4
+BRIGHTNESS = 3.0
+"""The exposure for white ground, over the automatic one."""
+CONTRAST, MAX_POWER = 0.4, 4.0
+"""The deviation of the logarithm of the brightness that is aimed at, and the most that it is multiplied by."""
 PIXELS = 768
 
 
@@ -41,5 +45,19 @@ def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
     # The margin keeps the edge out of the picture, where low ground lies further from the eye.
     lens = Lens(pixels, pixels, math.degrees(2 * math.atan(0.499 / DISTANCE)))
     camera = Camera(Pose.from_angles(eye, 0, math.pi / 2, math.pi / 2), lens)
-    light = Stage(world, has_surroundings=False).render(camera).light
-    return develop(light, Exposure(BRIGHTER * automatic(light)))
+    light = Stage(_untextured(world), has_surroundings=False).render(camera).light
+    # Soil hardly shows its relief under a high Sun, so the contrast is raised.
+    level = light.mean(axis=2, keepdims=True) + np.float32(1e-6)
+    relative = np.clip(level / np.quantile(level, 0.7), 0.05, 3)
+    power = np.clip(CONTRAST / (np.log(relative).std() + 1e-3), 1, MAX_POWER)
+    light = (light * np.minimum(relative, 1.3) ** (power - 1)).astype(np.float32)
+    brightness = BRIGHTNESS * max(world.settings.appearance.colour("ground"))
+    return develop(light, Exposure(brightness * automatic(light)))
+
+
+def _untextured(world: World) -> World:
+    """Return the world in clear air, and without the textures that would hide its relief."""
+    look = world.settings.appearance
+    plain = look.ground_texture.model_copy(update={"pattern": "none"})
+    look = look.model_copy(update={"ground_texture": plain, "dust": 0.0})
+    return replace(world, settings=world.settings.model_copy(update={"appearance": look}))

@@ -57,7 +57,8 @@ class Materials(NamedTuple):
 
     @classmethod
     def of(cls, meshes: Sequence[Mesh]) -> "Materials":
-        corners, owners, rows, maps = [], [], [], [np.zeros(1, np.uint64)]
+        corners, owners, maps = [], [], [np.zeros(1, np.uint64)]
+        rows: list[tuple[float, ...]] = []
         starts: dict[int, tuple[int, int]] = {id(None): (0, -1)}
         for mesh in meshes:
             tints = np.ones_like(mesh.normals) if mesh.tints is None else to_linear(mesh.tints)

@@ -15,6 +15,8 @@ CUBE = [
     *(Pose.from_angles((0, 0, 0), pitch=k * math.pi / 2) for k in (1, -1)),
 ]
 MAX_SIDE = 4096
+OVERSAMPLING = 1.5
+"""How much finer the views are than the image. At 1, whole stretches of an outline would shift."""
 
 
 class Face(NamedTuple):
@@ -53,7 +55,7 @@ def projection(lens: Lens) -> Projection:
             continue
         depth, *aside = (rays[own] @ pose.rotation).T
         spread = np.abs(aside / depth).max(axis=1)
-        fine = min(focal * (1.5 if is_panorama else 1), MAX_SIDE / 2 / spread.max())
+        fine = min(focal * OVERSAMPLING, MAX_SIDE / 2 / spread.max())
         width, height = (2 * np.ceil(spread * fine).astype(int) + 1).tolist()
         column, row = np.rint([[width // 2], [height // 2]] - fine * np.array(aside) / depth)
         sources[own], scales[own] = size + row * width + column, depth

@@ -113,11 +113,11 @@ class Stage:
             )
         self._paint(rays, fragments, lighting)
         shade_objects(rays, fragments, lighting.fields, lighting.bounce, sky, shadows, lamps, light)
-        light, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
-        soften_edges(depth, light)
+        image, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
+        soften_edges(depth, image)
         np.putmask(depth, depth == SKY_DEPTH, np.inf)
         return Frame(
-            light,
+            image,
             depth,
             rays.hit_ids.reshape(shape),
             settings.sun.irradiance,
@@ -135,12 +135,15 @@ class Stage:
             self._draw(View.perspective(camera.pose @ pose, focal, *own))
         if len(sources):
             nearness, ids = nearness[sources] * scales, ids[sources]
-        count, pose = len(directions), np.column_stack([camera.pose.rotation, camera.pose.position])
+        count, matrix = (
+            len(directions),
+            np.column_stack([camera.pose.rotation, camera.pose.position]),
+        )
         found = np.empty(count, np.float32), np.empty(count, np.int32)
         pixels, shown = buffer("pixels", (count,), np.int32), buffer("shown", (count,), np.int32)
         count = _sort(nearness, ids, *found, pixels, shown)
         surfaces = buffer("surfaces", (count, COLUMNS), np.float32)
-        rays = Rays(directions, pose, camera.lens.focal_length, *found)
+        rays = Rays(directions, matrix, camera.lens.focal_length, *found)
         return rays, Fragments(pixels[:count], shown[:count], surfaces)
 
     def _draw(self, view: View) -> None:

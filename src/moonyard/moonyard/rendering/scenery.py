@@ -25,7 +25,7 @@ BODIES = {1.62: 1_737_400.0, 3.71: 3_389_500.0, 9.81: 6_371_000.0}
 """The radii of the Moon, Mars and the Earth in m, by their gravities."""
 SMALL_BODY = 0.5, 1.8e6
 """Below this gravity, a body's radius is this many metres for each m/s², as for loose rock."""
-SATURATION = 1.75
+SATURATION = 1.4
 """The power that turns a colour setting into linear light. The 2.2 of sRGB makes Mars too orange."""
 _SCENERIES: WeakKeyDictionary[Ground, dict[bool, "Scenery"]] = WeakKeyDictionary()
 _LOCK = threading.Lock()

@@ -127,7 +127,12 @@ class Lamps(NamedTuple):
             edge = math.tan(math.radians(fov) / 2)
             draw(view := View.perspective(pose, (side - 3) / 2 / edge, maps[index], NO_IDS))
             radii = np.linspace(0, 1, 64)
-            rings = _beam(radii**2) * radii * edge**2 / (1 + (radii * edge) ** 2) ** 1.5
+            rings = (
+                np.array([_beam(one) for one in radii**2])
+                * radii
+                * edge**2
+                / (1 + (radii * edge) ** 2) ** 1.5
+            )
             matrices[index] = view.matrix
             rows[index] = *view.eye, power / (math.tau * rings.sum() / 63), view.scale
         return cls(matrices, rows, maps)

@@ -52,7 +52,7 @@ class Sky(NamedTuple):
         height = float(sun.direction[2]) if settings.terrain.surface else 1.0
         dusk = float(np.interp(height, (-0.15, 0, 0.3), (0, 0.25, 1)))
         passing = math.exp(-depth / max(height, 0.04))
-        hue = np.sqrt(tint / tint.max()) if tint.any() else np.ones(3)
+        hue = (tint / tint.max()) ** 0.35 if tint.any() else np.ones(3)
         scattered = (1 - passing) * hue / (1 + 0.15 * depth)
         ahead = math.exp(-depth / 2 / max(height, 0.1))  # Thick dust spreads the aureole out.
         direct = passing + AUREOLE * ahead * scattered

@@ -11,6 +11,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from moonyard.assets.materials.noise import fractal
 from moonyard.assets.materials.patterns import pattern_maps
@@ -53,6 +54,10 @@ def _baked(kind: PatternSettings | str, azimuth: int, elevation: float) -> np.nd
     tile = TILES[kind]() if isinstance(kind, str) else _pattern(kind)
     angles = azimuth * math.tau / AZIMUTHS, math.radians(elevation)
     channels = _bake(*tile, *angles)
+    if not isinstance(kind, str) and kind.pattern == "regolith":
+        # From afar, only the broadest stains would be left, and they would be seen to repeat.
+        for channel in channels[..., 0], channels[..., 1]:
+            channel -= ndimage.uniform_filter(channel, TEXELS // 12, mode="wrap") - channel.mean()
     if kind == "pebbles":
         channels[..., 3] = _grain_light(*angles)
     return mipmapped(channels)

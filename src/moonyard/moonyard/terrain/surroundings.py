@@ -47,7 +47,7 @@ def surroundings(
         radius: The body's radius, in m.
         reads_dem: Whether the elevation model's file may be opened.
     """
-    grids, size = [], ground.grid.size
+    grids, size = list[Grid](), ground.grid.size
     while not grids or size / 2 < min(REACH, radius):
         is_near = len(grids) < NEAR_RINGS
         size *= 2 if is_near else 4

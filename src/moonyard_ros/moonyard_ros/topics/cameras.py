@@ -127,7 +127,8 @@ class ImageThread:
             self._gazebo.close()
 
     def _take(self, episode: EpisodeLoop, state: State, shot: Shot) -> None:
-        gazebo = self._gazebo and partial(self._gazebo.render, episode.world, episode.bodies, state)
+        own = self._gazebo
+        gazebo = partial(own.render, episode.world, episode.bodies, state) if own else None
         try:
             messages = shot.topics.messages(*shot[1:], gazebo) if episode is self._episode else []
         except MoonyardError as error:

@@ -1,0 +1,110 @@
+"""Renders the pictures of the tasks and cameras in the docs, and the README's animation.
+
+./run python bench/pictures.py docs/images
+"""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+import typer
+from PIL import Image
+
+import moonyard
+from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.rendering.exposure import Exposure, develop
+from moonyard.world.camera import Camera
+
+TASKS: dict[str, tuple[str, int, float, dict[str, Any]]] = {
+    "navigate": ("Navigate", 2, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
+    "fly": ("Fly", 1, 6, {}),
+    "landing": ("Landing", 1, 12, {}),
+    "sample_collection": ("SampleCollection", 1, 2, {}),
+    "debris_capture": ("DebrisCapture", 1, 5, {}),
+    "rendezvous": ("Rendezvous", 1, 20, {}),
+    "peg_in_hole": ("PegInHole", 1, 5, {}),
+    "push": ("Push", 3, 8, {}),
+}
+"""Each picture's task, seed, time in seconds, and arguments."""
+LIGHTS = """extends: rover
+lights:
+  left: {position: [0.36, 0.15, 0.25], pitch: 8}
+  right: {position: [0.36, -0.15, 0.25], pitch: 8}
+"""
+
+
+def episode(task: str, seed: int, **arguments: Any) -> Iterator[RobotEpisode]:
+    """Yield an episode after each of the expert's steps."""
+    with gymnasium.make(f"moonyard/{task}-v0", engine="mujoco", **arguments) as env:
+        agent, (observation, info) = moonyard.make_agent("expert", env), env.reset(seed=seed)
+        while "outcome" not in info:
+            observation, *_, info = env.step(agent(observation))
+            yield env.unwrapped.robot_episode  # type: ignore[attr-defined]
+
+
+def picture(own: RobotEpisode, size: tuple[int, int], exposure: float | None = None) -> Image.Image:
+    """Render the task's view, as a video does."""
+    view = own.task.view(own.now)
+    lens = replace(view.lens, width=size[0], height=size[1])
+    frame = own.sensors.cameras.stage(own.now).render(Camera(view.pose, lens))
+    return Image.fromarray(develop(frame.light, Exposure(exposure)) if exposure else frame.rgb)
+
+
+def at(time: float, steps: Iterator[RobotEpisode], *options: Any) -> Image.Image:
+    return picture(next(own for own in steps if own.now.time >= time), *options)
+
+
+def sheet(pictures: list[Image.Image], columns: int) -> Image.Image:
+    rows = [np.hstack(pictures[k : k + columns]) for k in range(0, len(pictures), columns)]
+    return Image.fromarray(np.vstack(rows))
+
+
+def cameras(size: tuple[int, int]) -> list[Image.Image]:
+    with tempfile.TemporaryDirectory() as folder:
+        (lit := Path(folder, "robot.yaml")).write_text(LIGHTS)
+        views: list[tuple[int, float | None, dict[str, Any]]] = [
+            (3, None, {"scenario": "moon_highlands"}),
+            (4, None, {"scenario": "moon_south_pole"}),
+            (3, None, {"scenario": "mars_plains"}),
+            (
+                4,
+                250,
+                {"scenario": "moon_south_pole", "robot": lit, "overrides": {"sun.irradiance": 0.3}},
+            ),
+        ]
+        return [at(5, episode("Navigate", seed, **own), size, gain) for seed, gain, own in views]
+
+
+def animation(path: Path) -> None:
+    scenes: list[tuple[str, int, int, dict[str, Any]]] = [
+        ("Navigate", 1, 30, {"scenario": "moon_crater_field"}),
+        ("Navigate", 2, 40, TASKS["navigate"][3]),
+        ("Landing", 1, 90, {}),
+    ]
+    frames = [
+        picture(own, (720, 360))
+        for task, seed, start, arguments in scenes
+        for own in islice(episode(task, seed, **arguments), start, start + 30)
+    ]
+    frames[0].save(path, save_all=True, append_images=frames[1:], duration=66, loop=0, quality=45)
+
+
+def main(folder: Path) -> None:
+    pictures = {
+        name: at(time, episode(task, seed, **arguments), (800, 560))
+        for name, (task, seed, time, arguments) in TASKS.items()
+    }
+    pictures["tasks"] = sheet([one.resize((500, 350)) for one in pictures.values()][:6], 3)
+    pictures["cameras"] = sheet(cameras((720, 450)), 2)
+    for name, one in pictures.items():
+        one.save(folder / f"{name}.jpg", quality=85)
+    animation(folder / "worlds.webp")
+
+
+if __name__ == "__main__":
+    typer.run(main)
