@@ -2,6 +2,7 @@
 
 import shutil
 
+import gymnasium
 import numpy as np
 import pytest
 from PIL import Image
@@ -154,3 +155,38 @@ def test_a_resumed_set_shows_no_picture_from_outside_it(folder, tmp_path):
     frame.write_text(frame.read_text().replace("rgb/000000_000", "../private"))
     with pytest.raises(MoonyardError, match="not a file of this folder"):
         run(*COMMAND, *MORE, "--out", copy)
+
+
+def test_a_set_can_show_a_tasks_robot_and_props_in_stereo(tmp_path):
+    words = (
+        "moon_mare --env SampleCollection-v0 --baseline 0.2 --worlds 1 --views 6 --altitude 1 1.5"
+    )
+    small = "--width", 200, "--height", 150, "--validation", 0, "--test", 0, "--workers", 1
+    run("perceive", *words.split(), *small, "--out", tmp_path)
+    with gymnasium.make(
+        "moonyard/SampleCollection-v0", engine="mujoco", scenario="moon_mare"
+    ) as env:
+        env.reset(seed=0)
+        start = env.unwrapped.now.body.pose.position
+    coco = COCO(tmp_path / "annotations/instances_train.json")
+    assert coco.getAnnIds(catIds=coco.getCatIds(["task_prop"]))
+    robot = max(
+        coco.loadAnns(coco.getAnnIds(catIds=coco.getCatIds(["robot"]))), key=lambda one: one["area"]
+    )
+    image, mask = coco.imgs[robot["image_id"]], coco.annToMask(robot).astype(bool)
+    assert np.linalg.norm(unproject(tmp_path, image, mask) - start, axis=1).max() < 1.3
+
+    left, right = (
+        np.asarray(Image.open(tmp_path / image[key]), float) for key in ("file_name", "right_file")
+    )
+    rows, columns = mask.nonzero()
+    shift = (
+        image["intrinsics"][0][0]
+        * image["baseline"]
+        / np.load(tmp_path / image["depth_file"])[mask]
+    )
+    errors = [
+        abs(left[mask] - right[rows, (columns - k * shift).round().astype(int).clip(0, 199)]).mean()
+        for k in (1, 0)
+    ]
+    assert errors[0] < errors[1] / 3

@@ -133,6 +133,8 @@ class _Writer:
         kind = get_args(annotation)[0] if is_annotated else annotation
         origin, inner = get_origin(kind), get_args(kind)
         if origin in (Union, UnionType):
+            if NoneType not in inner:
+                return {"anyOf": [self.value(one, key) for one in inner]}
             (only,) = set(inner) - {NoneType}
             schema = self._plain(only, key)
             words = "enum" in schema
@@ -186,7 +188,7 @@ def _drawable(schema: Schema, itself: Schema) -> Schema:
         "minProperties": 1,
         "maxProperties": 1,
     }
-    if "enum" in schema:
+    if "type" not in schema:
         return {"anyOf": [schema, {"type": "object", **one}]}
     return schema | _or(schema, "object") | one
 

@@ -17,7 +17,7 @@ DISTANCE = 100.0
 BRIGHTNESS = 3.0
 """The exposure for white ground, over the automatic one."""
 CONTRAST, MAX_POWER = 0.4, 4.0
-"""The deviation of the logarithm of the brightness that is aimed at, and the most that it is multiplied by."""
+"""The deviation that the logarithm of the brightness is raised to, by at most this factor."""
 PIXELS = 768
 
 
