@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from rosbags.highlevel import AnyReader
 
 import moonyard
 from moonyard.assets.materials.colour import to_linear
@@ -16,6 +17,7 @@ from moonyard.seed import Seed
 from moonyard.sensors.cameras import lens
 from moonyard.state import BodyState, Pose
 from moonyard.world.camera import Camera
+from support.recordings import run
 from support.scenes import flat, make
 
 STILL = {"delay.observation": 0, "delay.action": 0, "sensing.dropout": 0}
@@ -181,3 +183,45 @@ def test_lasers_and_depth_cameras_see_the_robot_itself_unless_it_is_filtered(tmp
     assert [*seen["a"], *seen["b"], seen["c"][60, 80]] == pytest.approx(
         [0.788, 1.15, 0.788], abs=0.012
     )
+
+
+def test_a_distortion_that_folds_only_the_square_observation_is_refused_by_make():
+    overrides = {"camera.distortion": {"uniform": [-0.12, 0]}}
+    make(engine="mujoco", overrides=overrides).close()
+    with pytest.raises(moonyard.MoonyardError, match=r"square image.*'body'"):
+        make(engine="mujoco", overrides=overrides, observations="visual")
+
+
+def test_a_name_that_is_also_a_stereo_cameras_eye_is_refused(tmp_path):
+    with pytest.raises(moonyard.MoonyardError, match=r"front_left.*'front'"):
+        load_robot(
+            robot_file(tmp_path, "sensors: {front: {type: stereo}, front_left: {type: mono}}")
+        )
+
+
+@pytest.mark.parametrize("robot", ["rover", "rocker_bogie"])
+def test_the_built_in_lidars_do_not_see_their_own_robot(robot):
+    with make(engine="mujoco", robot=robot, scenario="flat", sensors=["scan", "points"]) as env:
+        seen, _ = env.reset(seed=0)
+    assert min(seen["scan"].min(), seen["points"].min()) > 1.5
+
+
+def test_a_recorded_bag_describes_a_stereo_pair(tmp_path):
+    robot = robot_file(tmp_path, "sensors: {front: {type: stereo, baseline: 0.2}}")
+    words = "Navigate-v0 --engine mujoco --episodes 1 --observations visual --cameras front --format mcap"
+    more = (
+        "--set",
+        "task.time_limit=0.2",
+        "--workers",
+        1,
+        "--robot",
+        robot,
+        "--out",
+        tmp_path / "out",
+    )
+    run("record", *words.split(), *more)
+    with AnyReader([next(tmp_path.rglob("*.mcap")).parent]) as bag:
+        last = {one.topic: bag.deserialize(raw, one.msgtype) for one, _, raw in bag.messages()}
+    left, right = (last[f"/front/{eye}/camera_info"] for eye in ("left", "right"))
+    assert left.header == right.header == last["/front/right/image_raw"].header
+    assert left.p[3] == 0 and -right.p[3] / right.p[0] == pytest.approx(0.2)

@@ -211,3 +211,18 @@ def test_a_run_without_cameras_prepares_no_scenery(monkeypatch):
 def test_a_wrong_camera_is_refused_by_name(wrong):
     with pytest.raises(moonyard.MoonyardError, match=next(iter(wrong))):
         render(flat(), **{"eye": (0, 0, 1), "target": (1, 0, 1)} | wrong)
+
+
+def test_far_ground_is_not_shadowed_by_nothing():
+    world = flat(sun={"elevation": 15, "azimuth": 180}, appearance__ambient=0)
+    frame = render(world, (0, 0, 100), (300, 0, 0), 160, 120)
+    assert frame.reflectance[np.isfinite(frame.depth)].min() > 0
+
+
+def test_an_open_mesh_shows_from_both_sides(tmp_path):
+    (tmp_path / "panel.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    panel = at_origin(Shape("mesh", (1, 1, 1), Pose(), file=str(tmp_path / "panel.obj")))
+    stage = Stage(moonyard.generate("orbit"), [panel])
+    for z in 2, -2:
+        frame = stage.render(Camera.looking((0.3, 0.3, z), (0.3, 0.3, 0), Lens(9, 9, 5)))
+        assert frame.depth == pytest.approx(2)

@@ -73,6 +73,10 @@ class CameraObserver:
         own = lens(sensor, settings if name in self.mounts else None)
         return replace(own, width=self.size, height=self.size)
 
+    def check(self, settings: Settings) -> None:
+        for name in self.cameras:
+            self.lens(name, settings).check(f"the square image of the camera '{name}': ")
+
     def max_range(self, name: str) -> float:
         return getattr(self.cameras[name], "max_range", SCENE.max_range)
 

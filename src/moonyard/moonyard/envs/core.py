@@ -103,9 +103,10 @@ class EnvCore:
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
             self.scenario = chosen.overridden({} if overrides is None else overrides)
             self.task = chosen_task(spec.task, self.scenario.document)
-            settings = check_scenario(self.task, self.robot, self.scenario, robots)
-            self.control_rate = settings.control.rate
             camera_observer = CameraObserver.of(self.robot, observations, cameras, image_size)
+            check = camera_observer.check if camera_observer else lambda _: None
+            settings = check_scenario(self.task, self.robot, self.scenario, robots, check)
+            self.control_rate = settings.control.rate
             self.observe = Observer(
                 self.task, self.robot, sensors or (), camera_observer, self.step_duration
             )

@@ -106,7 +106,8 @@ def robot_figure(model: Model) -> tuple[Figure, list[str]]:
         offset = poses[anchor].inverse() @ poses[link.name]
         for shape, mesh in _link_meshes(link):
             groups.setdefault(anchor, []).append(_moved(mesh, offset @ shape.pose))
-    return Figure(tuple(map(_merged, groups.values()))), list(groups)
+    is_open = not all(mesh.closed for meshes in groups.values() for mesh in meshes)
+    return Figure(tuple(map(_merged, groups.values())), is_open), list(groups)
 
 
 def link_poses(model: Model, body: BodyState) -> list[Pose]:

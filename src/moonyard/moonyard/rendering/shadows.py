@@ -51,7 +51,9 @@ class SunShadows(NamedTuple):
         around, flat = math.atan2(sun[1], sun[0]), math.hypot(sun[0], sun[1])
         cos, sin = math.cos(around), math.sin(around)
         axes = np.array([[-sin, cos, 0, 0], [sun[2] * cos, sun[2] * sin, -flat, 0], [*sun, 0]])
-        axes[2, 3] = DEPTH_OFFSET - round(float(sun @ focus))
+        axes[2, 3] = (
+            DEPTH_OFFSET + round(2 * reach * GROWTH ** (CASCADES - 1)) - round(float(sun @ focus))
+        )
         maps, windows = buffer("sun", (CASCADES, side, side), np.float32), np.empty((CASCADES, 4))
         maps.fill(0)
         middle, squeeze = (axes[:2, :3] @ focus).tolist(), min(abs(rise) + RELIEF, 1)
@@ -97,7 +99,7 @@ def sun_share(shadows: SunShadows, point: Point, normal: Point, lift: float) -> 
             here, below, own = transformed(axes, x, y, z)
         x, y = here * window[0] + window[1], below * window[2] + window[3]
         if min(x, y) >= 0 and max(x, y) < last:
-            return _passing(shadows.maps[index], x, y, own)
+            return _passing(shadows.maps[index], x, y, max(own, 1e-6))  # An empty texel is 0.
     return 1.0
 
 

@@ -61,9 +61,15 @@ class Sky(NamedTuple):
         colours = (
             BRIGHTNESS * dusk * _colours(tint, depth) if depth else np.zeros((ROWS, COLUMNS, 3))
         )
-        light = (sun.irradiance * one for one in (direct, diffuse, ambient))
+        full = sun.irradiance
+        colours = (full * colours).astype(np.float32)
         return cls(
-            sun.direction, *light, depth / SCALE_HEIGHT, (sun.irradiance * colours).astype("f4")
+            sun.direction,
+            full * direct,
+            full * diffuse,
+            full * ambient,
+            depth / SCALE_HEIGHT,
+            colours,
         )
 
 

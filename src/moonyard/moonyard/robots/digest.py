@@ -32,13 +32,7 @@ def robot_digest(settings: RobotSettings, model: Model, parts: Sequence[Part]) -
         for link in model.links
     )
     wheels = [name for part in parts for name in getattr(part, "sizes", ())]
-    # In the first release, no laser saw its own robot.
-    sensors = {
-        name: {k: v for k, v in own.items() if k != "self_filter"} if own else own
-        for name, own in keys.get("sensors", {}).items()
-    }
-    earlier = keys | ({"sensors": sensors} if sensors else {})
-    return Digest.of([keys, model.with_links(links)], [earlier, _as_first_released(model, wheels)])
+    return Digest.of([keys, model.with_links(links)], [keys, _as_first_released(model, wheels)])
 
 
 def _as_first_released(model: Model, wheels: Sequence[str]) -> Model:

@@ -112,8 +112,8 @@ class Ranging(Mounted):
 
 
 class Laser(Ranging):
-    self_filter: bool = False
-    """Whether its beams pass through the robot's own body."""
+    self_filter: bool | None = None
+    """Whether its beams pass through the robot's own body. By default only `scan` and `points` do."""
 
 
 class Altimeter(Laser):
@@ -316,6 +316,15 @@ class Sensors(Config):
             name: keys if name in known else _sensor(str(name), keys, known)
             for name, keys in values.items()
         }
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        mounted = self.mounted()
+        for name, sensor in mounted.items():
+            eyes = sensor.eyes if isinstance(sensor, ImageSensor) else {}
+            for taken in {f"{name}_{eye or 'optical'}" for eye in eyes} & mounted.keys():
+                raise refusal(taken, f"is also the name of a part of '{name}'. Rename one.")
+        return self
 
     def mounted(self) -> dict[str, Mounted]:
         return {name: sensor for name, sensor in self if isinstance(sensor, Mounted)}

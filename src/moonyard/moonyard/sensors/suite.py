@@ -24,6 +24,9 @@ SWEEP_POSES = 11
 OBJECT_ALBEDO = 0.5
 """The albedo of robots and props, for a lidar's intensity."""
 
+SELF_FILTERED = ("scan", "points")
+"""The lasers that ignore their own robot by default, as they did in the first release."""
+
 
 class Returns(NamedTuple):
     """What a range sensor measures. Each array is indexed [beam], [ring, beam] or [row, column]."""
@@ -94,7 +97,8 @@ class SensorSuite:
             depth = self.cameras.stage(now).render(self.cameras.camera(name, now.body)).depth
             return Returns(self.measured(name, depth, time, lost), None)
         (origins, rays), shape = self._rays(name, moments, time), beams(sensor).shape[:-1]
-        bodies = now.others if sensor.self_filter else (now.body, *now.others)
+        is_filtered = name in SELF_FILTERED if sensor.self_filter is None else sensor.self_filter
+        bodies = now.others if is_filtered else (now.body, *now.others)
         robots = [(self.robot.model, body) for body in bodies]
         normals, intensities = np.zeros_like(rays) if with_intensities else None, None
         ranges, hit_ids = trace(

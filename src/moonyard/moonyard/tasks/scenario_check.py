@@ -2,9 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
-
-import numpy as np
+from collections.abc import Callable, Iterator
 
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
@@ -17,7 +15,6 @@ from moonyard.tasks.base import Task
 from moonyard.tasks.ground.stability import tipping_angle
 from moonyard.tasks.selection import check_fit
 from moonyard.world import Scenario
-from moonyard.world.camera import undistort
 from moonyard.world.settings import Settings
 
 FIT_KEYS = (
@@ -33,13 +30,18 @@ LOWEST_RATE = 5.0
 STALLING_SLIP = 0.8
 """The slip ratio on level ground above which a wheel makes almost no progress."""
 
+Check = Callable[[Settings], None]
 
-def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: int) -> Settings:
+
+def check_scenario(
+    task: type[Task], robot: Robot, scenario: Scenario, robots: int, check: Check = lambda _: None
+) -> Settings:
     """Raise MoonyardError now if a later episode would be invalid, and warn about a poor match.
 
-    Returns the scenario's settings at the median of every distribution.
+    `check` may refuse settings for further reasons. Returns the scenario's settings at the median
+    of every distribution.
     """
-    draws = list(_checked_draws(task, robot, scenario, robots))  # the median comes first
+    draws = list(_checked_draws(task, robot, scenario, robots, check))  # the median comes first
     if len({settings.control.rate for settings in draws}) > 1:
         raise scenario.document.error("control.rate", "cannot be a distribution. Give one rate.")
     if draws[0].control.rate < LOWEST_RATE:
@@ -58,7 +60,7 @@ def check_scenario(task: type[Task], robot: Robot, scenario: Scenario, robots: i
 
 
 def _checked_draws(
-    task: type[Task], robot: Robot, scenario: Scenario, robots: int
+    task: type[Task], robot: Robot, scenario: Scenario, robots: int, check: Check
 ) -> Iterator[Settings]:
     """Validate and yield the scenario's median settings, and then its extreme ones."""
     document, advice = scenario.document, ""
@@ -69,6 +71,7 @@ def _checked_draws(
             check_fit(task, robot, settings, robots)
             build_body(robot, "", Pose(), settings)
             _check_lenses(robot, settings)
+            check(settings)
         except MoonyardError as error:
             raise MoonyardError(f"{error}{advice}") from None
         yield settings
@@ -77,13 +80,8 @@ def _checked_draws(
 
 def _check_lenses(robot: Robot, settings: Settings) -> None:
     for name, sensor in robot.settings.sensors.mounted().items():
-        if isinstance(sensor, ImageSensor) and (own := lens(sensor, settings)).distortion:
-            x = math.tan(math.radians(own.fov) / 2) * np.array([-1, 1, -1, 1])
-            y = abs(x) * own.height / own.width * (-1, -1, 1, 1)
-            try:
-                undistort(x, y, own.distortion)
-            except MoonyardError as error:
-                raise MoonyardError(f"{robot.source}: sensors.{name}.{error}") from None
+        if isinstance(sensor, ImageSensor):
+            lens(sensor, settings).check(f"{robot.source}: sensors.{name}.")
 
 
 def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:

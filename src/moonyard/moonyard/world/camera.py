@@ -30,6 +30,15 @@ class Lens:
         focal, x, y = self.focal_length, (self.width - 1) / 2, (self.height - 1) / 2
         return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
 
+    def check(self, name: str) -> None:
+        """Raise MoonyardError if the distortion folds the image. `name` starts the message."""
+        if self.distortion:
+            x = self.width / 2 / self.focal_length * np.array([-1, 1, -1, 1])
+            try:
+                undistort(x, abs(x) * self.height / self.width * (-1, -1, 1, 1), self.distortion)
+            except MoonyardError as error:
+                raise MoonyardError(f"{name}{error}") from None
+
     def rays(self) -> np.ndarray:
         """Return the ray through each pixel's centre, indexed [row, column, xyz], with x = 1."""
         return _rays(self)

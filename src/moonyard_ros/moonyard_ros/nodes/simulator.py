@@ -78,7 +78,6 @@ class Simulator(InstanceNode):
         self._images = ImageThread(
             renderer, partial(self.get_logger().error, throttle_duration_sec=30)
         )
-        self._images.check(list(robot.settings.sensors.mounted().values()))
         self._step_mode = StepMode(
             self, self._on_timer, lambda agent: agent.check(self.spec, self.task, robot)
         )
@@ -219,6 +218,7 @@ class Simulator(InstanceNode):
             srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
         ).bundle
         world = load_world(bundle).with_dem_of(scenario)
+        self._images.check(self._robot, world.settings)
         sensors = self._robot.settings.sensors.mounted().values()
         self._episode = EpisodeLoop(
             self._engine, world, self._robot, task, self._names, starts, sensors

@@ -17,10 +17,13 @@ from moonyard.envs import EpisodeLoop
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.rendering.exposure import LUMINANCE
+from moonyard.robots import Robot
 from moonyard.robots.sensors import ImageSensor, optical_frame
+from moonyard.sensors.cameras import lens
 from moonyard.sensors.ros_names import image_topics
 from moonyard.state import Moment, State
 from moonyard.world.camera import Camera
+from moonyard.world.settings import Settings
 from moonyard_ros.standard_messages import ros
 from moonyard_ros.topics.lazy_publisher import LazyPublisher
 
@@ -92,9 +95,11 @@ class ImageThread:
         self._jobs: dict[CameraTopics, Future[None]] = {}
         self._episode: EpisodeLoop | None = None
 
-    def check(self, sensors: Sequence[Any]) -> None:
+    def check(self, robot: Robot, settings: Settings) -> None:
         """Raise MoonyardError if a camera needs what the chosen renderer lacks."""
-        if self._gazebo and any(any(getattr(sensor, "distortion", ())) for sensor in sensors):
+        sensors = robot.settings.sensors.mounted().values()
+        lenses = (lens(one, settings) for one in sensors if isinstance(one, ImageSensor))
+        if self._gazebo and any(one.distortion for one in lenses):
             raise MoonyardError("renderer: Gazebo's cameras have no distortion. Use moonyard's.")
 
     def begin(self, episode: EpisodeLoop | None) -> None:

@@ -28,7 +28,7 @@ from moonyard.datasets.recording.job import RecordJob
 from moonyard.envs.camera_observer import ONBOARD, CameraObserver
 from moonyard.rendering.panorama import Panorama
 from moonyard.robots import Robot
-from moonyard.robots.sensors import OPTICAL, optical_frame
+from moonyard.robots.sensors import OPTICAL, ColourCamera, MonoCamera, StereoCamera, optical_frame
 from moonyard.sensors.ros_messages import MessageBuilder
 from moonyard.sensors.ros_names import command_topics, image_topics
 from moonyard.state import BodyState, Pose
@@ -141,7 +141,7 @@ def _observation(episode: Episode, step: int) -> Messages:
 def _pictures(
     episode: Episode, step: int, camera_observer: CameraObserver, settings: Settings, stamp: int
 ) -> Messages:
-    for name in camera_observer.cameras:
+    for name, sensor in camera_observer.cameras.items():
         header, lens = (
             ros.header(ros.time(stamp), optical_frame(_sensor(name))),
             camera_observer.lens(name, settings),
@@ -151,13 +151,19 @@ def _pictures(
         depth = np.where(
             depth < np.float32(camera_observer.max_range(name)), depth, np.float32(np.inf)
         )
-        for pixels in rgb, depth:
-            image, calibration = image_topics(
-                _sensor(name), "depth" if pixels is depth else "color"
-            )
-            yield f"/{image}", ros.image(header, pixels)
+        streams = [
+            (_sensor(name), "color", rgb, header, 0.0),
+            (_sensor(name), "depth", depth, header, 0.0),
+        ]
+        if isinstance(sensor, ColourCamera | MonoCamera | StereoCamera):
+            key, eye = camera_observer.mounts[name]
+            shared = ros.header(header.stamp, optical_frame(key, next(iter(sensor.eyes))))
+            streams[0] = key, eye, rgb, shared, max(sensor.eyes.values()) - sensor.eyes[eye]
+        for camera, stream, pixels, own, baseline in streams:
+            image, calibration = image_topics(camera, stream)
+            yield f"/{image}", ros.image(own, pixels)
             if not isinstance(lens, Panorama):  # a panorama has no pinhole calibration
-                yield f"/{calibration}", ros.camera_info(header, lens)
+                yield f"/{calibration}", ros.camera_info(own, lens, baseline)
 
 
 def _sensor(camera: str) -> str:

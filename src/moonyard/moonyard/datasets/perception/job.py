@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from moonyard.datasets.perception.labels import FIRST_THING, SCENERY, TASK_CLASS
 from moonyard.datasets.perception.worker import CaptureSettings, CaptureWorker, frame_name
 from moonyard.datasets.splits import SPLITS
 from moonyard.errors import MoonyardError
+from moonyard.robots.sensors import ColourCamera
 from moonyard.runtime.jobs import SeedJob, Watch, seeds_from
 from moonyard.runtime.workers.executor import Executor
 from moonyard.seed import Seed
@@ -51,6 +52,8 @@ class PerceptionJob:
                 "and raise --worlds."
             )
         settings, _ = self.scenario.resolve(Seed(self.seed).root)
+        distortion = lens(ColourCamera(), settings).distortion
+        replace(capture.camera_sampler.lens, distortion=distortion).check("camera.")
         groups = self.scenario.document.tree.get("props") or {}
         if is_distribution(groups):
             raise MoonyardError(

@@ -17,7 +17,7 @@ limits:
 # A sensor is computed only while something observes it or subscribes to it.
 sensors:
   imu: {position: [0, 0, 0.1]}
-  scan: {position: [0.33, 0, 0.05], fov: 180, beams: 181, self_filter: true}  # or it sees the wheels
+  scan: {position: [0.33, 0, 0.05], fov: 180, beams: 181}
   points: {position: [0.25, 0, 0.62]}
   camera: {position: [0.32, 0, 0.55], pitch: 15, rate: 5}
   surround_camera: {position: [0.25, 0, 0.7]}
