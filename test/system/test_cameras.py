@@ -84,9 +84,8 @@ def test_opencvs_calibration_recovers_the_intrinsics_and_the_distortion(tmp_path
             rng.uniform((-1, -1, 0.8), (1, 1, 1.2)),
             rng.uniform(-0.5, 0.5, 3) * (1, 0.8, 0),
         )
-        image = cv2.GaussianBlur(
-            stage.render(Camera.looking(eye, target, own)).rgb[..., 1], (0, 0), 1
-        )
+        rolled = Camera.looking(eye, target).pose @ Pose.from_angles((0, 0, 0), rng.uniform(-3, 3))
+        image = cv2.GaussianBlur(stage.render(Camera(rolled, own)).rgb[..., 1], (0, 0), 1)
         is_found, corners = cv2.findChessboardCorners(image, (9, 6), flags=cv2.CALIB_CB_FAST_CHECK)
         if is_found:
             found.append(cv2.cornerSubPix(image, corners, (7, 7), (-1, -1), (3, 30, 0.001)))
@@ -190,6 +189,11 @@ def test_a_distortion_that_folds_only_the_square_observation_is_refused_by_make(
     make(engine="mujoco", overrides=overrides).close()
     with pytest.raises(moonyard.MoonyardError, match=r"square image.*'body'"):
         make(engine="mujoco", overrides=overrides, observations="visual")
+
+
+def test_a_wrong_exposure_is_told_of_auto(tmp_path):
+    with pytest.raises(moonyard.MoonyardError, match=r"sensors\.camera\.exposure: should be auto"):
+        load_robot(robot_file(tmp_path, "sensors: {camera: {exposure: Auto}}"))
 
 
 def test_a_name_that_is_also_a_stereo_cameras_eye_is_refused(tmp_path):

@@ -226,3 +226,16 @@ def test_an_open_mesh_shows_from_both_sides(tmp_path):
     for z in 2, -2:
         frame = stage.render(Camera.looking((0.3, 0.3, z), (0.3, 0.3, 0), Lens(9, 9, 5)))
         assert frame.depth == pytest.approx(2)
+
+
+def test_a_lunar_night_is_black_and_no_shadow_outshines_the_sunlit_ground():
+    assert render(flat(sun={"elevation": -2}), (0, 0, 1), (3, 0, 0), 32, 32).light.max() == 0
+    world = flat(sun={"elevation": 0.5, "azimuth": 0}, appearance__ground_texture__pattern="none")
+    camera, post = (
+        Camera.looking((-3, 0, 1), (0, 0, 0)),
+        Shape("box", (0.1, 0.5, 1), Pose((9, 0, 0.5))),
+    )
+    shaded, bare = (
+        Stage(world, things).render(camera).light[240:] for things in ([at_origin(post)], [])
+    )
+    assert (shaded <= 1.001 * bare).all()

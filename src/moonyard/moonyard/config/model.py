@@ -1,9 +1,17 @@
 """The base class of all settings, and readable messages for its validation errors."""
 
 from collections.abc import Collection, Mapping
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
 from pydantic_core import PydanticCustomError
 
@@ -12,6 +20,20 @@ from moonyard.errors import shown, suggest
 
 Length = Annotated[float, Field(gt=0, le=1e7)]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+def _exposure(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(
+            f"should be auto, or a factor from 0.001 to 10,000, not {shown(value)}."
+        ) from None
+
+
+ExposureFactor = Annotated[
+    Annotated[float, Field(ge=1e-3, le=1e4)] | Literal["auto"], WrapValidator(_exposure)
+]
 TRUSTED = {"trusted": True}
 """The validation context for the user's own settings, which may import the classes they name."""
 

@@ -205,10 +205,12 @@ def _colour(
         * (a.direct + share * (b.direct - a.direct))
     )
     # The sky is brightest towards the Sun, so its light keeps some of the Sun's shading.
-    diffuse = albedo * (0.75 + 0.25 * light) * (a.diffuse + share * (b.diffuse - a.diffuse))
-    fill = diffuse * sky.ambient * (1 - lit)
+    matt = albedo * (a.diffuse + share * (b.diffuse - a.diffuse))
+    diffuse = matt * (0.75 + 0.25 * light)
+    # Scattered light only raises what is darker than it, so that sunlit ground keeps its photometry.
+    fill = max(diffuse * sky.ambient - direct * sky.direct[0], 0.0)
     if len(lamps.rows):
-        fill += 1.5 * diffuse * lamp_light(lamps, point, a.normal, a.mu)
+        fill += 1.5 * matt * lamp_light(lamps, point, a.normal, a.mu)
     red = (direct * sky.direct[0] + diffuse * sky.diffuse[0] + fill) * (
         soil.colour[0] + stone * soil.stone[0]
     )

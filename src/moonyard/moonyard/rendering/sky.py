@@ -57,7 +57,9 @@ class Sky(NamedTuple):
         ahead = math.exp(-depth / 2 / max(height, 0.1))  # Thick dust spreads the aureole out.
         direct = passing + AUREOLE * ahead * scattered
         diffuse = (DIFFUSE + AUREOLE * (1 - ahead)) * max(height, 0.15) * dusk * scattered
-        ambient = AMBIENT * appearance.ambient * dusk * (1 if depth == 0 else 0.3)
+        # Without air there is no twilight, and the ground can only scatter what falls on it.
+        share = 0.3 * dusk if depth else float(np.interp(height, (0, 0.2, 0.3), (0, 0.75, 1)))
+        ambient = AMBIENT * appearance.ambient * share
         colours = (
             BRIGHTNESS * dusk * _colours(tint, depth) if depth else np.zeros((ROWS, COLUMNS, 3))
         )

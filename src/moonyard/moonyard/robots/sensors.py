@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from moonyard.config import Config, Length
-from moonyard.config.model import explain, key_remedy, refusal
+from moonyard.config.model import ExposureFactor, explain, key_remedy, refusal
 from moonyard.errors import shown, suggest
 from moonyard.robots.model import Joint, Link, Model
 from moonyard.state import DEFAULT_RATE, Pose
@@ -166,7 +166,7 @@ class ImageSensor(Mounted):
     """The horizontal field of view without distortion, in degrees."""
     distortion: Annotated[tuple[Coefficient, ...], Field(max_length=5)] = ()
     """OpenCV's k1, k2, p1, p2 and k3. Those that are left out are 0."""
-    exposure: Annotated[float, Field(ge=1e-3, le=1e4)] | Literal["auto"] = 1.0
+    exposure: ExposureFactor = 1.0
     """Multiplies the light. "auto" chooses it from each image's own brightness."""
     full_well: Annotated[float, Field(ge=10, le=1e8)] | None = None
     """The electrons at which a pixel saturates, which sets the shot noise. Without it there is no noise."""
@@ -203,7 +203,7 @@ class StereoCamera(ImageSensor):
     """Two parallel cameras, on either side of the mount."""
 
     type: Literal["stereo"] = "stereo"
-    baseline: Length = 0.12
+    baseline: Annotated[float, Field(gt=0, le=10)] = 0.12
     """The distance between the two, in m."""
     mono: bool = False
     """Whether they are monochrome."""

@@ -24,20 +24,16 @@ def lens(camera: ImageSensor, settings: Settings | None = None) -> Lens:
     return Lens(camera.width, camera.height, camera.fov, distortion if any(distortion) else ())
 
 
-def stage(world: World, robot: Robot, now: Moment) -> Stage:
-    """Return a world at a moment, with every robot and the lights that are on."""
-    bodies, model = (now.body, *now.others), robot.model
-    lamps = [
-        Lamp(
-            robot.link_pose(light.link or model.links[0].name, body) @ light.pose,
-            light.power,
-            light.fov,
-        )
-        for body in bodies
-        if body.lights
-        for light in robot.part(Lights).settings.lights.values()
+def lamps(robot: Robot, body: BodyState) -> list[Lamp]:
+    """Return a robot's lamps, if they are switched on."""
+    base, lights = (
+        robot.model.links[0].name,
+        robot.part(Lights).settings.lights if body.lights else {},
+    )
+    return [
+        Lamp(robot.link_pose(light.link or base, body) @ light.pose, light.power, light.fov)
+        for light in lights.values()
     ]
-    return Stage(world, [(model, body) for body in bodies], now.props, lamps)
 
 
 @dataclass(frozen=True)
@@ -52,7 +48,10 @@ class Cameras:
     seed: Seed
 
     def stage(self, now: Moment) -> Stage:
-        return stage(self.world, self.robot, now)
+        """Return the world at a moment, with every robot and the lights that are on."""
+        bodies = now.body, *now.others
+        lit = [lamp for body in bodies for lamp in lamps(self.robot, body)]
+        return Stage(self.world, [(self.robot.model, body) for body in bodies], now.props, lit)
 
     def camera(self, name: str, body: BodyState, eye: str = "") -> Camera:
         sensor: ImageSensor = getattr(self.robot.settings.sensors, name)

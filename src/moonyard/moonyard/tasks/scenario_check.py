@@ -81,7 +81,8 @@ def _checked_draws(
 def _check_lenses(robot: Robot, settings: Settings) -> None:
     for name, sensor in robot.settings.sensors.mounted().items():
         if isinstance(sensor, ImageSensor):
-            lens(sensor, settings).check(f"{robot.source}: sensors.{name}.")
+            lens(sensor).check(f"{robot.source}: sensors.{name}.")
+            lens(sensor, settings).check(f"camera.distortion is too strong for '{name}', whose ")
 
 
 def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:

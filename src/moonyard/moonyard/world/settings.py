@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, PrivateAttr, model_validator
 
 from moonyard.config import Config, Share
-from moonyard.config.model import refusal
+from moonyard.config.model import ExposureFactor, refusal
 from moonyard.state import DEFAULT_RATE
 from moonyard.terrain import Terrain
 from moonyard.world.appearance import Appearance
@@ -68,7 +68,7 @@ class Sun(Config):
 class CameraConditions(Config):
     """What all of a robot's cameras have in common in one episode."""
 
-    exposure: Annotated[float, Field(ge=1e-3, le=1e4)] | Literal["auto"] = 1.0
+    exposure: ExposureFactor = 1.0
     """Multiplies every camera's exposure, or makes it automatic."""
     distortion: Annotated[float, Field(ge=-0.5, le=0.5)] = 0.0
     """Added to the first radial distortion coefficient, k1."""

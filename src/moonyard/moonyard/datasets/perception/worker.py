@@ -21,7 +21,7 @@ from moonyard.robots import Model, Robot
 from moonyard.robots.sensors import OPTICAL, ColourCamera
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.seed import Seed
-from moonyard.sensors.cameras import lens
+from moonyard.sensors.cameras import lamps, lens
 from moonyard.state import BodyState, Pose
 from moonyard.tasks.registry import TaskSpec
 from moonyard.tasks.selection import chosen_task
@@ -65,7 +65,8 @@ class CaptureWorker(SeedWorker):
             # The episode loop gives its first robot's task this seed.
             own = Seed(seed).child("robot", 0).child("task")
             task = chosen_task(spec.task, self._scenario.document)(world, robot, own)
-            robots.append((robot.model, robot.body("", task.start).start))
+            body = replace(robot.body("", task.start).start, lights=robot.has("lights"))
+            robots.append((robot.model, body))
             world = replace(world, props=(*world.props, *task.props))
         labeller = Labeller(world, self._groups, self._capture.craters, robots)
         for view in range(self._capture.views):
@@ -89,7 +90,8 @@ class CaptureWorker(SeedWorker):
         camera = Camera(
             camera.pose, replace(camera.lens, distortion=lens(sensor, drawn).distortion)
         )
-        stage, exposure = Stage(lit, robots), Exposure.of(lit.settings, sensor)
+        lights = lamps(self._capture.robot, robots[0][1]) if self._capture.robot else []
+        stage, exposure = Stage(lit, robots, lamps=lights), Exposure.of(lit.settings, sensor)
         frame = stage.render(camera)
         labels = labeller.label(frame, camera)
         if len(labels.things) > MAX_INSTANCES:
