@@ -70,8 +70,8 @@ def undistort(
     x, y = np.array(x, float).ravel(), np.array(y, float).ravel()
     if not _undistort(x, y, *map(float, distortion)):
         raise MoonyardError(
-            f"distortion {[round(k, 4) for k in distortion]} folds the corners of the image. Use a narrower fov, "
-            "or a weaker distortion."
+            f"distortion {[round(k, 4) for k in distortion]} folds the corners of the image. "
+            "Use a narrower fov, or a weaker distortion."
         )
     return x.reshape(shape), y.reshape(shape)
 
