@@ -17,18 +17,17 @@ from PIL import Image
 
 import moonyard
 from moonyard.envs.robot_episode import RobotEpisode
-from moonyard.rendering.exposure import Exposure, develop
 from moonyard.world.camera import Camera
 
 TASKS: dict[str, tuple[str, int, float, dict[str, Any]]] = {
-    "navigate": ("Navigate", 2, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
+    "navigate": ("Navigate", 3, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
     "fly": ("Fly", 1, 6, {}),
-    "landing": ("Landing", 1, 12, {}),
+    "landing": ("Landing", 1, 16, {}),
     "sample_collection": ("SampleCollection", 1, 2, {}),
     "debris_capture": ("DebrisCapture", 1, 5, {}),
     "rendezvous": ("Rendezvous", 1, 20, {}),
     "peg_in_hole": ("PegInHole", 1, 5, {}),
-    "push": ("Push", 3, 8, {}),
+    "push": ("Push", 4, 8, {}),
 }
 """Each picture's task, seed, time in seconds, and arguments."""
 LIGHTS = """extends: rover
@@ -47,12 +46,12 @@ def episode(task: str, seed: int, **arguments: Any) -> Iterator[RobotEpisode]:
             yield env.unwrapped.robot_episode  # type: ignore[attr-defined]
 
 
-def picture(own: RobotEpisode, size: tuple[int, int], exposure: float | None = None) -> Image.Image:
-    """Render the task's view, as a video does."""
+def picture(own: RobotEpisode, size: tuple[int, int], samples: int = 2) -> Image.Image:
+    """Render the task's view as a video does, with `samples` squared samples for each pixel."""
     view = own.task.view(own.now)
-    lens = replace(view.lens, width=size[0], height=size[1])
+    lens = replace(view.lens, width=samples * size[0], height=samples * size[1])
     frame = own.sensors.cameras.stage(own.now).render(Camera(view.pose, lens))
-    return Image.fromarray(develop(frame.light, Exposure(exposure)) if exposure else frame.rgb)
+    return Image.fromarray(frame.rgb).reduce(samples)
 
 
 def at(time: float, steps: Iterator[RobotEpisode], *options: Any) -> Image.Image:
@@ -67,27 +66,24 @@ def sheet(pictures: list[Image.Image], columns: int) -> Image.Image:
 def cameras(size: tuple[int, int]) -> list[Image.Image]:
     with tempfile.TemporaryDirectory() as folder:
         (lit := Path(folder, "robot.yaml")).write_text(LIGHTS)
-        views: list[tuple[int, float | None, dict[str, Any]]] = [
-            (3, None, {"scenario": "moon_highlands"}),
-            (4, None, {"scenario": "moon_south_pole"}),
-            (3, None, {"scenario": "mars_plains"}),
-            (
-                4,
-                250,
-                {"scenario": "moon_south_pole", "robot": lit, "overrides": {"sun.irradiance": 0.3}},
-            ),
+        night = {"sun.irradiance": 0.5, "camera.exposure": 100, "terrain.rocks.density": 6}
+        views: list[tuple[int, dict[str, Any]]] = [
+            (1, {"scenario": "moon_crater_field"}),
+            (4, {"scenario": "moon_south_pole", "overrides": {"camera.exposure": 2}}),
+            (3, {"scenario": "mars_plains"}),
+            (4, {"scenario": "moon_south_pole", "robot": lit, "overrides": night}),
         ]
-        return [at(5, episode("Navigate", seed, **own), size, gain) for seed, gain, own in views]
+        return [at(5, episode("Navigate", seed, **own), size, 1) for seed, own in views]
 
 
 def animation(path: Path) -> None:
     scenes: list[tuple[str, int, int, dict[str, Any]]] = [
         ("Navigate", 1, 30, {"scenario": "moon_crater_field"}),
-        ("Navigate", 2, 40, TASKS["navigate"][3]),
-        ("Landing", 1, 90, {}),
+        ("Navigate", 3, 40, TASKS["navigate"][3]),
+        ("Landing", 1, 130, {}),
     ]
     frames = [
-        picture(own, (720, 360))
+        picture(own, (720, 360), 1)
         for task, seed, start, arguments in scenes
         for own in islice(episode(task, seed, **arguments), start, start + 30)
     ]
