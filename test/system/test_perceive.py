@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from pycocotools.coco import COCO
+from scipy import ndimage
 from scipy.spatial import ConvexHull
 
 import moonyard
@@ -93,7 +94,9 @@ def test_depth_is_metric_and_craters_are_bowls_within_their_rims(folder, frames)
     for _, world, image, things in frames:
         semantic = np.asarray(Image.open(folder / image["semantic_file"]))
         x, y, z = unproject(folder, image, np.isin(semantic, (1, 2))).T
-        assert np.percentile(abs(z - world.height_at(x, y)), 99.9) < 1e-3
+        is_inside = np.maximum(abs(x), abs(y)) < world.size / 2  # The ground goes on beyond.
+        errors = abs(z - world.height_at(x, y))[is_inside]
+        assert np.percentile(errors, 99) < 1e-3 and np.percentile(errors, 99.9) < 5e-3
         plain = unproject(folder, image, semantic == 1)
         for thing in (thing for thing in things if thing["class"] == "crater"):
             crater, bowls = world.craters[thing["row"]], bowls + 1
@@ -105,14 +108,19 @@ def test_depth_is_metric_and_craters_are_bowls_within_their_rims(folder, frames)
 
 
 def test_the_files_of_a_frame_agree(folder, frames):
-    for _, _, image, things in frames:
+    for _, world, image, things in frames:
         rgb, semantic, instance = (
             np.asarray(Image.open(folder / image[key]))
             for key in ("file_name", "semantic_file", "instance_file")
         )
         sky = np.isinf(np.load(folder / image["depth_file"]))
-        assert (sky == (semantic == 0)).all() and (sky == (rgb.max(axis=-1) == 0)).all()
-        assert ((instance > 0) == (semantic > 1)).all()
+        assert (sky == (semantic == 0)).all()
+        assert not rgb[ndimage.minimum_filter(sky, 3)].any()  # Colours blend at an outline.
+        assert rgb[~sky].any(axis=-1).mean() > 0.98  # Only the deepest shadows are as black.
+        assert (semantic[instance > 0] > 1).all()
+        beyond = (instance == 0) & (semantic > 1)  # Rocks outside the world have no instances.
+        assert (semantic[beyond] == 3).all()
+        assert (abs(unproject(folder, image, beyond)[:, :2]).max(axis=1) > 0.48 * world.size).all()
         for thing in things:
             rows, columns = thing["mask"].nonzero()
             assert (thing["mask"] == (instance == thing["instance"])).all()

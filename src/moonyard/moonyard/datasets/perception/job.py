@@ -18,6 +18,7 @@ from moonyard.robots.sensors import ColourCamera
 from moonyard.runtime.jobs import SeedJob, Watch, seeds_from
 from moonyard.runtime.workers.executor import Executor
 from moonyard.seed import Seed
+from moonyard.sensors.cameras import lens
 from moonyard.storage.folders import replace_file
 from moonyard.tasks.scenario_check import check_scenario
 from moonyard.tasks.selection import chosen_task
@@ -40,20 +41,20 @@ class PerceptionJob:
     workers: int | None = None
 
     def __post_init__(self) -> None:
-        capture, lens = self.capture, self.capture.camera_sampler.lens
+        capture, image = self.capture, self.capture.camera_sampler.lens
         capture.camera_sampler.check()
         capture.shares.check()
         coco.coder()
         if not all(0 <= limit < 1e9 for limit in capture.craters):
             raise MoonyardError("--max-crater and --min-crater-depth: should be 0 or more.")
-        if capture.views * lens.width * lens.height > MAX_PIXELS:
+        if capture.views * image.width * image.height > MAX_PIXELS:
             raise MoonyardError(
                 f"--views: makes over {MAX_PIXELS:,} pixels of one world. Lower it, "
                 "and raise --worlds."
             )
         settings, _ = self.scenario.resolve(Seed(self.seed).root)
         distortion = lens(ColourCamera(), settings).distortion
-        replace(capture.camera_sampler.lens, distortion=distortion).check("camera.")
+        replace(image, distortion=distortion).check("camera.")
         groups = self.scenario.document.tree.get("props") or {}
         if is_distribution(groups):
             raise MoonyardError(
