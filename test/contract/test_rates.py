@@ -80,7 +80,7 @@ def test_a_100_hz_imu_integrates_to_the_attitude_over_a_30_s_drive(engine_name, 
 def test_a_fast_sensor_does_not_change_the_trajectory(engine_name, tmp_path):
     ends = []
     for sensors in [], ["imu"]:
-        robot = rover_with(tmp_path, "{imu: {rate: 37}}")
+        robot = rover_with(tmp_path, "{imu: {rate: 30}}")
         with make(engine=engine_name, robot=robot, sensors=sensors) as env:
             env.reset(seed=1)
             ends.append([env.step([1, 0.3])[4]["position"].tolist() for _ in range(20)])

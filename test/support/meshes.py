@@ -7,6 +7,9 @@ import numpy as np
 import trimesh
 from PIL import Image
 
+from moonyard.assets.geometry import rays
+from moonyard.assets.materials.colour import to_linear
+
 SIDES = np.array([0.4, 0.2, 0.1])
 STEADY = {"geometry.scale": 1, "colour": {"hue": 0, "saturation": 0, "value": 0}}
 SMALL = {"texture.size": 32}
@@ -45,3 +48,22 @@ def contents(folder):
     return {
         path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()
     }
+
+
+def colours_seen(mesh, origins, direction):
+    """Return the linear base colour of the first face that each of some parallel rays hits."""
+    directions = np.tile(direction, (len(origins), 1))
+    hits = rays.cast(mesh, origins, directions, np.full(len(origins), 99.0))
+    assert (hits.faces >= 0).all()
+    points = origins + directions * hits.lengths[:, None]
+    weights = trimesh.triangles.points_to_barycentric(mesh.triangles[hits.faces], points)
+    colours = []
+    for face, weight in zip(hits.faces, weights, strict=True):
+        surface = mesh.surfaces[mesh.face_surfaces[face]]
+        colour = np.array(surface.colour, float)
+        if (image := surface.albedo) is not None:
+            column, row = (weight @ mesh.uv[face] % 1 * image.shape[1::-1]).astype(int)
+            colour = colour * image[row, column, :3] / 255
+        tint = 1 if mesh.tints is None else to_linear(weight @ mesh.tints[face])
+        colours.append(to_linear(colour) * tint)
+    return np.array(colours)

@@ -181,7 +181,7 @@ CASES = {
     ),
     "a camera's pixels": (
         lambda: load_robot(file("r.yaml", "extends: rover\nsensors: {camera: {width: 1e6}}")),
-        "less than or equal to 2048",
+        "less than or equal to 4096",
     ),
     "mesh size": (lambda: prop(path=file("big.obj", size=10**10)), "over 200,000,000 bytes"),
     "a prop's faces": (lambda: prop(path=stl()), FACES),

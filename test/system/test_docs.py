@@ -36,7 +36,8 @@ def test_every_option_in_the_prose_is_some_commands():
     scripts = "".join(path.read_text() for path in (*ROOT.glob("bench/*.py"), ROOT / "soak/run.py"))
     known = {"--help", *re.findall(r"--[\w-]+", scripts)} | {
         flag
-        for command in CLI.commands.values()
+        for group in CLI.commands.values()
+        for command in getattr(group, "commands", {"": group}).values()
         for option in command.params
         for flag in option.opts + option.secondary_opts
     }

@@ -26,7 +26,7 @@ SENSORS = """
 imu: {rate: 100, orientation: false}
 odd: {type: imu, rate: 30, gyroscope_noise: 0}
 rear: {type: lidar, position: [0, 0, 1], rings: 4, beams: 90, rate: 20, motion_distortion: true}
-altimeter: {position: [0, 0, 1], noise: 0}
+altimeter: {position: [1, 0, 1], noise: 0}
 sun_sensor: {fov: 360}
 star_tracker: {sun_exclusion: 0}
 """

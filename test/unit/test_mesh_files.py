@@ -8,9 +8,8 @@ import trimesh
 
 from moonyard import MoonyardError
 from moonyard.assets import Variants
-from moonyard.assets.geometry import rays
 from moonyard.assets.io.sidecar_files import SidecarFiles
-from support.meshes import SIDES, SMALL, STEADY, box, picture, two_parts
+from support.meshes import SIDES, SMALL, STEADY, box, colours_seen, picture, two_parts
 from support.processes import ROOT
 
 SHARED = ROOT.parent / "shared" / "data" / "meshes"
@@ -34,10 +33,7 @@ def codes(variant):
 
 
 def colour_from_above(variant, x, y=0.0):
-    origin, down = np.array([[x, y, 9.0]]), np.array([[0, 0, -1.0]])
-    hits = rays.cast(variant.mesh, origin, down, np.array([99.0]))
-    assert hits.faces[0] >= 0
-    return rays.texels(variant.mesh, hits.faces, hits.shares).colours[0]
+    return colours_seen(variant.mesh, np.array([[x, y, 9.0]]), [0, 0, -1.0])[0]
 
 
 @pytest.mark.parametrize("name", EXPORTS)

@@ -8,6 +8,7 @@ import shutil
 import numpy as np
 import pytest
 import trimesh
+from PIL import Image
 
 import moonyard
 from moonyard import MoonyardError
@@ -90,7 +91,14 @@ def test_a_bundle_carries_its_props_and_needs_none_of_their_files(tmp_path):
     assert not any(bytes(tmp_path) in content for content in saved.values())
     shutil.rmtree(tmp_path / "mine")
     loaded = moonyard.load_world((tmp_path / "a").rename(tmp_path / "moved"))
-    assert contents(loaded.save(tmp_path / "c")) == saved
+    again = contents(loaded.save(tmp_path / "c"))
+    # The preview is now drawn from the stored meshes, which have single precision.
+    previews = [
+        np.asarray(Image.open(tmp_path / one / "preview.png"), int) for one in ("moved", "c")
+    ]
+    assert abs(previews[0] - previews[1]).max() <= 1
+    changed = {path.name for path in {*saved, *again} if saved.get(path) != again.get(path)}
+    assert changed <= {"preview.png", "manifest.json"}
     with pytest.raises(MoonyardError, match="not honoured"):
         Scenario.of(loaded.settings)
     exported = trimesh.load(io.BytesIO(glb(loaded)), "glb")

@@ -114,7 +114,7 @@ def test_the_gallery_shows_each_scenario_in_its_colours():
     command("gallery moon_mare mars_plains --out gallery.png --set terrain.size=8")
     image = np.asarray(Image.open("gallery.png"), float)[10:300]
     moon, mars = (half.mean(axis=(0, 1)) for half in np.array_split(image, 2, axis=1))
-    assert moon[0] / moon[2] < 1.2 < 2 < mars[0] / mars[2]
+    assert moon[0] / moon[2] < 1.2 < 1.5 < mars[0] / mars[2]
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,11 @@ from PIL import Image
 
 from moonyard import MoonyardError
 from moonyard.assets import BASES, MATERIALS, Variants
-from moonyard.assets.geometry import rays
 from moonyard.assets.geometry.validation import possible_inertia
 from moonyard.assets.materials.colour import Shift
 from moonyard.assets.materials.patterns import PATTERNS
 from moonyard.assets.materials.presets import Preset
-from support.meshes import SIDES, SMALL, STEADY, box, glb_json, picture, two_parts
+from support.meshes import SIDES, SMALL, STEADY, box, colours_seen, glb_json, picture, two_parts
 
 GREEN = (60, 180, 70)
 
@@ -125,10 +124,7 @@ def test_dust_lies_on_top_wear_on_edges_and_a_decal_is_the_users(tmp_path):
         mesh = Variants(box(tmp_path, sides=(1, 1, 1)), black | more)[0].mesh
         a, b = np.meshgrid(np.linspace(-0.4, 0.4, 60), offsets)
         origins = np.roll(np.column_stack([np.full(a.size, 2), a.ravel(), b.ravel()]), side, axis=1)
-        hits = rays.cast(
-            mesh, origins, np.tile(-np.eye(3)[side], (a.size, 1)), np.full(a.size, 9.0)
-        )
-        return rays.texels(mesh, hits.faces, hits.shares).colours.mean(axis=0)
+        return colours_seen(mesh, origins, -np.eye(3)[side]).mean(axis=0)
 
     middle, rim = np.linspace(-0.3, 0.3, 40), [-0.495, 0.495]
     assert brightness(2, middle, dust=0.5)[0] > 3 * brightness(0, middle, dust=0.5)[0] + 0.02
