@@ -63,7 +63,7 @@ def demo(
         (one.summary() for row in rows for one in row),
     )
     tracks, camera = save_pictures(rows, out)
-    print(f"\nWorlds and tracks:  {tracks}\nGazebo camera view: {camera}")
+    print(f"\nWorlds and tracks: {tracks}\nCamera view:       {camera}")
 
 
 def drive(env: gymnasium.Env[Any, Any], numbers: range, stop: threading.Event) -> list[DemoEpisode]:

@@ -45,7 +45,7 @@ def save_pictures(rows: Sequence[Sequence[DemoEpisode]], folder: Path) -> tuple[
         figure.subplots(len(rows), len(widths), width_ratios=widths), rows, strict=True
     ):
         axes[0].imshow(row[0].photo)
-        _label(axes[0], f"{row[0].instance}: Gazebo camera, seed {row[0].rollout.seed}")
+        _label(axes[0], f"{row[0].instance}: camera, seed {row[0].rollout.seed}")
         for panel, drive in zip(axes[1:], row, strict=True):
             _draw_map(panel, drive)
     tracks, camera = folder.resolve() / "tracks.png", folder.resolve() / "camera.png"
