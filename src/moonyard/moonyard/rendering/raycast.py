@@ -157,7 +157,7 @@ def _enter(
     return result
 
 
-@compiled(error_model="numpy")
+@compiled(error_model="numpy", _nrt=False)
 def _hit_world(
     origins: np.ndarray,
     rays: np.ndarray,
@@ -190,13 +190,14 @@ def _hit_world(
                     hits[k], hit_ids[k] = length, blocks.members[member]
             if z + min(t * dz, out * dz) <= blocks.ground_tops[iy, ix]:
                 steps = 1 + int(2 * BLOCK * (out - t) * math.hypot(dx, dy) / side)
-                length = _march(heights, size, origin, dx, dy, dz, t, out, steps)
+                closing = blocks.slopes[iy, ix] * math.hypot(dx, dy) - dz
+                length = _march(heights, size, origin, dx, dy, dz, t, out, steps, closing)
                 if length < hits[k]:
                     hits[k], hit_ids[k] = length, GROUND
             t = out
 
 
-@compiled(error_model="numpy", inline="always")
+@compiled(error_model="numpy", _nrt=False)
 def _march(
     heights: np.ndarray,
     size: float,
@@ -207,16 +208,21 @@ def _march(
     start: float,
     end: float,
     steps: int,
+    closing: float,
 ) -> float:
-    """Step half a cell at a time until the ray is under the ground, then bisect."""
+    """Step half a cell at a time until the ray is under the ground, then bisect.
+
+    The ray nears the ground at a rate of at most `closing`, so steps that cannot hit are skipped.
+    """
     x, y, z = origin[0], origin[1], origin[2]
-    low, high = start, math.inf
-    for step in range(1, steps + 1):
-        t = start + (end - start) * step / steps
-        if z + t * dz <= height_of(heights, size, x + t * dx, y + t * dy):
-            high = t
+    low, high, step, length = start, math.inf, 1, (end - start) / steps
+    while step <= steps:
+        t = start + length * step
+        gap = z + t * dz - height_of(heights, size, x + t * dx, y + t * dy)
+        if gap <= 0:
+            low, high = t - length, t
             break
-        low = t
+        step += 1 + int(min(gap / max(closing * length, 1e-12), steps))
     while high < math.inf and high - low > 2e-4:
         t = (low + high) / 2
         if z + t * dz <= height_of(heights, size, x + t * dx, y + t * dy):

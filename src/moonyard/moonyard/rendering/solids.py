@@ -33,6 +33,8 @@ class Blocks(NamedTuple):
 
     side: float
     ground_tops: np.ndarray
+    slopes: np.ndarray
+    """A bound on the ground's slope in each block."""
     starts: np.ndarray
     """The rocks that touch the block with flat index b are members[starts[b]:starts[b + 1]]."""
     members: np.ndarray
@@ -44,11 +46,17 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
     padded = np.pad(world.heights, (0, count * BLOCK + 1 - len(world.heights)), "edge")
     tops = ndimage.maximum_filter(padded, BLOCK + 1)[BLOCK // 2 :: BLOCK, BLOCK // 2 :: BLOCK]
     side, rocks = BLOCK * world.ground.grid.spacing, world.rocks
+    rises = [abs(np.diff(padded, axis=axis, append=padded.take([-1], axis))) for axis in (0, 1)]
+    steepest = (
+        ndimage.maximum_filter(one, BLOCK + 1)[BLOCK // 2 :: BLOCK, BLOCK // 2 :: BLOCK]
+        for one in rises
+    )
+    slopes = np.hypot(*steepest) / world.ground.grid.spacing
 
     pairs = _touched_blocks(rocks, world.size, side, count)
     pairs = pairs[pairs[:, 0].argsort()]
     starts = pairs[:, 0].searchsorted(np.arange(count * count + 1))
-    blocks = Blocks(side, np.array(tops), starts, pairs[:, 1].copy())
+    blocks = Blocks(side, np.array(tops), slopes, starts, pairs[:, 1].copy())
 
     a, b, c = np.moveaxis(world.ground.rock_shapes.astype(float), 2, 0)
     normals = np.cross(b - a, c - a)
