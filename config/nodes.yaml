@@ -26,6 +26,8 @@
     cmd_vel_timeout: 0.5
     enable_stamped_cmd_vel: false  # true: twists and wrenches come stamped
     publish_map_frame: true  # false if your own localization publishes map -> odom
+    planar_map_frame: false  # true: map -> odom has only x, y and yaw, as Nav2 expects
+    publish_odom_frame: true  # false if your own filter publishes odom -> base_link
 
 /**/policy:
   ros__parameters:

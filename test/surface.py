@@ -32,10 +32,12 @@ from moonyard.tasks.suites import load_suite
 from moonyard.world import presets
 from moonyard.world.settings import Settings
 from moonyard_ros.launch import plan
+from moonyard_ros.nodes.obstacles import Obstacles
 from moonyard_ros.nodes.policy import PolicyNode
 from moonyard_ros.nodes.randomizer import Randomizer
 from moonyard_ros.nodes.simulator import Simulator
 from moonyard_ros.nodes.world_generator import WorldGenerator
+from moonyard_ros.stack.settings import StackSettings
 from support.tasks import ENV_IDS, TASKS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -78,7 +80,7 @@ MEMBERS = {
     "state.Contact": "link other position force",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
-    "may_touch needs pose_on_ground safe_pose reachable_point height_scan add_props",
+    "may_touch goal_moves needs pose_on_ground safe_pose reachable_point height_scan add_props",
     "tasks.suites.Suite": "scenario seeds",
     "robots.Robot": "controls joint_names link_pose",
     "tasks.Reading": "__new__",
@@ -188,6 +190,7 @@ def files():
     yield from (f"robot {key}" for key in keys(RobotSettings))
     for part in PARTS:
         yield from (f"robot({part.section}) {key}" for key in keys(part.Settings))
+    yield from (f"stack {key}" for key in keys(StackSettings))
     yield from (f"vary {key}" for key in keys(Variation))
     for name, kind in CURRICULA.items():
         yield from (f"curriculum({name}) {key}" for key in keys(kind.Settings))
@@ -261,7 +264,7 @@ def nodes():
             started.append(simulator := Simulator())
             if task == "navigate":
                 simulator.start()
-                started.append(PolicyNode())
+                started += PolicyNode(), Obstacles()
             for node in started:
                 for line in graph(node):
                     yield f"node {node.get_name()} {line.replace(f' /{task}/', ' ')}"

@@ -12,6 +12,7 @@
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
+  <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>moonyard</exec_depend>
   <exec_depend>moonyard_interfaces</exec_depend>
   <exec_depend>nav_msgs</exec_depend>

@@ -1,6 +1,14 @@
 from setuptools import find_packages, setup
 
-NODES = ("policy", "randomizer", "simulator", "viewer", "world_generator")
+NODES = (
+    "nav2_goals",
+    "obstacles",
+    "policy",
+    "randomizer",
+    "simulator",
+    "viewer",
+    "world_generator",
+)
 PROGRAMS = {"demo": "demo.__main__", **{name: f"nodes.{name}" for name in NODES}}
 
 setup(

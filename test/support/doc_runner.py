@@ -20,8 +20,10 @@ import yaml
 import moonyard
 from moonyard.assets import Variants
 from moonyard.cli import app
+from moonyard.config import Document
 from moonyard.robots import load_robot
 from moonyard_ros.launch.plan import plan, values_of
+from moonyard_ros.stack.settings import StackSettings
 from support.doc_parser import snippets
 from support.meshes import box, picture
 from support.processes import ROOT
@@ -47,6 +49,7 @@ PYTHON_CAPS = {
 NOT_RUN = {
     r"docker ": "CI has no Docker",
     r"^(source|cd|rosdep|python3 -m venv|pip install -r|python -m colcon)": "test/stock runs it",
+    r"nav2\.launch\.py": "CI has no Nav2",
     r"^ros2 (run|service|param|topic)": "./run has no ros2 command",
     r"^(\./run )?(gz sim|tensorboard)": "it opens a window or serves a page",
     r"^from lerobot": "LeRobot needs an environment of its own",
@@ -169,7 +172,9 @@ def check_launch(assignments):
 def load_yaml(text):
     (path := Path("block.yaml")).write_text(text)
     keys = yaml.safe_load(text).keys()
-    if keys & {"model", "drive", "sensors", "limits"}:
+    if "command" in keys:
+        Document.parse(text, "block", verbatim=True).validate(StackSettings, yaml.safe_load(text))
+    elif keys & {"model", "drive", "sensors", "limits", "joints"}:
         load_robot(path)
     elif keys & {"geometry", "colour", "texture", "material"}:
         Variants("crate.glb", path)

@@ -1,12 +1,15 @@
 """What a new user tries first: the README, the guide, and examples/."""
 
 import re
+import shlex
 import signal
 import subprocess
 import sys
 
 import pytest
+import yaml
 
+from support import doc_runner
 from support.doc_parser import PAGES, snippets
 from support.doc_runner import FIRST_PAGES, read
 from support.processes import ROOT, TESTS, descendants, survivors
@@ -46,6 +49,25 @@ def test_each_is_used_by_a_test_by_the_docs_or_by_another_example(example):
     users = [test.read_text() for test in TESTS.rglob("*.py")]
     users += [snippet.text for page in PAGES for snippet in snippets(page)]
     users = [text for text in users if "examples" in text]
-    users += [file.read_text() for file in path.parent.glob("*.yaml") if file != path]
-    as_class = rf"{path.stem}:[A-Z]"
-    assert any(path.name in text or re.search(as_class, text) for text in users)
+    if path.parent != EXAMPLES:
+        users += [
+            file.read_text()
+            for file in path.parent.glob("*.*")
+            if file.suffix in (".py", ".yaml") and file != path
+        ]
+    as_module = rf"{path.stem}:(example/)?[A-Z]|from {path.stem} import"
+    assert any(path.name in text or re.search(as_module, text) for text in users)
+
+
+@pytest.mark.parametrize("name", ["stack.yaml", "sensed.yaml"])
+def test_nav2s_stack_files_tell_its_launch_file_their_pace(name):
+    stack = yaml.safe_load((EXAMPLES / "nav2" / name).read_text())
+    assert f"real_time_factor:={stack['pace']}" in stack["command"]
+    assert (TESTS.parent / "launch" / stack["command"][3]).is_file()
+
+
+def test_the_workflows_command_is_one_that_moonyard_takes():
+    steps = yaml.safe_load((EXAMPLES / "github-workflow.yml").read_text())["jobs"]["score"]["steps"]
+    script = "\n".join(step.get("run", "") for step in steps).replace("\\\n", "")
+    (line,) = re.findall(r"moonyard (evaluate .*)", script)
+    doc_runner.run_command(shlex.split(line), only_parse=True)

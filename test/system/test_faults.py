@@ -88,8 +88,8 @@ def test_only_a_killed_participants_shared_memory_is_swept():
     if not any(path.match(shm_cleanup.LOCKS) for path in held):
         pytest.skip("this middleware has no shared memory")
     shm_cleanup.sweep_segments()
-    (lock,) = locks
-    assert not list(lock.parent.glob(f"{lock.name.removesuffix('_el')}*"))
+    assert locks and not any(lock.exists() for lock in locks)
+    assert not any(Path(str(lock).removesuffix("_el")).exists() for lock in locks)
 
 
 def test_a_claim_needs_no_temporary_folder(monkeypatch):

@@ -8,6 +8,7 @@ from moonyard import MoonyardError
 from moonyard.cli.schema import schema
 from moonyard.robots import load_robot
 from moonyard.world import Scenario
+from moonyard_ros.stack.settings import StackSettings
 from support.processes import ROOT
 
 LOADERS = {"scenario": Scenario.load, "robot": load_robot}
@@ -35,7 +36,10 @@ def test_every_preset_robot_and_example_is_valid():
     assert len(files) > 30
     for file in files:
         tree = yaml.safe_load(file.read_text())
-        VALIDATORS["robot" if file.stem == "robot" else "scenario"].validate(tree)
+        if "command" in tree:
+            StackSettings.model_validate(tree)
+        elif not any(key.startswith("/") for key in tree):  # These are ROS parameter files.
+            VALIDATORS["robot" if file.stem == "robot" else "scenario"].validate(tree)
 
 
 @pytest.mark.parametrize(

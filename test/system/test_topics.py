@@ -107,7 +107,7 @@ def test_frames_form_one_rep_105_tree_in_which_odometry_drifts(client):
 
     assert (end["odom"][0], end["base_link"][0]) == ("map", "odom")
     links = {link.get("name") for link in ET.fromstring(description[0].data).iter("link")}
-    assert set(end) == links | {"odom"}
+    assert set(end) == links | {"odom", "base_footprint"}
     assert {messages[-1].header.frame_id for messages in received.values()} <= {
         *end,
         "map",

@@ -12,6 +12,8 @@ from support.processes import ROOT
 
 KEYS = {"PIL": "python3-pil", "yaml": "python3-yaml"}
 """rosdep's, where they are not the module's name."""
+OPTIONAL = {"simulation_interfaces", "nav2_msgs"}
+"""These serve only users who have installed them, and so are not forced on the others."""
 
 
 def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
@@ -22,7 +24,7 @@ def test_every_import_of_the_nodes_is_in_package_xml_or_comes_from_pip():
     imported = set(
         re.findall(r"^ *(?:from|import) (\w+)(?:[\w.]*$|[\w.]* import | as )", code, re.M)
     )
-    outside = imported - sys.stdlib_module_names - {"moonyard_ros"}
+    outside = imported - sys.stdlib_module_names - {"moonyard_ros"} - OPTIONAL
     assert "rclpy" in outside
     assert {KEYS.get(name, name) for name in outside} <= declared
 

@@ -56,6 +56,10 @@ def to_seconds(stamp: Time) -> float:
     return float(stamp.sec + stamp.nanosec / 1e9)
 
 
+def to_nanoseconds(stamp: Time) -> int:
+    return int(stamp.sec * 10**9 + stamp.nanosec)
+
+
 def fill(message: Any, values: Vector) -> Any:
     """Set a message's x, y, z and, for a quaternion, w in place, to avoid building it twice."""
     for name, value in zip("xyzw", values, strict=False):

@@ -1,16 +1,21 @@
-"""Builds standard ROS messages with rclpy's classes, and reads point clouds."""
+"""Builds standard ROS messages with rclpy's classes, and reads point clouds and queues."""
 
 import array
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+from nav_msgs.msg import OccupancyGrid
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import PointCloud2, PointField
+from std_msgs.msg import Header
 
 from moonyard.errors import MoonyardError
 from moonyard.sensors.ros_messages import MessageBuilder
+from moonyard.state import Vector
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
@@ -48,3 +53,19 @@ def cloud_points(message: PointCloud2) -> np.ndarray:
             "a point cloud needs the float fields x, y and z, and data that matches its layout."
         ) from None
     return np.stack(columns, -1).reshape(-1, 3).astype(float)
+
+
+def occupancy_grid(header: Header, cells: np.ndarray, cell: float, corner: Vector) -> OccupancyGrid:
+    """Return a grid of values [y, x], whose cells are `cell` metres wide and start at `corner`."""
+    grid = OccupancyGrid(header=header, data=array.array("b", cells.astype(np.int8).tobytes()))
+    grid.info.map_load_time, grid.info.resolution = header.stamp, cell
+    grid.info.height, grid.info.width = cells.shape
+    grid.info.origin.position.x, grid.info.origin.position.y = map(float, corner)
+    return grid
+
+
+def queued(subscription: Subscription) -> Iterator[Any]:
+    """Take the messages that have arrived on a subscription, and that no executor has taken yet."""
+    with subscription.handle:
+        while taken := subscription.handle.take_message(subscription.msg_type, False):
+            yield taken[0]

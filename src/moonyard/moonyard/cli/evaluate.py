@@ -1,4 +1,5 @@
 import sys
+import textwrap
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,13 @@ from moonyard.errors import MoonyardError
 
 def evaluate(
     env: options.Env,
-    agent: options.Agent,
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
+        ),
+    ] = None,
+    stack: options.Stack = None,
     suite: Annotated[
         str, typer.Option(help="The suite to score on. See `moonyard list`.")
     ] = "validation",
@@ -36,24 +43,38 @@ def evaluate(
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score an agent on a held-out suite."""
+    """Score an agent or a ROS 2 stack on a held-out suite."""
     from moonyard.evaluation import reporting
     from moonyard.evaluation.job import EvaluationJob
 
-    overrides = options.overrides(sets)
+    if (agent is None) == (stack is None):
+        raise typer.BadParameter("give either --agent or --stack.")
+    overrides, driver = options.overrides(sets), str(agent or stack or "")
     with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
         job = EvaluationJob(
-            env, agent, suite, episodes, engine, robot, scenario, overrides, ray, workers
+            env,
+            driver,
+            suite,
+            episodes,
+            engine,
+            robot,
+            scenario,
+            overrides,
+            ray,
+            workers,
+            stack is not None,
         )
         summary = reporting.evaluate(job, out, min_success, partial(seed_jobs.watch, "episodes"))
     if as_json:
         options.print_json(summary)
+        for warning in summary.get("stack", {}).get("warnings", ()):
+            print(f"warning: {warning}", file=sys.stderr)
     else:
         _print(summary, job.title)
         print(
             f"\nFailures, with maps: {out / 'report.html'}"
             if out
-            else "\nAdd --out DIR for maps of the failures."
+            else f"\nAdd --out DIR for maps{', bags and logs' if stack else ''} of the failures."
         )
     if summary["errors"]:
         raise MoonyardError(
@@ -68,11 +89,16 @@ def evaluate(
 def _print(summary: dict[str, Any], title: str) -> None:
     from moonyard.evaluation.summary import headlines
 
-    if summary["parameters"]:
+    parameters = summary["parameters"] if 0 < summary["success_rate"] < 1 else {}
+    if parameters:
         print("Success by drawn parameter")
-    for key, groups in summary["parameters"].items():
+    for key, groups in parameters.items():
         cells = (f"{group['success_rate']:4.0%} {group['values']:<19}" for group in groups)
         print(f"  {key:25}", *cells)
+    for result in [one for one in summary["results"] if "log_tail" in one][:1]:
+        print(f"\nThe stack failed in seed {result['seed']}: {result['reason']}")
+        print("The end of its log:" if result["log_tail"] else "Its log is empty.")
+        print(textwrap.indent(result["log_tail"], "  "))
     print(f"\n{title}")
     for name, value in headlines(summary):
         print(f"  {name:34}{value}")

@@ -25,6 +25,10 @@ Agent = Annotated[
         help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
     ),
 ]
+Stack = Annotated[
+    str | None,
+    typer.Option(help="A YAML file that starts a ROS 2 stack, which drives instead of an agent."),
+]
 Engine = Annotated[
     str | None, typer.Option(help="Defaults to gazebo if it is installed, else mujoco.")
 ]

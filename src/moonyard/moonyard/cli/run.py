@@ -1,5 +1,6 @@
 import sys
 from contextlib import ExitStack, closing, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from moonyard.errors import MoonyardError
 def run(
     env: options.Env,
     agent: options.Agent = "expert",
+    stack: options.Stack = None,
     engine: options.Engine = None,
     scenario: options.Scenario = None,
     suite: Annotated[str | None, typer.Option(help="Take the scenario from this suite.")] = None,
@@ -26,20 +28,27 @@ def run(
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run an agent for some episodes, and report how each one ended."""
+    """Run an agent or a ROS 2 stack for some episodes, and report how each one ended."""
     from moonyard.agents import resolve_agent
     from moonyard.agents.rollout import play
     from moonyard.envs.live_view import LiveView
     from moonyard.envs.video import recording_video
+    from moonyard.evaluation.job import load_stack
+    from moonyard.runtime.extras import require_ros
     from moonyard.tasks.registry import load_task
     from moonyard.tasks.suites import suite_of
 
     if suite and scenario:
         raise MoonyardError("--suite: has a scenario of its own. Leave out --scenario.")
+    if stack and agent != "expert":
+        raise MoonyardError("--stack: drives instead of an agent. Leave out --agent.")
+    loaded = load_stack(stack, engine) if stack else None
     agent_factory, spec = resolve_agent(agent), load_task(env)
     seeds = options.seeds(seed, episodes)
-    with ExitStack() as stack:
-        stack.enter_context(redirect_stdout(sys.stderr))  # the agent may print to standard output
+    with ExitStack() as resources:
+        resources.enter_context(
+            redirect_stdout(sys.stderr)
+        )  # the agent may print to standard output
         environment = gymnasium.make(
             spec.env_id,
             engine=engine,
@@ -49,16 +58,24 @@ def run(
             render_mode="rgb_array" if video else None,
             **agent_factory.senses,
         )
-        stack.enter_context(environment)
-        driver = agent_factory.bind(environment)
-        watchers = [stack.enter_context(recording_video(environment, video))] if video else []
-        watchers += [stack.enter_context(closing(LiveView(environment))).show] if view else []
+        resources.enter_context(environment)
+        if loaded:
+            live = require_ros("moonyard_ros.stack.runner", "--stack").live_player
+            player = resources.enter_context(live(loaded, environment.unwrapped))
+        else:
+            player = partial(play, environment, agent_factory.bind(environment))
+        watchers = (
+            [resources.enter_context(recording_video(environment.unwrapped, video))]
+            if video
+            else []
+        )
+        watchers += [resources.enter_context(closing(LiveView(environment))).show] if view else []
 
         def watch() -> None:
             for watcher in watchers:
                 watcher()
 
-        played = [play(environment, driver, one, watch) for one in progress.track(seeds, "Playing")]
+        played = [player(one, watch) for one in progress.track(seeds, "Playing")]
     rows = [
         {
             "seed": rollout.seed,

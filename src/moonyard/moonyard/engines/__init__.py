@@ -20,6 +20,7 @@ ENGINES = {
     "mujoco": ("moonyard.engines.mujoco.engine", "MujocoEngine"),
     "ros": ("moonyard_ros.client.engine", "RosEngine"),
 }
+LOCAL_ENGINES = ("gazebo", "mujoco")
 
 
 @cache

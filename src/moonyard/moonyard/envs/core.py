@@ -20,6 +20,7 @@ from moonyard.envs.sampler import MAX_SKIPPED_SEEDS, EpisodeSampler
 from moonyard.envs.saved_state import SavedState
 from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
 from moonyard.robots import Robot, load_robot
+from moonyard.robots.sensors import Mounted
 from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.registry import TaskSpec, find_task
 from moonyard.tasks.scenario_check import check_scenario
@@ -121,6 +122,8 @@ class EnvCore:
         except BaseException:
             self.engine.close()
             raise
+        self.published: list[Mounted] = []
+        """Sensors that are read at their own rates, though they are not observed."""
         self._episode: EpisodeLoop | None = None
         self._sampler = EpisodeSampler(self.curriculum)
         self._is_restored = False
@@ -155,7 +158,7 @@ class EnvCore:
         world = (self._remote() or World).draw(scenario, episode_spec.seed)
         if world.settings.control.rate != self.control_rate:
             raise MoonyardError("options: control.rate cannot change. Make a new environment.")
-        sampled = self.observe.sampled
+        sampled = [*self.observe.sampled, *self.published]
         self._episode = EpisodeLoop(
             self.engine, world, self.robot, self.task, self.names, (), sampled
         )

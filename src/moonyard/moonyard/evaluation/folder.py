@@ -38,6 +38,11 @@ class EvaluationFolder(WorkFolder):
             self.close()
             raise
 
+    def close(self) -> None:
+        if hasattr(self, "log"):
+            self.log.close()
+        super().close()
+
     @property
     def scores(self) -> dict[int, EpisodeScore]:
         """The scores by seed, without the episodes that were lost to errors."""

@@ -1,6 +1,7 @@
-"""The job behind `moonyard evaluate`, which scores an agent on the episodes of a suite."""
+"""The job behind `moonyard evaluate`, which scores an agent or a ROS 2 stack on the episodes of a suite."""
 
 import shlex
+import shutil
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,7 +13,8 @@ from moonyard.config import yamltext
 from moonyard.envs.factory import EnvFactory
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.folder import EvaluationFolder
-from moonyard.evaluation.worker import EpisodeScore, EvaluationWorker
+from moonyard.evaluation.worker import FAILURES, EpisodeScore, EvaluationWorker
+from moonyard.runtime.extras import require, require_ros
 from moonyard.runtime.jobs import SeedJob, Watch
 from moonyard.runtime.scratch import Scratch
 from moonyard.runtime.workers.executor import Executor
@@ -25,10 +27,18 @@ MAX_CONSECUTIVE_ERRORS = 5
 """An evaluation stops after this many errors in a row."""
 
 
+def load_stack(path: str, engine: str | None) -> Any:
+    """Return the `moonyard_ros.stack.settings.Stack` of a stack file."""
+    if engine == "ros":
+        raise MoonyardError("--engine: a stack already runs over ROS. Choose gazebo or mujoco.")
+    return require_ros("moonyard_ros.stack.settings", "--stack").Stack.load(path)
+
+
 @dataclass
 class EvaluationJob:
     env: str
     agent: str
+    """An agent, or the path of a stack file with `is_stack`."""
     suite: str = "validation"
     episodes: int = 200
     engine: str | None = None
@@ -39,10 +49,15 @@ class EvaluationJob:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     ray: str | None = None
     workers: int | None = None
+    is_stack: bool = False
 
     def __post_init__(self) -> None:
         spec = load_task(self.env)
-        self.env, self._agent_factory = spec.env_id, resolve_agent(self.agent)
+        self.env = spec.env_id
+        self.stack: Any = load_stack(self.agent, self.engine) if self.is_stack else None
+        if self.stack and self.ray is not None:
+            raise MoonyardError("--ray: a stack runs only where its workspace is. Use --workers.")
+        self._agent_factory = None if self.stack else resolve_agent(self.agent)
         suite = suite_of(spec, self.suite)
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")
@@ -54,8 +69,10 @@ class EvaluationJob:
             scenario=self.scenario or suite.scenario,
             robot=self.robot,
             overrides=self.overrides,
-            **self._agent_factory.senses,
+            **(self._agent_factory.senses if self._agent_factory else {}),
         )
+        if self.stack:
+            self.stack.check(self.core.robot, 1 / self.core.control_rate)
         self.engine = self._env_factory.arguments["engine"]
         self._robot_option = ["--robot", self.robot] if self.robot else []
         self.robot = self.robot or self.core.robot.source
@@ -71,7 +88,7 @@ class EvaluationJob:
 
     def fingerprint(self) -> Digest:
         """Return a digest that is equal for two jobs that would run equal episodes."""
-        setting = self.env, self.engine, self.suite, self._agent_factory.identity
+        setting = self.env, self.engine, self.suite, (self._agent_factory or self.stack).identity
         code = self.core.spec.code_digests()
         scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
         return Digest.of(*([*setting, scenario, one, *code] for one in (robot, robot.earlier)))
@@ -81,7 +98,7 @@ class EvaluationJob:
             "moonyard",
             "run",
             self.core.spec.reference,
-            "--agent",
+            "--stack" if self.stack else "--agent",
             self.agent,
             "--engine",
             str(self.engine),
@@ -92,12 +109,17 @@ class EvaluationJob:
             words += ["--set", f"{key}={yamltext.dump_value(value)}"]
         return shlex.join([*words, "--seed", str(seed)])
 
-    def open_folder(self, out: Path) -> EvaluationFolder:
+    def open_folder(self, out: Path, keeps_bags: bool = True) -> EvaluationFolder:
+        if self.stack and keeps_bags:
+            require("rosbags", "datasets", "the bag of a failure")
         folder = EvaluationFolder(out, self.fingerprint())
-        # A user's agent may have loaded other weights since, so only an unfinished run is resumed.
-        if self._agent_factory.imported and (finished := folder.path / SCORE_FILE).exists():
+        # A user's agent or stack may have changed since, so only an unfinished run is resumed.
+        may_differ = not self._agent_factory or self._agent_factory.imported
+        if may_differ and (finished := folder.path / SCORE_FILE).exists():
             folder.log.clear()
             finished.unlink()
+            if self.stack:
+                shutil.rmtree(folder.path / FAILURES, ignore_errors=True)
         return folder
 
     def run(
@@ -105,11 +127,31 @@ class EvaluationJob:
     ) -> list[EpisodeScore]:
         """Run the episodes that the folder lacks, and return all scores in seed order."""
         if folder is None:
-            with Scratch() as scratch, closing(self.open_folder(scratch / "scores")) as temporary:
-                return self.run(temporary, watch)
+            with (
+                Scratch() as scratch,
+                closing(self.open_folder(scratch / "scores", False)) as temporary,
+            ):
+                return self._run(temporary, watch, False)
+        return self._run(folder, watch, True)
+
+    def _run(
+        self, folder: EvaluationFolder, watch: Watch | None, keeps_bags: bool
+    ) -> list[EpisodeScore]:
         job = SeedJob(folder.log, self.seeds, max_errors=MAX_CONSECUTIVE_ERRORS)
         executor = Executor(self.ray, self.workers)
-        job.finish(EvaluationWorker.source(executor, self._env_factory, self._agent_factory), watch)
+        if self.stack:
+            worker = require_ros("moonyard_ros.stack.worker", "--stack")
+            try:
+                job.finish(
+                    worker.StackWorker.source(executor, self._env_factory, self.stack, keeps_bags),
+                    watch,
+                )
+            finally:
+                worker.sweep_segments()
+        else:
+            job.finish(
+                EvaluationWorker.source(executor, self._env_factory, self._agent_factory), watch
+            )
         lost = {seed: EpisodeScore.lost(seed, error) for seed, error in job.errors.items()}
         scores = folder.scores | lost
         return [scores[seed] for seed in self.seeds]

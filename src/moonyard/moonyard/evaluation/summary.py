@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 
 from moonyard import storage
 from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.stack_summary import stack_headlines, summarize_stack
 from moonyard.evaluation.worker import ERROR, EpisodeScore
 
 FORMAT, VERSION = "moonyard-score", 1
@@ -34,6 +35,10 @@ def summarize(
     scored = [episode for episode in scores if episode.outcome != ERROR]
     efficiencies = [episode.efficiency for episode in scored if episode.efficiency]
     score = _score(scored)
+    of_stack = {}
+    if job.stack:
+        figures = summarize_stack(job.stack.settings, job.core.control_rate, scored)
+        of_stack = {"privileged": job.stack.settings.privileged, "stack": figures}
     return {
         **storage.stamp(FORMAT, VERSION),
         **{
@@ -41,6 +46,7 @@ def summarize(
             for name in ("env", "agent", "suite", "modified", "engine", "robot")
         },
         **score,
+        **of_stack,
         "errors": len(scores) - len(scored),
         "min_success": min_success,
         "passed": len(scored) == len(scores) and score["success_rate"] >= (min_success or 0),
@@ -51,6 +57,7 @@ def summarize(
         "results": [
             {"seed": r.seed, "outcome": r.outcome, "seconds": r.seconds, "return": r.reward}
             | ({"error": r.error} if r.error else {})
+            | {key: r.stack[key] for key in ("drift", "reason", "log_tail") if key in r.stack}
             | ({} if r.outcome == "success" else {"replay": job.replay_command(r.seed)})
             for r in scores
         ],
@@ -67,6 +74,7 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
         *causes,
         ("Lost to errors, and not scored", str(summary["errors"])),
         *([("Path efficiency of the successes", f"{efficiency:.0%}")] if efficiency else []),
+        *(stack_headlines(summary) if "stack" in summary else []),
     ]
 
 

@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from moonyard.agents import AgentFactory
-from moonyard.agents.rollout import play
+from moonyard.agents.rollout import Rollout, play
 from moonyard.envs.factory import EnvFactory
 from moonyard.runtime.jobs import SeedResult, SeedWorker
+from moonyard.tasks.base import Task
 
 ERROR = "error"
+FAILURES = "failures"
+"""The folder with the bag and the log of each episode that a stack has failed."""
 TRACK_STRIDE = 5
 
 
@@ -29,6 +32,8 @@ class EpisodeScore(NamedTuple):
     goal: list[float] = []  # noqa: RUF012
     track: list[list[float]] = []  # noqa: RUF012
     """The robot's x and y in metres, every TRACK_STRIDE steps and at the end."""
+    stack: dict[str, Any] = {}  # noqa: RUF012
+    """For a ROS 2 stack: its commands, timing and drift, and why it failed."""
 
     @classmethod
     def lost(cls, seed: int, error: str) -> "EpisodeScore":
@@ -44,19 +49,21 @@ class EvaluationWorker(SeedWorker):
 
     def produce(self, seed: int) -> SeedResult:
         rollout = play(self._env, self._agent, seed)
-        track = rollout.track[:, :2]
-        shortest, efficiency = self._env.robot_episode.task.shortest_path, None
-        if shortest is not None:
-            driven = np.hypot(*np.diff(track, axis=0).T).sum()
-            efficiency = float(shortest / max(driven, shortest) * (rollout.outcome == "success"))
-        score = EpisodeScore(
-            seed,
-            rollout.outcome,
-            seconds=rollout.duration,
-            reward=rollout.total_reward,
-            efficiency=efficiency,
-            parameters=rollout.parameters,
-            goal=rollout.goal[:2].round(2).tolist(),
-            track=np.vstack([track[:-1:TRACK_STRIDE], track[-1]]).round(2).tolist(),
-        )
-        return SeedResult(seed, score._asdict())
+        return SeedResult(seed, score_of(rollout, self._env.robot_episode.task)._asdict())
+
+
+def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
+    track, shortest, efficiency = rollout.track[:, :2], task.shortest_path, None
+    if shortest is not None:
+        driven = np.hypot(*np.diff(track, axis=0).T).sum()
+        efficiency = float(shortest / max(driven, shortest) * (rollout.outcome == "success"))
+    return EpisodeScore(
+        rollout.seed,
+        rollout.outcome,
+        seconds=rollout.duration,
+        reward=rollout.total_reward,
+        efficiency=efficiency,
+        parameters=rollout.parameters,
+        goal=rollout.goal[:2].round(2).tolist(),
+        track=np.vstack([track[:-1:TRACK_STRIDE], track[-1]]).round(2).tolist(),
+    )

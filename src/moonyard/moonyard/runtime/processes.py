@@ -11,6 +11,8 @@ from contextlib import ExitStack, suppress
 
 import psutil
 
+from moonyard.runtime import supervisor
+
 
 def when_orphaned(parent: int, leave: Callable[[], object]) -> None:
     """Call `leave` from a thread once process `parent` is no longer this one's parent.
@@ -36,12 +38,25 @@ def kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
     if process.returncode is not None:  # once the process is reaped, its pid may be reused
         return
     with suppress(psutil.Error, ProcessLookupError):
-        descendants = psutil.Process(process.pid).children(recursive=True)
+        _stop_supervisors(root := psutil.Process(process.pid))
+        descendants = root.children(recursive=True)
         os.killpg(process.pid, signal.SIGKILL)
         for descendant in descendants:
             with suppress(psutil.Error):
                 descendant.kill()
             remove_openmp_file(descendant.pid)
+
+
+def _stop_supervisors(parent: psutil.Process) -> None:
+    """Let a process's supervisors end their users' programs in good order, while it waits."""
+    for child in parent.children():
+        with suppress(psutil.Error):
+            if supervisor.__file__ in child.cmdline():
+                parent.suspend()
+                child.terminate()
+                deadline = time.monotonic() + 2 * supervisor.GRACE
+                while child.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                    time.sleep(0.02)
 
 
 def remove_openmp_file(pid: int) -> None:

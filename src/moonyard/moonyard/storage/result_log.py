@@ -74,7 +74,9 @@ class ResultLog:
         self._length += written
 
     def clear(self) -> None:
-        """Forget every seed. The lines are overwritten when the next one is added."""
+        """Forget every seed, also on disk."""
+        with writing(self._path, REMEDY):
+            os.truncate(self._path, self._start)
         self._length, self.lines = self._start, {}
 
     def close(self) -> None:

@@ -97,6 +97,8 @@ class Task(ABC):
     """The task's requirements on the robot and the scenario, from `moonyard.tasks.needs`."""
     shared: ClassVar[bool] = False
     """Whether several robots can each run this task in the same world."""
+    goal_moves: ClassVar[bool] = False
+    """Whether `goal` follows a moving object. A ROS 2 stack then gets only its first value."""
     max_physics_step: ClassVar[float] = math.inf
     """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
     bound: ClassVar[float] = 100.0

@@ -15,10 +15,9 @@ from moonyard.datasets.teleop.input import DiscardEpisode, TeleopInput
 from moonyard.robots import Robot
 from moonyard_ros.launch.processes import DISCOVERY
 from moonyard_ros.topics.commands import CommandTopics
+from moonyard_ros.topics.settings import TopicSettings
 
 NAMESPACE = "/teleop"
-TIMEOUT = 0.5
-"""Seconds from a command's arrival until it is replaced by zeros, as in the simulator node."""
 SPINS = 10
 """Executor spins per action: one for each topic and service that may have a pending message."""
 
@@ -32,7 +31,7 @@ class TopicInput(TeleopInput):
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self._node)
         self._step_duration = step_duration
-        self._topics = CommandTopics(self._node, NAMESPACE, robot, False, TIMEOUT)
+        self._topics = CommandTopics(self._node, f"{NAMESPACE}/", robot, TopicSettings())
         self._end_signal: type[Exception] | None = None
         for name, verdict in {"finish": StopIteration, "retake": DiscardEpisode}.items():
             self._node.create_service(Trigger, name, partial(self._note, verdict))

@@ -3,10 +3,12 @@
 import difflib
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from moonyard.config import yamltext
+from moonyard.engines import LOCAL_ENGINES
 from moonyard.envs.episode import MAX_ROBOTS, robot_names
 from moonyard.errors import MoonyardError, suggest
 from moonyard.seed import SEED_LIMIT
@@ -44,6 +46,9 @@ def arguments(config: Path, **defaults: str) -> dict[str, Argument]:
         "realtime": Argument(
             "true", "If false, wait for the step service, or run an agent as fast as possible."
         ),
+        "real_time_factor": Argument("1", "The simulated seconds in each second, with realtime."),
+        "engine": Argument("gazebo", "gazebo or mujoco."),
+        "plain_names": Argument("false", "Use names such as /cmd_vel, for one instance and robot."),
         "params_file": Argument(str(config / "nodes.yaml"), "Further parameters for the nodes."),
         "discovery": Argument("LOCALHOST", "ROS discovery range. SUBNET lets other machines in."),
     }
@@ -93,16 +98,30 @@ def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
     spec = load_task(values["task"])
     source = _absolute(values["robot"]) or spec.robot
     robot: dict[str, Any] = {"robot": source, "robots": robots}
+    count, is_plain = _number(values, "instances", 1, MAX_INSTANCES), _flag(values, "plain_names")
+    if is_plain and count * robots > 1:
+        raise MoonyardError("plain_names: needs one instance with one robot.")
+    if (engine := values["engine"]) not in LOCAL_ENGINES:
+        raise MoonyardError(f"engine: there is no '{engine}'. {suggest(engine, LOCAL_ENGINES)}")
+    instances = ["/"] if is_plain else [f"/env{index}" for index in range(count)]
+    names = (
+        ["/"]
+        if is_plain
+        else [f"{one}/{name}" for one in instances for name in robot_names(robots)]
+    )
     nodes = [
         node
-        for index in range(_number(values, "instances", 1, MAX_INSTANCES))
+        for index, instance in enumerate(instances)
         for node in processes(
-            f"/env{index}",
+            instance,
             scenario=_absolute(values["scenario"]),
             task=spec.launch_argument(),
             seed=seed + index,
             agent=values["agent"],
             realtime=_flag(values, "realtime"),
+            real_time_factor=_factor(values["real_time_factor"]),
+            engine=engine,
+            plain_names=is_plain,
             **robot,
         )
     ]
@@ -110,13 +129,13 @@ def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
         if values["agent"] != "none":
             raise MoonyardError("policy: an agent would overrule it. Give one of the two.")
         driver = {"policy": _absolute(values["policy"]), "robot": robot["robot"]}
-        instances = dict.fromkeys(node.namespace for node in nodes)
-        names = [f"{instance}/{name}" for instance in instances for name in robot_names(robots)]
         nodes += [NodeProcess("policy", name, driver) for name in names]
     if _flag(values, "gui"):
-        nodes.append(NodeProcess("viewer", "/env0", robot, essential=False))
+        nodes.append(
+            NodeProcess("viewer", instances[0], robot | {"plain_names": is_plain}, essential=False)
+        )
     if _flag(values, "rviz"):
-        nodes.append(_rviz("/env0", "robot" if robots == 1 else "robot0", config))
+        nodes.append(_rviz(instances[0].rstrip("/"), names[0], config))
     return nodes
 
 
@@ -141,7 +160,7 @@ def _rviz(instance: str, robot: str, config: Path) -> NodeProcess:
     remappings |= {topic: f"{instance}/{topic}" for topic in ("terrain", "hazard_map")}
     return NodeProcess(
         "rviz2",
-        f"{instance}/{robot}",
+        robot,
         {"use_sim_time": True},
         package="rviz2",
         arguments=("-d", str(config / "moonyard.rviz")),
@@ -162,6 +181,13 @@ def _number(values: Mapping[str, str], name: str, least: int, most: int) -> int:
             f"{name}: should be a whole number from {least} to {most}, not '{values[name]}'."
         )
     return int(values[name])
+
+
+def _factor(text: str) -> float:
+    with suppress(ValueError):
+        if 0.01 <= float(text) <= 1000:
+            return float(text)
+    raise MoonyardError(f"real_time_factor: should be from 0.01 to 1000, not '{text}'.")
 
 
 def _flag(values: Mapping[str, str], name: str) -> bool:

@@ -10,15 +10,17 @@ from contextlib import suppress
 from pathlib import Path
 
 FOLDER = Path("/dev/shm")
-LOCKS = f"fastrtps_{'[0-9a-f]' * 16}_el"
-"""The name pattern of the empty file next to each segment, which the segment's owner keeps locked.
-"""
+LOCKS = "fastrtps_*_el"
+"""The name pattern of the empty file next to each segment or port, which its owner locks."""
 MARK = b"moonyard"
 
 
-def adopt_segments() -> None:
-    """Mark this process's segments and remove stale ones. Call it after a context's first node."""
-    for descriptor in Path("/proc/self/fd").iterdir():
+def adopt_segments(process: int | str = "self") -> None:
+    """Mark a process's segments and remove stale ones. Call it after a context's first node."""
+    descriptors: list[Path] = []
+    with suppress(OSError):  # Another process may have exited.
+        descriptors = list(Path(f"/proc/{process}/fd").iterdir())
+    for descriptor in descriptors:
         with suppress(OSError):
             path = descriptor.readlink()
             if path.parent == FOLDER and path.match(LOCKS):
@@ -34,5 +36,7 @@ def sweep_segments() -> None:
             if path.lstat().st_uid == os.geteuid() and path.read_bytes() == MARK:
                 with path.open("rb") as lock:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    path.with_name(path.name.removesuffix("_el")).unlink(missing_ok=True)
+                    name = path.name.removesuffix("_el")
+                    for other in name, f"sem.{name}_mutex":
+                        path.with_name(other).unlink(missing_ok=True)
                     path.unlink()

@@ -4,9 +4,10 @@ import math
 from collections import deque
 
 import numpy as np
-from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
+from geometry_msgs.msg import Point, PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.qos import qos_profile_sensor_data
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import PointCloud2
 
 from moonyard.agents import load_policy
@@ -17,7 +18,7 @@ from moonyard.tasks.built_in.navigate.task import observation
 from moonyard.tasks.ground.height_scan import scan_of_cloud
 from moonyard_ros.messages import to_pose, to_seconds, xyz
 from moonyard_ros.nodes.base import InstanceNode, run
-from moonyard_ros.standard_messages import LATCHED, cloud_points
+from moonyard_ros.standard_messages import LATCHED, cloud_points, queued
 
 SLACK = 5e-4
 """Stamps that differ by less than this many seconds are of the same control step."""
@@ -45,12 +46,29 @@ class PolicyNode(InstanceNode):
         self._cmd_vel = self.create_publisher(
             TwistStamped if self._stamped else Twist, "cmd_vel", 1
         )
-        self.create_subscription(PoseStamped, "goal", self._on_goal, LATCHED)
+        self._task_goal: Point | None = None
+        self._goals = self.create_subscription(PoseStamped, "goal", self._on_task_goal, LATCHED)
+        self._starts = self.create_subscription(
+            PoseWithCovarianceStamped, "initialpose", self._on_start, LATCHED
+        )
         self.create_subscription(PoseStamped, "goal_pose", self._on_goal, 1)
         self.create_subscription(Odometry, located, self._on_pose, qos_profile_sensor_data)
         self.create_subscription(
             PointCloud2, "height_scan", self._on_cloud, qos_profile_sensor_data
         )
+
+    def _on_start(self, _: PoseWithCovarianceStamped) -> None:
+        self._task_goal, self._decided = None, -math.inf
+
+    def _on_task_goal(self, goal: PoseStamped) -> None:
+        self._take(self._starts)
+        if goal.pose.position != self._task_goal:  # The same goal is repeated with new stamps.
+            self._task_goal = goal.pose.position
+            self._on_goal(goal)
+
+    def _take(self, subscription: Subscription) -> None:
+        for message in queued(subscription):
+            subscription.callback(message)
 
     def _on_goal(self, goal: PoseStamped) -> None:
         self._goal, self._decided = goal, -math.inf
@@ -65,6 +83,8 @@ class PolicyNode(InstanceNode):
 
     def _act(self) -> None:
         """Publish one command per height scan, once the odometry for its stamp has arrived."""
+        # A new episode's goal is sent before its scan, but the executor may serve the scan first.
+        self._take(self._goals)
         if not (self._goal and self._cloud and self._poses):
             return
         cloud, now = self._cloud, to_seconds(self._cloud.header.stamp)

@@ -1,18 +1,20 @@
 """The node that runs the episodes, stepped either by a service client or by its own timer."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
-from builtin_interfaces.msg import Time
 from moonyard_interfaces import msg, srv
 
 from moonyard.agents import Agent
-from moonyard.engines import make_engine
+from moonyard.config import Document
+from moonyard.engines import LOCAL_ENGINES, make_engine
 from moonyard.envs import EpisodeLoop
 from moonyard.envs.actions import to_command
 from moonyard.envs.episode import robot_names
-from moonyard.errors import MoonyardError
+from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import load_robot
 from moonyard.runtime.scratch import Scratch
 from moonyard.seed import Seed
@@ -27,14 +29,24 @@ from moonyard_ros.nodes.base import InstanceNode, run
 from moonyard_ros.nodes.step_mode import StepMode
 from moonyard_ros.topics.cameras import ImageThread
 from moonyard_ros.topics.commands import CommandTopics
-from moonyard_ros.topics.instance import InstanceTopics
-from moonyard_ros.topics.robot import RobotTopics
-from moonyard_ros.topics.sensors import SensorTopics
+from moonyard_ros.topics.diagnostics import Diagnostics
+from moonyard_ros.topics.episode import EpisodeTopics
+from moonyard_ros.topics.publishers import Publishers
+from moonyard_ros.topics.settings import TopicSettings, robot_prefix
 
 START_UP = 120.0
 """Seconds to wait for the other nodes, which may be compiling on a busy machine."""
 REPORT_PERIOD = 2.0
 MAX_FAILURES = 5
+COMMAND_WAIT = 20.0
+"""The seconds for which a step waits for commands, with `wait_for_commands`."""
+TOPIC_PARAMETERS = {
+    "cmd_vel_timeout": "Simulated seconds after which a robot with no new command stops.",
+    "enable_stamped_cmd_vel": "Expect stamped twists and wrenches.",
+    "publish_map_frame": "Put the true map → odom on tf.",
+    "planar_map_frame": "Give map → odom only x, y and yaw.",
+    "publish_odom_frame": "Put the wheels' odom → base_link on tf.",
+}
 
 
 class Simulator(InstanceNode):
@@ -63,22 +75,22 @@ class Simulator(InstanceNode):
             declare("seed", 0, "The first episode's seed. Later ones derive from it.")
         )
         self._autostart = declare("autostart", True, "Begin an episode without a `reset`.")
-        map_frame = declare("publish_map_frame", True, "Put the true map → odom on tf.")
-        stamped = declare("enable_stamped_cmd_vel", False, "Expect stamped twists and wrenches.")
-        meaning = "Simulated seconds after which a robot with no new command stops."
-        timeout = declare("cmd_vel_timeout", 0.5, meaning, dynamic_typing=True)
-        if not (isinstance(timeout, int | float) and period <= timeout <= 1e6):
-            raise MoonyardError(
-                f"cmd_vel_timeout: should be from {period:g} to 1e6 s, not {timeout!r}."
-            )
-
+        settings = self._declare_topic_settings()
+        settings.check(period)
+        plain_names = declare("plain_names", False, "Leave the robot's name out of its topics.")
+        if plain_names and len(names) > 1:
+            raise MoonyardError("plain_names: several robots would share their topics. Use one.")
+        meaning = "In lockstep, a step waits for a new command on each robot's topics."
+        self._waits = declare("wait_for_commands", False, meaning)
+        if (engine := declare("engine", "gazebo", "gazebo or mujoco.")) not in LOCAL_ENGINES:
+            raise MoonyardError(f"engine: there is no '{engine}'. {suggest(engine, LOCAL_ENGINES)}")
         renderer = declare(
             "renderer", "moonyard", "What renders colour images: moonyard or gazebo."
         )
         self._images = ImageThread(
             renderer, partial(self.get_logger().error, throttle_duration_sec=30)
         )
-        self._step_mode = StepMode(
+        self.step_mode = StepMode(
             self, self._on_timer, lambda agent: agent.check(self.spec, self.task, robot)
         )
         self._episode: EpisodeLoop | None = None
@@ -88,14 +100,30 @@ class Simulator(InstanceNode):
         self._seeds_used = self._failures = 0
         self._failure = ""
         self._task_world_folder = Scratch()
-        self._engine = make_engine("gazebo")
+        self._engine = make_engine(engine)
         self._client = ServiceClient(self.context, self.get_namespace())
-        self._topics = InstanceTopics(self, robot)
+        publishers = Publishers(self.create_publisher)
+        self.topics = EpisodeTopics(publishers, robot, names, settings, self._images, plain_names)
+        self._diagnostics = Diagnostics(self, self.topics.instance, engine)
         self._commands = {
-            name: CommandTopics(self, name, robot, stamped, timeout) for name in names
+            name: CommandTopics(self, robot_prefix(name, plain_names), robot, settings)
+            for name in names
         }
-        self._robot_topics = {name: RobotTopics(self, name, robot, map_frame) for name in names}
-        self._sensor_topics = {name: SensorTopics(self, name, robot) for name in names}
+        self._counts = dict.fromkeys(names, 0)
+        """The number of each robot's commands when the latest step was published."""
+        self._request: tuple[int, str, Sequence[Pose]] | None = None
+
+    def _declare_topic_settings(self) -> TopicSettings:
+        values = {
+            name: self.declare(
+                name,
+                TopicSettings.model_fields[name].default,
+                meaning,
+                dynamic_typing=name == "cmd_vel_timeout",
+            )
+            for name, meaning in TOPIC_PARAMETERS.items()
+        }
+        return Document("simulator").validate(TopicSettings, values)
 
     def start(self) -> None:
         self._client.connect(srv.GenerateWorld, "generate_world", START_UP)
@@ -106,9 +134,19 @@ class Simulator(InstanceNode):
         self.serve(srv.Reset, "reset", self._on_reset)
         self.serve(srv.Step, "step", self._on_step)
         self.serve(srv.Act, "act", self._on_act)
+        if find_spec("simulation_interfaces"):
+            from moonyard_ros.nodes.standard_services import StandardServices
+
+            StandardServices(self)
+        mode = self.step_mode
         self.create_timer(
-            REPORT_PERIOD, lambda: self._topics.report(self._step_mode.realtime, self._failure)
+            REPORT_PERIOD,
+            lambda: self._diagnostics.report(mode.factor if mode.realtime else None, self._failure),
         )
+
+    def replay(self) -> None:
+        """Begin the latest episode again, or else the first."""
+        self._begin(*self._request or ())
 
     def destroy_node(self) -> None:
         self._images.close()
@@ -122,25 +160,31 @@ class Simulator(InstanceNode):
         seed = None if request.seed == -1 else request.seed
         starts = [messages.to_pose(start) for start in request.starts]
         response.physics = self._begin(seed, request.scenario, starts)
-        response.episode, response.robots = self._topics.episode, self._states()
-        response.props = messages.prop_messages(self._running().state.props)
+        response.episode, response.robots = self.topics.instance.episode, self._states()
+        response.props = messages.prop_messages(self.running().state.props)
 
     def _on_step(self, request: srv.Step.Request, response: srv.Step.Response) -> None:
         actions = [messages.to_action(command, self._robot) for command in request.commands]
-        self._step_once(request.episode, actions, response)
+        self._answer_step(request.episode, actions, response)
 
     def _on_act(self, request: srv.Act.Request, response: srv.Act.Response) -> None:
-        self._step_once(request.episode, request.actions, response)
-        episodes = self._running().robot_episodes.values()
+        self._answer_step(request.episode, request.actions, response)
+        episodes = self.running().robot_episodes.values()
         response.loads = [messages.loads_message(robot_episode.body) for robot_episode in episodes]
 
-    def _step_once(self, episode: int, actions: Sequence[msg.RobotAction], response: Any) -> None:
-        if not self._step_mode.lockstep:
+    def _answer_step(self, episode: int, actions: Sequence[msg.RobotAction], response: Any) -> None:
+        self.step_once(episode, actions)
+        response.time, response.robots = self.running().state.time, self._states()
+        response.props = messages.prop_messages(self.running().state.props)
+
+    def step_once(self, episode: int = 0, actions: Sequence[msg.RobotAction] = ()) -> None:
+        """Take one control step in lockstep. `episode` is the number that it is meant for, or 0."""
+        if not self.step_mode.lockstep:
             raise MoonyardError(
                 "the simulator steps itself, in real time or for an agent. "
                 "Set its `realtime` parameter false and its `agent` to none."
             )
-        if episode not in (0, number := self._topics.episode.number):
+        if episode not in (0, number := self.topics.instance.episode.number):
             raise MoonyardError(
                 f"this step is for episode {episode}, but {number} is running. Reset."
             )
@@ -150,14 +194,24 @@ class Simulator(InstanceNode):
         }
         if len(commands) < len(actions):
             raise MoonyardError("two commands name the same robot. Give each robot one.")
-        self._running()
+        self.running()
         self._engine.check(commands)  # Validate before any state changes.
         for _ in self._ticks or ():  # Real time may have been switched off within a control step.
             pass
+        for name in self._commands.keys() - commands.keys() if self._waits else ():
+            self._wait_for_command(name)
         for _ in self._control_step(commands):
             pass
-        response.time, response.robots = self._running().state.time, self._states()
-        response.props = messages.prop_messages(self._running().state.props)
+
+    def _wait_for_command(self, name: str) -> None:
+        topics, deadline = self._commands[name], time.monotonic() + COMMAND_WAIT
+        while topics.counts.total() == self._counts[name]:
+            if time.monotonic() > deadline:
+                raise MoonyardError(
+                    f"{name}: got no command in {COMMAND_WAIT:g} s, and wait_for_commands is set."
+                )
+            time.sleep(0.0005)
+            topics.drain()
 
     def _on_timer(self) -> float:
         """Advance by one tick, or begin the next episode if an agent has finished this one.
@@ -165,7 +219,7 @@ class Simulator(InstanceNode):
         An agent also continues after an error, until `MAX_FAILURES` errors occur in a row. Returns
         the simulated seconds that have passed within the episode.
         """
-        episode, agent = self._episode, self._step_mode.agent
+        episode, agent = self._episode, self.step_mode.agent
         try:
             if agent and (
                 episode is None
@@ -183,14 +237,14 @@ class Simulator(InstanceNode):
             self.get_logger().error(self._failure)
             if not agent or self._failures >= MAX_FAILURES:
                 self.get_logger().error("stopped. Call `reset` to go on.")
-                self._step_mode.halt()
+                self.step_mode.halt()
         return 0.0
 
     def _agents_commands(self, kind: type[Agent] | None) -> dict[str, Command]:
         commands: dict[str, Command] = {}
         if kind is None:
             return commands
-        for name, robot_episode in self._running().robot_episodes.items():
+        for name, robot_episode in self.running().robot_episodes.items():
             if type(self._agents.get(name)) is not kind:
                 self._agents[name] = kind(lambda robot_episode=robot_episode: robot_episode)  # type: ignore[misc]
                 self._agents[name].check(self.spec, type(robot_episode.task), self._robot)
@@ -226,67 +280,55 @@ class Simulator(InstanceNode):
         if self._episode.world is not world:  # the task has added props
             bundle = str(self._episode.world.save(self._task_world_folder.path / "world"))
 
-        self._images.begin(self._episode)
+        self._request = seed, scenario_text, starts
         self._agents, self._failure, self._ticks = {}, "", None
-        self._step_mode.tick = self._episode.stride * self._episode.world.settings.physics.step
-        self._step_mode.resume()
+        self.step_mode.tick = self._episode.stride * self._episode.world.settings.physics.step
+        self.step_mode.resume()
         for topics in self._commands.values():
             topics.forget()
         call(srv.PublishPhysics, "publish_physics", physics=drawn.physics)
-        stamp = self._topics.restart(self._episode.period)
-        self._topics.begin(self._episode, self.spec.name, bundle, stamp)
-        self._publish(stamp)
+        self._before_publishing()
+        self.topics.begin(self._episode, self.spec.name, bundle)
         self.get_logger().info(
-            f"episode {self._topics.episode.number}: seed {seed}, "
+            f"episode {self.topics.instance.episode.number}: seed {seed}, "
             f"gravity {drawn.physics.gravity:.2f} m/s^2, friction {drawn.physics.friction:.2f}"
         )
         return drawn.physics
 
     def _control_step(self, commands: Mapping[str, Command]) -> Iterator[None]:
         """Take and publish one control step, with a pause between each tick and the next."""
-        episode = self._running()
+        episode = self.running()
         unfinished = {
             name: robot_episode
             for name, robot_episode in episode.robot_episodes.items()
             if not robot_episode.outcome
         }
-        for name in commands:
-            self._commands[name].release_joints()
+        for name, topics in self._commands.items():
+            topics.drain()
+            if name in commands:
+                topics.release_joints()
         asked = {
-            name: topics.next_command(episode.robot_episodes[name].now, self._topics.clock)
+            name: topics.next_command(episode.robot_episodes[name].now, self.topics.instance.clock)
             for name, topics in self._commands.items()
         }
-        asked |= commands
-        latest = episode.robot_episodes[self._names[0]]
-        for _ in episode.ticks(asked):
-            stamp = self._topics.tick(episode.state.time)
-            if latest.samples[-1] is not latest.now:
-                self._publish_sensors()
-                yield
+        self._before_publishing()
+        yield from self.topics.control_step({**asked, **commands})
         self._ticks = None
-        self._publish(stamp)
+        self.topics.publish()
         for name, robot_episode in unfinished.items():
             if robot_episode.outcome:
                 self.get_logger().info(
                     f"{name}: {robot_episode.outcome} after {robot_episode.now.time:.1f} s"
                 )
 
-    def _publish(self, stamp: Time) -> None:
-        self._topics.show_props(self._running().state.props, stamp)
-        for name, robot_episode in self._running().robot_episodes.items():
-            self._robot_topics[name].publish(robot_episode, stamp)
-        self._publish_sensors()
-
-    def _publish_sensors(self) -> None:
-        shots = []
-        for name, robot_episode in self._running().robot_episodes.items():
-            shots += self._sensor_topics[name].publish(robot_episode, self._topics.stamp)
-        self._images.submit(shots, wait=not self._step_mode.realtime)
+    def _before_publishing(self) -> None:
+        self._counts = {name: topics.counts.total() for name, topics in self._commands.items()}
+        self.topics.waits_for_images = not self.step_mode.realtime
 
     def _states(self) -> list[msg.RobotState]:
-        return [messages.state_message(*entry) for entry in self._running().robot_episodes.items()]
+        return [messages.state_message(*entry) for entry in self.running().robot_episodes.items()]
 
-    def _running(self) -> EpisodeLoop:
+    def running(self) -> EpisodeLoop:
         if self._episode is None:
             raise MoonyardError("no episode is running. Call `reset` first.")
         return self._episode

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any, cast
 
-from rcl_interfaces.msg import SetParametersResult
+from rcl_interfaces.msg import FloatingPointRange, SetParametersResult
 from rclpy.parameter import Parameter
 
 from moonyard.agents import Agent, find_agent
@@ -21,6 +21,7 @@ MAX_BACKLOG = 0.5
 """The most seconds of delay that real time makes up for, by stepping faster afterwards."""
 MAX_BURST = 0.02
 """The seconds after which catching up pauses, to let commands and service calls through."""
+MIN_FACTOR, MAX_FACTOR = 0.01, 1000.0
 NO_AGENT = ("none", "")
 
 
@@ -47,7 +48,11 @@ class StepMode:
         node.declare(
             "agent", "none", "The agent that drives all robots continuously.", read_only=False
         )
+        meaning = "The simulated seconds in each second, in real time."
+        limits = [FloatingPointRange(from_value=MIN_FACTOR, to_value=MAX_FACTOR)]
+        node.declare("real_time_factor", 1.0, meaning, read_only=False, floating_point_range=limits)
         self._own: list[Parameter] = []
+        self._paused_agent = "none"
         self._client_driven = False
         self.resume()
         node.add_on_set_parameters_callback(self._validate)
@@ -62,17 +67,28 @@ class StepMode:
         """Read the parameters, and start or stop the timer to match them."""
         parameters = self._node.get_parameters(["realtime", "agent"])
         self.realtime, name = (parameter.value for parameter in parameters)
-        self.agent = self._find(name)
+        self.agent, self.factor = (
+            self._find(name),
+            self._node.get_parameter("real_time_factor").value,
+        )
+        period = self.tick / self.factor
         driven = is_running(self._node.get_namespace(), "driver")
         self._client_driven = driven and self.lockstep
         if not driven:
             self._own = parameters
-        self._timer.timer_period_ns = round(1e9 * (self.tick if self.realtime else UNTHROTTLED))
+        self._timer.timer_period_ns = round(1e9 * (period if self.realtime else UNTHROTTLED))
         if self.lockstep:
             self.halt()
         else:
-            self._due = time.monotonic() + self.tick
+            self._due = time.monotonic() + period
             self._timer.reset()
+
+    def pause(self, paused: bool) -> None:
+        """Switch to lockstep, or to real time with the agent that was driving before."""
+        if paused != self.lockstep:
+            agent, self._paused_agent = self._paused_agent, self._node.get_parameter("agent").value
+            values = {"realtime": not paused, "agent": "none" if paused else agent}
+            self._node.set_parameters([Parameter(name, value=one) for name, one in values.items()])
 
     def halt(self) -> None:
         self._timer.cancel()
@@ -83,7 +99,7 @@ class StepMode:
         self._due = max(self._due, started - MAX_BACKLOG)
         while not self._timer.is_canceled():
             advanced = self._step()
-            self._due += advanced
+            self._due += advanced / self.factor
             now = time.monotonic()
             if not (self.realtime and advanced) or self._due > now or now > started + MAX_BURST:
                 break

@@ -19,6 +19,7 @@ from moonyard.world.camera import Camera
 from moonyard_ros.messages import to_pose, to_prop_states, xyz
 from moonyard_ros.nodes.base import InstanceNode, run
 from moonyard_ros.standard_messages import LATCHED
+from moonyard_ros.topics.settings import robot_prefix
 
 REFRESH = 0.05
 """The seconds between two updates of the window."""
@@ -38,12 +39,14 @@ class Viewer(InstanceNode):
         self.create_subscription(Episode, "episode", self._on_episode, LATCHED)
         self._number, self._props = 0, NO_PROPS
         self.create_subscription(Props, "props", self._on_props, 1)
+        plain_names = self.declare("plain_names", False, "The same as the simulator's.")
         for name in self._names:
+            prefix = robot_prefix(name, plain_names)
             self.create_subscription(
-                Odometry, f"{name}/ground_truth", partial(self._on_pose, name), 1
+                Odometry, f"{prefix}ground_truth", partial(self._on_pose, name), 1
             )
             self.create_subscription(
-                JointState, f"{name}/joint_states", partial(self._on_joints, name), 1
+                JointState, f"{prefix}joint_states", partial(self._on_joints, name), 1
             )
         self.create_timer(REFRESH, self._refresh)
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
@@ -25,7 +24,7 @@ from moonyard.state import Moment, State
 from moonyard.world.camera import Camera
 from moonyard.world.settings import Settings
 from moonyard_ros.standard_messages import ros
-from moonyard_ros.topics.lazy_publisher import LazyPublisher
+from moonyard_ros.topics.publishers import LazyPublisher, Publishers
 
 Messages = list[tuple[LazyPublisher, Any]]
 Gazebo = Callable[[Camera], np.ndarray]
@@ -34,13 +33,11 @@ Gazebo = Callable[[Camera], np.ndarray]
 class CameraTopics:
     """The images and calibrations of one camera."""
 
-    def __init__(
-        self, node: Node, robot_name: str, name: str, sensor: ImageSensor, depth: int
-    ) -> None:
+    def __init__(self, publishers: Publishers, name: str, sensor: ImageSensor, depth: int) -> None:
         self.name, self.sensor = name, sensor
         self._streams = {
             stream: [
-                LazyPublisher(node, kind, f"{robot_name}/{topic}", depth)
+                publishers.onboard(kind, topic, depth)
                 for kind, topic in zip((Image, CameraInfo), image_topics(name, stream), strict=True)
             ]
             for stream in (("color", "depth") if sensor.type == "camera" else sensor.eyes)

@@ -1,6 +1,7 @@
 """The topics on which one robot is commanded."""
 
 import time
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -19,12 +20,24 @@ from moonyard.robots.parts import Part
 from moonyard.sensors.ros_names import command_topics
 from moonyard.state import BRAKE, Command, JointCommand, Moment
 from moonyard_ros.messages import part_values
+from moonyard_ros.standard_messages import queued
 from moonyard_ros.topics.joint_commands import JointCommands
+from moonyard_ros.topics.settings import TopicSettings
 
 QUIET = 5.0
 """The seconds for which a warning is not repeated."""
-JOINT_QUEUE = 32
-"""The queue length of the joint topics, on which several controllers may each command some joints."""
+QUEUE = 32
+"""The queue length. Several controllers may each command some of the joints."""
+
+
+def continuous_topics(robot: Robot) -> list[str]:
+    """Return a robot's command topics that are not switches."""
+    own = [
+        topic
+        for part, topic in command_topics(robot).items()
+        if part.message not in ("Bool", "JointState")
+    ]
+    return own + ["joint_commands", "joint_trajectory"] * bool(robot.motors)
 
 
 class CommandTopics:
@@ -34,8 +47,21 @@ class CommandTopics:
     messages with the wall clock. A joint follows whichever topic last had a command for it.
     """
 
-    def __init__(self, node: Node, name: str, robot: Robot, stamped: bool, timeout: float) -> None:
-        self._node, self._name, self._robot, self._timeout = node, name, robot, timeout
+    def __init__(
+        self,
+        node: Node,
+        prefix: str,
+        robot: Robot,
+        settings: TopicSettings,
+        listener: Callable[[str, Any], None] = lambda topic, message: None,
+        warn: Callable[[str], object] | None = None,
+    ) -> None:
+        """`prefix` starts each topic's name, `listener` gets each message, and `warn` each refusal."""
+        self._node, self._prefix, self._robot, self._listener = node, prefix, robot, listener
+        self._timeout, stamped = settings.cmd_vel_timeout, settings.enable_stamped_cmd_vel
+        self._warn = warn or node.get_logger().warning
+        self.counts: Counter[str] = Counter()
+        """The number of messages so far on each topic that is not a switch."""
         self._asked: dict[Part, tuple[list[float], float]] = {}
         """Each part's latest values, and the simulated seconds until they expire."""
         self._joints = JointCommands(robot)
@@ -44,24 +70,33 @@ class CommandTopics:
         self._subscriptions: list[Any] = []
         for part, topic in command_topics(robot).items():
             if part.message == "Bool":
-                self._subscribe(Bool, topic, partial(self._on_switch, part), 1)
+                self._subscribe(Bool, topic, partial(self._on_switch, part))
             elif part.message != "JointState":
                 kind = getattr(geometry, part.message + "Stamped" * stamped)
-                self._subscribe(kind, topic, partial(self._on_vectors, part), 1)
+                self._subscribe(kind, topic, partial(self._on_vectors, part))
         if robot.motors:
-            self._subscribe(JointState, "joint_commands", self._joints.take_state, JOINT_QUEUE)
-            self._subscribe(
-                JointTrajectory, "joint_trajectory", self._joints.take_trajectory, JOINT_QUEUE
-            )
+            self._subscribe(JointState, "joint_commands", self._joints.take_state)
+            self._subscribe(JointTrajectory, "joint_trajectory", self._joints.take_trajectory)
 
     def forget(self) -> None:
         """Discard the previous episode's commands, including any that are still queued."""
         self._asked = {}
         self.release_joints()
         for subscription in self._subscriptions:
-            with subscription.handle:
-                while subscription.handle.take_message(subscription.msg_type, False):
-                    pass
+            deque(queued(subscription), 0)
+
+    def drain(self) -> None:
+        """Take every command that has arrived, without waiting for the executor."""
+        for subscription in self._subscriptions:
+            for message in queued(subscription):
+                subscription.callback(message)
+
+    @property
+    def is_advertised(self) -> bool:
+        """Whether anything has a publisher on a topic that is not a switch."""
+        return any(
+            one.msg_type is not Bool and one.get_publisher_count() for one in self._subscriptions
+        )
 
     @property
     def names(self) -> list[str]:
@@ -98,8 +133,11 @@ class CommandTopics:
         """The latest target of each joint that was commanded through `joint_commands`."""
         return self._joints.held
 
-    def _subscribe(self, kind: Any, topic: str, take: Callable[[Any], None], depth: int) -> None:
+    def _subscribe(self, kind: Any, topic: str, take: Callable[[Any], None]) -> None:
         def receive(message: Any) -> None:
+            self._listener(topic, message)
+            if kind is not Bool:
+                self.counts[topic] += 1
             try:
                 take(message)
             except MoonyardError as error:
@@ -107,12 +145,12 @@ class CommandTopics:
                 self._logged = {
                     one: then for one, then in self._logged.items() if then > now - QUIET
                 }
-                if text not in self._logged and len(self._logged) < JOINT_QUEUE:
+                if text not in self._logged and len(self._logged) < QUEUE:
                     self._logged[text] = now
-                    self._node.get_logger().warning(text)
+                    self._warn(text)
 
-        path = f"{self._name}/{topic}"
-        self._subscriptions.append(self._node.create_subscription(kind, path, receive, depth))
+        path = self._prefix + topic
+        self._subscriptions.append(self._node.create_subscription(kind, path, receive, QUEUE))
 
     def _on_vectors(self, part: Part, message: Any) -> None:
         values = part_values(part, getattr(message, "twist", getattr(message, "wrench", message)))

@@ -5,54 +5,72 @@ from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Pose, PoseStamped
+from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped
 from moonyard_interfaces.msg import Contacts
 from nav_msgs.msg import Odometry
-from rclpy.node import Node
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Header, String
 from tf2_msgs.msg import TFMessage
 
+from moonyard import state
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.robots import Robot
 from moonyard.robots.description.urdf import write_urdf
+from moonyard.sensors.ros_messages import covariance
 from moonyard.state import BodyState
-from moonyard_ros.messages import contact_messages, fill, fill_pose
+from moonyard_ros.messages import contact_messages, fill, fill_pose, to_seconds
 from moonyard_ros.standard_messages import LATCHED, ros
-from moonyard_ros.topics.lazy_publisher import LazyPublisher
+from moonyard_ros.topics.publishers import LazyPublisher, Publishers
 from moonyard_ros.topics.rover import RoverTopics
+from moonyard_ros.topics.settings import TopicSettings
+
+GOAL_PERIOD = 5.0
+"""The simulated seconds after which the goal is stamped again. By default, tf remembers 10."""
+FOOTPRINT = "base_footprint"
 
 
 class RobotTopics:
-    def __init__(self, node: Node, name: str, robot: Robot, map_frame: bool) -> None:
-        """With `map_frame`, also publish the true `map` → `odom` on tf, as a localizer would."""
-        self._robot, self._base, self._map_frame = robot, robot.model.links[0].name, map_frame
-        self._ground_truth = LazyPublisher(node, Odometry, f"{name}/ground_truth")
-        self._wheels = RoverTopics(node, name, robot) if robot.has("drive") else None
-        self._status_topics = [
-            (LazyPublisher(node, kind, f"{name}/{topic}"), read)
-            for topic, kind, read in _status_topics(robot)
-        ]
-        self._last_goal: object = None
-        self._joint_states = LazyPublisher(node, JointState, f"{name}/joint_states")
-        self._contacts = LazyPublisher(node, Contacts, f"{name}/contacts")
-        self._tf = LazyPublisher(node, TFMessage, f"{name}/tf")
-        self._reward = LazyPublisher(node, Float64, f"{name}/reward")
-        self._terminated = LazyPublisher(node, Bool, f"{name}/terminated")
-        self._truncated = LazyPublisher(node, Bool, f"{name}/truncated")
-        self._outcome = LazyPublisher(node, String, f"{name}/outcome")
-        self._goal = node.create_publisher(PoseStamped, f"{name}/goal", LATCHED)
+    def __init__(
+        self, publishers: Publishers, name: str, robot: Robot, settings: TopicSettings
+    ) -> None:
+        self._robot, self._base, self._settings = robot, robot.model.links[0].name, settings
+        onboard, truth, self._is_privileged = (
+            publishers.onboard,
+            publishers.truth,
+            publishers.privileged,
+        )
+        self._ground_truth = truth(Odometry, "ground_truth")
+        self._wheels = RoverTopics(publishers, robot) if robot.has("drive") else None
+        self._status_topics = list(_status_topics(publishers, robot))
+        self._joint_states, self._tf = onboard(JointState, "joint_states"), onboard(TFMessage, "tf")
+        self._contacts = truth(Contacts, "contacts")
+        self._reward, self._outcome = truth(Float64, "reward"), truth(String, "outcome")
+        self._terminated, self._truncated = truth(Bool, "terminated"), truth(Bool, "truncated")
+        self._goal = onboard(PoseStamped, "goal", LATCHED)
+        self._start = onboard(PoseWithCovarianceStamped, "initialpose", LATCHED)
+        self._instruction = onboard(String, "instruction", LATCHED)
+        self._last_goal: tuple[Any, float] = None, 0.0
 
         description = String(data=write_urdf(robot.model, name))
-        node.create_publisher(String, f"{name}/robot_description", LATCHED).publish(description)
+        onboard(String, "robot_description", LATCHED).publish(description)
         fixed = [
             ros.transform(Header(frame_id=joint.parent), joint.child, joint.origin)
             for joint in robot.model.joints
             if joint.kind == "fixed"
         ]
-        node.create_publisher(TFMessage, f"{name}/tf_static", LATCHED).publish(
-            TFMessage(transforms=fixed)
-        )
+        if robot.has("drive") and all(link.name != FOOTPRINT for link in robot.model.links):
+            below = state.Pose((0, 0, -robot.drive.ride_height))
+            fixed.append(ros.transform(Header(frame_id=self._base), FOOTPRINT, below))
+        onboard(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=fixed))
+
+    def begin(self, robot_episode: RobotEpisode, stamp: Time) -> None:
+        """Publish what the robot is told at the start of an episode."""
+        start = PoseWithCovarianceStamped(header=Header(stamp=stamp, frame_id="map"))
+        fill_pose(start.pose.pose, robot_episode.body.pose)
+        start.pose.covariance = covariance([0] * 6)
+        self._start.publish(start)
+        self._instruction.publish(String(data=robot_episode.task.instruction))
+        self._last_goal = None, 0.0
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> None:
         """Publish the robot's state. Call this after the reset and after every step."""
@@ -60,18 +78,25 @@ class RobotTopics:
         def header(frame: str) -> Header:
             return Header(stamp=stamp, frame_id=frame)
 
-        body, pose = robot_episode.body, robot_episode.body.pose
-        if not robot_episode.now.step or robot_episode.task.goal is not self._last_goal:
-            goal, self._last_goal = PoseStamped(header=header("map")), robot_episode.task.goal
-            fill(goal.pose.position, robot_episode.task.goal)
+        body, place, time = robot_episode.body, robot_episode.task.goal, to_seconds(stamp)
+        if robot_episode.now.step and robot_episode.task.goal_moves and not self._is_privileged:
+            place = self._last_goal[0]
+        if place is not self._last_goal[0] or time > self._last_goal[1] + GOAL_PERIOD - 1e-6:
+            goal, self._last_goal = PoseStamped(header=header("map")), (place, time)
+            fill(goal.pose.position, place)
             self._goal.publish(goal)
         # A robot without wheel odometry has an `odom` frame that coincides with `map`.
-        reckoned = self._wheels.publish(robot_episode, stamp) if self._wheels else pose
-        joints = self._robot.model.movable
+        reckoned = self._wheels.publish(robot_episode, stamp) if self._wheels else body.pose
+        joints, settings = self._robot.model.movable, self._settings
 
         def transforms() -> TFMessage:
-            links = [ros.transform(header("odom"), self._base, reckoned)]
-            if self._map_frame:
+            links = []
+            if settings.publish_odom_frame and (self._wheels or self._is_privileged):
+                links.append(ros.transform(header("odom"), self._base, reckoned))
+            if settings.publish_map_frame and self._is_privileged:
+                pose = body.pose
+                if settings.planar_map_frame and self._wheels:
+                    pose = state.Pose.from_angles((*pose.position[:2], 0), yaw=pose.heading)
                 links.append(ros.transform(header("map"), "odom", pose @ reckoned.inverse()))
             for joint, position in zip(joints, body.joint_positions, strict=True):
                 links.append(ros.transform(header(joint.parent), joint.child, joint.pose(position)))
@@ -89,17 +114,19 @@ class RobotTopics:
         self._outcome.offer(lambda: String(data=robot_episode.outcome or ""))
 
 
-def _status_topics(robot: Robot) -> Iterator[tuple[str, Any, Callable[[BodyState, Header], Any]]]:
-    """Yield the name, type and message builder of each topic that the robot's parts add."""
+def _status_topics(
+    publishers: Publishers, robot: Robot
+) -> Iterator[tuple[LazyPublisher, Callable[[BodyState, Header], Any]]]:
+    """Yield the publisher and the message builder of each topic that the robot's parts add."""
+    onboard = publishers.onboard
     if robot.has("thrusters"):
-        yield "fuel", Float64, lambda body, _: Float64(data=body.fuel)
+        yield onboard(Float64, "fuel"), lambda body, _: Float64(data=body.fuel)
     if robot.has("rotor"):
-        yield "collective", Float64, lambda body, _: Float64(data=body.collective)
+        yield onboard(Float64, "collective"), lambda body, _: Float64(data=body.collective)
     if robot.has("arm"):
-        yield "holding", String, lambda body, _: String(data=body.holding)
+        yield onboard(String, "holding"), lambda body, _: String(data=body.holding)
         yield (
-            "ee_pose",
-            PoseStamped,
+            publishers.truth(PoseStamped, "ee_pose"),
             lambda body, header: PoseStamped(
                 header=header, pose=fill_pose(Pose(), robot.arm.tool(body))
             ),

@@ -3,7 +3,6 @@
 import numpy as np
 from builtin_interfaces.msg import Time
 from nav_msgs.msg import Odometry
-from rclpy.node import Node
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
@@ -13,7 +12,7 @@ from moonyard.sensors.odometry import Odometer
 from moonyard.state import Pose
 from moonyard.tasks.ground.height_scan import cloud_of_scan
 from moonyard_ros.standard_messages import ros
-from moonyard_ros.topics.lazy_publisher import LazyPublisher
+from moonyard_ros.topics.publishers import Publishers
 
 ODOMETRY_DEVIATIONS = (0.05, 0.05, 0.05, 1.0, 1.0, 0.2)
 """Rough standard deviations with which a filter can weight the wheel odometry.
@@ -27,10 +26,10 @@ DRIFT, TURN_DRIFT, VEER = 0.2, 0.2, 0.02
 
 
 class RoverTopics:
-    def __init__(self, node: Node, name: str, robot: Robot) -> None:
+    def __init__(self, publishers: Publishers, robot: Robot) -> None:
         self._robot, self._base = robot, robot.model.links[0].name
-        self._odom = LazyPublisher(node, Odometry, f"{name}/odom")
-        self._height_scan = LazyPublisher(node, PointCloud2, f"{name}/height_scan")
+        self._odom = publishers.onboard(Odometry, "odom")
+        self._height_scan = publishers.truth(PointCloud2, "height_scan")
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
         """Publish the topics, and return the pose that wheel odometry estimates, in `odom`."""

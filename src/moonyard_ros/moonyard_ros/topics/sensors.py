@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import QuaternionStamped, Vector3Stamped
-from rclpy.node import Node
 from sensor_msgs.msg import Imu, LaserScan, PointCloud2, Range
 from std_msgs.msg import Header
 
@@ -23,7 +22,7 @@ from moonyard.sensors.timing import moment_at, samples_between
 from moonyard.state import Moment
 from moonyard_ros.standard_messages import ros
 from moonyard_ros.topics.cameras import CameraTopics, Shot
-from moonyard_ros.topics.lazy_publisher import DEPTH, LazyPublisher
+from moonyard_ros.topics.publishers import DEPTH, LazyPublisher, Publishers
 
 
 class Sample(NamedTuple):
@@ -34,6 +33,7 @@ class Sample(NamedTuple):
     number: int
     header: Header
     episode: RobotEpisode
+    is_privileged: bool
 
     @property
     def now(self) -> Moment:
@@ -50,7 +50,10 @@ class Sample(NamedTuple):
 
 def _imu(sample: Sample) -> Imu:
     episode = sample.episode
-    return ros.imu(sample.header, episode.sensors.imu(sample.name, episode.samples, sample.number))
+    reading = episode.sensors.imu(sample.name, episode.samples, sample.number)
+    return ros.imu(
+        sample.header, reading if sample.is_privileged else reading._replace(orientation=None)
+    )
 
 
 def _scan(sample: Sample) -> LaserScan:
@@ -96,19 +99,16 @@ STREAMS: dict[str, tuple[Any, Callable[[Sample], Any]]] = {
 
 
 class SensorTopics:
-    def __init__(self, node: Node, robot_name: str, robot: Robot) -> None:
+    def __init__(self, publishers: Publishers, robot: Robot) -> None:
+        self._is_privileged = publishers.privileged
         self._streams: list[tuple[str, Any, LazyPublisher]] = []
         self._cameras: list[CameraTopics] = []
         for name, sensor in robot.settings.sensors.mounted().items():
-            depth = max(
-                DEPTH, math.ceil(sensor.rate)
-            )  # A control step publishes a burst of samples.
+            depth = max(DEPTH, math.ceil(sensor.rate))  # A control step publishes a burst.
             if isinstance(sensor, ImageSensor):
-                self._cameras.append(CameraTopics(node, robot_name, name, sensor, depth))
+                self._cameras.append(CameraTopics(publishers, name, sensor, depth))
             else:
-                publisher = LazyPublisher(
-                    node, STREAMS[sensor.type][0], f"{robot_name}/{name}", depth
-                )
+                publisher = publishers.onboard(STREAMS[sensor.type][0], name, depth)
                 self._streams.append((name, sensor, publisher))
         self._published = 0.0
 
@@ -130,7 +130,9 @@ class SensorTopics:
             frame_id = "map" if sensor.type == "star_tracker" else frame(name)
             for number in (number for number in due(sensor, publisher) if number >= lead):
                 header = Header(stamp=stamp((number - lead) / sensor.rate), frame_id=frame_id)
-                message = STREAMS[sensor.type][1](Sample(name, sensor, number, header, episode))
+                message = STREAMS[sensor.type][1](
+                    Sample(name, sensor, number, header, episode, self._is_privileged)
+                )
                 if message is not None:
                     publisher.publish(message)
         times = ((one, k / one.sensor.rate) for one in self._cameras for k in due(one.sensor, one))

@@ -60,11 +60,14 @@ ros = BagMessages()
 
 def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
     for episode in progress(dataset):
-        path = folder / episode.split / f"{episode.seed:06d}"
-        bag = Writer(path, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
-        bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
-        with bag:
+        with open_bag(folder / episode.split / f"{episode.seed:06d}") as bag:
             _fill(bag, episode, recording)
+
+
+def open_bag(path: Path) -> Writer:
+    bag = Writer(path, version=BAG_VERSION, storage_plugin=StoragePlugin.MCAP)
+    bag.set_compression(CompressionMode.STORAGE, CompressionFormat.ZSTD)
+    return bag
 
 
 def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
@@ -90,16 +93,15 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
         for topic, message in messages:
             kind = message.__msgtype__
             if topic not in connections:
-                connections[topic] = bag.add_connection(
-                    topic, kind, typestore=TYPES, offered_qos_profiles=[_qos(topic)]
-                )
+                connections[topic] = add_topic(bag, topic, kind, topic in LATCHED)
             bag.write(connections[topic], stamp, TYPES.serialize_cdr(message, kind))
 
 
-def _qos(topic: str) -> Qos:
-    durability = QosDurability.TRANSIENT_LOCAL if topic in LATCHED else QosDurability.VOLATILE
+def add_topic(bag: Writer, topic: str, kind: str, is_latched: bool) -> Any:
+    durability = QosDurability.TRANSIENT_LOCAL if is_latched else QosDurability.VOLATILE
     delivery = QosHistory.KEEP_LAST, 10, QosReliability.RELIABLE, durability
-    return Qos(*delivery, NEVER, NEVER, QosLiveliness.AUTOMATIC, NEVER, False)
+    qos = Qos(*delivery, NEVER, NEVER, QosLiveliness.AUTOMATIC, NEVER, False)
+    return bag.add_connection(topic, kind, typestore=TYPES, offered_qos_profiles=[qos])
 
 
 def _progress(episode: Episode, step: int, env: str) -> Messages:

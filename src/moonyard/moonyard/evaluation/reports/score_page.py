@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.reports.html import add_image, add_table, new_page, page_bytes
 from moonyard.evaluation.summary import describe, headlines
-from moonyard.evaluation.worker import ERROR, EpisodeScore
+from moonyard.evaluation.worker import ERROR, FAILURES, EpisodeScore
 from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
 from moonyard.storage.xmltree import add
@@ -30,7 +30,9 @@ section { display: grid; grid-template-columns: repeat(auto-fill, minmax(21rem, 
 figure, figure img { margin: 0 }
 caption { text-align: left; font-weight: 600 }
 section th { width: 9rem; padding: 0; font-size: 14px }
-td { font-size: inherit; white-space: nowrap }
+td { font-size: inherit }
+section td { white-space: nowrap }
+pre { font-size: 11px; white-space: pre-wrap; overflow-wrap: anywhere }
 code { display: block; font-size: 12px; overflow-wrap: anywhere; user-select: all }
 """
 
@@ -74,6 +76,19 @@ def _add_failure(
         )
     ending = episode.error or f"{episode.outcome} after {episode.seconds:g} s"
     add(figure, "figcaption", {"b": ending, "code": job.replay_command(episode.seed)})
+    if episode.stack:
+        folder = f"{FAILURES}/{episode.seed}"
+        drift = (
+            f"Its estimate was {episode.stack['drift']:.2f} m off. "
+            if "drift" in episode.stack
+            else ""
+        )
+        reason = episode.stack.get("reason", "")
+        links = add(figure, "p", drift + reason[:1].upper() + reason[1:] + " ")
+        add(links, "a", "Log", href=f"{folder}/stack.log").tail = ", "
+        add(links, "a", "bag", href=f"{folder}/bag/bag.mcap")
+        if tail := episode.stack.get("log_tail"):
+            add(figure, "pre", tail)
 
 
 def track_map(world: World, robot: Robot, episode: EpisodeScore) -> Image.Image:

@@ -45,6 +45,8 @@ class HazardMap:
     """The clearance of a robot centred on each cell, in metres. It is negative in a hazard."""
     occupied: np.ndarray
     """The cells that are too steep or too tall, for a planner that does its own inflation."""
+    too_tall: np.ndarray
+    """The cells of rocks and props that are too tall to cross."""
 
     @classmethod
     def survey(
@@ -62,7 +64,7 @@ class HazardMap:
             world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
         )
         steep = slope > robot.drive.limits.slope
-        occupied = steep.copy()
+        too_tall = np.zeros_like(steep)
         if steep.any():
             # The body may overhang steep ground; it is the wheels that must stay off it.
             to_steep = ndimage.distance_transform_edt(~steep, sampling=cell)
@@ -73,8 +75,8 @@ class HazardMap:
             columns, rows = slice(*x.searchsorted(rx + window)), slice(*y.searchsorted(ry + window))
             gap = np.hypot(x[columns] - rx, y[rows, None] - ry) - keep_out
             np.minimum(clearance[rows, columns], gap, out=clearance[rows, columns])
-            occupied[rows, columns] |= gap + reach < cell / math.sqrt(2)
-        return cls(x, y, slope, clearance, occupied)
+            too_tall[rows, columns] |= gap + reach < cell / math.sqrt(2)
+        return cls(x, y, slope, clearance, steep | too_tall, too_tall)
 
     @property
     def cell(self) -> float:

@@ -44,6 +44,7 @@ class DebrisCapture(ArmTask):
     """An arm in free fall must grasp tumbling debris by its handle and bring it to rest."""
 
     Settings = CaptureSettings
+    goal_moves = True
     needs = (needs.arm, needs.free_fall)
 
     settings: CaptureSettings

@@ -55,6 +55,7 @@ class Rendezvous(Task):
     """A spacecraft must reach and hold a pose in front of a tumbling satellite's port."""
 
     Settings = RendezvousSettings
+    goal_moves = True
     needs = (needs.thrusters, needs.free_fall, needs.control(*WRENCH))
 
     robot: Robot
