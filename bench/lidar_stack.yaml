@@ -1,0 +1,1 @@
+command: [python3, lidar_stack.py]
