@@ -16,6 +16,7 @@ SECTIONS = (
     "scaling",
     "ros",
     "cameras",
+    "stacks",
     "success",
     "memory",
     "growth",
