@@ -8,7 +8,7 @@ import pytest
 from scipy import ndimage
 
 import moonyard
-from moonyard.rendering import render
+from moonyard.rendering import ground_fields, render, shadows, textures
 from moonyard.rendering.raycast import cast
 from moonyard.rendering.renderer import Stage
 from moonyard.rendering.scenery import Scenery
@@ -28,6 +28,10 @@ PUBLISHED = {
     "polar": [0.2515, 0.1003, 0.0514, 0.0725, 0.0072],
 }
 """I/F at those angles, computed from the 643 nm parameters of Sato et al. (2014)."""
+
+
+def batch(kind):
+    return np.zeros(1, kind).view(np.recarray)[0]
 
 
 def at_origin(*shapes):
@@ -239,3 +243,41 @@ def test_a_lunar_night_is_black_and_no_shadow_outshines_the_sunlit_ground():
         Stage(world, things).render(camera).light[240:] for things in ([at_origin(post)], [])
     )
     assert (shaded <= 1.001 * bare).all()
+
+
+def test_a_batch_of_texture_lookups_matches_single_ones():
+    rng, count = np.random.default_rng(0), textures.BATCH
+    texture, work = textures.mipmapped(rng.uniform(0, 255, (16, 16, 4))), batch(textures.LOOKUPS)
+    work.u, work.v = rng.uniform(-3, 3, (2, count))
+    work.detail = rng.uniform(-1, 5, count)
+    single = [
+        textures.filtered(texture, 4, *one) for one in zip(work.u, work.v, work.detail, strict=True)
+    ]
+    textures.filter_batch(texture, 4, work, np.uint64(count))
+    assert np.allclose(work.channels.T, single, atol=3)
+
+
+def test_a_batch_of_ground_samples_matches_single_ones():
+    world, work = moonyard.generate("moon_crater_field", 3), batch(ground_fields.SAMPLES)
+    fields = Scenery.of(world).lighting(world.settings).fields
+    rng = np.random.default_rng(0)
+    work.at = rng.uniform(-1, 1, work.at.shape) * np.geomspace(1, 2000, textures.BATCH)
+    points = work.at[:2].T.tolist()
+    single = [ground_fields.sample(fields, ground_fields.grid_at(fields, *p), *p) for p in points]
+    ground_fields.sample_batch(fields, work, np.uint64(textures.BATCH))
+    assert np.allclose(work.values.T, single, atol=2e-3)
+
+
+def test_leaving_out_objects_that_cannot_shade_the_view_changes_no_pixel(monkeypatch):
+    world = moonyard.generate("moon_crater_field", 3, {"sun": {"elevation": 6}})
+    eye = np.array([0, 0, float(world.height_at(0, 0)) + 1.5])
+    ways = [(3 * math.cos(angle), 3 * math.sin(angle), -1.5) for angle in range(6)]
+
+    def all_around():
+        return [render(world, eye, eye + way, 160, 120, 40).light for way in ways]
+
+    light = all_around()
+    monkeypatch.setattr(shadows, "_caster_bounds", lambda seen, sun: seen[:0])
+    assert np.array_equal(all_around(), light)
+    monkeypatch.setattr(shadows, "_caster_bounds", lambda seen, sun: seen)
+    assert not np.array_equal(all_around(), light), "no rock outside the view shades it"

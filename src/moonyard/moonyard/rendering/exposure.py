@@ -65,7 +65,7 @@ def develop(light: np.ndarray, sensor: Exposure, seed: Seed | None = None) -> np
     image, well = np.empty(light.shape, np.uint8), sensor.full_well
     values = light.reshape(-1), gain, _response(), image.reshape(-1)
     if well is None or seed is None:
-        _develop(*values)
+        _develop(*values, np.empty(1024, np.uint16))
     else:
         key = seed.rng().integers(1 << 62, dtype=np.uint64)
         _develop_noisily(*values, 1 / well, (sensor.read_noise / well) ** 2, _normals(), key)
@@ -86,9 +86,16 @@ def _normals() -> np.ndarray:
 
 
 @kernel
-def _develop(light: np.ndarray, gain: float, response: np.ndarray, out: np.ndarray) -> None:
-    for k in range(len(light)):
-        out[k] = response[np.uint64(int(min(max(light[k] * gain, 0.0), 1.0) * (STEPS - 1) + 0.5))]
+def _develop(
+    light: np.ndarray, gain: float, response: np.ndarray, out: np.ndarray, steps: np.ndarray
+) -> None:
+    scale, last = np.float32(gain * (STEPS - 1)), np.float32(STEPS - 1)
+    for start in range(0, len(light), len(steps)):
+        levels, values = light[start : start + len(steps)], out[start:]
+        for k in range(len(levels)):  # This loop is vectorized, since it reads no table.
+            steps[k] = np.int32(min(max(levels[k] * scale, np.float32(0)), last) + np.float32(0.5))
+        for k in range(len(levels)):
+            values[k] = response[steps[k]]
 
 
 @kernel

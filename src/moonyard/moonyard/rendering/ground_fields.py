@@ -7,14 +7,29 @@ stays sharp between samples, however low the Sun is.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
 from moonyard.rendering.ground_mesh import GroundMesh
-from moonyard.runtime.compiled import compiled, inlined
+from moonyard.rendering.textures import BATCH, ONE, ZERO
+from moonyard.runtime.compiled import compiled, inlined, kernel
 
 FAR_BELOW = -1e6
+PENUMBRA = math.radians(1)
+"""The depth over which the ground's shadow fades in, in cells of its grid."""
+
+SAMPLES = np.dtype(
+    [
+        ("at", f32, (3, BATCH)),
+        *((name, f32, BATCH) for name in ("half", "spacing", "cells")),
+        *((name, np.uint32, BATCH) for name in ("south", "north")),
+        ("weights", f32, (8, BATCH)),
+        ("values", f32, (4, BATCH)),
+    ]
+)
+"""What `sample_batch` works in. It reads the points `at`, and writes `values` and `spacing`."""
 
 
 class GroundFields(NamedTuple):
@@ -73,6 +88,48 @@ def sample(
     )
 
 
+@kernel
+def sample_batch(fields: GroundFields, work: Any, count: np.uint64) -> None:
+    """Do what `grid_at` and `sample` do for the first `count` entries of a SAMPLES record."""
+    inner = f32(-1)
+    for grid in range(len(fields.grids)):
+        own, outside = fields.grids[grid], 0
+        half, spacing, cells, first = f32(own[0]), f32(own[1]), f32(own[2]), np.uint32(own[3])
+        for k in range(count):
+            reach = max(abs(work.at[0, k]), abs(work.at[1, k]))
+            outside += reach > half
+            if reach > inner:
+                work.half[k], work.spacing[k], work.cells[k] = half, spacing, cells
+                work.south[k] = first
+        inner = half
+        if not outside:
+            break
+    for k in range(count):
+        cells, half, spacing = work.cells[k], work.half[k], work.spacing[k]
+        u = min(max((work.at[0, k] + half) / spacing, ZERO), cells)
+        v = min(max((work.at[1, k] + half) / spacing, ZERO), cells)
+        column, row = min(np.floor(u), cells - ONE), min(np.floor(v), cells - ONE)
+        u, v, stride = u - column, v - row, np.int32(cells + ONE)
+        work.south[k] += np.int32(row) * stride + np.int32(column)
+        work.north[k] = work.south[k] + stride
+        fold = max(u + v - ONE, ZERO) if np.int32(row) & 1 else min(u, v)
+        for kind, corner in enumerate((fold, u * v)):
+            work.weights[4 * kind, k] = ONE - u - v + corner
+            work.weights[4 * kind + 1, k], work.weights[4 * kind + 2, k] = u - corner, v - corner
+            work.weights[4 * kind + 3, k] = corner
+    weights, one = work.weights, np.uint64(1)
+    for k in range(count):
+        south, north = np.uint64(work.south[k]), np.uint64(work.north[k])
+        a, b = fields.samples[south], fields.samples[south + one]
+        c, d = fields.samples[north], fields.samples[north + one]
+        for value in range(4):
+            at = 4 if value else 0  # The height follows the triangles, and the rest is bilinear.
+            low = weights[at, k] * a[value] + weights[at + 1, k] * b[value]
+            work.values[value, k] = (
+                low + weights[at + 2, k] * c[value] + weights[at + 3, k] * d[value]
+            )
+
+
 @compiled(nogil=True, fastmath=True, error_model="numpy")
 def _fill(fields: GroundFields, index: int, heights: np.ndarray, sun: np.ndarray) -> None:
     """Fill in one grid's samples. Those of the grids around it must be there already."""
@@ -111,4 +168,4 @@ def _fill(fields: GroundFields, index: int, heights: np.ndarray, sun: np.ndarray
 @inlined
 def sunlit(depth: float, spacing: float) -> float:
     """Return the share of the Sun that a point sees, given its depth in the ground's shadow."""
-    return min(max(0.5 - depth / (spacing * math.radians(1)), 0.0), 1.0)
+    return min(max(0.5 - depth / (spacing * PENUMBRA), 0.0), 1.0)

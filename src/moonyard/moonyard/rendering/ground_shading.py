@@ -1,20 +1,21 @@
 """The light that reaches each pixel from the ground.
 
-Near the camera, the ground's slope, photometry and shadows change little from one pixel to the next.
-They are therefore computed at the ends of short runs of pixels, and only the fine textures and the
-shadows of objects are looked up for each one.
+Pixels are shaded in batches, one stage at a time. Each stage either reads tables or does
+arithmetic in single precision, which the compiler can then do for eight pixels at once.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
-from moonyard.rendering.ground_fields import GroundFields, grid_at, sample, sunlit
-from moonyard.rendering.materials import Rays, dot, plus, ray_of, unit
-from moonyard.rendering.photometry import Tables, reflectance
+from moonyard.rendering.buffers import buffer
+from moonyard.rendering.ground_fields import PENUMBRA, SAMPLES, GroundFields, sample_batch
+from moonyard.rendering.materials import Rays
+from moonyard.rendering.photometry import Tables, look_up, table_position
 from moonyard.rendering.raycast import GROUND
-from moonyard.rendering.shadows import Lamps, SunShadows, lamp_light, sun_share
+from moonyard.rendering.shadows import SHADOWS, Lamps, SunShadows, lamp_light, sun_share_batch
 from moonyard.rendering.sky import Sky, hazed
 from moonyard.rendering.surface_detail import (
     ALBEDO_UNIT,
@@ -23,14 +24,39 @@ from moonyard.rendering.surface_detail import (
     LIGHT_UNIT,
     PEBBLE_TILE,
 )
-from moonyard.rendering.textures import filtered, log2
+from moonyard.rendering.textures import BATCH, LOOKUPS, ONE, ZERO, clamp, filter_batch, log2
 from moonyard.runtime.compiled import inlined, kernel
 from moonyard.world.appearance import TEXTURE_SIZE
 
 FADED = 4.0
 """A texture is left out once one repeat covers fewer than 2 to this power of pixels."""
-MAX_RUN, RUN_LENGTH = 12, 0.45
-"""The longest run, in pixels and in cells of the ground's grid."""
+PER_LIGHT, PER_ALBEDO = f32(1 / LIGHT_UNIT), f32(1 / ALBEDO_UNIT)
+
+PIXELS = np.dtype(
+    [
+        ("lookups", LOOKUPS),
+        ("ground", SAMPLES),
+        ("shadows", SHADOWS),
+        ("pixel", np.uint32, BATCH),
+        ("depth", f32, BATCH),
+        ("ray", f32, (3, BATCH)),
+        ("point", f32, (3, BATCH)),
+        ("normal", f32, (3, BATCH)),
+        ("mu", f32, BATCH),  # The cosine of the emission angle.
+        ("phase", f32, BATCH),  # The cosine of the phase angle.
+        ("detail", f32, BATCH),  # The base-2 logarithm of the pixels that a metre covers.
+        ("table", f32, (5, BATCH)),  # The position in the tables of reflectance.
+        ("direct", f32, BATCH),  # The I/F in sunlight.
+        ("lit", f32, BATCH),  # The share of the Sun that it sees.
+        ("lamps", f32, BATCH),
+        ("gravel", f32, BATCH),
+        ("light", f32, BATCH),  # The factor that the fine textures' shading gives.
+        ("albedo", f32, BATCH),
+        ("stone", f32, BATCH),
+        ("colour", f32, (3, BATCH)),
+    ]
+)
+"""One batch of pixels."""
 
 
 class Soil(NamedTuple):
@@ -52,90 +78,6 @@ class Soil(NamedTuple):
     """The strength of the landforms' texture."""
 
 
-class Smooth(NamedTuple):
-    """What changes slowly over the ground, at one pixel."""
-
-    stretch: float
-    """The factor on the pixel's depth that moves it from the drawn surface onto the true one."""
-    direct: float
-    """The I/F in sunlight."""
-    diffuse: float
-    """The I/F under light from all sides."""
-    in_shadow: float
-    """The depth in the ground's own shadow, in cells."""
-    gravel: float
-    detail: float
-    """The base-2 logarithm of the pixels that a metre covers."""
-    phase: float
-    """The cosine of the phase angle."""
-    spacing: float
-    normal: tuple[float, float, float]
-    mu: float
-
-
-@inlined
-def _smooth(rays: Rays, pixel: int, ground: GroundFields, soil: Soil, sky: Sky) -> Smooth:
-    (eye, ray), depth = ray_of(rays, pixel), rays.depths[np.uint64(pixel)]
-    x, y, z = plus(eye, depth, ray)
-    grid, sun = grid_at(ground, x, y), (sky.sun[0], sky.sun[1], sky.sun[2])
-    height, slope_x, slope_y, in_shadow = sample(ground, grid, x, y)
-    closing, stretch = slope_x * ray[0] + slope_y * ray[1] - ray[2], 1.0
-    if abs(z - height) < 0.08 * depth * closing:  # One step of Newton's method.
-        stretch += (z - height) / (closing * depth)
-        x, y, _ = plus(eye, stretch * depth, ray)
-    normal, spacing, shortening = (
-        unit((-slope_x, -slope_y, 1.0)),
-        ground.grids[grid, 1],
-        1 / math.sqrt(dot(ray, ray)),
-    )
-    mu, phase = max(closing * normal[2] * shortening, 0.01), -dot(ray, sun) * shortening
-    detail, tile = log2(rays.focal / depth) + 0.55 * log2(mu), LANDFORM_TILE * spacing
-    light, albedo, gravel, _ = filtered(
-        soil.landforms, LEVELS, x / tile, y / tile, detail + log2(tile)
-    )
-    albedo = 1 + soil.bumps * (albedo / ALBEDO_UNIT - 1)
-    light = 1 + soil.bumps * _contrast(phase) * (light / LIGHT_UNIT - 1)
-    direct = albedo * light * reflectance(soil.table, dot(normal, sun), mu, phase)
-    diffuse = albedo * soil.albedo * (0.5 + 0.5 * normal[2])
-    return Smooth(
-        stretch, direct, diffuse, in_shadow / spacing, gravel, detail, phase, spacing, normal, mu
-    )
-
-
-@inlined
-def _contrast(phase: float) -> float:
-    """Return how much of the textures' shading shows. Near opposition, things hide their shadows."""
-    return min(0.25 + 4 * (1 - phase), 1.0)
-
-
-@inlined
-def _fine(
-    soil: Soil, x: float, y: float, detail: float, gravel: float
-) -> tuple[float, float, float]:
-    """Return the two fine textures' sunlight, albedo and stone."""
-    light, albedo, stone, middle = 1.0, 1.0, 0.0, detail + math.log2(TEXTURE_SIZE)
-    if middle > FADED:
-        # The pattern is shifted by a coarser texture, so that its repeats lie on no lattice.
-        u, v = x / TEXTURE_SIZE + gravel / 16000, y / TEXTURE_SIZE
-        own, shade, patch, _ = filtered(soil.pattern, LEVELS, u, v, middle)
-        light, albedo = 1 + (0.35 + gravel / 255) * (own / LIGHT_UNIT - 1), shade / ALBEDO_UNIT
-        fine = detail + math.log2(PEBBLE_TILE)
-        if fine > FADED + 1:
-            own, shade, stone, grain = filtered(
-                soil.pebbles, LEVELS, x / PEBBLE_TILE, y / PEBBLE_TILE, fine
-            )
-            # Between the patches of gravel, only the grain shows.
-            share = soil.gravel * min(max((gravel + patch) / 130 - 1.1, 0.0), 1.0)
-            grain = 1 + soil.gravel * (grain / LIGHT_UNIT - 1)
-            light *= grain + share * (own / LIGHT_UNIT - grain)
-            albedo, stone = (
-                albedo * (1 + share * (shade / ALBEDO_UNIT - 1)),
-                share * (stone / 255 - 0.1),
-            )
-    return max(light, 0.0), albedo, stone
-
-
-@kernel
 def shade_ground(
     rays: Rays,
     ground: GroundFields,
@@ -146,78 +88,194 @@ def shade_ground(
     out: np.ndarray,
 ) -> None:
     """Shade the pixels whose hit id is GROUND, and move their depths onto the true surface."""
-    (height, width, _), depths, hit_ids = out.shape, rays.depths, rays.hit_ids
-    for row in range(height):
-        pixel, end, is_known = row * width, row * width + width, False
-        while pixel < end:
-            if hit_ids[pixel] != GROUND:
-                pixel, is_known = pixel + 1, False
-                continue
-            if not is_known:
-                last = _smooth(rays, pixel, ground, soil, sky)
-            first, depth = last, depths[pixel]
-            most, run = (
-                min(RUN_LENGTH * first.spacing * rays.focal / depth, MAX_RUN, end - 1 - pixel),
-                0,
-            )
-            while (
-                run + 1 <= most
-                and hit_ids[pixel + run + 1] == GROUND
-                and abs(depths[pixel + run + 1] - depth) < 0.03 * depth
-            ):
-                run += 1
-            is_known = run > 0
-            if is_known:
-                last = _smooth(rays, pixel + run, ground, soil, sky)
-            run = max(run, 1)
-            for k in range(run):
-                colour = _colour(rays, pixel + k, first, last, k / run, soil, sky, shadows, lamps)
-                own = out[np.uint64(row), np.uint64(pixel + k - row * width)]
-                own[0], own[1], own[2] = colour
-            pixel += run
+    _shade(rays, ground, soil, sky, shadows, lamps, out, buffer("ground", (1,), PIXELS))
 
 
-@inlined
-def _colour(
+@kernel
+def _shade(
     rays: Rays,
-    pixel: int,
-    a: Smooth,
-    b: Smooth,
-    share: float,
+    ground: GroundFields,
     soil: Soil,
     sky: Sky,
     shadows: SunShadows,
     lamps: Lamps,
-) -> tuple[float, float, float]:
-    """Return the light from a pixel that lies a share of the way from `a` to `b`."""
-    eye, ray = ray_of(rays, pixel)
-    depth = rays.depths[np.uint64(pixel)] * (a.stretch + share * (b.stretch - a.stretch))
-    rays.depths[np.uint64(pixel)], point = depth, plus(eye, depth, ray)
-    gravel = a.gravel + share * (b.gravel - a.gravel)
-    light, albedo, stone = _fine(soil, point[0], point[1], a.detail, gravel)
-    lit = sunlit(a.in_shadow + share * (b.in_shadow - a.in_shadow), 1.0)
-    if lit > 0:
-        lit *= sun_share(shadows, point, a.normal, 0.0)
-    direct = (
-        albedo
-        * lit
-        * (1 + (light - 1) * _contrast(a.phase))
-        * (a.direct + share * (b.direct - a.direct))
+    out: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    batch, pixel, total = scratch[0], np.uint64(0), np.uint64(len(out))
+    while pixel < total:
+        count = np.uint64(0)
+        while (count < np.uint64(BATCH)) & (pixel < total):
+            batch.pixel[count] = pixel
+            count += np.uint64(rays.hit_ids[pixel] == GROUND)
+            pixel += np.uint64(1)
+        for k in range(count):
+            batch.depth[k], ray = rays.depths[batch.pixel[k]], rays.directions[batch.pixel[k]]
+            batch.ray[0, k], batch.ray[1, k], batch.ray[2, k] = ray[0], ray[1], ray[2]
+        _find_surface(batch, count, rays, ground)
+        _find_angles(batch, count, rays, sky)
+        _add_landforms(batch, count, soil)
+        _add_fine_textures(batch, count, soil)
+        _find_shadows(batch, count, shadows, lamps)
+        _find_colours(batch, count, soil, sky)
+        if sky.extinction:
+            _add_haze(batch, count, sky)
+        for k in range(count):
+            rays.depths[batch.pixel[k]], own = batch.depth[k], out[batch.pixel[k]]
+            own[0], own[1], own[2] = batch.colour[0, k], batch.colour[1, k], batch.colour[2, k]
+
+
+@inlined
+def _single(values: np.ndarray) -> tuple[f32, f32, f32]:
+    return f32(values[0]), f32(values[1]), f32(values[2])
+
+
+@kernel
+def _find_surface(batch: Any, count: np.uint64, rays: Rays, ground: GroundFields) -> None:
+    """Turn the rays into the world's frame, and sample the ground where they meet its triangles."""
+    rows, eye = (
+        (_single(rays.pose[0]), _single(rays.pose[1]), _single(rays.pose[2])),
+        _single(rays.pose[:, 3]),
     )
-    # The sky is brightest towards the Sun, so its light keeps some of the Sun's shading.
-    matt = albedo * (a.diffuse + share * (b.diffuse - a.diffuse))
-    diffuse = matt * (0.75 + 0.25 * light)
-    # Scattered light only raises what is darker than it, so that sunlit ground keeps its photometry.
-    fill = max(diffuse * sky.ambient - direct * sky.direct[0], 0.0)
+    for k in range(count):
+        x, y, z = batch.ray[0, k], batch.ray[1, k], batch.ray[2, k]
+        for axis in range(3):
+            batch.ray[axis, k] = ray = rows[axis][0] * x + rows[axis][1] * y + rows[axis][2] * z
+            batch.point[axis, k] = eye[axis] + batch.depth[k] * ray
+            batch.ground.at[axis, k] = batch.point[axis, k]
+    sample_batch(ground, batch.ground, count)
+
+
+@kernel
+def _find_angles(batch: Any, count: np.uint64, rays: Rays, sky: Sky) -> None:
+    """Move each point onto the true surface, and find how it faces the camera and the Sun."""
+    sun, scale = _single(sky.sun), f32(rays.focal)
+    for k in range(count):
+        x, y, z, depth = batch.ray[0, k], batch.ray[1, k], batch.ray[2, k], batch.depth[k]
+        slope_x, slope_y = batch.ground.values[1, k], batch.ground.values[2, k]
+        closing, gap = slope_x * x + slope_y * y - z, batch.point[2, k] - batch.ground.values[0, k]
+        # This is one step of Newton's method.
+        step = gap / closing if abs(gap) < f32(0.08) * depth * closing else ZERO
+        batch.depth[k] = depth + step
+        up = ONE / np.sqrt(slope_x * slope_x + slope_y * slope_y + ONE)
+        normal, shortening = (
+            (-slope_x * up, -slope_y * up, up),
+            ONE / np.sqrt(x * x + y * y + z * z),
+        )
+        for axis in range(3):
+            batch.point[axis, k] += step * batch.ray[axis, k]
+            batch.normal[axis, k] = normal[axis]
+        batch.mu[k] = mu = max(closing * up * shortening, f32(0.01))
+        batch.phase[k] = phase = -(x * sun[0] + y * sun[1] + z * sun[2]) * shortening
+        batch.detail[k] = log2(scale / depth) + f32(0.55) * log2(mu)
+        mu0 = normal[0] * sun[0] + normal[1] * sun[1] + up * sun[2]
+        position = table_position(mu0, mu, phase)
+        for row in range(5):
+            batch.table[row, k] = position[row]
+        batch.lit[k] = clamp(
+            f32(0.5) - batch.ground.values[3, k] / (batch.ground.spacing[k] * f32(PENUMBRA)), 0, 1
+        )
+
+
+@inlined
+def _contrast(phase: f32) -> f32:
+    """Return how much of the textures' shading shows. Near opposition, things hide their shadows."""
+    return min(f32(0.25) + f32(4) * (ONE - phase), ONE)
+
+
+@kernel
+def _add_landforms(batch: Any, count: np.uint64, soil: Soil) -> None:
+    """Find the soil's reflectance, with the craters and bumps that are too small for the grid."""
+    work, at, bumps = batch.lookups, batch.table, f32(soil.bumps)
+    for k in range(count):
+        batch.direct[k] = look_up(soil.table, at[0, k], at[1, k], at[2, k], at[3, k], at[4, k])
+    for k in range(count):
+        tile = f32(LANDFORM_TILE) * batch.ground.spacing[k]
+        work.u[k], work.v[k] = batch.point[0, k] / tile, batch.point[1, k] / tile
+        work.detail[k] = batch.detail[k] + log2(tile)
+    filter_batch(soil.landforms, LEVELS, work, count)
+    for k in range(count):
+        light = work.channels[0, k] * PER_LIGHT - ONE
+        batch.direct[k] *= ONE + bumps * _contrast(batch.phase[k]) * light
+        batch.albedo[k] = ONE + bumps * (work.channels[1, k] * PER_ALBEDO - ONE)
+        batch.gravel[k], batch.light[k], batch.stone[k] = work.channels[2, k], ONE, ZERO
+
+
+@inlined
+def _look_up_tile(
+    batch: Any, count: np.uint64, texture: np.ndarray, tile: float, shift: float, least: float
+) -> bool:
+    """Filter a texture that repeats every `tile` metres, unless no pixel has `least` detail."""
+    work, scale, detail, shown = batch.lookups, f32(1 / tile), f32(math.log2(tile)), ZERO
+    for k in range(count):
+        work.u[k] = batch.point[0, k] * scale + batch.gravel[k] * f32(shift)
+        work.v[k], work.detail[k] = batch.point[1, k] * scale, batch.detail[k] + detail
+        shown += ONE if batch.detail[k] > f32(least) else ZERO
+    if shown:
+        filter_batch(texture, LEVELS, work, count)
+    return bool(shown)
+
+
+@kernel
+def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
+    found, strength = batch.lookups.channels, f32(soil.gravel)
+    # The pattern is shifted by a coarser texture, so that its repeats lie on no lattice.
+    least = f32(FADED - math.log2(TEXTURE_SIZE))
+    if _look_up_tile(batch, count, soil.pattern, TEXTURE_SIZE, 1 / 16000, least):
+        for k in range(count):
+            shown, gravel = ONE if batch.detail[k] > least else ZERO, batch.gravel[k]
+            relief = f32(0.35) + gravel * f32(1 / 255)
+            batch.light[k] += shown * relief * (found[0, k] * PER_LIGHT - ONE)
+            batch.albedo[k] *= ONE + shown * (found[1, k] * PER_ALBEDO - ONE)
+            batch.gravel[k] = gravel + found[2, k]
+    least = f32(FADED + 1 - math.log2(PEBBLE_TILE))
+    if _look_up_tile(batch, count, soil.pebbles, PEBBLE_TILE, 0.0, least):
+        for k in range(count):
+            shown = strength if batch.detail[k] > least else ZERO
+            # Between the patches of gravel, only the grain shows.
+            share = shown * clamp(batch.gravel[k] * f32(1 / 130) - f32(1.1), 0, 1)
+            grain = ONE + shown * (found[3, k] * PER_LIGHT - ONE)
+            batch.light[k] *= grain + share * (found[0, k] * PER_LIGHT - grain)
+            batch.albedo[k] *= ONE + share * (found[1, k] * PER_ALBEDO - ONE)
+            batch.stone[k] = share * (found[2, k] * f32(1 / 255) - f32(0.1))
+
+
+@kernel
+def _find_shadows(batch: Any, count: np.uint64, shadows: SunShadows, lamps: Lamps) -> None:
+    """Find the light that objects leave of the Sun's, and that of the lamps."""
+    for k in range(count):
+        batch.lamps[k] = ZERO
+        for axis in range(3):
+            batch.shadows.at[axis, k] = batch.point[axis, k]
+    sun_share_batch(shadows, batch.shadows, batch.lit, count)
     if len(lamps.rows):
-        fill += 1.5 * matt * lamp_light(lamps, point, a.normal, a.mu)
-    red = (direct * sky.direct[0] + diffuse * sky.diffuse[0] + fill) * (
-        soil.colour[0] + stone * soil.stone[0]
-    )
-    green = (direct * sky.direct[1] + diffuse * sky.diffuse[1] + fill) * (
-        soil.colour[1] + stone * soil.stone[1]
-    )
-    blue = (direct * sky.direct[2] + diffuse * sky.diffuse[2] + fill) * (
-        soil.colour[2] + stone * soil.stone[2]
-    )
-    return hazed(sky, (red, green, blue), depth, -a.phase)
+        for k in range(count):
+            point = batch.point[0, k], batch.point[1, k], batch.point[2, k]
+            normal = batch.normal[0, k], batch.normal[1, k], batch.normal[2, k]
+            batch.lamps[k] = lamp_light(lamps, point, normal, batch.mu[k])
+
+
+@kernel
+def _find_colours(batch: Any, count: np.uint64, soil: Soil, sky: Sky) -> None:
+    sun, around, ambient = _single(sky.direct), _single(sky.diffuse), f32(sky.ambient)
+    colour, stone, matt_albedo = _single(soil.colour), _single(soil.stone), f32(soil.albedo / 2)
+    for k in range(count):
+        light, albedo = max(batch.light[k], ZERO), batch.albedo[k]
+        direct = albedo * batch.lit[k] * batch.direct[k]
+        direct *= ONE + (light - ONE) * _contrast(batch.phase[k])
+        # The sky is brightest towards the Sun, so its light keeps some of the Sun's shading.
+        matt = albedo * matt_albedo * (ONE + batch.normal[2, k])
+        diffuse = matt * (f32(0.75) + f32(0.25) * light)
+        # Scattered light only raises what is darker than it, so sunlit ground keeps its photometry.
+        fill = max(diffuse * ambient - direct * sun[0], ZERO) + f32(1.5) * matt * batch.lamps[k]
+        for channel in range(3):
+            total = direct * sun[channel] + diffuse * around[channel] + fill
+            batch.colour[channel, k] = total * (colour[channel] + batch.stone[k] * stone[channel])
+
+
+@kernel
+def _add_haze(batch: Any, count: np.uint64, sky: Sky) -> None:
+    light = batch.colour
+    for k in range(count):
+        clear = light[0, k] * 1.0, light[1, k] * 1.0, light[2, k] * 1.0
+        light[0, k], light[1, k], light[2, k] = hazed(sky, clear, batch.depth[k], -batch.phase[k])

@@ -9,8 +9,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 from numpy.typing import ArrayLike
 
+from moonyard.rendering.textures import ONE, clamp
 from moonyard.runtime.compiled import inlined
 from moonyard.world.appearance import Appearance
 
@@ -122,21 +124,32 @@ def tables(soil: Hapke) -> Tables:
 
 
 @inlined
-def reflectance(table: Tables, mu0: float, mu: float, cosine: float) -> float:
-    """Return I/F from the cosines of the incidence, the emission and the phase angle."""
-    mu0, mu = min(max(mu0, 0.0), 0.99999), min(max(mu, 0.02), 0.99999)
-    around = (cosine - mu0 * mu) / math.sqrt((1 - mu0 * mu0) * (1 - mu * mu))
-    a, b = STEPS * math.sqrt(mu0), STEPS * math.sqrt(mu)
-    c = STEPS * math.sqrt(min(max(0.5 - around / 2, 0.0), 0.99999))
-    at = (int(a) * (STEPS + 1) + int(b)) * (STEPS + 1) + int(c)
-    a, b, c = a - int(a), b - int(b), c - int(c)
-    near, far = _plane(table.smooth, at, b, c), _plane(table.smooth, at + (STEPS + 1) ** 2, b, c)
-    phase = table.phase[np.uint64(PHASES * math.sqrt(min(max(0.5 - cosine / 2, 0.0), 1.0)) + 0.5)]
-    return (near + a * (far - near)) * phase
+def table_position(mu0: f32, mu: f32, cosine: f32) -> tuple[f32, f32, f32, f32, f32]:
+    """Locate the cosines of the incidence, the emission and the phase angle in `Tables`.
+
+    Returns:
+        The index into `smooth`, the way to the next entry on each axis, and the index into `phase`.
+    """
+    mu0, mu, half = clamp(mu0, 0, 0.99999), clamp(mu, 0.02, 0.99999), f32(0.5)
+    around = (cosine - mu0 * mu) / np.sqrt((ONE - mu0 * mu0) * (ONE - mu * mu))
+    a, b = f32(STEPS) * np.sqrt(mu0), f32(STEPS) * np.sqrt(mu)
+    c = f32(STEPS) * np.sqrt(clamp(half - half * around, 0, 0.99999))
+    at = (np.floor(a) * f32(STEPS + 1) + np.floor(b)) * f32(STEPS + 1) + np.floor(c)
+    phase = f32(PHASES) * np.sqrt(clamp(half - half * cosine, 0, 1)) + half
+    return at, a - np.floor(a), b - np.floor(b), c - np.floor(c), phase
 
 
 @inlined
-def _plane(values: np.ndarray, at: int, b: float, c: float) -> float:
-    first, second, one = np.uint64(at), np.uint64(at + STEPS + 1), np.uint64(1)
+def look_up(table: Tables, at: f32, a: f32, b: f32, c: f32, phase: f32) -> f32:
+    """Return the I/F at a `table_position`."""
+    first = np.uint64(int(at))
+    near = _plane(table.smooth, first, b, c)
+    far = _plane(table.smooth, first + np.uint64((STEPS + 1) ** 2), b, c)
+    return (near + a * (far - near)) * table.phase[np.uint64(int(phase))]
+
+
+@inlined
+def _plane(values: np.ndarray, first: np.uint64, b: f32, c: f32) -> f32:
+    second, one = first + np.uint64(STEPS + 1), np.uint64(1)
     low = values[first] + c * (values[first + one] - values[first])
     return low + b * (values[second] + c * (values[second + one] - values[second]) - low)

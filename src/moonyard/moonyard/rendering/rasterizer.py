@@ -29,7 +29,7 @@ class View(NamedTuple):
     matrix: np.ndarray
     """Maps a world point to (x, y, w). A perspective view divides x and y by its depth w."""
     planes: np.ndarray
-    """The four sides of the view, each as a unit normal that points inwards, and an offset."""
+    """The view's four sides and any further bounds, each as an inward unit normal and an offset."""
     eye: np.ndarray
     scale: float
     """The pixels that a metre covers, at a depth of 1 m in a perspective view."""
@@ -51,9 +51,10 @@ class View(NamedTuple):
         )
 
     @classmethod
-    def parallel(cls, matrix: np.ndarray, nearness: np.ndarray) -> "View":
+    def parallel(cls, matrix: np.ndarray, nearness: np.ndarray, bounds: np.ndarray) -> "View":
         """Return a depth-only view without perspective. Its w is the nearness itself."""
         planes = _sides(matrix, np.array([0.0, 0, 0, 1]), *nearness.shape[::-1])
+        planes = np.concatenate([planes, bounds])
         return cls(matrix, planes, np.zeros(3), math.hypot(*matrix[0, :3]), False, nearness, NO_IDS)
 
 
@@ -121,8 +122,16 @@ def draw_triangle(
     first, second, third = _pixel(points, a), _pixel(points, b), _pixel(points, c)
     top, left = min(first[1], second[1], third[1]), min(first[0], second[0], third[0])
     bottom, right = max(first[1], second[1], third[1]), max(first[0], second[0], third[0])
-    if np.ceil(top - SLACK) <= bottom + SLACK and np.ceil(left - SLACK) <= right + SLACK:
+    # One branch for all three tests is mispredicted less often than three would be.
+    has_pixel = (np.ceil(top - SLACK) <= bottom + SLACK) & (np.ceil(left - SLACK) <= right + SLACK)
+    if has_pixel & (both | (_area(first, second, third) < 0)):
         _fill(view.nearness, view.ids, first, second, third, both, id_)
+
+
+@inlined
+def _area(a: Point, b: Point, c: Point) -> float:
+    """Return twice a triangle's area. Rows run downwards, so it is negative for the front."""
+    return (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
 
 
 @inlined
@@ -166,8 +175,8 @@ def _draw_cut(
 def _fill(
     nearness: np.ndarray, ids: np.ndarray, a: Point, b: Point, c: Point, both: bool, id_: int
 ) -> None:
-    area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
-    if area > -1e-12 and not (both and area > 1e-12):  # Rows run downwards, so fronts are negative.
+    area = _area(a, b, c)
+    if area > -1e-12 and not (both and area > 1e-12):
         return
     height, width = nearness.shape
     across = ((b[2] - a[2]) * (c[1] - a[1]) - (c[2] - a[2]) * (b[1] - a[1])) / area
@@ -213,7 +222,7 @@ def draw_instances(
         x, y, z, radius = spheres[k, 0], spheres[k, 1], spheres[k, 2], spheres[k, 3]
         depth = transformed(view.matrix, x, y, z)[2] if view.is_perspective else 1.0
         is_seen = radius * view.scale > MIN_RADIUS * depth and depth > -radius
-        for side in range(4 * is_seen):
+        for side in range(len(planes) * is_seen):
             inside = planes[side, 0] * x + planes[side, 1] * y + planes[side, 2] * z
             is_seen &= inside + planes[side, 3] > -radius
         if not is_seen:

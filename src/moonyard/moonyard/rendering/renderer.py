@@ -101,20 +101,18 @@ class Stage:
     def render(self, camera: Camera) -> Frame:
         settings, lens = self.world.settings, camera.lens
         lighting, shape = self._scenery.lighting(settings), (lens.height, lens.width)
-        rays, fragments = self._trace(camera)
+        rays, fragments, seen = self._trace(camera)
         light, sky = np.empty((len(rays.depths), 3), np.float32), lighting.sky
         sky = sky if self._has_haze else sky._replace(extinction=0.0)
-        shadows = self._sun_shadows(camera, rays, fragments)
+        shadows = self._sun_shadows(camera, rays, fragments, seen)
         lamps = Lamps.of(self._lamps, rays.focal, self._draw)
         shade_sky(rays, sky, light)
         if self._scenery.grounds:
-            shade_ground(
-                rays, lighting.fields, lighting.soil, sky, shadows, lamps, light.reshape(*shape, 3)
-            )
+            shade_ground(rays, lighting.fields, lighting.soil, sky, shadows, lamps, light)
         self._paint(rays, fragments, lighting)
         shade_objects(rays, fragments, lighting.fields, lighting.bounce, sky, shadows, lamps, light)
         image, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
-        soften_edges(depth, image)
+        soften_edges(depth, image, np.empty(lens.width, bool))
         np.putmask(depth, depth == SKY_DEPTH, np.inf)
         return Frame(
             image,
@@ -124,15 +122,16 @@ class Stage:
             Exposure.of(settings),
         )
 
-    def _trace(self, camera: Camera) -> tuple[Rays, Fragments]:
-        """Find the depth of every pixel, and the face that each pixel on an object shows."""
+    def _trace(self, camera: Camera) -> tuple[Rays, Fragments, np.ndarray]:
+        """Find each pixel's depth, the faces that objects' pixels show, and the view's planes."""
         directions, faces, size, sources, scales = projection(camera.lens)
         nearness, ids = buffer("nearness", (size,), np.float32), buffer("ids", (size,), np.int32)
         nearness.fill(0)
         ids.fill(NO_ID)
         for pose, focal, shape, start in faces:
             own = (one[start : start + math.prod(shape)].reshape(shape) for one in (nearness, ids))
-            self._draw(View.perspective(camera.pose @ pose, focal, *own))
+            self._draw(view := View.perspective(camera.pose @ pose, focal, *own))
+        seen = view.planes if len(faces) == 1 else view.planes[:0]
         if len(sources):
             nearness, ids = nearness[sources] * scales, ids[sources]
         count, matrix = (
@@ -144,7 +143,7 @@ class Stage:
         count = _sort(nearness, ids, *found, pixels, shown)
         surfaces = buffer("surfaces", (count, COLUMNS), np.float32)
         rays = Rays(directions, matrix, camera.lens.focal_length, *found)
-        return rays, Fragments(pixels[:count], shown[:count], surfaces)
+        return rays, Fragments(pixels[:count], shown[:count], surfaces), seen
 
     def _draw(self, view: View) -> None:
         """Draw the objects, and the ground too unless the view is the Sun's."""
@@ -171,7 +170,9 @@ class Stage:
             (figure, instances, first_id), hit = self._actors[index], scenery.own_rocks + index
             paint(rays, fragments, figure.meshes, instances, first_id, hit, figure.materials)
 
-    def _sun_shadows(self, camera: Camera, rays: Rays, fragments: Fragments) -> SunShadows:
+    def _sun_shadows(
+        self, camera: Camera, rays: Rays, fragments: Fragments, seen: np.ndarray
+    ) -> SunShadows:
         """Draw shadow maps that are finest where the camera looks from close by."""
         eye, ahead, sun = rays.pose[:, 3], rays.pose[:, 0], self.world.settings.sun.direction
         if self._scenery.grounds:
@@ -190,7 +191,7 @@ class Stage:
             focus[2] = self.world.height_at(focus[0], focus[1])
         else:
             focus = eye + ahead * 2 * distance
-        return SunShadows.around(focus, reach, rays.focal, sun, rise, self._draw)
+        return SunShadows.around(focus, reach, rays.focal, sun, rise, seen, self._draw)
 
 
 def render(

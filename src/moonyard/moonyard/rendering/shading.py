@@ -87,15 +87,20 @@ def shade_objects(
 
 
 @kernel
-def soften_edges(depths: np.ndarray, light: np.ndarray) -> None:
-    """Blend the neighbours across each outline, which would otherwise crawl as the camera moves."""
+def soften_edges(depths: np.ndarray, light: np.ndarray, is_edge: np.ndarray) -> None:
+    """Blend the neighbours across each outline, which would otherwise crawl as the camera moves.
+
+    `is_edge` is scratch space for one row.
+    """
     height, width = depths.shape
     for row in range(1, height - 1):
         above, here, below = depths[row - 1], depths[row], depths[row + 1]
+        for k in range(width - 2):  # This loop is vectorized.
+            twice = here[k + 1] + here[k + 1]
+            bend = max(abs(here[k] + here[k + 2] - twice), abs(above[k + 1] + below[k + 1] - twice))
+            is_edge[k + 1] = bend > np.float32(0.02) * twice
         for column in range(1, width - 1):
-            own = here[column]
-            bend = abs(here[column - 1] + here[column + 1] - 2 * own)
-            if max(bend, abs(above[column] + below[column] - 2 * own)) > 0.04 * own:
+            if is_edge[np.uint64(column)]:
                 for k in range(3):
                     around = light[row - 1, column, k] + light[row + 1, column, k]
                     around += light[row, column - 1, k] + light[row, column + 1, k]

@@ -6,21 +6,28 @@ still, and their rows are packed more closely the lower the Sun is.
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
 from moonyard.rendering.buffers import buffer
 from moonyard.rendering.rasterizer import NO_IDS, View, transformed
-from moonyard.runtime.compiled import inlined
+from moonyard.rendering.textures import BATCH
+from moonyard.runtime.compiled import compiled, inlined, kernel
 from moonyard.state import Pose
 
 CASCADES, GROWTH = 3, 4.0
 MIN_SIDE, MAX_SIDE = 80, 640
 DEPTH_OFFSET = 2000.0
 """Added to a distance towards the Sun, in m, to make it positive for anything that casts a shadow."""
+MARGIN = 4.0
+"""The texels by which a point's lookup may stray from the point itself."""
 RELIEF = 0.3
 """The height above or below its middle that a map covers, as a fraction of its half-width."""
+
+SHADOWS = np.dtype([("at", f32, (3, BATCH)), ("texel", f32, (2, BATCH)), ("map", np.uint32, BATCH)])
+"""What `sun_share_batch` works in. It reads the points `at`, and overwrites them."""
 
 Draw = Callable[[View], None]
 Point = tuple[float, float, float]
@@ -35,7 +42,14 @@ class SunShadows(NamedTuple):
 
     @classmethod
     def around(
-        cls, focus: np.ndarray, reach: float, focal: float, sun: np.ndarray, rise: float, draw: Draw
+        cls,
+        focus: np.ndarray,
+        reach: float,
+        focal: float,
+        sun: np.ndarray,
+        rise: float,
+        seen: np.ndarray,
+        draw: Draw,
     ) -> "SunShadows":
         """Draw the maps.
 
@@ -45,6 +59,7 @@ class SunShadows(NamedTuple):
             focal: The camera's focal length in pixels, which sets the number of texels.
             sun: The unit vector towards the Sun.
             rise: The sine of the Sun's elevation above the ground, or 1 in open space.
+            seen: Planes that bound what the camera sees, as in `View`.
             draw: Draws the objects that cast shadows.
         """
         side = int(min(max(1.5 * focal, MIN_SIDE), MAX_SIDE))
@@ -57,6 +72,7 @@ class SunShadows(NamedTuple):
         maps, windows = buffer("sun", (CASCADES, side, side), np.float32), np.empty((CASCADES, 4))
         maps.fill(0)
         middle, squeeze = (axes[:2, :3] @ focus).tolist(), min(abs(rise) + RELIEF, 1)
+        bounds = _caster_bounds(seen, sun)
         for index in range(CASCADES):
             across = side / 2 / (reach * GROWTH**index)
             scales = across, across / squeeze
@@ -66,8 +82,32 @@ class SunShadows(NamedTuple):
             windows[index] = scales[0], offsets[0], scales[1], offsets[1]
             matrix = axes * np.array([[scales[0]], [scales[1]], [1]])
             matrix[:2, 3] = offsets
-            draw(View.parallel(matrix, maps[index]))
+            draw(View.parallel(matrix, maps[index], bounds + np.array([0, 0, 0, MARGIN / across])))
         return cls(axes, windows, maps)
+
+
+@compiled
+def _caster_bounds(seen: np.ndarray, sun: np.ndarray) -> np.ndarray:
+    """Return planes that bound everything that can shade a point within the planes `seen`.
+
+    A plane still holds if no sunlight enters through it. So does any positive sum of two planes
+    that is parallel to the sunlight.
+    """
+    facing = [one[0] * sun[0] + one[1] * sun[1] + one[2] * sun[2] for one in seen]
+    bounds, count = np.empty((len(seen) ** 2, 4)), 0
+    for one in range(len(seen)):
+        for other in range(len(seen) * (facing[one] >= 0)):
+            if other == one or facing[other] < 0:
+                a, b = (1.0, 0.0) if other == one else (-facing[other], facing[one])
+                for k in range(4):
+                    bounds[count, k] = a * seen[one, k] + b * seen[other, k]
+                length = math.sqrt(
+                    bounds[count, 0] ** 2 + bounds[count, 1] ** 2 + bounds[count, 2] ** 2
+                )
+                for k in range(4):
+                    bounds[count, k] /= length + 1e-12
+                count += 1
+    return bounds[:count]
 
 
 @inlined
@@ -101,6 +141,36 @@ def sun_share(shadows: SunShadows, point: Point, normal: Point, lift: float) -> 
         if min(x, y) >= 0 and max(x, y) < last:
             return _passing(shadows.maps[index], x, y, max(own, 1e-6))  # An empty texel is 0.
     return 1.0
+
+
+@kernel
+def sun_share_batch(shadows: SunShadows, work: Any, lit: np.ndarray, count: np.uint64) -> None:
+    """Multiply `lit` by the `sun_share` of the first `count` points of a SHADOWS record."""
+    axes, last = shadows.axes, f32(shadows.maps.shape[1] - 1)
+    a, b, c = _singles(axes[0]), _singles(axes[1]), _singles(axes[2])
+    for k in range(count):
+        x, y, z = work.at[0, k], work.at[1, k], work.at[2, k]
+        work.at[0, k] = a[0] * x + a[1] * y + a[2] * z
+        work.at[1, k] = b[0] * x + b[1] * y + b[2] * z
+        work.at[2, k] = max(c[0] * x + c[1] * y + c[2] * z + c[3], f32(1e-6))
+        work.map[k] = CASCADES
+    for index in range(CASCADES - 1, -1, -1):
+        window = _singles(shadows.windows[index])
+        for k in range(count):
+            x, y = work.at[0, k] * window[0] + window[1], work.at[1, k] * window[2] + window[3]
+            if (min(x, y) >= f32(0)) & (max(x, y) < last):
+                work.texel[0, k], work.texel[1, k], work.map[k] = x, y, index
+    for k in range(count):
+        if work.map[k] < CASCADES:
+            own = shadows.maps[work.map[k]]
+            share = _passing(own, work.texel[0, k], work.texel[1, k], work.at[2, k])
+            if share < 1:
+                lit[k] *= share
+
+
+@inlined
+def _singles(row: np.ndarray) -> tuple[f32, f32, f32, f32]:
+    return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3])
 
 
 class Lamp(NamedTuple):
