@@ -150,7 +150,8 @@ class Connection:
                 elif other.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT:
                     hints.append(f"Its publisher on {name} is best-effort, and must be reliable.")
         topics = dict(node.get_topic_names_and_types())
-        own = {one.topic_name for one in (*node.publishers, *node.subscriptions)}
+        own = {one.topic_name for one in node.publishers}
+        own |= {one.topic_name for one in node.subscriptions}
         hints += [
             f"It uses {name}, which the robot does not take."
             for name in sorted(topics.keys() - own)

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,7 +49,12 @@ class CameraTopics:
         return any(one.has_subscribers for pair in self._streams.values() for one in pair)
 
     def messages(
-        self, episode: RobotEpisode, now: Moment, stamp: Time, gazebo: Gazebo | None
+        self,
+        episode: RobotEpisode,
+        now: Moment,
+        stamp: Time,
+        gazebo: Gazebo | None,
+        eye_threads: Executor,
     ) -> Messages:
         """Return one sample's message for each topic that has a subscriber."""
         name, eyes, sensors = self.name, self.sensor.eyes, episode.sensors
@@ -56,10 +62,11 @@ class CameraTopics:
         frame = cache(lambda eye: stage().render(sensors.cameras.camera(name, now.body, eye)))
         # As stereo_image_proc expects, both images of a pair are in the left camera's frame.
         header = Header(stamp=stamp, frame_id=optical_frame(name, next(iter(eyes))))
-        messages: Messages = []
-        for stream, (images, calibrations) in self._streams.items():
-            eye = stream if stream in eyes else ""
+
+        def of_stream(stream: str) -> Messages:
+            (images, calibrations), eye = self._streams[stream], stream if stream in eyes else ""
             camera = sensors.cameras.camera(name, now.body, eye)
+            messages: Messages = []
             if images.has_subscribers:
                 if stream == "depth":
                     pixels = sensors.measured(name, frame(eye).depth, now.time, np.nan)
@@ -73,7 +80,11 @@ class CameraTopics:
             if calibrations.has_subscribers:
                 baseline = max(eyes.values()) - eyes[eye]
                 messages.append((calibrations, ros.camera_info(header, camera.lens, baseline)))
-        return messages
+            return messages
+
+        # The renderer releases the GIL, so a stereo pair can use two cores.
+        each = eye_threads.map if len(eyes) > 1 and not gazebo else map
+        return list(chain.from_iterable(each(of_stream, self._streams)))
 
 
 class Shot(NamedTuple):
@@ -89,6 +100,7 @@ class ImageThread:
     def __init__(self, renderer: str, log_error: Callable[[str], object]) -> None:
         self._log_error, self._gazebo = log_error, gazebo_renderer(renderer)
         self._thread, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._eye_threads = ThreadPoolExecutor(2)
         self._jobs: dict[CameraTopics, Future[None]] = {}
         self._episode: EpisodeLoop | None = None
 
@@ -125,14 +137,17 @@ class ImageThread:
         if self._gazebo:
             self._gazebo.abort()
         self._thread.shutdown(cancel_futures=True)
+        self._eye_threads.shutdown()
         if self._gazebo:
             self._gazebo.close()
 
     def _take(self, episode: EpisodeLoop, state: State, shot: Shot) -> None:
         own = self._gazebo
         gazebo = partial(own.render, episode.world, episode.bodies, state) if own else None
+        if episode is not self._episode:
+            return
         try:
-            messages = shot.topics.messages(*shot[1:], gazebo) if episode is self._episode else []
+            messages = shot.topics.messages(*shot[1:], gazebo, self._eye_threads)
         except MoonyardError as error:
             if self._episode:
                 self._log_error(f"no picture: {error}")
