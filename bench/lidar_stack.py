@@ -1,5 +1,6 @@
 """A stack that takes the lidar, the IMU, odometry and tf, and drives in a circle, for stacks.py."""
 
+import os
 from contextlib import suppress
 
 import rclpy
@@ -9,6 +10,8 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Imu, PointCloud2
 from tf2_msgs.msg import TFMessage
 
+# On the simulator's core, this would interrupt each publish, and count as the simulator's time.
+os.sched_setaffinity(0, set(range(os.cpu_count())) - os.sched_getaffinity(0) or {0})
 rclpy.init()
 node, command = rclpy.create_node("lidar_stack"), Twist()
 command.linear.x, command.angular.z = 0.2, 0.5

@@ -69,43 +69,54 @@ def trace(
                 if normals is not None:
                     normals[rows[met]] = unit(mesh.areas[found.faces[met]]) @ pose.rotation.T
     if world.settings.terrain.surface:
-        _hit_world(origins, rays, world.heights, world.size, *world_index(world), hits, hit_ids)
-    if normals is not None:
-        rows = np.flatnonzero((hit_ids >= GROUND) & (hit_ids < len(world.rocks)))
-        normals[rows] = _scenery_normals(
-            world, (origins + rays * hits[:, None])[rows], hit_ids[rows]
-        )
+        (blocks, rocks), ground = world_index(world), (world.heights, world.size)
+        _hit_world(origins, rays, *ground, blocks, rocks, hits, hit_ids)
+        if normals is not None:
+            _scenery_normals(origins, rays, *ground, rocks, hits, hit_ids, normals)
     return np.where(hit_ids == NOTHING, np.inf, hits), hit_ids
 
 
-def _scenery_normals(world: World, points: np.ndarray, hit_ids: np.ndarray) -> np.ndarray:
-    """Return the unit normals at points on the ground and on rocks."""
-    x, y, step = points[:, 0], points[:, 1], world.ground.grid.spacing / 2
-    falls = (
-        world.height_at(x - a, y - b) - world.height_at(x + a, y + b) for a, b in step * np.eye(2)
-    )
-    normals = np.column_stack([*falls, np.full(len(x), 2 * step)])
-    _face_normals(world_index(world)[1], points, hit_ids, normals)
-    return unit(normals)
-
-
-@compiled
-def _face_normals(
-    solids: Solids, points: np.ndarray, hit_ids: np.ndarray, normals: np.ndarray
+@compiled(error_model="numpy", _nrt=False)
+def _scenery_normals(
+    origins: np.ndarray,
+    rays: np.ndarray,
+    heights: np.ndarray,
+    size: float,
+    rocks: Solids,
+    hits: np.ndarray,
+    hit_ids: np.ndarray,
+    normals: np.ndarray,
 ) -> None:
-    """For each point on one of `solids`, set its row of `normals` from the nearest face."""
-    for k, solid in enumerate(hit_ids):
-        if solid >= 0:
-            to_local, highest = solids.to_local[solid], -np.inf
-            x, y, z = points[k] - solids.centres[solid]
-            for row in range(solids.spans[solid, 0], solids.spans[solid, 1]):
-                a, b, c, offset = solids.planes[row]
-                nx = a * to_local[0, 0] + b * to_local[1, 0] + c * to_local[2, 0]
-                ny = a * to_local[0, 1] + b * to_local[1, 1] + c * to_local[2, 1]
-                nz = a * to_local[0, 2] + b * to_local[1, 2] + c * to_local[2, 2]
-                above = nx * x + ny * y + nz * z + offset
-                if above > highest and (nx or ny or nz):
-                    highest, normals[k, 0], normals[k, 1], normals[k, 2] = above, nx, ny, nz
+    """Set the unit normal of each ray that has hit the ground or a rock."""
+    step = size / (len(heights) - 1) / 2
+    for k in range(len(rays)):
+        if GROUND <= hit_ids[k] < len(rocks.radii):
+            start, ray = _row(origins, min(k, len(origins) - 1)), _row(rays, k)
+            x, y = start[0] + hits[k] * ray[0], start[1] + hits[k] * ray[1]
+            if hit_ids[k] == GROUND:
+                a = height_of(heights, size, x - step, y) - height_of(heights, size, x + step, y)
+                b = height_of(heights, size, x, y - step) - height_of(heights, size, x, y + step)
+                c = 2 * step
+            else:
+                a, b, c = _face_normal(rocks, hit_ids[k], (x, y, start[2] + hits[k] * ray[2]))
+            length = math.sqrt(a * a + b * b + c * c)
+            normals[k, 0], normals[k, 1], normals[k, 2] = a / length, b / length, c / length
+
+
+@compiled(inline="always")
+def _face_normal(solids: Solids, k: int, point: Point) -> Point:
+    """Return a normal of the face of solid `k` that is nearest to a point on it."""
+    centre, m, highest, normal = solids.centres, solids.to_local, -np.inf, (0.0, 0.0, 1.0)
+    x, y, z = point[0] - centre[k, 0], point[1] - centre[k, 1], point[2] - centre[k, 2]
+    for row in range(solids.spans[k, 0], solids.spans[k, 1]):
+        a, b, c = _row(solids.planes, row)
+        nx = a * m[k, 0, 0] + b * m[k, 1, 0] + c * m[k, 2, 0]
+        ny = a * m[k, 0, 1] + b * m[k, 1, 1] + c * m[k, 2, 1]
+        nz = a * m[k, 0, 2] + b * m[k, 1, 2] + c * m[k, 2, 2]
+        above = nx * x + ny * y + nz * z + solids.planes[row, 3]
+        if above > highest and (nx or ny or nz):
+            highest, normal = above, (nx, ny, nz)
+    return normal
 
 
 @compiled
@@ -128,6 +139,16 @@ def _row(points: np.ndarray, k: int) -> Point:
     return points[k, 0], points[k, 1], points[k, 2]
 
 
+@compiled(inline="always")
+def _times(m: np.ndarray, k: int, x: float, y: float, z: float) -> Point:
+    """Return the product of matrix `k` and a vector."""
+    return (
+        m[k, 0, 0] * x + m[k, 0, 1] * y + m[k, 0, 2] * z,
+        m[k, 1, 0] * x + m[k, 1, 1] * y + m[k, 1, 2] * z,
+        m[k, 2, 0] * x + m[k, 2, 1] * y + m[k, 2, 2] * z,
+    )
+
+
 @compiled(error_model="numpy", inline="always")
 def _enter(
     origin: Point, dx: float, dy: float, dz: float, solids: Solids, k: int, nearest: float
@@ -139,19 +160,21 @@ def _enter(
     result = nearest
     if x * x + y * y + z * z - closest <= solids.radii[k] ** 2:
         enter, leave = 0.0, nearest
+        (x, y, z), (dx, dy, dz) = _times(m, k, x, y, z), _times(m, k, dx, dy, dz)
         for row in range(solids.spans[k, 0], solids.spans[k, 1]):
-            above, closing = solids.planes[row, 3], 0.0
-            for i in range(3):
-                above += solids.planes[row, i] * (m[k, i, 0] * x + m[k, i, 1] * y + m[k, i, 2] * z)
-                closing -= solids.planes[row, i] * (
-                    m[k, i, 0] * dx + m[k, i, 1] * dy + m[k, i, 2] * dz
-                )
+            a, b, c = _row(solids.planes, row)
+            above, closing = (
+                solids.planes[row, 3] + a * x + b * y + c * z,
+                -a * dx - b * dy - c * dz,
+            )
             if closing > 0:
                 enter = max(enter, above / closing)
             elif closing < 0:
                 leave = min(leave, above / closing)
             elif above > 0:
                 leave = -1.0
+            if enter >= leave:
+                break
         if enter < leave:
             result = enter
     return result
@@ -176,28 +199,36 @@ def _hit_world(
         edge_x, edge_y = math.copysign(size / 2, dx), math.copysign(size / 2, dy)
         t = max(0.0, (-edge_x - x) / dx, (-edge_y - y) / dy)
         end = min((edge_x - x) / dx, (edge_y - y) / dy)
-        while t < min(end, hits[k]):
-            inside = t + 1e-7 * side
-            ix = min(max(int((x + inside * dx + size / 2) / side), 0), count - 1)
-            iy = min(max(int((y + inside * dy + size / 2) / side), 0), count - 1)
-            out_x = ((ix + (dx > 0)) * side - size / 2 - x) / dx
-            out_y = ((iy + (dy > 0)) * side - size / 2 - y) / dy
-            out = max(min(out_x, out_y, end, hits[k]), inside)
-            block = iy * count + ix
-            for member in range(blocks.starts[block], blocks.starts[block + 1]):
-                length = _enter(origin, dx, dy, dz, rocks, blocks.members[member], hits[k])
-                if length < hits[k]:
-                    hits[k], hit_ids[k] = length, blocks.members[member]
-            if z + min(t * dz, out * dz) <= blocks.ground_tops[iy, ix]:
-                steps = 1 + int(2 * BLOCK * (out - t) * math.hypot(dx, dy) / side)
-                closing = blocks.slopes[iy, ix] * math.hypot(dx, dy) - dz
+        if dz > 0:
+            end = min(end, (blocks.highest - z) / dz)
+        level, inside = math.hypot(dx, dy), t + 1e-7 * side
+        ix = min(max(int((x + inside * dx + size / 2) / side), 0), count - 1)
+        iy = min(max(int((y + inside * dy + size / 2) / side), 0), count - 1)
+        out_x = ((ix + (dx > 0)) * side - size / 2 - x) / dx
+        out_y = ((iy + (dy > 0)) * side - size / 2 - y) / dy
+        along_x, along_y = side / abs(dx), side / abs(dy)
+        way_x, way_y = 1 if dx > 0 else -1, 1 if dy > 0 else -1
+        while t < min(end, hits[k]) and min(ix, iy) >= 0 and max(ix, iy) < count:
+            out = max(min(out_x, out_y, end, hits[k]), t)
+            block, lowest = iy * count + ix, z + min(t * dz, out * dz)
+            if lowest <= blocks.rock_tops[block]:
+                for member in range(blocks.starts[block], blocks.starts[block + 1]):
+                    length = _enter(origin, dx, dy, dz, rocks, blocks.members[member], hits[k])
+                    if length < hits[k]:
+                        hits[k], hit_ids[k] = length, blocks.members[member]
+            if lowest <= blocks.ground_tops[iy, ix]:
+                steps = 1 + int(2 * BLOCK * (out - t) * level / side)
+                closing = blocks.slopes[iy, ix] * level - dz
                 length = _march(heights, size, origin, dx, dy, dz, t, out, steps, closing)
                 if length < hits[k]:
                     hits[k], hit_ids[k] = length, GROUND
-            t = out
+            if out_x < out_y:
+                t, ix, out_x = out, ix + way_x, out_x + along_x
+            else:
+                t, iy, out_y = out, iy + way_y, out_y + along_y
 
 
-@compiled(error_model="numpy", _nrt=False)
+@compiled(error_model="numpy", _nrt=False, forceinline=True, fastmath={"arcp", "contract"})
 def _march(
     heights: np.ndarray,
     size: float,

@@ -12,6 +12,8 @@ from moonyard.world import World
 
 BLOCK = 8
 """The side length, in grid cells, of the terrain blocks that a ray can skip in one step."""
+ROUNDING = 1e-3
+"""Added to a bound on heights, in m, so that rounding leaves nothing above it."""
 
 
 class Solids(NamedTuple):
@@ -32,7 +34,11 @@ class Blocks(NamedTuple):
     """A coarse grid that holds the highest terrain point and the rocks of each block."""
 
     side: float
+    highest: float
+    """The height above which there is no ground and no rock."""
     ground_tops: np.ndarray
+    rock_tops: np.ndarray
+    """The top of the highest rock of each block, by its flat index."""
     slopes: np.ndarray
     """A bound on the ground's slope in each block."""
     starts: np.ndarray
@@ -56,7 +62,10 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
     pairs = _touched_blocks(rocks, world.size, side, count)
     pairs = pairs[pairs[:, 0].argsort()]
     starts = pairs[:, 0].searchsorted(np.arange(count * count + 1))
-    blocks = Blocks(side, np.array(tops), slopes, starts, pairs[:, 1].copy())
+    rock_tops = np.full(count * count, -np.inf)
+    np.maximum.at(rock_tops, pairs[:, 0], rocks["top"][pairs[:, 1]] + ROUNDING)
+    highest = float(max(tops.max() + ROUNDING, rock_tops.max()))
+    blocks = Blocks(side, highest, np.array(tops), rock_tops, slopes, starts, pairs[:, 1].copy())
 
     a, b, c = np.moveaxis(world.ground.rock_shapes.astype(float), 2, 0)
     normals = np.cross(b - a, c - a)

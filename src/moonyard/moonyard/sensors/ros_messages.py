@@ -177,11 +177,12 @@ class MessageBuilder(ABC):
 
     def lidar_cloud(self, header: Any, sensor: Lidar, returns: Returns) -> Any:
         """Return a PointCloud2 of the beams that hit, each in the sensor's frame at its own time."""
-        hit = np.isfinite(returns.ranges)
-        rings, columns = np.nonzero(hit)
+        hit = np.flatnonzero(np.isfinite(returns.ranges))
+        rings, columns = np.divmod(hit, returns.ranges.shape[1])
+        directions = beams(sensor).reshape(-1, 3).take(hit, axis=0)
         points = np.zeros(len(rings), LIDAR_POINT)
-        points["x"], points["y"], points["z"] = beams(sensor)[hit].T * returns.ranges[hit]
-        points["intensity"] = np.asarray(returns.intensities)[hit]
+        points["x"], points["y"], points["z"] = directions.T * returns.ranges.take(hit)
+        points["intensity"] = np.asarray(returns.intensities).take(hit)
         points["time"], points["ring"] = beam_times(sensor)[columns], rings
         return self._cloud(header, points)
 

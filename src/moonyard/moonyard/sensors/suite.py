@@ -105,7 +105,7 @@ class SensorSuite:
             self.world, origins, rays, sensor.max_range, robots, now.props, normals
         )
         if normals is not None:
-            shares = self._albedos(hit_ids) * abs((normals * rays).sum(axis=1))
+            shares = self._albedos(hit_ids) * abs(np.einsum("ki,ki->k", normals, rays))
             intensities = (255 * shares).astype(np.float32).reshape(shape)
         return Returns(self.measured(name, ranges.reshape(shape), time, lost), intensities)
 
@@ -171,9 +171,8 @@ class SensorSuite:
         ground, rocks = (
             np.mean(self.world.settings.appearance.colour(k)) for k in ("ground", "rocks")
         )
-        return np.select(
-            [hit_ids == GROUND, hit_ids < len(self.world.rocks)], [ground, rocks], OBJECT_ALBEDO
-        )
+        others = np.where(hit_ids < len(self.world.rocks), rocks, OBJECT_ALBEDO)
+        return np.where(hit_ids == GROUND, ground, others)
 
     def _is_hidden(self, eye: Pose, direction: np.ndarray, now: Moment) -> bool:
         """Return whether the sky in a direction is below the horizon or behind something."""
