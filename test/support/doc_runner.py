@@ -62,7 +62,7 @@ NOT_RUN = {
 }
 ONLY_PARSED = {
     r"--agent teleop": "it waits for keys",
-    r"--view": "it waits for a browser; test_live_view.py has one",
+    r"--view\b": "it waits for a browser; test_live_view.py has one",
     r"--ray ": "it needs a cluster; test_ray.py has one",
     r"--agent examples\.vision": "it downloads a large model",
     r"^moonyard distill|--agent (out/)?student": "it downloads a model; test_distill.py runs it",
