@@ -46,6 +46,19 @@ def test_with_a_cache_folder_only_the_first_run_mentions_compiling(read_only, tm
     assert (first.count("\n"), "compiling" in first, second) == (1, True, "")
 
 
+def test_the_run_that_compiles_the_renderer_draws_what_later_runs_draw(tmp_path):
+    code = (
+        "import hashlib, moonyard; from moonyard.rendering import render; "
+        "frame = render(moonyard.generate('moon_mare', 1), (0, 0, 2), (3, 1, 0)); "
+        "print(hashlib.sha256(frame.light).hexdigest())"
+    )
+    variables = {"NUMBA_CACHE_DIR": str(tmp_path)}
+    (first, notice), later = (python(code, variables).communicate() for _ in range(2))
+    assert "compiling" in notice
+    assert later == (first, "")
+    assert len(first.strip()) == 64
+
+
 def test_it_runs_if_only_the_libraries_are_read_only(read_only, tmp_path):
     for stand_in in tmp_path.rglob("__pycache__"):
         stand_in.unlink()

@@ -14,7 +14,7 @@ from numpy import float32 as f32
 
 from moonyard.rendering.ground_mesh import GroundMesh
 from moonyard.rendering.textures import BATCH, ONE, ZERO
-from moonyard.runtime.compiled import compiled, inlined, kernel
+from moonyard.runtime.compiled import compiled, kernel
 
 FAR_BELOW = -1e6
 PENUMBRA = math.radians(1)
@@ -51,7 +51,7 @@ class GroundFields(NamedTuple):
         return fields
 
 
-@inlined
+@kernel
 def grid_at(fields: GroundFields, x: float, y: float) -> int:
     """Return the index of the finest grid that holds a point, or else of the last."""
     index, reach = 0, max(abs(x), abs(y))
@@ -60,7 +60,7 @@ def grid_at(fields: GroundFields, x: float, y: float) -> int:
     return index
 
 
-@inlined
+@kernel
 def sample(
     fields: GroundFields, index: int, x: float, y: float
 ) -> tuple[float, float, float, float]:
@@ -165,7 +165,7 @@ def _fill(fields: GroundFields, index: int, heights: np.ndarray, sun: np.ndarray
         before, tops = tops, before
 
 
-@inlined
+@kernel
 def sunlit(depth: float, spacing: float) -> float:
     """Return the share of the Sun that a point sees, given its depth in the ground's shadow."""
     return min(max(0.5 - depth / (spacing * PENUMBRA), 0.0), 1.0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.rendering.rasterizer import NO_ID, View, draw_triangle, project
-from moonyard.runtime.compiled import compiled, inlined, kernel
+from moonyard.runtime.compiled import compiled, kernel
 
 PATCH = 8
 ROW = PATCH + 1
@@ -107,7 +107,7 @@ def draw_ground(view: View, mesh: GroundMesh, points: np.ndarray, stack: np.ndar
             _draw_patch(view, mesh, level, i, j, 3 * pixel + is_at_hole * spacing / 2, points)
 
 
-@inlined
+@kernel
 def _draw_patch(
     view: View, mesh: GroundMesh, level: int, i: int, j: int, skirt: float, points: np.ndarray
 ) -> None:
@@ -140,7 +140,7 @@ def _draw_patch(
                 draw_triangle(view, points, before, under, under - 1, True, NO_ID)
 
 
-@inlined
+@kernel
 def _project(
     view: View, mesh: GroundMesh, x: int, y: int, drop: float, points: np.ndarray, row: int
 ) -> None:

@@ -25,7 +25,7 @@ from moonyard.rendering.surface_detail import (
     PEBBLE_TILE,
 )
 from moonyard.rendering.textures import BATCH, LOOKUPS, ONE, ZERO, clamp, filter_batch, log2
-from moonyard.runtime.compiled import inlined, kernel
+from moonyard.runtime.compiled import kernel
 from moonyard.world.appearance import TEXTURE_SIZE
 
 FADED = 4.0
@@ -125,7 +125,7 @@ def _shade(
             own[0], own[1], own[2] = batch.colour[0, k], batch.colour[1, k], batch.colour[2, k]
 
 
-@inlined
+@kernel
 def _single(values: np.ndarray) -> tuple[f32, f32, f32]:
     return f32(values[0]), f32(values[1]), f32(values[2])
 
@@ -177,7 +177,7 @@ def _find_angles(batch: Any, count: np.uint64, rays: Rays, sky: Sky) -> None:
         )
 
 
-@inlined
+@kernel
 def _contrast(phase: f32) -> f32:
     """Return how much of the textures' shading shows. Near opposition, things hide their shadows."""
     return min(f32(0.25) + f32(4) * (ONE - phase), ONE)
@@ -201,7 +201,7 @@ def _add_landforms(batch: Any, count: np.uint64, soil: Soil) -> None:
         batch.gravel[k], batch.light[k], batch.stone[k] = work.channels[2, k], ONE, ZERO
 
 
-@inlined
+@kernel
 def _look_up_tile(
     batch: Any, count: np.uint64, texture: np.ndarray, tile: float, shift: float, least: float
 ) -> bool:

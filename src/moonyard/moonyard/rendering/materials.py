@@ -12,7 +12,7 @@ from moonyard.assets.materials.colour import to_linear
 from moonyard.assets.materials.presets import Surface
 from moonyard.rendering.rasterizer import Instances, Meshes, transformed
 from moonyard.rendering.textures import filtered, log2, mipmapped
-from moonyard.runtime.compiled import inlined, kernel
+from moonyard.runtime.compiled import kernel
 
 MAX_LEVELS = 10
 LINEAR = to_linear(np.arange(256) / 255)
@@ -93,28 +93,28 @@ def _texture(image: np.ndarray) -> tuple[int, np.ndarray]:
     return levels, mipmapped(np.asarray(square.convert("RGBA")))
 
 
-@inlined
+@kernel
 def dot(a: Point, b: Point) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@inlined
+@kernel
 def plus(a: Point, factor: float, b: Point) -> Point:
     return a[0] + factor * b[0], a[1] + factor * b[1], a[2] + factor * b[2]
 
 
-@inlined
+@kernel
 def cross(a: Point, b: Point) -> Point:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@inlined
+@kernel
 def unit(a: Point) -> Point:
     scale = 1 / math.sqrt(dot(a, a) + 1e-30)
     return scale * a[0], scale * a[1], scale * a[2]
 
 
-@inlined
+@kernel
 def rotated(matrix: np.ndarray, x: float, y: float, z: float) -> Point:
     return (
         matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z,
@@ -123,14 +123,14 @@ def rotated(matrix: np.ndarray, x: float, y: float, z: float) -> Point:
     )
 
 
-@inlined
+@kernel
 def ray_of(rays: Rays, pixel: int) -> tuple[Point, Point]:
     """Return the origin and the direction of a pixel's ray, in the world."""
     own, pose = rays.directions[np.uint64(pixel)], rays.pose
     return (pose[0, 3], pose[1, 3], pose[2, 3]), rotated(pose, own[0], own[1], own[2])
 
 
-@inlined
+@kernel
 def find_face(
     meshes: Meshes, instances: Instances, id_: int
 ) -> tuple[int, int, Point, Point, Point]:
@@ -147,7 +147,7 @@ def find_face(
     return low, face, transformed(matrix, a[0], a[1], a[2]), first, second
 
 
-@inlined
+@kernel
 def meet(rays: Rays, pixel: int, corner: Point, normal: Point) -> tuple[Point, float]:
     """Put a pixel's depth exactly on a face's plane. Return the point, and the pixel's size there."""
     (eye, ray), depth = ray_of(rays, pixel), rays.depths[pixel]

@@ -13,7 +13,7 @@ from numpy import float32 as f32
 from numpy.typing import ArrayLike
 
 from moonyard.rendering.textures import ONE, clamp
-from moonyard.runtime.compiled import inlined
+from moonyard.runtime.compiled import kernel
 from moonyard.world.appearance import Appearance
 
 STEPS, PHASES = 24, 1024
@@ -123,7 +123,7 @@ def tables(soil: Hapke) -> Tables:
     return Tables(smooth.astype(np.float32).ravel(), phase.astype(np.float32))
 
 
-@inlined
+@kernel
 def table_position(mu0: f32, mu: f32, cosine: f32) -> tuple[f32, f32, f32, f32, f32]:
     """Locate the cosines of the incidence, the emission and the phase angle in `Tables`.
 
@@ -139,7 +139,7 @@ def table_position(mu0: f32, mu: f32, cosine: f32) -> tuple[f32, f32, f32, f32, 
     return at, a - np.floor(a), b - np.floor(b), c - np.floor(c), phase
 
 
-@inlined
+@kernel
 def look_up(table: Tables, at: f32, a: f32, b: f32, c: f32, phase: f32) -> f32:
     """Return the I/F at a `table_position`."""
     first = np.uint64(int(at))
@@ -148,7 +148,7 @@ def look_up(table: Tables, at: f32, a: f32, b: f32, c: f32, phase: f32) -> f32:
     return (near + a * (far - near)) * table.phase[np.uint64(int(phase))]
 
 
-@inlined
+@kernel
 def _plane(values: np.ndarray, first: np.uint64, b: f32, c: f32) -> f32:
     second, one = first + np.uint64(STEPS + 1), np.uint64(1)
     low = values[first] + c * (values[first + one] - values[first])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from moonyard.runtime.compiled import inlined, kernel
+from moonyard.runtime.compiled import kernel
 from moonyard.state import Pose
 
 NEAR = 0.005
@@ -90,7 +90,7 @@ class Instances(NamedTuple):
     """The id of each one's first face, counted from 0, and then the number of all faces."""
 
 
-@inlined
+@kernel
 def transformed(matrix: np.ndarray, x: float, y: float, z: float) -> Point:
     return (
         matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z + matrix[0, 3],
@@ -99,7 +99,7 @@ def transformed(matrix: np.ndarray, x: float, y: float, z: float) -> Point:
     )
 
 
-@inlined
+@kernel
 def project(view: View, x: float, y: float, z: float, out: np.ndarray, row: int) -> None:
     """Write a point's (x, y, w) into a row of `out`, and then its pixel position and nearness."""
     x, y, w = transformed(view.matrix, x, y, z)
@@ -110,7 +110,7 @@ def project(view: View, x: float, y: float, z: float, out: np.ndarray, row: int)
     out[row, 3], out[row, 4], out[row, 5] = x, y, w
 
 
-@inlined
+@kernel
 def draw_triangle(
     view: View, points: np.ndarray, a: int, b: int, c: int, both: bool, id_: int
 ) -> None:
@@ -128,18 +128,18 @@ def draw_triangle(
         _fill(view.nearness, view.ids, first, second, third, both, id_)
 
 
-@inlined
+@kernel
 def _area(a: Point, b: Point, c: Point) -> float:
     """Return twice a triangle's area. Rows run downwards, so it is negative for the front."""
     return (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1])
 
 
-@inlined
+@kernel
 def _pixel(points: np.ndarray, row: int) -> Point:
     return points[row, 3], points[row, 4], points[row, 5]
 
 
-@inlined
+@kernel
 def _cut(points: np.ndarray, inside: int, outside: int) -> Point:
     """Return where an edge crosses the near plane."""
     share = (points[inside, 2] - NEAR) / (points[inside, 2] - points[outside, 2])

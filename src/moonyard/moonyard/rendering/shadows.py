@@ -14,7 +14,7 @@ from numpy import float32 as f32
 from moonyard.rendering.buffers import buffer
 from moonyard.rendering.rasterizer import NO_IDS, View, transformed
 from moonyard.rendering.textures import BATCH
-from moonyard.runtime.compiled import compiled, inlined, kernel
+from moonyard.runtime.compiled import compiled, kernel
 from moonyard.state import Pose
 
 CASCADES, GROWTH = 3, 4.0
@@ -110,7 +110,7 @@ def _caster_bounds(seen: np.ndarray, sun: np.ndarray) -> np.ndarray:
     return bounds[:count]
 
 
-@inlined
+@kernel
 def _passing(depths: np.ndarray, x: float, y: float, nearness: float) -> float:
     """Return the weighted share of four texels that lie behind a point."""
     column, row, one = np.uint64(int(x)), np.uint64(int(y)), np.uint64(1)
@@ -122,7 +122,7 @@ def _passing(depths: np.ndarray, x: float, y: float, nearness: float) -> float:
     return (1 - y) * ((1 - x) * a + x * b) + y * ((1 - x) * c + x * d)
 
 
-@inlined
+@kernel
 def sun_share(shadows: SunShadows, point: Point, normal: Point, lift: float) -> float:
     """Return how much of the Sun a point sees. It is first lifted by `lift` texels along `normal`."""
     axes, last = shadows.axes, shadows.maps.shape[1] - 1
@@ -168,7 +168,7 @@ def sun_share_batch(shadows: SunShadows, work: Any, lit: np.ndarray, count: np.u
                 lit[k] *= share
 
 
-@inlined
+@kernel
 def _singles(row: np.ndarray) -> tuple[f32, f32, f32, f32]:
     return f32(row[0]), f32(row[1]), f32(row[2]), f32(row[3])
 
@@ -210,13 +210,13 @@ class Lamps(NamedTuple):
         return cls(matrices, rows, maps)
 
 
-@inlined
+@kernel
 def _beam(square: float) -> float:
     """Return a lamp's relative intensity, at the square of a fraction of its beam's radius."""
     return (1 - square) * (1 - square * square)
 
 
-@inlined
+@kernel
 def lamp_light(lamps: Lamps, point: Point, normal: Point, mu: float) -> float:
     """Return the irradiance of a surface from all lamps.
 

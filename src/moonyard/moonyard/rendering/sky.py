@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.assets.materials.colour import to_linear
-from moonyard.runtime.compiled import inlined
+from moonyard.runtime.compiled import kernel
 from moonyard.world.settings import Settings
 
 ROWS, COLUMNS = 64, 256
@@ -86,7 +86,7 @@ def _colours(tint: np.ndarray, depth: float) -> np.ndarray:
     return thickness[..., None] * colour / (1 + 0.15 * depth)
 
 
-@inlined
+@kernel
 def sky_colour(sky: Sky, height: float, cosine: float) -> tuple[float, float, float]:
     """Return the sky at the sine of an elevation, and the cosine of an angle from the Sun."""
     row = math.sqrt(min(max(height, 0.0), 0.9999)) * (ROWS - 1)
@@ -100,7 +100,7 @@ def sky_colour(sky: Sky, height: float, cosine: float) -> tuple[float, float, fl
     )
 
 
-@inlined
+@kernel
 def hazed(
     sky: Sky, colour: tuple[float, float, float], distance: float, cosine: float
 ) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy import float32 as f32
 
-from moonyard.runtime.compiled import compiled, inlined, kernel
+from moonyard.runtime.compiled import compiled, kernel
 
 LANES = np.uint64(0x00FF00FF00FF00FF)
 HALVES = np.uint64(0x0080008000800080)
@@ -67,25 +67,25 @@ def _mipmapped(image: np.ndarray) -> np.ndarray:
     return packed.reshape(-1).view(np.uint64)
 
 
-@inlined
+@kernel
 def log2(value: float) -> np.float32:
     """Return a base-2 logarithm to within 0.06, much faster than the exact one."""
     return f32(f32(value).view(np.int32)) * f32(1 / 8388608) - f32(126.96)
 
 
-@inlined
+@kernel
 def clamp(value: np.float32, low: float, high: float) -> np.float32:
     """Limit a value, and keep it in single precision."""
     return min(max(value, f32(low)), f32(high))
 
 
-@inlined
+@kernel
 def _mix(first: np.uint64, second: np.uint64, share: np.uint64) -> np.uint64:
     """Blend four channels that each have 16 bits of an integer."""
     return ((first * (np.uint64(256) - share) + second * share + HALVES) >> np.uint64(8)) & LANES
 
 
-@inlined
+@kernel
 def _bilinear(texture: np.ndarray, level: np.uint64, u: np.uint64, v: np.uint64) -> np.uint64:
     """Filter the level whose side is 2 ** `level`, and return channels 0, 2, 1 and 3.
 
@@ -102,7 +102,7 @@ def _bilinear(texture: np.ndarray, level: np.uint64, u: np.uint64, v: np.uint64)
     return _mix(even << half >> half | odd << half, even >> half | odd >> half << half, u & byte)
 
 
-@inlined
+@kernel
 def filtered(texture: np.ndarray, levels: int, u: float, v: float, detail: float) -> Channels:
     """Return a texture's channels, from 0 to 255.
 
@@ -157,7 +157,7 @@ def filter_batch(texture: np.ndarray, levels: int, work: Any, count: np.uint64) 
                 work.channels[channel, k] = a[channel]
 
 
-@inlined
+@kernel
 def _locate(work: Any, finer: int, levels: int, count: np.uint64) -> None:
     """Find the two rows and the weights for the coarser level, or with `finer` 1 for the other."""
     for k in range(count):
@@ -173,7 +173,7 @@ def _locate(work: Any, finer: int, levels: int, count: np.uint64) -> None:
         work.rows[2 * finer + 1, k] = np.int32(start + below * side)
 
 
-@inlined
+@kernel
 def _level(work: Any, finer: int, k: np.uint64) -> Channels:
     found, row = work.texels, 4 * finer
     texels = found[row, k], found[row + 1, k], found[row + 2, k], found[row + 3, k]
@@ -187,7 +187,7 @@ def _level(work: Any, finer: int, k: np.uint64) -> Channels:
     )
 
 
-@inlined
+@kernel
 def _channel(texels: Any, weights: Any, shift: int) -> float:
     return (
         weights[0] * f32(np.int32(texels[0] >> shift & 255))

@@ -31,14 +31,12 @@ def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that runs for every pixel or triangle, and so must not allocate.
 
-    It counts no references, releases the GIL, and assumes that every number is finite.
+    It counts no references, releases the GIL, and assumes that every number is finite. It is always
+    inlined into its callers. Otherwise there would be two copies that round differently, and the
+    process that compiled them would call one, while those that load the cache would call the other.
     """
-    return compiled(function, _nrt=False, nogil=True, fastmath=True, error_model="numpy")
-
-
-def inlined(function: Callable[..., Any]) -> Any:
-    """Like `kernel`, for a small function that other kernels call."""
-    return compiled(function, _nrt=False, forceinline=True, fastmath=True, error_model="numpy")
+    options = {"_nrt": False, "nogil": True, "forceinline": True, "fastmath": True}
+    return compiled(function, error_model="numpy", **options)
 
 
 def vectorized(signature: str) -> Any:
