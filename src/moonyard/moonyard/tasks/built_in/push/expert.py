@@ -35,6 +35,10 @@ def pushing(crate: complex, goal: complex, orbit: float) -> tuple[float, float]:
         math.asin(orbit / distance) if distance > orbit else math.pi / 2 + 2 * (orbit - distance)
     )
     heading = math.remainder(bearing - float(np.clip(1.3 * astray, -tangent, tangent)), math.tau)
-    if distance < 0.8 * orbit and abs(bearing) < 1.0 and abs(heading) > 0.5:
-        return -0.6, 0.0  # turning here would sweep the crate aside
-    return max(0.0, 1 - (heading / 0.9) ** 2), 1.5 * heading
+    speed = max(0.0, 1 - (heading / 0.9) ** 2)
+    if abs(bearing) < 1.0:
+        # A sharp turn close to the crate would sweep it aside, so the robot backs away as it turns.
+        # The speed passes smoothly through zero, because wheels that keep reversing cannot steer.
+        room = distance - 0.8 * orbit + max(0.0, 0.4 - abs(heading))
+        speed = min(speed, max(-0.6, 5 * room))
+    return speed, 1.5 * heading
