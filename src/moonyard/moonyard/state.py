@@ -176,6 +176,22 @@ class LazyContacts(Sequence[Contact]):
         return tuple, (self._contacts,)
 
 
+class WheelStates(NamedTuple):
+    """How a robot's wheels work in loose soil. Each array has a value for each name."""
+
+    names: Sequence[str] = ()
+    """The wheels' joints: `drive.left`, then `drive.right`, then any that are not driven."""
+    sinkage: np.ndarray = NO_VALUES
+    """The depth of the wheel's lowest point below the soil around its rut, in m."""
+    slip: np.ndarray = NO_VALUES
+    """The rim's speed less the hub's, over the larger of them. A spinning wheel has 1."""
+    torque: np.ndarray = NO_VALUES
+    """The torque that the wheel exerts on the soil about its joint's axis, in N·m."""
+
+
+NO_WHEELS = WheelStates()
+
+
 @dataclass(frozen=True)
 class BodyState:
     """The true state of a robot or a prop, without noise or delay."""
@@ -209,6 +225,10 @@ class BodyState:
     """
     contacts: Sequence[Contact] = ()
     """The contacts that pressed on the robot in the last physics step."""
+    wheels: WheelStates = NO_WHEELS
+    """The sinkage, slip and torque of each wheel. It is empty on rigid ground."""
+    payload: float = 0.0
+    """The mass of the soil in its bucket, in kg."""
 
     @classmethod
     def from_array(cls, values: np.ndarray) -> "BodyState":

@@ -24,8 +24,8 @@ from moonyard.robots import Robot
 from moonyard.robots.parts import Part
 from moonyard.state import BodyState, Command, Contact, Pose, PropStates, Vector
 from moonyard.world import Scenario
-from moonyard.world.conditions import Soil
 from moonyard.world.settings import Settings
+from moonyard.world.soil import Soil
 
 PHYSICS_KEYS = {
     key.removeprefix("physics.").replace(".", "_"): key

@@ -19,7 +19,7 @@ JAMMED = 100.0
 
 def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     body = robot.body(name, pose)
-    model = body.model if body.anchored else with_feet(body.model)
+    model = body.model if body.anchored or settings.has_soil else with_feet(body.model)
     body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
     return _with_drawn_wheels(robot, body, settings) if robot.has("drive") else body
 
@@ -31,6 +31,11 @@ def _with_drawn_wheels(robot: Robot, body: Body, settings: Settings) -> Body:
         wheels = {joint.child for joint in model.joints if joint.name in drive.wheels}
         links = (_resized(link, scale) if link.name in wheels else link for link in model.links)
         model = replace(model, links=tuple(links))
+        grown = (
+            one._replace(radius=scale * one.radius) if one.joint in drive.wheels else one
+            for one in body.wheels
+        )
+        body = replace(body, wheels=tuple(grown))
     if fault.kind != "none":
         faulty = drive.wheels[_faulty_wheel(robot, fault)]
         joints = (_impaired(j, fault) if j.name == faulty else j for j in model.joints)

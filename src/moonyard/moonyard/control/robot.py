@@ -24,7 +24,7 @@ CONTROLLERS: dict[str, type[Controller]] = {
     "joints": JointsController,
     "lights": LightsController,
 }
-"""The controller of each part, by the part's name."""
+"""The controller of each part that has controls, by the part's name."""
 
 
 class RobotController:
@@ -41,6 +41,7 @@ class RobotController:
         self._parts = [
             (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part))
             for part in robot.parts
+            if part.controls
         ]
 
     def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:

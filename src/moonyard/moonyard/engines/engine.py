@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from moonyard.engines.motors import Drives, Motor, drive, motors_of
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import BRAKE, BodyState, Command, PropStates, State
 from moonyard.world import World
 
@@ -33,6 +35,7 @@ class Snapshot(NamedTuple):
     world: World
     bodies: Sequence[Body]
     state: State
+    ground: DeformableGround
     updates: int
     """The number of physics steps since the reset."""
     own: Any
@@ -45,6 +48,9 @@ class Engine(ABC):
     The public methods validate their arguments and then call the abstract ones, which each
     engine implements. An engine is a context manager that closes itself on exit.
     """
+
+    ground: DeformableGround
+    """The current episode's ground, which each step changes in place. It exists after a reset."""
 
     def __init__(self) -> None:
         self._bodies: dict[str, Body] = {}
@@ -73,6 +79,7 @@ class Engine(ABC):
         if len(state.bodies) < len(bodies):
             raise MoonyardError("two bodies have the same name. Rename one.")
         self._begin(world, bodies, 0)
+        self.ground = DeformableGround(world.heights, world.size, world.settings.has_soil)
         self._reset(world, bodies)
         self._now = world, state
         return state
@@ -123,7 +130,8 @@ class Engine(ABC):
             EngineError: No episode is running.
         """
         world, state = self._running()
-        return Snapshot(world, list(self._bodies.values()), state, self._updates, self._save())
+        own, bodies = self._save(), list(self._bodies.values())
+        return Snapshot(world, bodies, state, deepcopy(self.ground), self._updates, own)
 
     def restore(self, snapshot: Snapshot) -> State:
         """Continue from a snapshot instead of the current episode, and return its state.
@@ -132,6 +140,7 @@ class Engine(ABC):
             EngineError: The simulator failed to load the world.
         """
         self._begin(snapshot.world, snapshot.bodies, snapshot.updates)
+        self.ground = deepcopy(snapshot.ground)
         self._restore(snapshot)
         self._now = snapshot.world, snapshot.state
         return snapshot.state

@@ -13,7 +13,7 @@ NO_SNAPSHOTS = "engine 'ros' cannot save or restore a state. Use engine 'gazebo'
 
 
 class RemoteEngine(Engine):
-    """An engine whose simulator runs its own episode and applies delays, faults and slip itself."""
+    """An engine whose simulator runs its own episode and applies delays and faults itself."""
 
     @abstractmethod
     def configure_remote(self, **arguments: Any) -> None:

@@ -13,6 +13,7 @@ from moonyard.envs.saved_state import SavedState
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.seed import Seed
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import Moment
 from moonyard.tasks.registry import TaskSpec
 from moonyard.world import World
@@ -55,6 +56,11 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
     def world(self) -> World:
         """The current episode's world, including the props that the task added."""
         return self.core.episode.world
+
+    @property
+    def ground(self) -> DeformableGround:
+        """The current episode's ground, with its ruts and digging. `world` stays undisturbed."""
+        return self.core.episode.ground
 
     @property
     def robot(self) -> Robot:
@@ -120,7 +126,8 @@ class MoonyardEnv(gymnasium.Env[Any, np.ndarray], EzPickle):
     def get_state(self) -> SavedState:
         """Return the state of the running episode, for `set_state`.
 
-        It holds the world, the simulator, the controllers and the task, but no agent's memory.
+        It holds the world with its ruts, the simulator, the controllers and the task, but no
+        agent's memory.
 
         Raises:
             MoonyardError: If no episode is running, or the engine is "ros".

@@ -60,14 +60,8 @@ class EpisodeLoop:
         self.engine, self.world = engine, _with_task_props(world, tasks)
         for robot_task in tasks:
             robot_task.world_with_props = self.world
-        self.robot_episodes: dict[str, RobotEpisode] = {}
         self.bodies = []
-        for index, (name, seed, robot_task) in enumerate(zip(names, seeds, tasks, strict=True)):
-            noise = ObservationNoise(
-                settings, seed.child("observation"), task.column(robot, "deviation")
-            )
-            sensors = SensorSuite(self.world, robot, seed.child("sensors"))
-            self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
+        for index, (name, robot_task) in enumerate(zip(names, tasks, strict=True)):
             pose = starts[index] if starts else raised_start(robot, robot_task.start, settings)
             self.bodies.append(
                 replace(build_body(robot, name, pose, settings), velocity=robot_task.velocity)
@@ -78,6 +72,15 @@ class EpisodeLoop:
         self.stride = timing.stride(sampled, settings)
         """The number of physics steps in one tick, after which the sensors get a state."""
         self.state = engine.reset(self.world, self.bodies)
+        self.ground = engine.ground
+        self.robot_episodes: dict[str, RobotEpisode] = {}
+        for name, seed, robot_task in zip(names, seeds, tasks, strict=True):
+            robot_task.ground = self.ground
+            noise = ObservationNoise(
+                settings, seed.child("observation"), task.column(robot, "deviation")
+            )
+            sensors = SensorSuite(self.world, robot, seed.child("sensors"), self.ground)
+            self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
         self._record({}, False, [])
 
     def advance(self, commands: Mapping[str, Command], steps: int = 1) -> None:

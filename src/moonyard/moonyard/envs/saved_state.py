@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from moonyard.engines.engine import Engine, Snapshot
 from moonyard.envs.episode import EpisodeLoop
 from moonyard.errors import MoonyardError
+from moonyard.soil.ground import DeformableGround
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,24 +32,23 @@ class SavedState:
     @classmethod
     def of(cls, episode: EpisodeLoop, setup: Any) -> "SavedState":
         snapshot = episode.engine.save()
-        return cls(_copied(episode, None), snapshot, setup)
+        return cls(_copied(episode, None, snapshot.ground), snapshot, setup)
 
     def resumed(self, engine: Engine, setup: Any) -> EpisodeLoop:
         """Load the state into an engine, and return a new episode that continues from it."""
         for (noun, saved), own in zip(self.setup.items(), setup.values(), strict=True):
             if saved != own:
                 raise MoonyardError(f"set_state: the state was saved with another {noun}.")
-        episode = _copied(self.episode, engine)
         engine.restore(self.snapshot)
-        return episode
+        return _copied(self.episode, engine, engine.ground)
 
 
-def _copied(episode: EpisodeLoop, engine: Any) -> EpisodeLoop:
-    """Return a copy of an episode with another engine. It shares whatever never changes."""
+def _copied(episode: EpisodeLoop, engine: Any, ground: DeformableGround) -> EpisodeLoop:
+    """Return a copy of an episode with another engine and ground. It shares what never changes."""
     shared: list[Any] = [episode.state, episode.world, *episode.world.props, *episode.bodies]
     for one in episode.robot_episodes.values():
         shared += [one.robot, *one.robot.parts, one.task.world, *one.samples]
-    memo = {id(thing): thing for thing in shared}
+    memo = {id(thing): thing for thing in shared} | {id(episode.ground): ground}
     detached = copy(episode)
     del detached.engine
     copied = deepcopy(detached, memo)

@@ -273,6 +273,33 @@ class Skid(NamedTuple):
     """The ratio of the kinematic turn rate to the actual one, with isotropic friction."""
 
 
+class SoilWheel(NamedTuple):
+    """A wheel, as loose soil acts on it. Lengths are in m."""
+
+    joint: str
+    centre: np.ndarray
+    """The centre, in the frame of the joint's child link."""
+    radius: float
+    """The radius to the tips of any grousers."""
+    width: float
+    grouser_height: float = 0.0
+    grouser_count: int = 0
+
+
+class SoilTool(NamedTuple):
+    """A bucket or a blade. Lengths are in m, and angles in radians."""
+
+    link: str
+    pose: Pose
+    """The middle of the cutting edge, with x out of the plate and z out of its working face."""
+    width: float
+    height: float
+    capacity: float
+    """The volume that it holds, in m³."""
+    friction_angle: float
+    dump_angle: float
+
+
 class LinkForce(Protocol):
     """A force that an engine applies to some links before every physics step.
 
@@ -315,6 +342,8 @@ class Body:
     differential: Differential | None = None
     latch: Latch | None = None
     forces: tuple[LinkForce, ...] = ()
+    wheels: tuple[SoilWheel, ...] = ()
+    tool: SoilTool | None = None
     anchored: bool = False
     """Whether the base is fixed to the world."""
     positions: tuple[float, ...] = ()

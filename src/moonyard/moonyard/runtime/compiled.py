@@ -39,6 +39,15 @@ def kernel(function: Callable[..., Any]) -> Any:
     return compiled(function, error_model="numpy", **options)
 
 
+def exact_kernel(function: Callable[..., Any] | None = None, inline: bool = False) -> Any:
+    """Compile a function that runs at every physics step, and so must not allocate.
+
+    Unlike `kernel`, it rounds as IEEE 754 says, whichever function calls it.
+    """
+    options = {"_nrt": False, "nogil": True, "forceinline": inline, "fastmath": False}
+    return compiled(function, error_model="numpy", **options)
+
+
 def vectorized(signature: str) -> Any:
     """Like `numba.vectorize` for one signature. The machine code is cached on disk."""
     return numba.vectorize([signature], cache=True)

@@ -15,7 +15,8 @@ class Odometer:
     It assumes level ground, no slip and nominal wheel sizes, so its estimate drifts.
     """
 
-    def __init__(self, robot: Robot, seed: Seed) -> None:
+    def __init__(self, robot: Robot, seed: Seed, in_soil: bool = False) -> None:
+        self._turn_gain = robot.drive.turn_gain(in_soil)
         self._drive = drive = robot.drive.kinematics
         self._motors = robot.model.rows(drive.motors)
         error = robot.settings.sensors.odometry.scale_error
@@ -46,6 +47,7 @@ class Odometer:
         angles, steering = np.split(body.joint_positions[self._motors], [len(self._angles)])
         rates = self._scales * (angles - self._angles) / period
         self.speed, self.turn_rate = self._drive.motion(np.concatenate([rates, steering]))
+        self.turn_rate /= self._turn_gain
         midway = self._heading + self.turn_rate * period / 2
         self._x += self.speed * period * math.cos(midway)
         self._y += self.speed * period * math.sin(midway)

@@ -15,6 +15,7 @@ from moonyard.sensors.beams import beam_times, beams
 from moonyard.sensors.cameras import Cameras
 from moonyard.sensors.imu import ImuModel, ImuReading
 from moonyard.sensors.timing import TOLERANCE, moment_at
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
 from moonyard.world import World
 
@@ -51,6 +52,7 @@ class SensorSuite:
     world: World
     robot: Robot
     seed: Seed
+    ground: DeformableGround | None = None
     _imus: dict[str, ImuModel] = field(default_factory=dict)
 
     @property

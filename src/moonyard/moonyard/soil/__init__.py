@@ -1,1 +1,1 @@
-"""Loose soil, and how it acts on wheels."""
+"""Loose soil: its properties, its forces on bodies, and the ruts and piles that they leave."""

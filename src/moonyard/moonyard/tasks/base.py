@@ -16,6 +16,7 @@ from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import places, sites, surface
@@ -85,6 +86,7 @@ class Task(ABC):
 
     Attributes:
         world: The episode's world, without the props that tasks add.
+        ground: The ground with the episode's ruts and digging, which `world` does not have.
         robot: The robot's description.
         settings: The scenario's `task` section, as an instance of `Settings`.
         start: The initial pose of the robot's base in the world frame.
@@ -140,6 +142,7 @@ class Task(ABC):
         self._others = others
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
+        self.ground = DeformableGround(world.heights, world.size, False)  # The engine's replaces it.
         self.set_up(seed, others)
         if not isinstance(getattr(self, "start", None), Pose):
             raise MoonyardError(
@@ -290,14 +293,14 @@ class Task(ABC):
             now: The state at which to scan.
 
         Returns:
-            The heights (255,) above the ground under the robot, in metres, including rocks, props
-            and other robots. They form a flattened 17×15 grid with 0.2 m spacing that turns with
+            The heights (255,) above the ground under the robot, in metres, including ruts, rocks,
+            props and other robots. They form a flattened 17×15 grid with 0.2 m spacing that turns with
             the robot. Rows run from 0.8 m behind to 2.4 m ahead, and columns from right to left.
 
         Raises:
             MoonyardError: If the robot is not a rover.
         """
-        return height_scan(self.world_with_props, self._rover("height_scan"), now)
+        return height_scan(self.world_with_props, self._rover("height_scan"), now, self.ground)
 
     def add_props(self, name: str, seed: Seed, **keys: Any) -> tuple[Prop, ...]:
         """Add a group of props to the world. Call it from `set_up`.

@@ -4,12 +4,14 @@ import math
 import warnings
 from collections.abc import Callable, Iterator
 
+import numpy as np
+
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.robots.sensors import ImageSensor
 from moonyard.sensors.cameras import lens
-from moonyard.soil.traction import Traction
+from moonyard.soil.traction import climbed_slopes
 from moonyard.state import Pose
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.stability import tipping_angle
@@ -86,13 +88,13 @@ def _check_lenses(robot: Robot, settings: Settings) -> None:
 
 
 def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:
-    tractions = (Traction.of_robot(robot, settings) for settings in draws)
-    slips = [float(one.slip(0)) if one else 0.0 for one in tractions]
-    if (slip := max(slips)) > STALLING_SLIP:
-        soil = "soil" if slips[0] > STALLING_SLIP else "softest soil"
+    slips = np.linspace(0.1, STALLING_SLIP, 8)
+    stalls = [one.has_soil and climbed_slopes(robot, one, slips).max() < 0 for one in draws]
+    if any(stalls):
+        soil = "soil" if stalls[0] else "softest soil"
         warnings.warn(
-            f"{robot.source}: this scenario's {soil} stalls these wheels, which slip by up to "
-            f"{slip:.0%} on level ground. Use larger wheels, set their true drive.wheel_width, or "
+            f"{robot.source}: this scenario's {soil} stalls these wheels, which dig in on level "
+            "ground. Use larger wheels, set their true drive.wheel_width and drive.grousers, or "
             "set the scenario's soil to null for rigid ground.",
             stacklevel=1,
         )

@@ -1,4 +1,4 @@
-"""Scenario settings for non-ideal conditions: soil, air, delays, sensor noise and faults."""
+"""Scenario settings for non-ideal conditions: air, delays, sensor noise and faults."""
 
 from typing import Annotated, Literal
 
@@ -17,23 +17,6 @@ class Offset(Config):
     x: Shift = 0.0
     y: Shift = 0.0
     z: Shift = 0.0
-
-
-class Soil(Config):
-    """The Bekker and Janosi-Hanamoto parameters of loose soil. The defaults are lunar."""
-
-    cohesion: Annotated[float, Field(ge=0, le=1e5)] = 170.0
-    """The cohesion, in Pa."""
-    friction_angle: Annotated[float, Field(ge=5, le=60)] = 35.0
-    """The angle of internal friction, in degrees."""
-    shear_modulus: Annotated[float, Field(ge=1e-4, le=0.2)] = 0.018
-    """K: the shear displacement, in m, that mobilizes 63% of the soil's strength."""
-    cohesive_modulus: Annotated[float, Field(ge=0, le=1e7)] = 1400.0
-    """k_c, in N/m^(n+1)."""
-    frictional_modulus: Annotated[float, Field(ge=1e4, le=1e9)] = 820_000.0
-    """k_φ, in N/m^(n+2)."""
-    exponent: Annotated[float, Field(ge=0.1, le=2)] = 1.0
-    """n: pressure grows with this power of sinkage."""
 
 
 class Air(Config):

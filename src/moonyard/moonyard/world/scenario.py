@@ -16,6 +16,7 @@ from moonyard.seed import Seed
 from moonyard.storage.folders import file_digest
 from moonyard.terrain.dem.raster import ElevationFile
 from moonyard.world.settings import Settings
+from moonyard.world.soil import with_named_soil
 
 PRESETS = Path(__file__).parent.parent / "presets"
 MAX_CHAIN = 32
@@ -51,7 +52,7 @@ class Scenario:
     ) -> "Scenario":
         """Load a preset by its name or a YAML file by its path, and apply `overrides`."""
         document = _read(_locate(source, Path()), ())
-        return cls(_anchored(document.overridden({} if overrides is None else overrides), Path()))
+        return cls(_overridden(document, {} if overrides is None else overrides, "overrides"))
 
     @classmethod
     def from_text(
@@ -65,6 +66,7 @@ class Scenario:
         if ":" not in text:
             return cls.load(_preset(text.strip(), source))
         document = Document.parse(text, source)
+        document = replace(document, tree=with_named_soil(document.tree))
         if "extends" in document.tree:
             parent = _preset(document.tree["extends"], f"{source}: extends")
             document = _extend(_read(_locate(parent, Path()), ()), document)
@@ -117,14 +119,14 @@ class Scenario:
         return [name for model in models for name in model.sidecar_files()]
 
     def overridden(self, overrides: Mapping[str, Any], place: str = "overrides") -> "Scenario":
-        return Scenario(_anchored(self.document.overridden(overrides, place), Path()))
+        return Scenario(_overridden(self.document, overrides, place))
 
     def pinned(self, values: Mapping[str, Any], place: str) -> "Scenario":
         """Override values for one episode.
 
         This is much faster than `overridden`, because only the sampled settings are validated.
         """
-        return Scenario(_anchored(self.document.overridden(values, place), Path()), False)
+        return Scenario(_overridden(self.document, values, place), False)
 
     def resolve(self, seed: int) -> tuple[Settings, dict[str, Any]]:
         """Sample the settings for a seed.
@@ -175,7 +177,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
     document = (
         _preset_document(path) if is_preset else Document.parse(yamltext.read(path), str(path))
     )
-    document = _anchored(document, path.parent)
+    document = _anchored(replace(document, tree=with_named_soil(document.tree)), path.parent)
     if "extends" not in document.tree:
         return document
     try:
@@ -187,6 +189,10 @@ def _read(path: Path, children: tuple[Path, ...]) -> Document:
         names = " → ".join(link.name for link in (*chain, parent))
         raise document.error("extends", f"is circular or too long ({names}). Remove a link.")
     return _extend(_read(parent, chain), document)
+
+
+def _overridden(document: Document, overrides: Mapping[str, Any], place: str) -> Document:
+    return _anchored(document.overridden(with_named_soil(overrides), place), Path())
 
 
 def _anchored(document: Document, folder: Path) -> Document:

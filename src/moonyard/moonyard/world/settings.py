@@ -12,8 +12,9 @@ from moonyard.config.model import ExposureFactor, refusal
 from moonyard.state import DEFAULT_RATE
 from moonyard.terrain import Terrain
 from moonyard.world.appearance import Appearance
-from moonyard.world.conditions import Air, Delay, Fault, Offset, Sensing, Soil
+from moonyard.world.conditions import Air, Delay, Fault, Offset, Sensing
 from moonyard.world.props import MAX_PROPS, Name, PropGroup
+from moonyard.world.soil import OPTIONAL_KEYS, Soil
 
 CONDITIONS = ("physics", "soil", "air", "delay", "sensing", "fault", "sun")
 """The sections that are reported for every episode, whether or not they are randomized."""
@@ -25,7 +26,7 @@ class Physics(Config):
     gravity: Annotated[float, Field(ge=0, le=100)] = 1.62
     """m/s², downward."""
     friction: Share = 0.8
-    """Coulomb coefficient between robots and the ground. Gazebo cannot apply more than 1."""
+    """Coulomb coefficient of robots, except for wheels in soil. Gazebo cannot apply more than 1."""
     mass_scale: Factor = 1.0
     """Multiplies the robots' mass and inertia."""
     motor_strength: Factor = 1.0
@@ -92,7 +93,7 @@ class Settings(Config):
     physics: Physics = Physics()
     """Gravity, friction, and how each robot differs from its description."""
     soil: Soil | None = None
-    """The properties of loose soil, or null for rigid ground."""
+    """Loose soil, by its name or its properties, or null for rigid ground."""
     air: Air = Air()
     delay: Delay = Delay()
     sensing: Sensing = Sensing()
@@ -113,7 +114,13 @@ class Settings(Config):
 
     def conditions(self) -> dict[str, Any]:
         """Return every value in the CONDITIONS sections, by dotted key."""
-        return dict(_leaves(self.model_dump(include=set(CONDITIONS))))
+        sections = self.model_dump(include=set(CONDITIONS), exclude={"soil": OPTIONAL_KEYS})
+        return dict(_leaves(sections))
+
+    @property
+    def has_soil(self) -> bool:
+        """Whether there is ground, and it is loose."""
+        return self.soil is not None and self.terrain.surface
 
     @property
     def updates(self) -> int:

@@ -78,7 +78,7 @@ class InstanceTopics:
         if self._robot.has("drive") and not self._hazard_map.is_withheld:
             hazards = HazardMap.survey(episode.world, self._robot)
             corner = hazards.x[0] - hazards.cell / 2, hazards.y[0] - hazards.cell / 2
-            slopes = slope_costs(hazards.slope, self._robot.drive.limits.slope)
+            slopes = slope_costs(hazards.slope, hazards.slope_limit)
             self._hazard_map.publish(
                 occupancy_grid(header, ROCK * hazards.occupied, hazards.cell, corner)
             )

@@ -36,7 +36,8 @@ class RoverTopics:
         if robot_episode.now.step:
             self._odometer.update(robot_episode.body, robot_episode.now.period)
         else:
-            self._odometer: Odometer = Odometer(self._robot, robot_episode.sensors.seed)
+            seed, settings = robot_episode.sensors.seed, robot_episode.sensors.world.settings
+            self._odometer: Odometer = Odometer(self._robot, seed, settings.has_soil)
         odometer = self._odometer
 
         def reckoned() -> Odometry:

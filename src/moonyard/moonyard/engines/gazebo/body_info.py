@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.robots.model import Joint, LinkForce
+from moonyard.soil.ground import DeformableGround
+from moonyard.soil.model import SoilModel
 from moonyard.state import Inertial, Latch
 
 
@@ -53,6 +55,13 @@ class BodyInfo(NamedTuple):
     couplings: Sequence[Coupling] = ()
     latch: Latch | None = None
     forces: Sequence[ForceInfo] = ()
+
+
+class SoilInfo(NamedTuple):
+    model: SoilModel
+    ground: DeformableGround
+    links: Sequence[tuple[int, str]]
+    """For each of the model's links, the index of its `BodyInfo` and its name in Gazebo."""
 
 
 class Memory(NamedTuple):

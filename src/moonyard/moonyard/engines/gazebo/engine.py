@@ -10,12 +10,14 @@ import numpy as np
 from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.gazebo import bindings, sdf
 from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_damping
-from moonyard.engines.gazebo.body_info import Memory
+from moonyard.engines.gazebo.body_info import Memory, SoilInfo
 from moonyard.engines.gazebo.contacts import Collider, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.engines.motors import Drives
 from moonyard.errors import EngineError
 from moonyard.robots import Body
+from moonyard.soil.building import on_soil
+from moonyard.soil.model import SoilModel
 from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates
 from moonyard.world import World
 from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
@@ -27,18 +29,26 @@ class GazeboEngine(Engine):
         bindings.release()
         self._process: GazeboProcess | None = None
 
-    def _reset(self, world: World, bodies: Sequence[Body], memories: Sequence[Memory] = ()) -> None:
+    def _reset(
+        self,
+        world: World,
+        bodies: Sequence[Body],
+        memories: Sequence[Memory] = (),
+        saved_soil: SoilModel | None = None,
+    ) -> None:
         if self._process and self._process.needs_restart():
             self._process.close()
             self._process = None
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
-        scene, physics = Scene(world, visuals=False), world.settings.physics
-        infos = []
+        self._simulated, self._soil = on_soil(world, bodies)
+        scene = Scene(world, visuals=False, rigid_ground=not self._soil)
+        physics, infos, names = world.settings.physics, [], []
         self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}
         """What each link in Gazebo belongs to, by the names of its model and itself."""
-        for index, body in enumerate(bodies):
+        for index, body in enumerate(self._simulated):
             links = sdf.add_body(scene, name := f"body{index}", without_motor_damping(body))
             infos.append(robot_info(name, body, links, physics))
+            names.append(links)
             self._owners |= {(name, own): Collider(body.name, link) for link, own in links.items()}
         self._owners |= {(prop_model(p.name), PROP_LINK): Collider(p.name) for p in world.props}
         self._colliders: dict[int, Collider] = {}
@@ -47,7 +57,11 @@ class GazeboEngine(Engine):
         infos += [prop_info(world.props[row], physics) for row in self._rows]
         sdf.complete_masks(scene)
         files = sdf.finish(scene, Physics={"contacts": {"include_entity_names": False}})
-        self._process.load(files, infos, physics.step, physics.gravity, list(memories))
+        soil = None
+        if model := saved_soil or self._soil:
+            pushed = [(k, names[k][link] if link else PROP_LINK) for k, link in model.links]
+            soil = SoilInfo(model, self.ground, pushed)
+        self._process.load(files, infos, physics.step, physics.gravity, list(memories), soil)
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         pairs = zip(checked, drives, strict=True)
@@ -55,33 +69,39 @@ class GazeboEngine(Engine):
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         assert self._process is not None
-        rows, loads = self._process.call("step", self._orders, updates)
+        rows, loads, report, changes = self._process.call("step", self._orders, updates)
+        self.ground.apply(changes)
         if not self._colliders:
             entities = self._process.call("colliders", list(self._owners))
             for owner, own in zip(self._owners.values(), entities, strict=True):
                 self._colliders |= {one: owner._replace(shape=k) for k, one in enumerate(own)}
         states = []
-        for body, row, (efforts, message) in zip(self._bodies.values(), rows, loads, strict=False):
+        for body, row, (efforts, message) in zip(self._simulated, rows, loads, strict=False):
             if not np.isfinite(values := np.array(row)).all():
                 raise EngineError(
                     f"Gazebo's physics diverged for '{body.name}'. Lower physics.step."
                 )
-            contacts = LazyContacts(partial(robot_contacts, message, self._colliders, body, values))
-            states.append(
-                BodyState.from_fields(values, joint_efforts=np.array(efforts), contacts=contacts)
-            )
+            contacts = partial(robot_contacts, message, self._colliders, body, values)
+            if self._soil:
+                fields = self._soil.fields(np.frombuffer(report), len(states), contacts)
+            else:
+                fields = {"contacts": LazyContacts(contacts)}
+            states.append(BodyState.from_fields(values, joint_efforts=np.array(efforts), **fields))
         return states, self._props(rows[len(states) :])
 
     def _save(self) -> Any:
         assert self._process is not None
-        return self._process.call("memories")
+        memories, soil = self._process.call("memories")
+        if soil:  # Only the child's copy knows which cells have yet to slide.
+            self.ground.surface = soil.ground.surface
+        return memories, soil and soil.model
 
     def _restore(self, snapshot: Snapshot) -> None:
         """Start a new server with everything at its saved pose and velocity.
 
         Gazebo's contact points and the solver's own state are lost, so this is not exact.
         """
-        state, bodies = snapshot.state, []
+        state, (memories, soil), bodies = snapshot.state, snapshot.own, []
         for index, body in enumerate(snapshot.bodies):
             now = state.bodies[body.name]
             bodies.append(
@@ -91,12 +111,12 @@ class GazeboEngine(Engine):
                     velocity=_velocity(now),
                     positions=tuple(now.joint_positions.tolist()),
                     joint_velocities=tuple(now.joint_velocities.tolist()),
-                    forces=tuple(snapshot.own[index].forces) if snapshot.own else body.forces,
+                    forces=tuple(memories[index].forces) if memories else body.forces,
                 )
             )
         pairs = zip(snapshot.world.props, state.props.values(), strict=True)
         props = tuple(replace(prop, pose=now.pose, velocity=_velocity(now)) for prop, now in pairs)
-        self._reset(replace(snapshot.world, props=props), bodies, snapshot.own)
+        self._reset(replace(snapshot.world, props=props), bodies, memories, soil)
 
     def _props(self, rows: list[list[float]]) -> PropStates:
         if not rows:

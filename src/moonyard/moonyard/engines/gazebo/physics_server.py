@@ -1,15 +1,18 @@
 """Applies commands to bodies and reads their states. This module runs in the child process."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from moonyard.engines.gazebo import components
-from moonyard.engines.gazebo.body_info import BodyInfo, Memory
+from moonyard.engines.gazebo.body_info import BodyInfo, Memory, SoilInfo
 from moonyard.engines.gazebo.joints import JointHandle, Motor, Spring
 from moonyard.engines.gazebo.latch import LatchConstraint
-from moonyard.engines.gazebo.server import Server, find_model, gzmath, sim
+from moonyard.engines.gazebo.links import motion, push, tracked_link
+from moonyard.engines.gazebo.server import Server, find_model, sim
+from moonyard.engines.gazebo.soil import SoilLinks
 
 Order = tuple[list[float], list[float], list[float], int | None]
 """A robot's wrench, its motors' speeds and efforts, and the index of the prop that it latches."""
@@ -22,12 +25,7 @@ class Handles:
         """Find the entities and set the initial state. Call this just before the first update."""
         model = find_model(ecm, info.model)
 
-        def link(name: str) -> Any:
-            found = sim.Link(model.link_by_name(ecm, name))
-            found.enable_velocity_checks(ecm, True)
-            components.remove_local_velocities(ecm, found.entity())
-            return found
-
+        link = partial(tracked_link, ecm, model)
         self.base, self._step, self._begun = link(info.base), step, False
         self.hand = link(info.latch.link) if info.latch else None
         joints = {
@@ -98,21 +96,29 @@ class PhysicsServer:
         components.prepare()
 
     def load(
-        self, path: str, infos: list[BodyInfo], step: float, gravity: float, memories: list[Memory]
+        self,
+        path: str,
+        infos: list[BodyInfo],
+        step: float,
+        gravity: float,
+        memories: list[Memory],
+        soil: SoilInfo | None,
     ) -> None:
         """Load a world into a new server, which is the only reset that replays bit for bit."""
         self._server, self._bodies = None, []
         self._infos, self._physics, self._memories = infos, (step, gravity), memories
+        self._soil = SoilLinks(soil, [info.model for info in infos]) if soil else None
         self._holds: dict[tuple[int, int], LatchConstraint] = {}
         """The active latches, keyed by the indices of the robot and the prop in `_bodies`."""
         self._server = Server(path, ["ground", *(entry.model for entry in infos)])
 
     def step(
         self, orders: Sequence[Order], updates: int
-    ) -> tuple[list[list[float]], list[tuple[list[float], bytes]]]:
+    ) -> tuple[list[list[float]], list[tuple[list[float], bytes]], bytes, bytes]:
         """Run `updates` physics updates.
 
-        Returns the state of each robot and movable prop, and each robot's loads in the last update.
+        Returns the state of each robot and movable prop, each robot's loads in the last update, the
+        soil's report and the ground's changes.
         """
         pairs = [(k, len(orders) + one[3]) for k, one in enumerate(orders) if one[3] is not None]
         self._holds = {pair: self._holds.get(pair) or self._hold(*pair) for pair in pairs}
@@ -132,6 +138,8 @@ class PhysicsServer:
                 body.apply(ecm, order)
                 if not remaining:
                     body.measure_loads(ecm, True)
+            if self._soil:
+                self._soil.apply(ecm)
             for (robot, prop), hold in self._holds.items() if begun else ():
                 links = self._bodies[robot].hand, self._bodies[prop].base
                 wrenches = hold.wrenches(*(motion(ecm, link) for link in links))
@@ -144,7 +152,8 @@ class PhysicsServer:
         loads = [body.read_loads(ecm) for body in robots]
         for body in robots:
             body.measure_loads(ecm, False)
-        return [body.read(ecm) for body in self._bodies], loads
+        report, changes = self._soil.results() if self._soil else (b"", b"")
+        return [body.read(ecm) for body in self._bodies], loads, report, changes
 
     def colliders(self, links: Sequence[tuple[str, str]]) -> list[list[int]]:
         """Return the collision entities of each (model, link), in order. Call it after a step."""
@@ -152,27 +161,11 @@ class PhysicsServer:
         found = (sim.Link(find_model(ecm, model).link_by_name(ecm, link)) for model, link in links)
         return [sorted(link.collisions(ecm)) for link in found]
 
-    def memories(self) -> list[Memory]:
-        return [body.memory() for body in self._bodies] or self._memories
+    def memories(self) -> tuple[list[Memory], SoilInfo | None]:
+        memories = [body.memory() for body in self._bodies] or self._memories
+        return memories, self._soil.info if self._soil else None
 
     def _hold(self, robot: int, prop: int) -> LatchConstraint:
         latch = self._infos[robot].latch
         assert latch is not None
         return LatchConstraint(latch, self._infos[prop].inertial, *self._physics)
-
-
-def push(ecm: Any, link: Any, wrench: Sequence[float]) -> None:
-    """Apply a world-frame wrench at the link's origin for one update. Repeated calls add up."""
-    if any(wrench[:6]):
-        link.add_world_wrench(ecm, gzmath.Vector3d(*wrench[:3]), gzmath.Vector3d(*wrench[3:6]))
-
-
-def motion(ecm: Any, link: Any) -> list[float]:
-    """Return a link's position, quaternion (x, y, z, w) and velocities in the world frame."""
-    pose = link.world_pose(ecm)
-    p, q = pose.pos(), pose.rot()
-    v, w = link.world_linear_velocity(ecm), link.world_angular_velocity(ecm)
-    return [
-        *(p.x(), p.y(), p.z(), q.x(), q.y(), q.z(), q.w()),
-        *(v.x(), v.y(), v.z(), w.x(), w.y(), w.z()),
-    ]

@@ -47,7 +47,8 @@ MASKS = {
 }
 """The collision masks of the terrain, and of a shape by what it touches."""
 WHEEL_COMPLIANCE = 100.0
-"""How much softer than other motors a wheel's may be. It then lags by 0.01 rad/s at full torque."""
+"""How much softer than other motors a wheel's may be on rigid ground. It then lags by 0.01 rad/s at
+full torque."""
 LIGHT = 10.0
 """The mass in kg below which a robot needs the solver's tighter tolerance."""
 PAD = 0.008
@@ -86,7 +87,7 @@ def link_names(name: str, model: Model) -> dict[str, str]:
     return {link.name: f"{name}/{index}" for index, link in enumerate(model.links)}
 
 
-def stiffen(model: Any, name: str, body: Body, physics: Physics) -> None:
+def stiffen(model: Any, name: str, body: Body, physics: Physics, in_soil: bool) -> None:
     """Tune a compiled model so that a robot's motors, couplings and stops hold firmly.
 
     MuJoCo derives a constraint's compliance from the inertia that it moves, so a light link would
@@ -95,7 +96,7 @@ def stiffen(model: Any, name: str, body: Body, physics: Physics) -> None:
     shapes = (shape for link in body.model.links for shape in link.collisions)
     is_precise = any(shape.precise for shape in shapes)
     is_held = any(joint.mimic or joint.friction for joint in body.model.movable)
-    if is_precise or is_held or body.anchored or body.modes or body.model.mass < LIGHT:
+    if in_soil or is_precise or is_held or body.anchored or body.modes or body.model.mass < LIGHT:
         # The solver's tolerance is relative to the inertia, which flywheels and anchors make huge.
         model.opt.tolerance = 1e-7 / max(model.dof_armature.sum(), 10)
     for joint in body.model.movable:
@@ -105,7 +106,7 @@ def stiffen(model: Any, name: str, body: Body, physics: Physics) -> None:
         load = min(load, MAX_TORQUE)
         (dof,) = model.joint(own).dofadr
         if joint.name in body.motors:
-            is_wheel = joint.kind == "continuous" and not is_precise
+            is_wheel = joint.kind == "continuous" and not (is_precise or in_soil)
             compliance = (WHEEL_COMPLIANCE if is_wheel else 1) / load
             model.dof_invweight0[dof] = min(model.dof_invweight0[dof], compliance)
         elif joint.friction:

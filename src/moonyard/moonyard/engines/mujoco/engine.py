@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy, deepcopy
+from functools import partial
 from typing import Any
 
 import mujoco
@@ -10,7 +11,7 @@ from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import add_body, reach, stiffen
 from moonyard.engines.mujoco.contacts import ContactReader
-from moonyard.engines.mujoco.forces import add_link_forces, forced_bodies
+from moonyard.engines.mujoco.forces import ForceStepper
 from moonyard.engines.mujoco.ground import add_ground
 from moonyard.engines.mujoco.handle import Handle
 from moonyard.engines.mujoco.latches import Latches
@@ -18,6 +19,7 @@ from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
 from moonyard.errors import EngineError
 from moonyard.robots import Body
+from moonyard.soil.building import on_soil
 from moonyard.state import BodyState, PropStates
 from moonyard.world import World
 
@@ -37,7 +39,8 @@ class MujocoEngine(Engine):
     data: Any
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
-        self._adopt(world, bodies)
+        bodies, self._soil = on_soil(world, bodies)
+        self._world, self._named = world, {f"body{k}": body for k, body in enumerate(bodies)}
         self._props = Props(world)
         self._forces = deepcopy([force for body in bodies for force in body.forces])
         self._rocks = RockPool(world, [*map(reach, bodies), *self._props.reaches])
@@ -70,23 +73,28 @@ class MujocoEngine(Engine):
         self._integrate(updates)
         mujoco.mj_rnePostConstraint(self.model, self.data)  # computes the joints' efforts
         contacts = self._contacts.read(self.data)
-        states = [handle.read(own) for handle, own in zip(self._handles, contacts, strict=True)]
+        if soil := self._soil:
+            report = soil.report()
+            fields = [soil.fields(report, k, partial(iter, one)) for k, one in enumerate(contacts)]
+        else:
+            fields = [{"contacts": own} for own in contacts]
+        states = [handle.read(**own) for handle, own in zip(self._handles, fields, strict=True)]
         self._motions = [(s.pose.position.tolist(), s.linear_velocity.tolist()) for s in states]
         props = self._props.read(self.data)
         if self._props.reaches:
             self._motions += self._props.motions()
-        if self._forces:
-            self._wrenches[:] = self._commanded
+        if self._stepper:
+            self._stepper.finish()
         return states, props
 
     def _save(self) -> Any:
-        parts = self._props, self._rocks, self._latches, self._motions, self._forces
-        return _copied(self._world, self.model, self.data, parts)
+        parts = self._props, self._rocks, self._latches, self._motions, self._forces, self._soil
+        return self._named, *_copied(self._world, self.model, self.data, parts)
 
     def _restore(self, snapshot: Snapshot) -> None:
-        self._adopt(snapshot.world, snapshot.bodies)
-        self.model, self.data, parts = _copied(snapshot.world, *snapshot.own)
-        self._props, self._rocks, self._latches, self._motions, self._forces = parts
+        self._world, (self._named, *own) = snapshot.world, snapshot.own
+        self.model, self.data, parts = _copied(snapshot.world, *own)
+        self._props, self._rocks, self._latches, self._motions, self._forces, self._soil = parts
         self._bind()
 
     def _integrate(self, updates: int) -> None:
@@ -95,13 +103,8 @@ class MujocoEngine(Engine):
         MuJoCo itself only warns when it resets after a divergence or drops contacts.
         """
         try:
-            if self._forces:
-                self._commanded = self._wrenches.copy()
-                for _ in range(updates):
-                    mujoco.mj_step1(self.model, self.data)
-                    self._wrenches[:] = self._commanded
-                    add_link_forces(self.model, self.data, self._forces, self._forced)
-                    mujoco.mj_step2(self.model, self.data)
+            if self._stepper:
+                self._stepper.step(updates, self.ground.surface)
             else:
                 mujoco.mj_step(self.model, self.data, updates)
         except mujoco.FatalError as error:
@@ -110,9 +113,6 @@ class MujocoEngine(Engine):
         for warning, trouble in FATAL_WARNINGS.items():
             if counts[warning]:
                 raise EngineError(trouble)
-
-    def _adopt(self, world: World, bodies: Sequence[Body]) -> None:
-        self._world, self._named = world, {f"body{k}": body for k, body in enumerate(bodies)}
 
     def _compile(self) -> None:
         physics, spec = self._world.settings.physics, mujoco.MjSpec()
@@ -131,7 +131,7 @@ class MujocoEngine(Engine):
         if not any(joint.mimic for body in self._named.values() for joint in body.model.movable):
             option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
         option.sleep_tolerance = 0.003 * physics.gravity  # the speed after falling for 3 ms
-        if self._world.settings.terrain.surface:
+        if self._world.settings.terrain.surface and not self._soil:
             add_ground(spec, self._world)
         self._rocks.add_to(spec)
         for name, body in self._named.items():
@@ -143,7 +143,7 @@ class MujocoEngine(Engine):
         except ValueError as error:
             raise EngineError(f"MuJoCo refused the model: {error}") from None
         for name, body in self._named.items():
-            stiffen(self.model, name, body, physics)
+            stiffen(self.model, name, body, physics, bool(self._soil))
         self.data = mujoco.MjData(self.model)
         self._bind()
 
@@ -151,7 +151,8 @@ class MujocoEngine(Engine):
         """Find the robots in a new model and its data."""
         self._warnings, self._wrenches = self.data.warning.number, self.data.xfrc_applied
         self._contacts = ContactReader(self.model, self._named, self._props.names(self.model))
-        self._forced = forced_bodies(self.model, self._named)
+        forced = self.model, self.data, self._named, self._forces, self._soil
+        self._stepper = ForceStepper(*forced) if self._forces or self._soil else None
         self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]
 
 

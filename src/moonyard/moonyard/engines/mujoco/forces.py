@@ -1,34 +1,111 @@
-"""Applies the bodies' link forces in MuJoCo, before every physics step."""
+"""Applies the soil's forces and the bodies' link forces in MuJoCo, before every physics step."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+import mujoco
 import numpy as np
 
 from moonyard.engines.mujoco.bodies import link_names
+from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
 from moonyard.robots.model import LinkForce
+from moonyard.runtime.compiled import exact_kernel
+from moonyard.soil.model import Arrays, SoilModel, step_soil
+from moonyard.soil.surface import Surface
+from moonyard.soil.vectors import add, cross, get
 
 
-def forced_bodies(model: Any, bodies: Mapping[str, Body]) -> list[np.ndarray]:
-    """Return the MuJoCo bodies that each of the robots' forces acts on."""
-    return [
-        np.array([model.body(link_names(name, body.model)[link]).id for link in force.links])
-        for name, body in bodies.items()
-        for force in body.forces
-    ]
+class Views(NamedTuple):
+    """MuJoCo's arrays, by body."""
+
+    roots: np.ndarray
+    positions: np.ndarray
+    quaternions: np.ndarray
+    centres: np.ndarray
+    tree_centres: np.ndarray
+    velocities: np.ndarray
+    wrenches: np.ndarray
+    commanded: np.ndarray
+    """A copy of the wrenches that hold for the whole control step."""
 
 
-def add_link_forces(
-    model: Any, data: Any, forces: Sequence[LinkForce], targets: Sequence[np.ndarray]
-) -> None:
-    """Add each force to `xfrc_applied`. Call this between `mj_step1` and `mj_step2`."""
-    for force, rows in zip(forces, targets, strict=True):
-        positions, spins = data.xpos[rows], data.cvel[rows, :3]
-        # MuJoCo gives velocities at the robot's centre of mass, and applies forces at the link's.
-        arms = positions - data.subtree_com[model.body_rootid[rows]]
-        velocities = data.cvel[rows, 3:] + np.cross(spins, arms)
-        motions = np.hstack([positions, data.xquat[rows][:, [1, 2, 3, 0]], velocities, spins])
-        wrenches = np.array(force(motions, model.opt.timestep), float)
-        wrenches[:, 3:] += np.cross(positions - data.xipos[rows], wrenches[:, :3])
-        np.add.at(data.xfrc_applied, rows, wrenches)
+class ForceStepper:
+    """Steps a compiled model, and adds forces that depend on its state in each physics step."""
+
+    def __init__(
+        self,
+        model: Any,
+        data: Any,
+        bodies: Mapping[str, Body],
+        forces: Sequence[LinkForce],
+        soil: SoilModel | None,
+    ) -> None:
+        """`bodies` maps MuJoCo names to robots, and `forces` holds copies of all their forces."""
+        self._model, self._data, self._soil = model, data, soil
+        motion = data.xpos, data.xquat, data.xipos, data.subtree_com, data.cvel
+        self._views = Views(model.body_rootid, *motion, data.xfrc_applied, data.xfrc_applied.copy())
+        names = [link_names(name, body.model) for name, body in bodies.items()]
+
+        def rows(links: Any) -> np.ndarray:
+            own = (names[k][link] if link else loose_name(k - len(names)) for k, link in links)
+            return np.array([model.body(name).id for name in own], np.int64)
+
+        owners = (k for k, body in enumerate(bodies.values()) for _ in body.forces)
+        self._forces = [
+            (force, rows((k, link) for link in force.links))
+            for k, force in zip(owners, forces, strict=True)
+        ]
+        self._soil_rows = rows(soil.links if soil else ())
+
+    def step(self, updates: int, surface: Surface) -> None:
+        model, data, views, soil = self._model, self._data, self._views, self._soil
+        views.commanded[:] = views.wrenches
+        for _ in range(updates):
+            mujoco.mj_step1(model, data)
+            if soil:
+                _apply_soil(views, self._soil_rows, soil.arrays, surface)
+            else:
+                views.wrenches[:] = views.commanded
+            for force, rows in self._forces:
+                _read(views, rows, motions := np.empty((len(rows), 13)))
+                _add(views, rows, np.array(force(motions, model.opt.timestep), float))
+            mujoco.mj_step2(model, data)
+
+    def finish(self) -> None:
+        """Take the last step's forces off again, once the joints' efforts have been computed."""
+        self._views.wrenches[:] = self._views.commanded
+
+
+@exact_kernel
+def _apply_soil(views: Views, rows: np.ndarray, arrays: Arrays, surface: Surface) -> None:
+    for body in range(len(views.wrenches)):
+        for column in range(6):
+            views.wrenches[body, column] = views.commanded[body, column]
+    _read(views, rows, arrays.motions)
+    step_soil(arrays, surface)
+    _add(views, rows, arrays.wrenches)
+
+
+@exact_kernel
+def _read(views: Views, rows: np.ndarray, motions: np.ndarray) -> None:
+    """Fill in the bodies' motions. MuJoCo gives velocities at each robot's centre of mass."""
+    for k, body in enumerate(rows):
+        position, spin = get(views.positions[body]), get(views.velocities[body])
+        arm = add(position, get(views.tree_centres[views.roots[body]]), -1.0)
+        velocity = add(get(views.velocities[body], 3), cross(spin, arm))
+        motions[k, 6] = views.quaternions[body, 0]
+        for axis in range(3):
+            motions[k, axis], motions[k, 3 + axis] = position[axis], views.quaternions[body, 1 + axis]
+            motions[k, 7 + axis], motions[k, 10 + axis] = velocity[axis], spin[axis]
+
+
+@exact_kernel
+def _add(views: Views, rows: np.ndarray, wrenches: np.ndarray) -> None:
+    """Add wrenches about the bodies' origins. MuJoCo applies them at the centres of mass."""
+    for k, body in enumerate(rows):
+        arm = add(get(views.positions[body]), get(views.centres[body]), -1.0)
+        torque = add(get(wrenches[k], 3), cross(arm, get(wrenches[k])))
+        for axis in range(3):
+            views.wrenches[body, axis] += wrenches[k, axis]
+            views.wrenches[body, 3 + axis] += torque[axis]

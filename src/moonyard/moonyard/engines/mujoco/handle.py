@@ -9,7 +9,7 @@ from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import motor_limit
 from moonyard.robots.model import Body
 from moonyard.runtime.compiled import compiled
-from moonyard.state import BodyState, Contact
+from moonyard.state import BodyState
 
 
 class Handle:
@@ -61,12 +61,13 @@ class Handle:
 
     def at_centre(self, wrench: Sequence[float]) -> np.ndarray:
         """Move a wrench from the base's origin to its centre of mass, where MuJoCo applies it."""
-        arm = self.read(()).pose.rotation @ self._centre
+        arm = self.read().pose.rotation @ self._centre
         return np.append(wrench[:3], wrench[3:] - np.cross(arm, wrench[:3]))
 
-    def read(self, contacts: Sequence[Contact]) -> BodyState:
+    def read(self, **fields: Any) -> BodyState:
+        """Return the robot's state, with the given other fields."""
         values, efforts = _read(self._qpos, self._qvel, self._joints, *self._loads)
-        return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts)
+        return BodyState.from_fields(values, joint_efforts=efforts, **fields)
 
 
 @compiled

@@ -1,6 +1,7 @@
 """The parts that robots are made of. Each has its own settings, controls and motors."""
 
 from moonyard.robots.parts.arm import Arm
+from moonyard.robots.parts.bucket import Bucket
 from moonyard.robots.parts.drive import Drive
 from moonyard.robots.parts.gripper import Gripper
 from moonyard.robots.parts.joints import Joints
@@ -9,7 +10,7 @@ from moonyard.robots.parts.part import Part
 from moonyard.robots.parts.rotor import Rotor
 from moonyard.robots.parts.thrusters import Thrusters
 
-__all__ = ["PARTS", "Arm", "Drive", "Gripper", "Joints", "Lights", "Part", "Rotor", "Thrusters"]
+__all__ = ["PARTS", "Arm", "Bucket", "Drive", "Gripper", "Joints", "Lights", "Part", "Rotor", "Thrusters"]
 
-PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints, Lights)
+PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints, Lights, Bucket)
 """Every kind of part, in the order of their controls in an action."""

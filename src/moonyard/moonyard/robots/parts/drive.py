@@ -13,13 +13,22 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.robots.description import preprocess
 from moonyard.robots.description.report import Report
-from moonyard.robots.model import Body, Joint, Model
+from moonyard.robots.model import Body, Joint, Model, SoilWheel
 from moonyard.robots.parts.drive_kinematics import Kinematics, Wheel, fit_kinematics
 from moonyard.robots.parts.part import Control, Part, Rate, symmetric
 from moonyard.robots.parts.wheels import find_wheels, simulated, tread
 from moonyard.state import Differential, Mode
 
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
+
+
+class Grousers(Config):
+    """The ribs across each driven wheel's tread, which add thrust in loose soil."""
+
+    height: Annotated[float, Field(gt=0, le=1)]
+    """Their height, in m. The wheel's radius includes it."""
+    count: Annotated[int, Field(ge=1, le=200)]
+    """The number on each wheel."""
 
 
 class DriveLayout(Config):
@@ -35,6 +44,7 @@ class DriveLayout(Config):
     """The wheel radius, in m. By default it is measured from the wheels' colliders."""
     wheel_width: Length | None = None
     """The wheel width, in m. By default it is measured from the wheels' colliders."""
+    grousers: Grousers | None = None
 
     @model_validator(mode="after")
     def _check_joints(self) -> Self:
@@ -142,6 +152,9 @@ class Drive(Part):
         sizes |= {k: sizes[k]._replace(width=layout.wheel_width or sizes[k].width) for k in driven}
         speeds = tuple(model.joint(name).velocity for name in driven)
         drive = cls(settings, _kinematics(layout, model, sizes), sizes, speeds)
+        if layout.grousers and layout.grousers.height > drive.wheel_radius / 2:
+            reason = f"should be in metres, and under half the radius of {drive.wheel_radius:g} m."
+            report.refuse("drive.grousers.height", reason)
         if drive.top_speed < 0.99 * settings.limits.speed:
             report.change(
                 f"the wheels' velocity limits allow {drive.top_speed:.3g} m/s, which is under the "
@@ -194,8 +207,22 @@ class Drive(Part):
 
     @property
     def wheel_width(self) -> float:
-        """The width of the driven wheels, in m. For spheres it is 2/3 of the radius."""
-        return self.sizes[self.wheels[0]].width or self.wheel_radius * 2 / 3
+        return self.soil_wheel(self.wheels[0]).width
+
+    def soil_wheel(self, joint: str) -> SoilWheel:
+        """Return a wheel as soil acts on it. A sphere counts as 2/3 of its radius wide."""
+        (radius, width, centre), grousers = self.sizes[joint], self.settings.drive.grousers
+        ribs = (grousers.height, grousers.count) if grousers and joint in self.wheels else (0.0, 0)
+        return SoilWheel(joint, centre, radius, width or radius * 2 / 3, *ribs)
+
+    def turn_gain(self, in_soil: bool) -> float:
+        """Return the factor on a commanded turn rate that makes up for a skid-steer's scrubbing.
+
+        It is what ROS's drive controllers call the wheel separation multiplier. On rigid ground,
+        the engines need none.
+        """
+        skid = self.kinematics.skid() if in_soil else None
+        return skid.loss if skid else 1.0
 
     @property
     def top_speed(self) -> float:
@@ -229,9 +256,15 @@ class Drive(Part):
         axles = [(model.joint(name), wheel) for name, wheel in self.sizes.items()]
         links = (simulated(model.link(axle.child), wheel, axle) for axle, wheel in axles)
         bar = Differential(rockers.joints, rockers.stiffness, rockers.damping) if rockers else None
+        rolling = [
+            name
+            for name in dict.fromkeys((*self.wheels, *self.sizes))
+            if not model.link(model.joint(name).child).collisions[0].slippery
+        ]
         return replace(
             body,
             model=model.with_links(links),
+            wheels=tuple(map(self.soil_wheel, rolling)),
             skid=self.kinematics.skid(),
             side_grip=self.kinematics.side_grip(model.inertial.centre),
             differential=bar,

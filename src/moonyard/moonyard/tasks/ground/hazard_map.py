@@ -8,6 +8,7 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra
 
 from moonyard.robots import Robot
+from moonyard.soil.traction import slope_limits
 from moonyard.state import Vector
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
@@ -41,6 +42,8 @@ class HazardMap:
     y: np.ndarray
     slope: np.ndarray
     """The slope in degrees, measured over two cells."""
+    slope_limit: np.ndarray | float
+    """The steepest slope that the rover and the soil allow, in degrees."""
     clearance: np.ndarray
     """The clearance of a robot centred on each cell, in metres. It is negative in a hazard."""
     occupied: np.ndarray
@@ -63,7 +66,8 @@ class HazardMap:
         clearance = np.minimum(
             world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
         )
-        steep = slope > robot.drive.limits.slope
+        limit = slope_limits(world, robot, x, y[:, None])
+        steep = slope > limit
         too_tall = np.zeros_like(steep)
         if steep.any():
             # The body may overhang steep ground; it is the wheels that must stay off it.
@@ -76,7 +80,7 @@ class HazardMap:
             gap = np.hypot(x[columns] - rx, y[rows, None] - ry) - keep_out
             np.minimum(clearance[rows, columns], gap, out=clearance[rows, columns])
             too_tall[rows, columns] |= gap + reach < cell / math.sqrt(2)
-        return cls(x, y, slope, clearance, steep | too_tall, too_tall)
+        return cls(x, y, slope, limit, clearance, steep | too_tall, too_tall)
 
     @property
     def cell(self) -> float:

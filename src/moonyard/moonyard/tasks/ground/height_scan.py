@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import Moment, Pose
 from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.world import World
@@ -24,11 +25,11 @@ EDGE_DROP = 1.0
 """The apparent drop in height beyond the edge of the world, in metres."""
 
 
-def height_scan(world: World, robot: Robot, now: Moment) -> np.ndarray:
+def height_scan(world: World, robot: Robot, now: Moment, ground: DeformableGround | None = None) -> np.ndarray:
     """Return the height at each scan point above the ground under the robot, in metres."""
     pose = now.body.pose
     x, y = around(pose, SCAN)
-    scan = surface_heights(world, x, y, REACH, now.props)
+    scan = surface_heights(world, x, y, REACH, now.props, ground)
     east, north, up = pose.position
     if max(abs(east), abs(north)) > world.size / 2 - RANGE:
         scan[np.maximum(abs(x), abs(y)) > world.size / 2] -= EDGE_DROP

@@ -7,9 +7,9 @@ import numpy as np
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
+from moonyard.soil.ground import DeformableGround, surface_at
 from moonyard.state import NO_PROPS, Pose, PropStates
 from moonyard.tasks.ground.prop_outlines import outlines
-from moonyard.terrain.grid import height_of
 from moonyard.world import World
 
 DROP = 0.002
@@ -26,13 +26,16 @@ def around(pose: Pose, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def surface_heights(
-    world: World, x: np.ndarray, y: np.ndarray, reach: float, props: PropStates = NO_PROPS
+    world: World, x: np.ndarray, y: np.ndarray, reach: float, props: PropStates = NO_PROPS, ground: DeformableGround | None = None
 ) -> np.ndarray:
-    """Return the ground height at each point, or the top of the highest rock or prop in `reach`."""
-    heights = _surface_heights(world.heights, world.size, world.rocks, x, y, reach)
+    """Return the ground height at each point, or the top of the highest rock or prop in `reach`.
+
+    The ground is undisturbed, unless an episode's `ground` is given.
+    """
+    heights = surface_at(ground.surface, x, y) if ground else world.height_at(x, y)
+    _raise_to_tops(heights, world.rocks, x, y, reach)
     if world.props:
-        tops = _surface_heights(world.heights, world.size, outlines(world, props), x, y, reach)
-        np.maximum(heights, tops, out=heights)
+        _raise_to_tops(heights, outlines(world, props), x, y, reach)
     return heights
 
 
@@ -99,12 +102,9 @@ def _around(
 
 
 @compiled
-def _surface_heights(
-    ground: np.ndarray, size: float, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
-) -> np.ndarray:
-    heights = np.empty(len(x))
-    for k in range(len(x)):
-        heights[k] = height_of(ground, size, x[k], y[k])
+def _raise_to_tops(
+    heights: np.ndarray, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
+) -> None:
     left, right, bottom, top = x.min(), x.max(), y.min(), y.max()
     for rock in rocks:
         near = rock["diameter"] / 2 + reach
@@ -112,7 +112,6 @@ def _surface_heights(
             for k in range(len(x)):
                 if (x[k] - rock["x"]) ** 2 + (y[k] - rock["y"]) ** 2 < near**2:
                     heights[k] = max(heights[k], rock["top"])
-    return heights
 
 
 @compiled

@@ -36,8 +36,11 @@ def add_pose(parent: ET.Element, pose: Pose) -> None:
 class Scene:
     """An SDF tree, and the files that it needs by relative path. Callers may add to both."""
 
-    def __init__(self, world: "World", *, visuals: bool, collisions: bool = True) -> None:
-        self.world = world
+    def __init__(
+        self, world: "World", *, visuals: bool, collisions: bool = True, rigid_ground: bool = True
+    ) -> None:
+        """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil."""
+        self.world, self._has_ground = world, rigid_ground and world.settings.terrain.surface
         self.files: dict[str, bytes] = {}
         self.root = ET.Element("sdf", version="1.9")
         self.element = add(self.root, "world", name=WORLD_NAME)
@@ -47,8 +50,11 @@ class Scene:
         model = add(self.element, "model", {"static": True}, name="ground")
         self._ground = add(model, "link", name="ground")
         self._rocks = add(model, "link", name="rocks") if len(world.rocks) else None
-        if collisions and world.settings.terrain.surface:
-            self._add_collisions()
+        if collisions and self._has_ground:
+            self._add_heightmap()
+        if collisions and self._rocks is not None:
+            uri = self._store_mesh("rocks.stl", rocks_mesh(self.world))
+            add(self._rocks, "collision", {"geometry": {"mesh": {"uri": uri}}}, name="rocks")
         if visuals:
             self._add_light()
             self._add_visuals()
@@ -77,7 +83,7 @@ class Scene:
         add(self.element, "physics", settings, name="default", type="dart")
         add(self.element, "gravity", (0, 0, -physics.gravity))
 
-    def _add_collisions(self) -> None:
+    def _add_heightmap(self) -> None:
         grid = self.world.ground.grid
         image, low, rise = heightmap.heightmap(self.world.heights)
         # The collider spreads n samples over n cells, and ignores the heightmap's own <pos>.
@@ -87,9 +93,6 @@ class Scene:
         if self.world.props:
             ground["surface"] = {"contact": {"collide_bitmask": ON_GROUND}}
         add(self._ground, "collision", ground, name="ground")
-        if self._rocks is not None:
-            uri = self._store_mesh("rocks.stl", rocks_mesh(self.world))
-            add(self._rocks, "collision", {"geometry": {"mesh": {"uri": uri}}}, name="rocks")
 
     def _add_prop(self, prop: Prop, visuals: bool, collisions: bool) -> None:
         """Add a prop's model. Without collisions it is static, because it would otherwise fall."""
@@ -105,7 +108,7 @@ class Scene:
             else:
                 uri = self.store("prop.stl", parts.stl(piece))
                 parts.add_collision(link, solid, {"mesh": {"uri": uri}}, mask=OFF_GROUND)
-        if self.world.settings.terrain.surface and not (static or prop.machined):
+        if self._has_ground and not (static or prop.machined):
             for centre, radius in contact_spheres(solid):
                 sphere = {"sphere": {"radius": radius}}
                 parts.add_collision(link, solid, sphere, Pose(centre), ON_GROUND)

@@ -61,6 +61,6 @@ def _plan(task: Navigate) -> np.ndarray:
     """Return, for each cell, the flat index of the next cell on the way to the goal."""
     hazards = task.hazards
     crowding = np.maximum(1 - hazards.clearance / ENOUGH_CLEARANCE, 0)
-    cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / task.robot.drive.limits.slope) ** 2
+    cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / hazards.slope_limit) ** 2
     cost = np.where(hazards.free, cost, HAZARD_COST * crowding)
     return hazards.search(hazards.index(task.goal), cost)[1]

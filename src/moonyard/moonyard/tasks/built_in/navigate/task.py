@@ -110,7 +110,8 @@ class Navigate(Task):
             f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
             f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
             "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
-            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°."
+            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°, or than "
+            "its wheels can climb in this soil."
         )
 
     def _warn_if_too_slow(self) -> None:
