@@ -9,6 +9,8 @@ terrain:
   ripples: {wavelength: 1.1, height: 0.04, sinuosity: 0.7, azimuth: {uniform: [10, 50]}}
   rocks: {abundance: 0.02, density: 0.1}
 
+soil: {sand_cover: 0}  # all of it is sand
+
 sun:
   elevation: {uniform: [15, 35]}
 

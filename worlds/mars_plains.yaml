@@ -24,6 +24,9 @@ soil:  # dry sand
   cohesive_modulus: 990
   frictional_modulus: {log_uniform: [1000000, 2000000]}
   exponent: 1.1
+  patchiness: 0.3
+  soft_craters: 0.5
+  sand_cover: 0.15
 
 air:
   density: {uniform: [0.014, 0.020]}  # from summer to winter, in low-lying country

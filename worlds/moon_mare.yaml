@@ -25,6 +25,8 @@ soil:
   friction_angle: {uniform: [33, 42]}
   shear_modulus: {uniform: [0.008, 0.014]}  # the firm side of lunar soil, for a wheel with grousers
   frictional_modulus: {log_uniform: [600000, 1200000]}
+  patchiness: 0.3
+  soft_craters: 0.8
 
 delay:
   action: {choice: [0, 1]}

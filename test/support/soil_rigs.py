@@ -23,7 +23,12 @@ def write_mgru3(folder, grousers=True):
         <geometry><cylinder radius="0.25" length="0.2"/></geometry></collision></link>
         <joint name="{name}" type="continuous"><parent link="base"/><child link="{name}"/>
         <origin xyz="{x} {y} 0"/><axis xyz="0 1 0"/><limit effort="150" velocity="10"/></joint>"""
-        for name, x, y in (("fl", 0.64, 0.6), ("rl", -0.64, 0.6), ("fr", 0.64, -0.6), ("rr", -0.64, -0.6))
+        for name, x, y in (
+            ("fl", 0.64, 0.6),
+            ("rl", -0.64, 0.6),
+            ("fr", 0.64, -0.6),
+            ("rr", -0.64, -0.6),
+        )
     )
     (folder / "mgru3.urdf").write_text(
         f"""<robot name="mgru3"><link name="base"><inertial><origin xyz="0 0 0.2"/><mass value="72"/>
@@ -48,7 +53,9 @@ def climbing_slip(engine, robot, angle, seconds=20, **overrides):
     engine.reset(world, [rover(world, x=-3, robot=robot)])
     ahead, places = Command(robot.drive.motor_targets(RIM_SPEED, 0)), []
     for step in range(10 * (1 + seconds)):
-        places.append(engine.step({"robot": ahead} if step >= 10 else {}).bodies["robot"].pose.position)
+        places.append(
+            engine.step({"robot": ahead} if step >= 10 else {}).bodies["robot"].pose.position
+        )
     uphill = math.cos(math.radians(angle)), 0, math.sin(math.radians(angle))
     travel = np.dot(places[-1] - places[-1 - 5 * seconds], uphill)
     return 100 * (1 - travel / (RIM_SPEED * seconds / 2))

@@ -76,6 +76,8 @@ class RobotEpisode:
             info |= {**drawn, "goal": np.array(self.task.goal, float)}
         if self.outcome:
             info |= {"outcome": self.outcome, "is_success": self.outcome == "success"}
+            if metrics := self.task.metrics():
+                info["metrics"] = dict(metrics)
         return info
 
     def record(self, moment: Moment, repeated: bool = False) -> None:

@@ -53,10 +53,12 @@ def summarize(
         "outcomes": dict(Counter(episode.outcome for episode in scored).most_common()),
         "path_efficiency": fmean(efficiencies) if efficiencies else None,
         "mean_return": fmean(episode.reward for episode in scored) if scored else None,
+        **({"metrics": metrics} if (metrics := _mean_metrics(scored)) else {}),
         "parameters": _by_parameter(scored),
         "results": [
             {"seed": r.seed, "outcome": r.outcome, "seconds": r.seconds, "return": r.reward}
             | ({"error": r.error} if r.error else {})
+            | ({"metrics": r.metrics} if r.metrics else {})
             | {key: r.stack[key] for key in ("drift", "reason", "log_tail") if key in r.stack}
             | ({} if r.outcome == "success" else {"replay": job.replay_command(r.seed)})
             for r in scores
@@ -74,6 +76,7 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
         *causes,
         ("Lost to errors, and not scored", str(summary["errors"])),
         *([("Path efficiency of the successes", f"{efficiency:.0%}")] if efficiency else []),
+        *((f"Mean {name}", _short(value)) for name, value in summary.get("metrics", {}).items()),
         *(stack_headlines(summary) if "stack" in summary else []),
     ]
 
@@ -91,6 +94,11 @@ def _score(scores: Sequence[EpisodeScore]) -> dict[str, Any]:
         "interval": interval(successes, count),
         "episodes": count,
     }
+
+
+def _mean_metrics(scores: Sequence[EpisodeScore]) -> dict[str, float]:
+    names = dict.fromkeys(name for episode in scores for name in episode.metrics)
+    return {k: fmean(one.metrics[k] for one in scores if k in one.metrics) for k in names}
 
 
 def _by_parameter(scores: Sequence[EpisodeScore]) -> dict[str, list[dict[str, Any]]]:

@@ -34,6 +34,8 @@ class EpisodeScore(NamedTuple):
     """The robot's x and y in metres, every TRACK_STRIDE steps and at the end."""
     stack: dict[str, Any] = {}  # noqa: RUF012
     """For a ROS 2 stack: its commands, timing and drift, and why it failed."""
+    metrics: dict[str, float] = {}  # noqa: RUF012
+    """The task's own figures at the end."""
 
     @classmethod
     def lost(cls, seed: int, error: str) -> "EpisodeScore":
@@ -66,4 +68,5 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         parameters=rollout.parameters,
         goal=rollout.goal[:2].round(2).tolist(),
         track=np.vstack([track[:-1:TRACK_STRIDE], track[-1]]).round(2).tolist(),
+        metrics={name: float(value) for name, value in task.metrics().items()},
     )

@@ -1,5 +1,6 @@
 """The meshes of robots and props, in the form that the rasterizer draws."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -108,6 +109,16 @@ def robot_figure(model: Model) -> tuple[Figure, list[str]]:
             groups.setdefault(anchor, []).append(_moved(mesh, offset @ shape.pose))
     is_open = not all(mesh.closed for meshes in groups.values() for mesh in meshes)
     return Figure(tuple(map(_merged, groups.values())), is_open), list(groups)
+
+
+@lru_cache(32)
+def payload_figure(width: float, volume: float, colour: tuple[float, ...]) -> Figure:
+    """Return a heap of soil, in the frame of the cutting edge of the bucket that holds it."""
+    length = 1.6 * math.sqrt(volume / width)
+    base = [(x, y, 0.003) for x in (-0.01, -length) for y in (-0.49 * width, 0.49 * width)]
+    ridge = [(-0.6 * length, y, 0.55 * length) for y in (-0.35 * width, 0.35 * width)]
+    back = [(-length, y, 0.45 * length) for y in (-0.47 * width, 0.47 * width)]
+    return Figure((_mesh(Shape("hull", (), colour=colour, points=(*base, *ridge, *back))),))
 
 
 def link_poses(model: Model, body: BodyState) -> list[Pose]:

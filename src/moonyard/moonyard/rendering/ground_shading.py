@@ -11,6 +11,7 @@ import numpy as np
 from numpy import float32 as f32
 
 from moonyard.rendering.buffers import buffer
+from moonyard.rendering.disturbed_ground import add_changes
 from moonyard.rendering.ground_fields import PENUMBRA, SAMPLES, GroundFields, sample_batch
 from moonyard.rendering.materials import Rays
 from moonyard.rendering.photometry import Tables, look_up, table_position
@@ -26,10 +27,18 @@ from moonyard.rendering.surface_detail import (
 )
 from moonyard.rendering.textures import BATCH, LOOKUPS, ONE, ZERO, clamp, filter_batch, log2
 from moonyard.runtime.compiled import kernel
+from moonyard.soil.surface import Surface
+from moonyard.terrain.grid import height_of
 from moonyard.world.appearance import TEXTURE_SIZE
 
 FADED = 4.0
 """A texture is left out once one repeat covers fewer than 2 to this power of pixels."""
+CHURNED_ALBEDO = 0.78
+"""The factor on the brightness of soil that has been driven over or dug."""
+SAND = 0.55, 0.66, 0.8
+"""The factor on the red, green and blue of the ground under drifts of basaltic sand."""
+SAND_FADE = 2.0
+"""The distance beyond the world's edge over which its sand fades out, in m."""
 PER_LIGHT, PER_ALBEDO = f32(1 / LIGHT_UNIT), f32(1 / ALBEDO_UNIT)
 
 PIXELS = np.dtype(
@@ -49,6 +58,8 @@ PIXELS = np.dtype(
         ("direct", f32, BATCH),  # The I/F in sunlight.
         ("lit", f32, BATCH),  # The share of the Sun that it sees.
         ("lamps", f32, BATCH),
+        ("churned", f32, BATCH),
+        ("sand", f32, BATCH),
         ("gravel", f32, BATCH),
         ("light", f32, BATCH),  # The factor that the fine textures' shading gives.
         ("albedo", f32, BATCH),
@@ -78,9 +89,18 @@ class Soil(NamedTuple):
     """The strength of the landforms' texture."""
 
 
+class LooseGround(NamedTuple):
+    """What loose soil adds to the look of a world's own ground."""
+
+    surface: Surface
+    sand: np.ndarray
+    """The `sand` of its `SoilMap`."""
+
+
 def shade_ground(
     rays: Rays,
     ground: GroundFields,
+    loose: LooseGround,
     soil: Soil,
     sky: Sky,
     shadows: SunShadows,
@@ -88,13 +108,14 @@ def shade_ground(
     out: np.ndarray,
 ) -> None:
     """Shade the pixels whose hit id is GROUND, and move their depths onto the true surface."""
-    _shade(rays, ground, soil, sky, shadows, lamps, out, buffer("ground", (1,), PIXELS))
+    _shade(rays, ground, loose, soil, sky, shadows, lamps, out, buffer("ground", (1,), PIXELS))
 
 
 @kernel
 def _shade(
     rays: Rays,
     ground: GroundFields,
+    loose: LooseGround,
     soil: Soil,
     sky: Sky,
     shadows: SunShadows,
@@ -113,7 +134,9 @@ def _shade(
             batch.depth[k], ray = rays.depths[batch.pixel[k]], rays.directions[batch.pixel[k]]
             batch.ray[0, k], batch.ray[1, k], batch.ray[2, k] = ray[0], ray[1], ray[2]
         _find_surface(batch, count, rays, ground)
+        add_changes(loose.surface, batch.ground, batch.churned, count)
         _find_angles(batch, count, rays, sky)
+        _find_sand(batch, count, loose)
         _add_landforms(batch, count, soil)
         _add_fine_textures(batch, count, soil)
         _find_shadows(batch, count, shadows, lamps)
@@ -178,6 +201,18 @@ def _find_angles(batch: Any, count: np.uint64, rays: Rays, sky: Sky) -> None:
 
 
 @kernel
+def _find_sand(batch: Any, count: np.uint64, loose: LooseGround) -> None:
+    size = loose.surface.size
+    for k in range(count):
+        batch.sand[k] = ZERO
+    for k in range(count if len(loose.sand) > 2 else np.uint64(0)):
+        x, y = batch.point[0, k], batch.point[1, k]
+        shown = min(1 + (size / 2 - max(abs(x), abs(y))) / SAND_FADE, 1.0)
+        if shown > 0:
+            batch.sand[k] = shown * height_of(loose.sand, size, x, y)
+
+
+@kernel
 def _contrast(phase: f32) -> f32:
     """Return how much of the textures' shading shows. Near opposition, things hide their shadows."""
     return min(f32(0.25) + f32(4) * (ONE - phase), ONE)
@@ -198,6 +233,7 @@ def _add_landforms(batch: Any, count: np.uint64, soil: Soil) -> None:
         light = work.channels[0, k] * PER_LIGHT - ONE
         batch.direct[k] *= ONE + bumps * _contrast(batch.phase[k]) * light
         batch.albedo[k] = ONE + bumps * (work.channels[1, k] * PER_ALBEDO - ONE)
+        batch.albedo[k] *= ONE - f32(1 - CHURNED_ALBEDO) * batch.churned[k]
         batch.gravel[k], batch.light[k], batch.stone[k] = work.channels[2, k], ONE, ZERO
 
 
@@ -225,6 +261,7 @@ def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
         for k in range(count):
             shown, gravel = ONE if batch.detail[k] > least else ZERO, batch.gravel[k]
             relief = f32(0.35) + gravel * f32(1 / 255)
+            relief *= ONE - f32(0.6) * max(batch.churned[k], batch.sand[k])
             batch.light[k] += shown * relief * (found[0, k] * PER_LIGHT - ONE)
             batch.albedo[k] *= ONE + shown * (found[1, k] * PER_ALBEDO - ONE)
             batch.gravel[k] = gravel + found[2, k]
@@ -234,6 +271,7 @@ def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
             shown = strength if batch.detail[k] > least else ZERO
             # Between the patches of gravel, only the grain shows.
             share = shown * clamp(batch.gravel[k] * f32(1 / 130) - f32(1.1), 0, 1)
+            share *= ONE - max(batch.churned[k], batch.sand[k])
             grain = ONE + shown * (found[3, k] * PER_LIGHT - ONE)
             batch.light[k] *= grain + share * (found[0, k] * PER_LIGHT - grain)
             batch.albedo[k] *= ONE + share * (found[1, k] * PER_ALBEDO - ONE)
@@ -270,6 +308,7 @@ def _find_colours(batch: Any, count: np.uint64, soil: Soil, sky: Sky) -> None:
         fill = max(diffuse * ambient - direct * sun[0], ZERO) + f32(1.5) * matt * batch.lamps[k]
         for channel in range(3):
             total = direct * sun[channel] + diffuse * around[channel] + fill
+            total *= ONE - batch.sand[k] * f32(1 - SAND[channel])
             batch.colour[channel, k] = total * (colour[channel] + batch.stone[k] * stone[channel])
 
 

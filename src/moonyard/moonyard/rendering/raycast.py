@@ -11,6 +11,8 @@ from moonyard.rendering.geometry import link_poses, prop_figure, robot_figure
 from moonyard.rendering.solids import BLOCK, Blocks, Solids, world_index
 from moonyard.robots import Model
 from moonyard.runtime.compiled import compiled
+from moonyard.soil.ground import DeformableGround
+from moonyard.soil.surface import CELL, Surface, add_extents, sample, surface_height
 from moonyard.state import NO_PROPS, BodyState, Pose, PropStates
 from moonyard.terrain.grid import height_of
 from moonyard.world import World
@@ -47,11 +49,13 @@ def trace(
     robots: Sequence[tuple[Model, BodyState]] = (),
     props: PropStates = NO_PROPS,
     normals: np.ndarray | None = None,
+    ground: DeformableGround | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Cast world-frame rays (k, 3) from one origin or k origins, and return distances and hit ids.
 
     The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or an object's number: the rocks
     come first, then the robots, then the props. `normals` (k, 3) takes the normal at each hit.
+    The ground is undisturbed, unless an episode's `ground` is given.
     """
     hits, hit_ids = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
     states = props or world.prop_starts
@@ -69,10 +73,13 @@ def trace(
                 if normals is not None:
                     normals[rows[met]] = unit(mesh.areas[found.faces[met]]) @ pose.rotation.T
     if world.settings.terrain.surface:
-        (blocks, rocks), ground = world_index(world), (world.heights, world.size)
-        _hit_world(origins, rays, *ground, blocks, rocks, hits, hit_ids)
+        surface = (ground or DeformableGround(world.heights, world.size, False)).surface
+        blocks, rocks = world_index(world)
+        add_extents(surface, extents := np.zeros_like(blocks.ground_tops), blocks.side)
+        blocks = blocks._replace(highest=blocks.highest + float(extents.max()))
+        _hit_world(origins, rays, surface, extents, blocks, rocks, hits, hit_ids)
         if normals is not None:
-            _scenery_normals(origins, rays, *ground, rocks, hits, hit_ids, normals)
+            _scenery_normals(origins, rays, surface, rocks, hits, hit_ids, normals)
     return np.where(hit_ids == NOTHING, np.inf, hits), hit_ids
 
 
@@ -80,14 +87,14 @@ def trace(
 def _scenery_normals(
     origins: np.ndarray,
     rays: np.ndarray,
-    heights: np.ndarray,
-    size: float,
+    surface: Surface,
     rocks: Solids,
     hits: np.ndarray,
     hit_ids: np.ndarray,
     normals: np.ndarray,
 ) -> None:
     """Set the unit normal of each ray that has hit the ground or a rock."""
+    heights, size = surface.heights, surface.size
     step = size / (len(heights) - 1) / 2
     for k in range(len(rays)):
         if GROUND <= hit_ids[k] < len(rocks.radii):
@@ -97,6 +104,16 @@ def _scenery_normals(
                 a = height_of(heights, size, x - step, y) - height_of(heights, size, x + step, y)
                 b = height_of(heights, size, x, y - step) - height_of(heights, size, x, y + step)
                 c = 2 * step
+                a += (
+                    c
+                    / CELL
+                    * (sample(surface, x - CELL / 2, y)[0] - sample(surface, x + CELL / 2, y)[0])
+                )
+                b += (
+                    c
+                    / CELL
+                    * (sample(surface, x, y - CELL / 2)[0] - sample(surface, x, y + CELL / 2)[0])
+                )
             else:
                 a, b, c = _face_normal(rocks, hit_ids[k], (x, y, start[2] + hits[k] * ray[2]))
             length = math.sqrt(a * a + b * b + c * c)
@@ -184,15 +201,18 @@ def _enter(
 def _hit_world(
     origins: np.ndarray,
     rays: np.ndarray,
-    heights: np.ndarray,
-    size: float,
+    surface: Surface,
+    extents: np.ndarray,
     blocks: Blocks,
     rocks: Solids,
     hits: np.ndarray,
     hit_ids: np.ndarray,
 ) -> None:
-    """Update `hits` and `hit_ids` for the terrain and rocks, following each ray block by block."""
-    count, side = len(blocks.ground_tops), blocks.side
+    """Update `hits` and `hit_ids` for the terrain and rocks, following each ray block by block.
+
+    `extents` bounds the size of the surface's offsets in each block.
+    """
+    count, side, heights, size = len(blocks.ground_tops), blocks.side, surface.heights, surface.size
     for k in range(len(rays)):
         x, y, z = origin = _row(origins, min(k, len(origins) - 1))
         dx, dy, dz = rays[k, 0] or 1e-12, rays[k, 1] or 1e-12, rays[k, 2]
@@ -216,10 +236,14 @@ def _hit_world(
                     length = _enter(origin, dx, dy, dz, rocks, blocks.members[member], hits[k])
                     if length < hits[k]:
                         hits[k], hit_ids[k] = length, blocks.members[member]
-            if lowest <= blocks.ground_tops[iy, ix]:
+            if lowest <= blocks.ground_tops[iy, ix] + extents[iy, ix]:
                 steps = 1 + int(2 * BLOCK * (out - t) * level / side)
                 closing = blocks.slopes[iy, ix] * level - dz
-                length = _march(heights, size, origin, dx, dy, dz, t, out, steps, closing)
+                if extents[iy, ix]:
+                    ray, margin = (dx, dy, dz), float(extents[iy, ix])
+                    length = _march_disturbed(surface, margin, origin, ray, t, out, closing)
+                else:
+                    length = _march(heights, size, origin, dx, dy, dz, t, out, steps, closing)
                 if length < hits[k]:
                     hits[k], hit_ids[k] = length, GROUND
             if out_x < out_y:
@@ -257,6 +281,36 @@ def _march(
     while high < math.inf and high - low > 2e-4:
         t = (low + high) / 2
         if z + t * dz <= height_of(heights, size, x + t * dx, y + t * dy):
+            high = t
+        else:
+            low = t
+    return (low + high) / 2
+
+
+@compiled(error_model="numpy", _nrt=False)
+def _march_disturbed(
+    surface: Surface,
+    extent: float,
+    origin: Point,
+    ray: Point,
+    start: float,
+    end: float,
+    closing: float,
+) -> float:
+    """Do what `_march` does, on ground that lies up to `extent` above or below its usual height."""
+    (x, y, z), (dx, dy, dz) = origin, ray
+    step = CELL / 2 / max(math.hypot(dx, dy), abs(dz) / 4)
+    low = high = start
+    while True:
+        gap = z + high * dz - surface_height(surface, x + high * dx, y + high * dy)
+        if gap <= 0:
+            break
+        if high >= end:
+            return math.inf
+        low, high = high, min(high + max((gap - 2 * extent) / max(closing, 1e-12), step), end)
+    while high - low > 2e-4:
+        t = (low + high) / 2
+        if z + t * dz <= surface_height(surface, x + t * dx, y + t * dy):
             high = t
         else:
             low = t

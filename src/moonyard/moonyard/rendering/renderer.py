@@ -10,10 +10,11 @@ import numpy as np
 
 from moonyard.errors import MoonyardError
 from moonyard.rendering.buffers import buffer
+from moonyard.rendering.disturbed_ground import draw_casters
 from moonyard.rendering.exposure import Exposure, develop
 from moonyard.rendering.geometry import Figure, link_poses, prop_figure, robot_figure
-from moonyard.rendering.ground_mesh import POINTS, draw_ground
-from moonyard.rendering.ground_shading import shade_ground
+from moonyard.rendering.ground_mesh import POINTS, STACK, UNDISTURBED, draw_ground
+from moonyard.rendering.ground_shading import LooseGround, shade_ground
 from moonyard.rendering.materials import COLUMNS, Fragments, Rays, paint
 from moonyard.rendering.projection import MAX_SIDE, projection
 from moonyard.rendering.rasterizer import NO_ID, Instances, View, draw_instances
@@ -24,6 +25,8 @@ from moonyard.rendering.shading import shade_objects, shade_sky, soften_edges
 from moonyard.rendering.shadows import Lamp, Lamps, SunShadows
 from moonyard.robots import Model
 from moonyard.runtime.compiled import kernel
+from moonyard.soil.ground import DeformableGround
+from moonyard.soil.properties import soil_map
 from moonyard.state import NO_PROPS, BodyState, Pose, PropStates, Vector
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
@@ -73,6 +76,8 @@ class Stage:
         props: The props' states. By default they are as they start.
         lamps: The lamps that are switched on.
         has_surroundings: Whether the ground goes on beyond the world's edge, into the haze.
+        ground: An episode's ground, which must not change while the stage is in use. By default the
+            ground is undisturbed.
     """
 
     def __init__(
@@ -82,9 +87,17 @@ class Stage:
         props: PropStates = NO_PROPS,
         lamps: Sequence[Lamp] = (),
         has_surroundings: bool = True,
+        ground: DeformableGround | None = None,
     ) -> None:
         self.world, self._lamps, self._scenery = world, lamps, Scenery.of(world, has_surroundings)
-        self._has_haze = has_surroundings
+        self._has_haze, ground = (
+            has_surroundings,
+            ground or DeformableGround(world.heights, world.size, False),
+        )
+        self._loose = LooseGround(ground.surface, soil_map(world).sand)
+        self._extents = [UNDISTURBED] * len(self._scenery.grounds)
+        if len(ground.tiles):
+            self._extents[0] = self._scenery.grounds[0].extents(ground.surface)
         self._actors: list[Actor] = []
         self._next_id = int(self._scenery.rocks.firsts[-1])
         for model, body in robots:
@@ -108,7 +121,9 @@ class Stage:
         lamps = Lamps.of(self._lamps, rays.focal, self._draw)
         shade_sky(rays, sky, light)
         if self._scenery.grounds:
-            shade_ground(rays, lighting.fields, lighting.soil, sky, shadows, lamps, light)
+            shade_ground(
+                rays, lighting.fields, self._loose, lighting.soil, sky, shadows, lamps, light
+            )
         self._paint(rays, fragments, lighting)
         shade_objects(rays, fragments, lighting.fields, lighting.bounce, sky, shadows, lamps, light)
         image, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
@@ -146,13 +161,17 @@ class Stage:
         return rays, Fragments(pixels[:count], shown[:count], surfaces), seen
 
     def _draw(self, view: View) -> None:
-        """Draw the objects, and the ground too unless the view is the Sun's."""
-        scenery = self._scenery
+        """Draw the objects, and the ground. The Sun's view needs only its piles and trenches."""
+        scenery, surface = self._scenery, self._loose.surface
         most = max((len(actor.figure.meshes.vertices) for actor in self._actors), default=0)
         rows = max(most, POINTS, len(scenery.rock_meshes.vertices))
         points = buffer("points", (rows, 6), float)
-        for mesh in scenery.grounds if view.is_perspective else ():
-            draw_ground(view, mesh, points, buffer("stack", (64, 3), np.int64))
+        if view.is_perspective:
+            stack = buffer("stack", (STACK, 3), np.int64)
+            for mesh, extents in zip(scenery.grounds, self._extents, strict=True):
+                draw_ground(view, mesh, surface, extents, points, stack)
+        else:
+            draw_casters(view, surface, points)
         draw_instances(view, scenery.rock_meshes, scenery.rocks, 0, points)
         for figure, instances, first_id in self._actors:
             draw_instances(view, figure.meshes, instances, first_id, points)
@@ -201,6 +220,7 @@ def render(
     width: int = 640,
     height: int = 480,
     fov: float = 80.0,
+    ground: DeformableGround | None = None,
 ) -> Frame:
     """Render a world, with its props as they start, through an upright pinhole camera.
 
@@ -210,6 +230,7 @@ def render(
         target: The point that it looks at.
         width, height: The image's size, in pixels.
         fov: The horizontal field of view, in degrees.
+        ground: The `ground` of the environment that the world is from, to show its ruts and digging.
 
     Returns:
         A frame with `rgb`, `depth` and `reflectance`.
@@ -227,7 +248,8 @@ def render(
         raise MoonyardError(f"width and height: should be whole numbers from 1 to {MAX_SIDE:,}.")
     if not 0.01 <= fov <= 170:
         raise MoonyardError(f"fov: should be from 0.01 to 170 degrees, not {fov!r}.")
-    return Stage(world).render(Camera.looking(eye, target, Lens(int(width), int(height), fov)))
+    camera = Camera.looking(eye, target, Lens(int(width), int(height), fov))
+    return Stage(world, ground=ground).render(camera)
 
 
 @kernel

@@ -1,20 +1,26 @@
 """What a robot's cameras see."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from moonyard.rendering.exposure import Exposure, develop
+from moonyard.rendering.geometry import payload_figure
 from moonyard.rendering.renderer import Frame, Stage
 from moonyard.rendering.shadows import Lamp
 from moonyard.robots import Robot
-from moonyard.robots.parts import Lights
+from moonyard.robots.parts import Bucket, Lights
 from moonyard.robots.sensors import ImageSensor, frame
 from moonyard.seed import Seed
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.settings import Settings
+
+PAYLOAD_SHADE = 0.6
+"""The colour of soil in a bucket, which is drawn as paint, relative to the ground's setting."""
 
 
 def lens(camera: ImageSensor, settings: Settings | None = None) -> Lens:
@@ -46,12 +52,30 @@ class Cameras:
     world: World
     robot: Robot
     seed: Seed
+    ground: DeformableGround | None = None
 
     def stage(self, now: Moment) -> Stage:
         """Return the world at a moment, with every robot and the lights that are on."""
         bodies = now.body, *now.others
         lit = [lamp for body in bodies for lamp in lamps(self.robot, body)]
-        return Stage(self.world, [(self.robot.model, body) for body in bodies], now.props, lit)
+        robots = [(self.robot.model, body) for body in bodies]
+        stage, settings = (
+            Stage(self.world, robots, now.props, lit, ground=self.ground),
+            self.world.settings,
+        )
+        for body in bodies:
+            if body.payload and settings.soil:
+                bucket = self.robot.part(Bucket)
+                # In tenths, so that few meshes are made.
+                share = (
+                    math.ceil(10 * body.payload / settings.soil.density / bucket.tool.capacity) / 10
+                )
+                colour = tuple(PAYLOAD_SHADE * one for one in settings.appearance.colour("ground"))
+                heap = payload_figure(
+                    bucket.tool.width, min(share, 1) * bucket.tool.capacity, colour
+                )
+                stage.add(heap, [bucket.edge(self.robot.model, body)])
+        return stage
 
     def camera(self, name: str, body: BodyState, eye: str = "") -> Camera:
         sensor: ImageSensor = getattr(self.robot.settings.sensors, name)

@@ -57,7 +57,7 @@ class SensorSuite:
 
     @property
     def cameras(self) -> Cameras:
-        return Cameras(self.world, self.robot, self.seed)
+        return Cameras(self.world, self.robot, self.seed, self.ground)
 
     def pose(self, name: str, body: BodyState) -> Pose:
         """Return the world pose of the named sensor, for the robot in the state `body`."""
@@ -104,7 +104,7 @@ class SensorSuite:
         robots = [(self.robot.model, body) for body in bodies]
         normals, intensities = np.zeros_like(rays) if with_intensities else None, None
         ranges, hit_ids = trace(
-            self.world, origins, rays, sensor.max_range, robots, now.props, normals
+            self.world, origins, rays, sensor.max_range, robots, now.props, normals, self.ground
         )
         if normals is not None:
             shares = self._albedos(hit_ids) * abs(np.einsum("ki,ki->k", normals, rays))
@@ -182,7 +182,8 @@ class SensorSuite:
             return True
         others = [(self.robot.model, other) for other in now.others]
         origin, ray = np.array([eye.position], float), np.array([direction], float)
-        return bool(trace(self.world, origin, ray, FAR, others, now.props)[1][0] != NOTHING)
+        _, hit_ids = trace(self.world, origin, ray, FAR, others, now.props, ground=self.ground)
+        return bool(hit_ids[0] != NOTHING)
 
     def _angle_error(self, name: str, now: Moment, degrees: float) -> Pose:
         rng = self._rng(name, now.time)

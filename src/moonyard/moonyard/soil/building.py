@@ -107,7 +107,9 @@ class _Builder:
         model = self._add_wheels(index, body, scale) if body.wheels else model
         names = tuple(wheel.joint for wheel in body.wheels)
         self._members.append(Member(names, slice(first, first + len(names)), tool))
-        return replace(body, model=model.with_links(map(_without_ground_spheres, model.links)), skid=None)
+        return replace(
+            body, model=model.with_links(map(_without_ground_spheres, model.links)), skid=None
+        )
 
     def add_link(
         self,
@@ -159,7 +161,9 @@ class _Builder:
         model = body.model
         for wheel, least in zip(body.wheels, least_masses(body), strict=True):
             axle = model.joint(wheel.joint)
-            link, spin = with_spin_inertia(model.link(axle.child), axle, least * wheel.radius**2 / 2)
+            link, spin = with_spin_inertia(
+                model.link(axle.child), axle, least * wheel.radius**2 / 2
+            )
             model = model.with_links([link])
             record = wheel_record(wheel, scale * model.mass / len(body.wheels), self._gravity)
             record["link"], record["owner"] = len(self._names), self._owner(index, link.name)

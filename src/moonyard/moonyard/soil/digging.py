@@ -88,7 +88,9 @@ def cutting_force(
         plane = (k + 0.5) / PLANES * min(max(widest, 0.0), math.pi / 2)
         cot, cot_sum = 1 / math.tan(plane), 1 / math.tan(plane + angle)
         wedge = weight * (1 / math.tan(rake) + cot) + soil.cohesion * depth * (1 + cot * cot_sum)
-        least = min(least, wedge / (math.cos(rake + friction) + math.sin(rake + friction) * cot_sum))
+        least = min(
+            least, wedge / (math.cos(rake + friction) + math.sin(rake + friction) * cot_sum)
+        )
     return least
 
 
@@ -115,7 +117,9 @@ def tool_force(
     # The equation has no solution once the rake and the two friction angles add up to 180°.
     steepest = min(RAKES[1], 2.9 - tool.friction - math.atan(soil.friction))
     rake = min(max(tilt if way > 0 else math.pi - tilt, RAKES[0]), steepest)
-    reaction = add(scaled(ahead, -way * math.sin(rake + tool.friction)), UP, -math.cos(rake + tool.friction))
+    reaction = add(
+        scaled(ahead, -way * math.sin(rake + tool.friction)), UP, -math.cos(rake + tool.friction)
+    )
     total, is_buried = 0.0, False
     put(tool.force, ZERO)
     for strip in range(STRIPS):
@@ -156,7 +160,9 @@ def _sweep(surface: Surface, tool: Any, edge: Vec, along: Vec, ahead: Vec, is_bu
         _hold(surface, tool, False)
         reach = half + abs(advance) + CELL
         for j in range(math.ceil((edge[1] - reach) / CELL), math.ceil((edge[1] + reach) / CELL)):
-            for i in range(math.ceil((edge[0] - reach) / CELL), math.ceil((edge[0] + reach) / CELL)):
+            for i in range(
+                math.ceil((edge[0] - reach) / CELL), math.ceil((edge[0] + reach) / CELL)
+            ):
                 east, north = i * CELL - edge[0], j * CELL - edge[1]
                 aside = (north * ahead[0] - east * ahead[1]) / flat
                 was_ahead = (i * CELL - x) * cos + (j * CELL - y) * sin > 0
@@ -217,7 +223,9 @@ def _pour(surface: Surface, middle: Vec, along: Vec, width: float, volume: float
 
 
 @exact_kernel
-def _carry(soil: Properties, tool: Any, motion: np.ndarray, wrench: np.ndarray, step: float) -> None:
+def _carry(
+    soil: Properties, tool: Any, motion: np.ndarray, wrench: np.ndarray, step: float
+) -> None:
     """Move the payload, which is a point mass on a stiff spring, and add the spring's force.
 
     An engine's masses cannot change during an episode. This gives the same weight and inertia.
@@ -229,8 +237,12 @@ def _carry(soil: Properties, tool: Any, motion: np.ndarray, wrench: np.ndarray, 
         put(tool.stretch, ZERO)
         put(tool.velocity, own)
         return
-    pull = add(add(scaled(own, resistance), get(tool.stretch), -stiffness), UP, -mass * soil.gravity)
-    velocity = scaled(add(scaled(get(tool.velocity), mass), pull, step), 1 / (mass + step * resistance))
+    pull = add(
+        add(scaled(own, resistance), get(tool.stretch), -stiffness), UP, -mass * soil.gravity
+    )
+    velocity = scaled(
+        add(scaled(get(tool.velocity), mass), pull, step), 1 / (mass + step * resistance)
+    )
     relative = add(velocity, own, -1.0)
     put(tool.velocity, velocity)
     put(tool.stretch, add(get(tool.stretch), relative, step))

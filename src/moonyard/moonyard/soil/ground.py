@@ -104,7 +104,9 @@ def surface_at(surface: Surface, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     heights = np.full(len(x), np.nan)
     for k in range(len(x)):
         if not (np.isnan(x[k]) or np.isnan(y[k])):
-            heights[k] = surface_height(surface, min(max(x[k], -1e9), 1e9), min(max(y[k], -1e9), 1e9))
+            heights[k] = surface_height(
+                surface, min(max(x[k], -1e9), 1e9), min(max(y[k], -1e9), 1e9)
+            )
     return heights
 
 

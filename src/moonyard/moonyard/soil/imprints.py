@@ -24,14 +24,16 @@ SHAPE = np.dtype(
 
 
 @exact_kernel
-def leave_rut(surface: Surface, wheel: Any, foot: Vec, ahead: Vec, chord: float, rim: float) -> None:
+def leave_rut(
+    surface: Surface, wheel: Any, foot: Vec, ahead: Vec, chord: float, rim: float
+) -> None:
     """Press a wheel's shape into the ground, if it has moved or sunk since the last time.
 
     `foot` is its lowest point, and `chord` is how far from there it leaves the ground.
     """
     x, y, depth, radius = foot[0], foot[1], wheel.sinkage, wheel.radius
     moved = (x - wheel.printed[0]) ** 2 + (y - wheel.printed[1]) ** 2
-    if moved < (0.7 * CELL) ** 2 and depth < wheel.printed[2] + DEEPER:
+    if moved < (0.7 * CELL) ** 2 and depth < wheel.printed[2] + max(DEEPER, depth / 20):
         return
     put(wheel.printed, (x, y, depth))
     cos, sin, _ = unit((ahead[0], ahead[1], 0.0), (1.0, 0.0, 0.0))
@@ -51,7 +53,10 @@ def leave_rut(surface: Surface, wheel: Any, foot: Vec, ahead: Vec, chord: float,
     for k in range(3):
         for side in (-1.0, 1.0):
             for row in range(2):
-                along, out = (k - 1) * chord / 2, side * (half + CELL + row * (0.8 * CELL + depth / 2))
+                along, out = (
+                    (k - 1) * chord / 2,
+                    side * (half + CELL + row * (0.8 * CELL + depth / 2)),
+                )
                 at = x + along * cos - out * sin, y + along * sin + out * cos
                 deposit(surface, at[0], at[1], (volume - thrown) / 12)
         along, out = -math.copysign(chord + 3 * CELL, rim), (k - 1) * wheel.width / 3
@@ -67,7 +72,9 @@ def leave_print(surface: Surface, shape: Any, planes: np.ndarray, motion: np.nda
     east, north = rotated(motion, (1.0, 0.0, 0.0), -1.0), rotated(motion, (0.0, 1.0, 0.0), -1.0)
     up = rotated(motion, (0.0, 0.0, 1.0), -1.0)
     volume = count = sx = sy = sxx = sxy = syy = 0.0
-    for j in range(math.ceil((centre[1] - reach) / CELL), math.floor((centre[1] + reach) / CELL) + 1):
+    for j in range(
+        math.ceil((centre[1] - reach) / CELL), math.floor((centre[1] + reach) / CELL) + 1
+    ):
         for i in range(
             math.ceil((centre[0] - reach) / CELL), math.floor((centre[0] + reach) / CELL) + 1
         ):
@@ -81,7 +88,10 @@ def leave_print(surface: Surface, shape: Any, planes: np.ndarray, motion: np.nda
             for row in range(shape.planes[0], shape.planes[1]):
                 if low >= high:
                     break
-                above, rise = dot(get(planes[row]), start) + planes[row, 3], dot(get(planes[row]), up)
+                above, rise = (
+                    dot(get(planes[row]), start) + planes[row, 3],
+                    dot(get(planes[row]), up),
+                )
                 if rise < -1e-9:
                     low = max(low, -above / rise)
                 else:

@@ -37,7 +37,10 @@ def relax(surface: Surface, grade: float, step: float) -> None:
     for _ in range(math.ceil(VISITS * step)):
         if not counters[LENGTH]:
             break
-        i, j = np.int64(surface.queue[counters[HEAD], 0]), np.int64(surface.queue[counters[HEAD], 1])
+        i, j = (
+            np.int64(surface.queue[counters[HEAD], 0]),
+            np.int64(surface.queue[counters[HEAD], 1]),
+        )
         # An empty queue starts over, so that it touches little memory.
         counters[LENGTH] -= 1
         counters[HEAD] = (counters[HEAD] + 1) % len(surface.queue) if counters[LENGTH] else 0

@@ -15,7 +15,7 @@ PEAK = 0.4, 0.15
 """The coefficients (a, b) of the angle of peak pressure: (a + b × slip) × the entry angle."""
 SMOOTH_DIGGING, GROUSER_DIGGING = 0.15, 0.2
 """The layer that a slipping wheel carries back, as shares of its sinkage and of its grousers."""
-GROUSER_THRUST = 1.5
+GROUSER_THRUST = 2.0
 """A grouser's thrust, as a multiple of Rankine's for a smooth wall. It was fitted to NASA's tests."""
 STILL, CRAWL = 1e-6, 1e-3
 """The speeds, in m/s, below which a rim counts as still, and its slip stops moving the peak."""
@@ -87,7 +87,9 @@ def arc_of(
         cos, sin = cos + pressure * math.cos(angle), sin + pressure * math.sin(angle)
     frictional = soil.friction * load * total / cos
     # Each grouser in the soil also pushes against the passive pressure at its own depth.
-    engaged = GROUSER_THRUST * wheel.grouser_count * entry / math.tau * min(wheel.grouser_height, depth)
+    engaged = (
+        GROUSER_THRUST * wheel.grouser_count * entry / math.tau * min(wheel.grouser_height, depth)
+    )
     cohesive = wheel.width * (
         soil.cohesion * radius * entry + engaged * passive_pressure(soil, depth * 2 / 3)
     )

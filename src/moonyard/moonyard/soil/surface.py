@@ -173,13 +173,39 @@ def bearing_height(surface: Surface, x: float, y: float) -> float:
 @exact_kernel
 def extent_within(surface: Surface, west: float, south: float, east: float, north: float) -> float:
     """Return a bound on the size of the offsets in a rectangle."""
+    left, right = math.floor(west / TILE_WIDTH), math.floor((east + CELL) / TILE_WIDTH)
+    low, high = math.floor(south / TILE_WIDTH), math.floor((north + CELL) / TILE_WIDTH)
     extent = 0.0
-    for y in range(math.floor(south / TILE_WIDTH), math.floor((north + CELL) / TILE_WIDTH) + 1):
-        for x in range(math.floor(west / TILE_WIDTH), math.floor((east + CELL) / TILE_WIDTH) + 1):
+    if float(right - left + 1) * (high - low + 1) > surface.counters[COUNT]:
+        for slot in range(surface.counters[COUNT]):
+            if left <= surface.links[slot, 0] <= right and low <= surface.links[slot, 1] <= high:
+                extent = max(extent, surface.tiles[slot].extent)
+        return extent
+    for y in range(low, high + 1):
+        for x in range(left, right + 1):
             slot = find(surface, x, y)
             if slot >= 0:
                 extent = max(extent, surface.tiles[slot].extent)
     return extent
+
+
+@exact_kernel
+def add_extents(surface: Surface, extents: np.ndarray, width: float) -> None:
+    """Raise each entry of a grid [iy, ix] to a bound on the size of the offsets in its square.
+
+    The squares are `width` metres wide, and start at the world's south-west corner.
+    """
+    last, half = len(extents) - 1, surface.size / 2
+    for slot in range(surface.counters[COUNT]):
+        tile = surface.tiles[slot]
+        x, y = tile.x * TILE_WIDTH + half, tile.y * TILE_WIDTH + half
+        for iy in range(
+            max(int((y - CELL) / width), 0), min(int((y + TILE_WIDTH) / width), last) + 1
+        ):
+            for ix in range(
+                max(int((x - CELL) / width), 0), min(int((x + TILE_WIDTH) / width), last) + 1
+            ):
+                extents[iy, ix] = max(extents[iy, ix], tile.extent)
 
 
 @exact_kernel

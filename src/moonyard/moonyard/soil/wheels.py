@@ -102,7 +102,9 @@ def wheel_force(
     chord = math.sqrt(min(total, radius) * (2 * radius - min(total, radius)))
     reach = 1 / max(abs(way[0]) / (chord + 2 * CELL), abs(way[1]) / (wheel.width / 2 + 2 * CELL))
     probe = add(add(foot, ahead, reach * way[0]), left, reach * way[1])
-    rut = _approach(wheel.rut, 0, sample(surface, probe[0], probe[1])[1], 4 * speed * step / CELL, 0.0)
+    rut = _approach(
+        wheel.rut, 0, sample(surface, probe[0], probe[1])[1], 4 * speed * step / CELL, 0.0
+    )
     travel = speed * step / max(chord, CELL)
     wheel.dug = (wheel.dug + travel * max(rut - max(sinkage, 0.0), 0.0)) / (1 + travel)
     if sinkage <= 1e-9:

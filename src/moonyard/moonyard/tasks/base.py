@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -119,6 +120,8 @@ class Task(ABC):
     instruction = ""
     """The natural-language instruction, for a task that states its goal in no other way. Such a
     task also sets an example on its class, which adds the instruction to the observation space."""
+    zones: Mapping[str, tuple[float, float, float]] = MappingProxyType({})
+    """Circles on the ground that the robot is told about, each as x, y and radius, by name."""
     shortest_path: float | None = None
     """The length of the shortest safe path that completes the task, in metres, if it is known."""
 
@@ -142,7 +145,9 @@ class Task(ABC):
         self._others = others
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
-        self.ground = DeformableGround(world.heights, world.size, False)  # The engine's replaces it.
+        self.ground = DeformableGround(
+            world.heights, world.size, False
+        )  # The engine's replaces it.
         self.set_up(seed, others)
         if not isinstance(getattr(self, "start", None), Pose):
             raise MoonyardError(
@@ -229,6 +234,13 @@ class Task(ABC):
             that name in `settings.rewards`, or by 1 if there is none. The names "time", "success"
             and "failure" are reserved.
         """
+
+    def metrics(self) -> Mapping[str, float]:
+        """Return figures by which the episode is scored so far, such as the energy used, by name.
+
+        The last step's are in its `info`, and `moonyard evaluate` reports their means.
+        """
+        return {}
 
     def may_touch(self, now: Moment) -> bool:
         """Return whether to look for contacts at every physics step of the next control step.

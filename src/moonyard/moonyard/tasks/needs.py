@@ -7,7 +7,7 @@ or else text that completes the sentence "The task needs ...".
 from collections.abc import Callable
 
 from moonyard.robots import Robot
-from moonyard.robots.parts import Arm, Drive, Part, Rotor, Thrusters
+from moonyard.robots.parts import Arm, Bucket, Drive, Part, Rotor, Thrusters
 from moonyard.world.settings import Settings
 
 Need = Callable[[Robot, Settings], str | None]
@@ -27,6 +27,13 @@ def _part(kind: type[Part]) -> Need:
 
 drive, arm, rotor, thrusters = _part(Drive), _part(Arm), _part(Rotor), _part(Thrusters)
 """Requirements that the robot has wheels, an arm, a rotor or thrusters, respectively."""
+bucket = _part(Bucket)
+"""The requirement that the robot has a bucket or a blade."""
+
+
+def soil(_: Robot, settings: Settings) -> str | None:
+    """Require a world with loose soil. Return the reason if there is none, or else None."""
+    return None if settings.has_soil else "loose soil, and soil is null or terrain.surface is false"
 
 
 def ground(_: Robot, settings: Settings) -> str | None:

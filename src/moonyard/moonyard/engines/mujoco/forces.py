@@ -96,7 +96,10 @@ def _read(views: Views, rows: np.ndarray, motions: np.ndarray) -> None:
         velocity = add(get(views.velocities[body], 3), cross(spin, arm))
         motions[k, 6] = views.quaternions[body, 0]
         for axis in range(3):
-            motions[k, axis], motions[k, 3 + axis] = position[axis], views.quaternions[body, 1 + axis]
+            motions[k, axis], motions[k, 3 + axis] = (
+                position[axis],
+                views.quaternions[body, 1 + axis],
+            )
             motions[k, 7 + axis], motions[k, 10 + axis] = velocity[axis], spin[axis]
 
 

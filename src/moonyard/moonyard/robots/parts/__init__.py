@@ -10,7 +10,18 @@ from moonyard.robots.parts.part import Part
 from moonyard.robots.parts.rotor import Rotor
 from moonyard.robots.parts.thrusters import Thrusters
 
-__all__ = ["PARTS", "Arm", "Bucket", "Drive", "Gripper", "Joints", "Lights", "Part", "Rotor", "Thrusters"]
+__all__ = [
+    "PARTS",
+    "Arm",
+    "Bucket",
+    "Drive",
+    "Gripper",
+    "Joints",
+    "Lights",
+    "Part",
+    "Rotor",
+    "Thrusters",
+]
 
 PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints, Lights, Bucket)
 """Every kind of part, in the order of their controls in an action."""

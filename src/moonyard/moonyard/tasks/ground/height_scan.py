@@ -25,7 +25,9 @@ EDGE_DROP = 1.0
 """The apparent drop in height beyond the edge of the world, in metres."""
 
 
-def height_scan(world: World, robot: Robot, now: Moment, ground: DeformableGround | None = None) -> np.ndarray:
+def height_scan(
+    world: World, robot: Robot, now: Moment, ground: DeformableGround | None = None
+) -> np.ndarray:
     """Return the height at each scan point above the ground under the robot, in metres."""
     pose = now.body.pose
     x, y = around(pose, SCAN)

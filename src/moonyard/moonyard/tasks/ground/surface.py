@@ -26,7 +26,12 @@ def around(pose: Pose, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def surface_heights(
-    world: World, x: np.ndarray, y: np.ndarray, reach: float, props: PropStates = NO_PROPS, ground: DeformableGround | None = None
+    world: World,
+    x: np.ndarray,
+    y: np.ndarray,
+    reach: float,
+    props: PropStates = NO_PROPS,
+    ground: DeformableGround | None = None,
 ) -> np.ndarray:
     """Return the ground height at each point, or the top of the highest rock or prop in `reach`.
 
