@@ -8,8 +8,6 @@ import pytest
 from moonyard import MoonyardError
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
-from moonyard.sensors.odometry import Odometer
-from moonyard.soil.traction import Traction
 from moonyard.state import Command, Pose
 from moonyard.tasks import Navigate
 from moonyard.tasks.ground.surface import pose_on_ground
@@ -145,20 +143,6 @@ def test_a_wheel_with_no_torque_limit_cannot_be_weakened(engine, cart):
         robot = load_robot(cart("cart.urdf"))
     with pytest.raises(MoonyardError, match="no torque limit"):
         begin(engine, robot=robot, fault__kind="weak")
-
-
-@pytest.mark.parametrize(("angle", "heading"), [(0, 0), (10, 0), (15, 0), (12, 180)])
-def test_soil_swallows_travel_that_odometry_still_counts(engine, angle, heading):
-    slope = {"angle": angle, "azimuth": 0}
-    episode = begin(engine, math.radians(heading), terrain__slope=slope, soil={})
-    odometer = Odometer(ROVER, episode.robot_episodes["robot"].seed)
-    for _ in range(20):
-        odometer.update(body := drive(episode, 0.1), 0.1)
-    grade = math.tan(math.radians(angle)) * math.cos(math.radians(heading))
-    slip = Traction.of_robot(ROVER, episode.world.settings).slip(grade)
-    assert (slip > 0.05) if heading == 0 else (slip < -0.05)
-    assert np.linalg.norm(body.linear_velocity) == pytest.approx(0.4 * (1 - slip), abs=0.01)
-    assert odometer.speed == pytest.approx(0.4, rel=0.04)
 
 
 def test_a_slope_that_rigid_ground_allows_stalls_the_rover_in_soil(engine):

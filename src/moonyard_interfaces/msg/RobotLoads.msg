@@ -3,3 +3,5 @@
 float64[] joint_efforts  # N m or N, for the movable joints in the order of the description
 Contact[] contacts
 bool lights              # whether its lights are on
+Wheels wheels
+float64 payload          # kg of soil in its bucket

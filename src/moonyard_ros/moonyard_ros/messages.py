@@ -16,13 +16,14 @@ from moonyard_interfaces.msg import (
     RobotCommand,
     RobotLoads,
     RobotState,
+    Wheels,
 )
 
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.robots.parts import Part
-from moonyard.state import BodyState, Command, Contact, Pose, PropStates, Vector
+from moonyard.state import BodyState, Command, Contact, Pose, PropStates, Vector, WheelStates
 from moonyard.world import Scenario
 from moonyard.world.settings import Settings
 from moonyard.world.soil import Soil
@@ -49,6 +50,10 @@ def pinned(scenario: Scenario, physics: PhysicsParameters) -> Scenario:
         for name, key in PHYSICS_KEYS.items()
         if physics.loose_soil or not key.startswith("soil.")
     }
+    if physics.loose_soil and "soil" in scenario.document.distributions():
+        # A soil that is chosen as a whole also has keys that the message lacks.
+        soil = scenario.resolve(physics.seed)[0].soil
+        drawn = {"soil": soil.model_dump(exclude_defaults=True) if soil else {}, **drawn}
     return scenario.pinned(drawn, "randomizer")
 
 
@@ -110,11 +115,18 @@ def contact_messages(body: BodyState) -> list[ContactMessage]:
     return messages
 
 
+def wheels_message(wheels: WheelStates, stamp: Time | None = None) -> Wheels:
+    values = {name: getattr(wheels, name).tolist() for name in WheelStates._fields[1:]}
+    return Wheels(stamp=stamp or Time(), names=list(wheels.names), **values)
+
+
 def loads_message(body: BodyState) -> RobotLoads:
     return RobotLoads(
         joint_efforts=body.joint_efforts.tolist(),
         contacts=contact_messages(body),
         lights=body.lights,
+        wheels=wheels_message(body.wheels),
+        payload=body.payload,
     )
 
 
@@ -125,7 +137,9 @@ def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
         Contact(one.link, one.other, np.array(xyz(one.position)), np.array(xyz(one.force)))
         for one in loads.contacts
     )
-    efforts = np.array(loads.joint_efforts)
+    efforts, own = np.array(loads.joint_efforts), loads.wheels
+    wheels = WheelStates(tuple(own.names), *map(np.array, (own.sinkage, own.slip, own.torque)))
+    extras |= {"wheels": wheels, "payload": loads.payload}
     return BodyState.from_fields(
         values, joint_efforts=efforts, contacts=contacts, lights=loads.lights, **extras
     )

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from moonyard.engines.motors import Drives, Motor, drive, motors_of
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import BRAKE, BodyState, Command, PropStates, State
+from moonyard.state import BRAKE, BodyState, Command, PropStates, State, WheelStates
 from moonyard.world import World
 
 MAX_COMMAND = 1e6
@@ -75,7 +76,8 @@ class Engine(ABC):
                 large or has no unit quaternion.
             EngineError: The simulator failed to load the world.
         """
-        state = State(0.0, {body.name: _at_start(body) for body in bodies}, world.prop_starts)
+        starts = {body.name: _at_start(body, world.settings.has_soil) for body in bodies}
+        state = State(0.0, starts, world.prop_starts)
         if len(state.bodies) < len(bodies):
             raise MoonyardError("two bodies have the same name. Rename one.")
         self._begin(world, bodies, 0)
@@ -252,10 +254,13 @@ class Engine(ABC):
         return self._now
 
 
-def _at_start(body: Body) -> BodyState:
+def _at_start(body: Body, in_soil: bool) -> BodyState:
     """Return a body's initial state, after validating it."""
     state = body.start
     values = state.to_array()
     if not (np.abs(values) < 1e7).all() or abs(np.linalg.norm(values[3:7]) - 1) > 1e-3:
         raise MoonyardError(f"{body.name}: a start needs a finite position and a unit quaternion.")
-    return state
+    names = tuple(wheel.joint for wheel in body.wheels)
+    return (
+        replace(state, wheels=WheelStates(names, *np.zeros((3, len(names))))) if in_soil else state
+    )

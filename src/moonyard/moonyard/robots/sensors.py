@@ -22,8 +22,8 @@ MAX_SENSORS = 32
 NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9]){0,40}")
 RESERVED = frozenset(
     "cmd_vel cmd_wrench collective contacts ee_pose ee_twist fuel goal goal_pose gripper "  # noqa: SIM905
-    "ground_truth height_scan holding joint_commands joint_states joint_trajectory lights odom outcome "
-    "reward robot_description rotor terminated tf tf_static truncated "
+    "ground_truth height_scan holding joint_commands joint_states joint_trajectory lights metrics odom "
+    "outcome payload reward robot_description rotor terminated tf tf_static truncated wheels zones "
     "state instruction depth body wrist scene surround".split()
 )
 """The names of a robot's other topics and observations, which a sensor cannot have."""

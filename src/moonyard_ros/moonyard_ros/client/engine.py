@@ -95,7 +95,7 @@ class RosEngine(RemoteEngine):
             raise MoonyardError(
                 "the randomizer's parameters overrule this world's physics. Reset again."
             )
-        self._number = response.episode.number
+        self._number, self._ground_clock = response.episode.number, 1
         self._fuel = {robot.name: robot.fuel for robot in response.robots}
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
@@ -104,7 +104,10 @@ class RosEngine(RemoteEngine):
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         """Take a whole control step, which is all that the simulator node offers."""
-        response = self._call(Act, "act", STEP_TIMEOUT, episode=self._number, actions=self._actions)
+        fields = {"episode": self._number, "ground_clock": self._ground_clock}
+        response = self._call(Act, "act", STEP_TIMEOUT, actions=self._actions, **fields)
+        self.ground.apply(bytes(response.ground_changes))
+        self._ground_clock = response.ground_clock
         robots = list(map(messages.to_body_state, response.robots, response.loads))
         return robots, messages.to_prop_states(response.props)
 

@@ -1,6 +1,7 @@
 """The node that runs the episodes, stepped either by a service client or by its own timer."""
 
 import time
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from importlib.util import find_spec
@@ -171,6 +172,10 @@ class Simulator(InstanceNode):
         self._answer_step(request.episode, request.actions, response)
         episodes = self.running().robot_episodes.values()
         response.loads = [messages.loads_message(robot_episode.body) for robot_episode in episodes]
+        if request.ground_clock > 0:
+            ground = self.running().ground
+            response.ground_changes = array("B", ground.changes(request.ground_clock))
+            response.ground_clock = ground.clock
 
     def _answer_step(self, episode: int, actions: Sequence[msg.RobotAction], response: Any) -> None:
         self.step_once(episode, actions)

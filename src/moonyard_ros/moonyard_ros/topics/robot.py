@@ -6,7 +6,7 @@ from typing import Any
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped
-from moonyard_interfaces.msg import Contacts
+from moonyard_interfaces.msg import Contacts, Metrics, Zone, Zones
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64, Header, String
@@ -49,6 +49,7 @@ class RobotTopics:
         self._goal = onboard(PoseStamped, "goal", LATCHED)
         self._start = onboard(PoseWithCovarianceStamped, "initialpose", LATCHED)
         self._instruction = onboard(String, "instruction", LATCHED)
+        self._zones, self._metrics = onboard(Zones, "zones", LATCHED), truth(Metrics, "metrics")
         self._last_goal: tuple[Any, float] = None, 0.0
 
         description = String(data=write_urdf(robot.model, name))
@@ -70,7 +71,11 @@ class RobotTopics:
         start.pose.covariance = covariance([0] * 6)
         self._start.publish(start)
         self._instruction.publish(String(data=robot_episode.task.instruction))
-        self._last_goal = None, 0.0
+        self._last_goal, zones = (None, 0.0), Zones(stamp=stamp)
+        for name, (x, y, radius) in robot_episode.task.zones.items():
+            zones.zones.append(Zone(name=name, radius=float(radius)))
+            fill(zones.zones[-1].centre, (x, y, robot_episode.task.world.height_at(x, y)))
+        self._zones.publish(zones)
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> None:
         """Publish the robot's state. Call this after the reset and after every step."""
@@ -108,10 +113,16 @@ class RobotTopics:
         self._contacts.offer(lambda: Contacts(stamp=stamp, contacts=contact_messages(body)))
         for publisher, read in self._status_topics:
             publisher.offer(partial(read, body, header("map")))
+        self._metrics.offer(lambda: _metrics(robot_episode, stamp))
         self._reward.offer(lambda: Float64(data=robot_episode.reward))
         self._terminated.offer(lambda: Bool(data=robot_episode.terminated))
         self._truncated.offer(lambda: Bool(data=robot_episode.truncated))
         self._outcome.offer(lambda: String(data=robot_episode.outcome or ""))
+
+
+def _metrics(robot_episode: RobotEpisode, stamp: Time) -> Metrics:
+    metrics = robot_episode.task.metrics()
+    return Metrics(stamp=stamp, names=list(metrics), values=list(map(float, metrics.values())))
 
 
 def _status_topics(
@@ -123,6 +134,8 @@ def _status_topics(
         yield onboard(Float64, "fuel"), lambda body, _: Float64(data=body.fuel)
     if robot.has("rotor"):
         yield onboard(Float64, "collective"), lambda body, _: Float64(data=body.collective)
+    if robot.has("bucket"):
+        yield onboard(Float64, "payload"), lambda body, _: Float64(data=body.payload)
     if robot.has("arm"):
         yield onboard(String, "holding"), lambda body, _: String(data=body.holding)
         yield (

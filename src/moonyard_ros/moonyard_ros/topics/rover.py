@@ -1,7 +1,8 @@
-"""Publishes the topics that only rovers have: wheel odometry and the height scan."""
+"""Publishes the topics that only rovers have: odometry, the wheels' states and the height scan."""
 
 import numpy as np
 from builtin_interfaces.msg import Time
+from moonyard_interfaces.msg import Wheels
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
@@ -11,6 +12,7 @@ from moonyard.robots import Robot
 from moonyard.sensors.odometry import Odometer
 from moonyard.state import Pose
 from moonyard.tasks.ground.height_scan import cloud_of_scan
+from moonyard_ros.messages import wheels_message
 from moonyard_ros.standard_messages import ros
 from moonyard_ros.topics.publishers import Publishers
 
@@ -30,6 +32,7 @@ class RoverTopics:
         self._robot, self._base = robot, robot.model.links[0].name
         self._odom = publishers.onboard(Odometry, "odom")
         self._height_scan = publishers.truth(PointCloud2, "height_scan")
+        self._wheels = publishers.truth(Wheels, "wheels")
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
         """Publish the topics, and return the pose that wheel odometry estimates, in `odom`."""
@@ -58,6 +61,7 @@ class RoverTopics:
             return ros.cloud(Header(stamp=stamp, frame_id="map"), points)
 
         self._odom.offer(reckoned)
+        self._wheels.offer(lambda: wheels_message(robot_episode.body.wheels, stamp))
         if any(one.name == "height_scan" for one in robot_episode.task.readings(self._robot)):
             self._height_scan.offer(heights)
         return odometer.pose

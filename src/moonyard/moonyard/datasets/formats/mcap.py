@@ -129,6 +129,8 @@ def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
     yield "/tf", ros.make("tf2_msgs/TFMessage", transforms=transforms)
     yield "/ground_truth", ros.ground_truth(header, base, body)
     yield "/truth", ros.array(episode.truth[step])
+    for name, rows in episode.soil.items():
+        yield f"/soil/{name}", ros.array(rows[step])
     if names := robot.joint_names:
         yield "/joint_states", ros.joint_state(ros.header(ros.time(stamp), ""), names, body)
 

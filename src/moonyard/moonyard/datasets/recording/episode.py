@@ -45,6 +45,8 @@ class Episode:
             velocities. `BodyState.from_array` reads one row.
         cameras: For each camera, the position and quaternion in the world frame from which each
             image was taken, with shape (T + 1, 7). A camera looks along its x axis, with z up.
+        soil: In loose soil, T + 1 rows of "sinkage", "slip" and "torque", each with a column for
+            every wheel as in `BodyState.wheels`, and of a bucket's "payload". Otherwise it is empty.
     """
 
     seed: int
@@ -59,6 +61,7 @@ class Episode:
     times: np.ndarray = field(repr=False)
     body: np.ndarray = field(repr=False)
     cameras: dict[str, np.ndarray] = field(repr=False)
+    soil: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -89,6 +92,7 @@ class Episode:
         """Return the arrays, by their names in the .npz file."""
         arrays = {name: getattr(self, name) for name in SERIES}
         arrays |= {f"cameras.{name}": poses for name, poses in self.cameras.items()}
+        arrays |= {f"soil.{name}": rows for name, rows in self.soil.items()}
         if not isinstance(self.observations, dict):
             return arrays | {"observations": self.observations}
         return arrays | {f"observations.{name}": rows for name, rows in self.observations.items()}
@@ -111,7 +115,7 @@ class Episode:
             if rows.dtype.kind != "f" or rows.ndim != dimensions or not np.isfinite(rows).all():
                 raise ValueError(f"{name} is not rows of finite numbers")
         for name, rows in arrays.items():
-            if name not in SERIES and not name.startswith(("observations", "cameras.")):
+            if name not in SERIES and not name.startswith(("observations", "cameras.", "soil.")):
                 continue  # a later release may have added this array
             count = len(arrays["actions"]) + (name not in ("actions", "rewards"))
             if len(rows) != count or rows.dtype.kind not in "fiuU":
@@ -121,6 +125,7 @@ class Episode:
         return cls(
             observations=arrays.get("observations", _under("observations.", arrays)),
             cameras=_under("cameras.", arrays),
+            soil=_under("soil.", arrays),
             **{name: arrays[name] for name in SERIES},
             **notes,
         )

@@ -14,7 +14,9 @@ from moonyard.datasets.splits import SplitFractions
 from moonyard.envs.actions import to_command
 from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.factory import EnvFactory
+from moonyard.robots import Robot
 from moonyard.runtime.jobs import SeedResult, SeedWorker
+from moonyard.state import BodyState
 
 NOISE_HOLD = 0.8
 """The seconds for which a noise sample is held. The robot's inertia would hide faster noise."""
@@ -108,7 +110,14 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
         "times": robot_episode.now.time,
         "body": body.to_array(),
         "cameras": {name: np.hstack([p.position, p.orientation]) for name, p in poses.items()},
+        "soil": _soil(env.robot, body) if env.world.settings.has_soil else {},
     }
+
+
+def _soil(robot: Robot, body: BodyState) -> dict[str, np.ndarray]:
+    values = {name: getattr(body.wheels, name) for name in ("sinkage", "slip", "torque")}
+    values = values if body.wheels.names else {}
+    return values | ({"payload": np.array([body.payload])} if robot.has("bucket") else {})
 
 
 def _stacked(rows: list[Any]) -> Any:

@@ -1,7 +1,9 @@
 """The checks of a robot at rest, and of each of its parts."""
 
+import itertools
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from moonyard.errors import MoonyardError
 from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
 from moonyard.robots import Robot
 from moonyard.robots.model import SERVO_SPEED
-from moonyard.robots.parts import Joints
+from moonyard.robots.parts import Bucket, Joints
 from moonyard.state import BodyState
 from moonyard.tasks.ground.stability import tipping_angle
 
@@ -38,6 +40,8 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
         own = flat_world(robot, 0) if part.name == "thrusters" else world
         if part.name in CHECKS and (gravity or part.name != "drive"):
             CHECKS[part.name](Trial(engine, own, robot), findings)
+    if robot.has("bucket"):
+        _check_bucket(robot, settled, findings)
     return findings, settled
 
 
@@ -249,6 +253,30 @@ def _check_thrusters(trial: Trial, findings: Findings) -> None:
             _expect(findings, name, along, "m/s²", force / robot.model.mass, hint)
     if lacking := [control.name for control in controls[3:] if not control.low < 0 < control.high]:
         findings.problems.append(f"The thrusters cannot give {', '.join(lacking)} both ways.")
+
+
+def _check_bucket(robot: Robot, settled: BodyState, findings: Findings) -> None:
+    """Move the bucket through the ranges of its first four driven joints, without physics."""
+    bucket, model = robot.part(Bucket), robot.model
+    joints = [one for one in model.ancestry(bucket.tool.link) if one.name in robot.motors][:4]
+    ranges = (np.linspace(*np.clip(one.limits, -math.pi, math.pi), 7) for one in joints)
+    rows, edges = model.rows(one.name for one in joints), []
+    for values in itertools.product(*ranges):
+        (positions := settled.joint_positions.copy())[rows] = values
+        edges.append(bucket.edge(model, replace(settled, joint_positions=positions)))
+    depth, tilt = -min(edge.position[2] for edge in edges), max(map(bucket.tilt, edges))
+    findings.measure("deepest cut", depth, "m")
+    if depth <= 0:
+        findings.problems.append(
+            "The bucket's edge cannot reach the ground. Check bucket.position, and that the joints "
+            "that move it have a `control`."
+        )
+    if bucket.tool.capacity:
+        findings.measure("steepest tilt of the bucket", math.degrees(tilt), "°")
+    if bucket.tool.capacity and tilt < bucket.tool.dump_angle:
+        findings.problems.append(
+            "The bucket cannot tilt far enough to empty. Check bucket.pitch and bucket.dump_angle."
+        )
 
 
 CHECKS: dict[str, Callable[[Trial, Findings], None]] = {

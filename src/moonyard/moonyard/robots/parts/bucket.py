@@ -69,5 +69,10 @@ class Bucket(Part):
         """Return the pose of the middle of the cutting edge, in the world frame."""
         return model.link_pose(self.tool.link, body.pose, body.joint_positions) @ self.tool.pose
 
+    @staticmethod
+    def tilt(edge: Pose) -> float:
+        """Return the angle by which the plate slopes down towards an edge, in radians."""
+        return math.atan2(-edge.rotation[2, 0], edge.rotation[2, 2])
+
     def configure(self, body: Body) -> Body:
         return replace(body, tool=self.tool)

@@ -9,7 +9,7 @@ import numpy as np
 from moonyard.errors import MoonyardError
 from moonyard.robots.parts import Bucket, Joints
 from moonyard.state import Pose
-from moonyard.tasks.built_in.excavate.task import Excavate, tilt_of
+from moonyard.tasks.built_in.excavate.task import Excavate
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.route import RouteFollower
 from moonyard.tasks.experts.steering import driving, steer
@@ -140,7 +140,7 @@ class ExcavateExpert(Expert):
 
         def reached(edge: Pose) -> np.ndarray:
             # With one joint, the height counts for more.
-            return np.array([edge.position[2], 0.1 * tilt_of(edge)])
+            return np.array([edge.position[2], 0.1 * Bucket.tilt(edge)])
 
         nudged = (
             self.body.joint_positions + 1e-4 * one for one in np.eye(len(robot.joint_names))[rows]

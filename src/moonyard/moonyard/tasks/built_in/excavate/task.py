@@ -163,7 +163,11 @@ class Excavate(Task):
         return [
             *motion(body),
             relative(body.pose, np.array([(*dig, 0), (*berm, 0)])),
-            (relative(body.pose, edge.position)[0], z - self.ground.height_at(x, y), tilt_of(edge)),
+            (
+                relative(body.pose, edge.position)[0],
+                z - self.ground.height_at(x, y),
+                Bucket.tilt(edge),
+            ),
             self.fill(body),
             self._now["volume"] / self.settings.volume,
             self.height_scan(now),
@@ -216,8 +220,3 @@ class Excavate(Task):
 
     def view(self, now: Moment) -> Camera:
         return chase_camera(self.world, self.robot, now.body.pose, 0.8)
-
-
-def tilt_of(edge: Pose) -> float:
-    """Return the angle by which a bucket's plate slopes down towards its edge, in radians."""
-    return math.atan2(-edge.rotation[2, 0], edge.rotation[2, 2])

@@ -1,0 +1,8 @@
+"""The excavator builds a berm on the Moon. With `agent:=none` it is yours to command."""
+
+from launch import LaunchDescription
+from moonyard_ros.launch.description import describe
+
+
+def generate_launch_description() -> LaunchDescription:
+    return describe(task="excavate", agent="expert")
