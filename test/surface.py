@@ -52,8 +52,8 @@ IMPORTABLE = {
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
-    "Push Task Reading HEIGHT_SCAN",
-    "moonyard.tasks.needs": "drive arm rotor thrusters ground free_fall",
+    "Push Excavate Task Reading HEIGHT_SCAN",
+    "moonyard.tasks.needs": "drive arm rotor thrusters bucket ground soil free_fall",
     "moonyard.terrain": "Layer Grid",
 }
 MEMBERS = {
@@ -61,7 +61,7 @@ MEMBERS = {
     "world.props.Prop": "name group pose fixed solid record",
     "assets.geometry.solid.Solid": "mass centre inertia friction restitution",
     "terrain.dem.window.Site": "crs transform datum",
-    "envs.MoonyardEnv": "world robot now get_state set_state",
+    "envs.MoonyardEnv": "world ground robot now get_state set_state",
     "envs.curricula.Curriculum": "state restore",
     "envs.curricula.plr.LevelReplay": "rate",
     "agents.Agent": "reset __call__",
@@ -71,16 +71,20 @@ MEMBERS = {
     "assets.Cache": "default",
     "datasets.Dataset": "path env_id arguments make_env split __len__ __getitem__",
     "datasets.Episode": "seed split outcome instruction parameters observations actions rewards "
-    "terminations truncations truth times body cameras __len__",
+    "terminations truncations truth times body cameras soil __len__",
     "rendering.Frame": "rgb depth reflectance",
     "seed.Seed": "child rng",
     "state.Moment": "time step period body others props contacts",
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
-    "joint_efforts contacts fuel collective holding lights from_array",
+    "joint_efforts contacts fuel collective holding lights wheels payload from_array",
+    "state.WheelStates": "names sinkage slip torque",
+    "soil.ground.DeformableGround": "height_at volume",
     "state.Contact": "link other position force",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
-    "may_touch goal_moves needs pose_on_ground safe_pose reachable_point height_scan add_props",
+    "episode_ground marked_zones episode_metrics "
+    "may_touch goal_moves needs pose_on_ground safe_pose "
+    "reachable_point height_scan add_props",
     "tasks.suites.Suite": "scenario seeds",
     "robots.Robot": "controls joint_names link_pose",
     "tasks.Reading": "__new__",

@@ -9,7 +9,7 @@ from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard.world.camera import Camera, Lens
 from support.scenes import ROVER, ball, driving, flat, hold, picture, rover
 
-ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None}
+ASYMMETRIC = {"terrain.slope": {"angle": 6, "azimuth": 25}, "terrain.rocks": None, "soil": None}
 RADIUS = 0.05
 
 

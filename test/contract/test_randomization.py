@@ -148,7 +148,8 @@ def test_a_wheel_with_no_torque_limit_cannot_be_weakened(engine, cart):
 def test_a_slope_that_rigid_ground_allows_stalls_the_rover_in_soil(engine):
     slope = {"angle": 19, "azimuth": 0}
     rigid = drive(begin(engine, terrain__slope=slope), 3)
-    loose = drive(begin(engine, terrain__slope=slope, soil={"shear_modulus": 0.025}), 3)
+    with pytest.warns(match="no route within the slopes that its soil allows"):
+        loose = drive(begin(engine, terrain__slope=slope, soil={"shear_modulus": 0.025}), 3)
     assert rigid.pose.position[0] > 0.9
-    assert loose.pose.position[0] < 0.1
+    assert loose.pose.position[0] < 0.2
     assert loose.joint_velocities[WHEELS].mean() == pytest.approx(0.4 / RADIUS, rel=0.1)

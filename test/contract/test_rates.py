@@ -72,7 +72,7 @@ def test_a_100_hz_imu_integrates_to_the_attitude_over_a_30_s_drive(engine_name, 
     attitude = first * mount
     for spin in samples:
         attitude *= Rotation.from_rotvec(np.divide(spin, 100))
-    assert len(np.unique(samples, axis=0)) == 3000
+    assert len(np.unique(samples, axis=0)) > 2990  # It does not turn until it has landed.
     assert (first.inv() * last).magnitude() > 0.3
     assert math.degrees((attitude.inv() * last * mount).magnitude()) < 0.01
 

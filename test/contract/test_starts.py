@@ -15,14 +15,15 @@ from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stoo
 from support.tasks import ENV_IDS
 
 PAIRINGS = {
-    "Navigate": 24,
+    "Navigate": 39,
     "Fly": 3,
-    "SampleCollection": 12,
-    "PegInHole": 13,
+    "SampleCollection": 13,
+    "PegInHole": 14,
     "DebrisCapture": 2,
-    "Landing": 11,
+    "Landing": 12,
     "Rendezvous": 2,
-    "Push": 24,
+    "Push": 39,
+    "Excavate": 10,
 }
 """How many pairs of a built-in robot and a preset each task accepts."""
 STARTS_IN_FLIGHT = ("Landing", "Rendezvous")
@@ -45,7 +46,8 @@ def stay_idle(env, seed):
         assert "outcome" not in info, case
     last = env.unwrapped.now
     if env.spec.name not in STARTS_IN_FLIGHT:
-        assert has_settled(first.body, last.body, metres=0.05, radians=0.1), case
+        sunk = last.body.wheels.sinkage.max(initial=0)
+        assert has_settled(first.body, last.body, metres=0.05 + sunk, radians=0.1), case
     for name, prop in first.props.items():
         if not prop.angular_velocity.any():  # debris and satellites tumble from the start
             assert has_settled(prop, last.props[name], metres=0.02, radians=0.2), case

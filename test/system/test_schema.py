@@ -46,6 +46,9 @@ def test_every_preset_robot_and_example_is_valid():
     ("kind", "text", "is_valid"),
     [
         ("scenario", "{extends: moon_mare, terrain: {rocks: null}, soil: null}", True),
+        ("scenario", "{soil: grc1}", True),
+        ("scenario", "{soil: {choice: [grc1, grc3]}}", True),
+        ("scenario", "{soil: clay}", False),
         ("scenario", "terrain: {size: {normal: [30, 1]}, centre: [{uniform: [0, 9]}, '4']}", True),
         ("scenario", "terrain: {craters: {choice: [null, {law: viper}]}}", True),
         ("scenario", "{fault: {kind: {choice: [weak, none]}}, sun: {elevation: 1e-2}}", True),

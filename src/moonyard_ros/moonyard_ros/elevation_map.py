@@ -15,7 +15,7 @@ DOUBT = 0.75
 """The share of the tallest crossable step from which a bump is a rock. Beams seldom hit its top."""
 
 
-def slope_costs(slope: np.ndarray, limit: float) -> np.ndarray:
+def slope_costs(slope: np.ndarray, limit: np.ndarray | float) -> np.ndarray:
     """Return costs that grow with the square of the slope, and reach STEEP at its limit."""
     return (STEEP * np.minimum(slope / limit, 1) ** 2).astype(np.int8)
 

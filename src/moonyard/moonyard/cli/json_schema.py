@@ -27,6 +27,7 @@ from moonyard.robots.settings import RobotSettings
 from moonyard.tasks.registry import tasks
 from moonyard.world import presets
 from moonyard.world.settings import Settings
+from moonyard.world.soil import SOILS, Soil
 
 Schema = dict[str, Any]
 
@@ -41,6 +42,8 @@ RANGES = {
 def scenario_schema() -> Schema:
     writer = _Writer(distributions=True)
     writer.special["props.each.base"] = writer.value(Literal[(*BASES, None)], "base")
+    names, own = Literal[(*SOILS,)], Soil | None
+    writer.special["soil"] = {"anyOf": [writer.value(one, "soil") for one in (own, names)]}
     scales = (writer.value(kind, "scale") for kind in (Factor, tuple[Factor, Factor, Factor]))
     writer.special["vary.geometry.scale"] = {"anyOf": list(scales)}
     writer.special["props.each.vary"] = writer.value(Variation, "vary")

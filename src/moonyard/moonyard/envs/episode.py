@@ -75,7 +75,7 @@ class EpisodeLoop:
         self.ground = engine.ground
         self.robot_episodes: dict[str, RobotEpisode] = {}
         for name, seed, robot_task in zip(names, seeds, tasks, strict=True):
-            robot_task.ground = self.ground
+            robot_task.episode_ground = self.ground
             noise = ObservationNoise(
                 settings, seed.child("observation"), task.column(robot, "deviation")
             )

@@ -76,7 +76,7 @@ class RobotEpisode:
             info |= {**drawn, "goal": np.array(self.task.goal, float)}
         if self.outcome:
             info |= {"outcome": self.outcome, "is_success": self.outcome == "success"}
-            if metrics := self.task.metrics():
+            if metrics := self.task.episode_metrics():
                 info["metrics"] = dict(metrics)
         return info
 

@@ -68,5 +68,5 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         parameters=rollout.parameters,
         goal=rollout.goal[:2].round(2).tolist(),
         track=np.vstack([track[:-1:TRACK_STRIDE], track[-1]]).round(2).tolist(),
-        metrics={name: float(value) for name, value in task.metrics().items()},
+        metrics={name: float(value) for name, value in task.episode_metrics().items()},
     )

@@ -100,7 +100,7 @@ class _Builder:
             if body.tool and body.tool.link in offsets:
                 tool, edge = len(self._rows[TOOL]), offsets[body.tool.link] @ body.tool.pose
                 self._add_tool(index, body.tool, edge, inertial)
-                colliders = [(_behind(one, body.tool, edge), *rest) for one, *rest in colliders]
+                colliders = [(_behind(one[0], body.tool, edge), *one[1:]) for one in colliders]
                 self.add_link((index, anchor), inertial, scale * model.mass, colliders, True)
             elif colliders:
                 self.add_link((index, anchor), inertial, scale * model.mass, colliders)
@@ -116,7 +116,7 @@ class _Builder:
         name: tuple[int, str],
         inertial: Inertial,
         body_mass: float,
-        colliders: Sequence[tuple[Any, ...]],
+        colliders: Sequence[tuple[Collider, float, int]],
         is_tool: bool = False,
     ) -> None:
         """Add a link with its colliders, each with its friction and the index of its owner."""

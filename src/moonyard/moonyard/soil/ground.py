@@ -80,7 +80,7 @@ class DeformableGround:
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the memory that is reserved, but not in use."""
-        heights, size, tiles, links, buckets, queue, counters = self.surface
+        heights, size, tiles, links, buckets, queue, counters, _ = self.surface
         waiting = queue.take(counters[HEAD] + np.arange(counters[LENGTH]), axis=0, mode="wrap")
         used = {"tiles": self.tiles, "links": links[: counters[COUNT]], "queue": waiting}
         whole = {"buckets": buckets, "counters": counters}

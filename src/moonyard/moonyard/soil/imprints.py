@@ -11,6 +11,8 @@ from moonyard.soil.vectors import Vec, add, dot, get, put, rotated, unit
 
 DEEPER = 5e-4
 """A body is printed again once it has sunk by this much more, in m."""
+BURIED, MAX_DEPTH = 1.1, 0.25
+"""Soil closes over a wheel that is deeper than this many radii, and a collider this deep in m."""
 MAX_REACH = 4.0
 """A collider with a larger radius than this, in m, leaves no print."""
 
@@ -32,6 +34,8 @@ def leave_rut(
     `foot` is its lowest point, and `chord` is how far from there it leaves the ground.
     """
     x, y, depth, radius = foot[0], foot[1], wheel.sinkage, wheel.radius
+    if depth > BURIED * radius:
+        return
     moved = (x - wheel.printed[0]) ** 2 + (y - wheel.printed[1]) ** 2
     if moved < (0.7 * CELL) ** 2 and depth < wheel.printed[2] + max(DEEPER, depth / 20):
         return
@@ -96,7 +100,7 @@ def leave_print(surface: Surface, shape: Any, planes: np.ndarray, motion: np.nda
                     low = max(low, -above / rise)
                 else:
                     high = min(high, -above / max(rise, 1e-9))
-            if low < high:
+            if level - MAX_DEPTH < low < high:
                 volume += press(surface, i, j, level - low)
                 count, sx, sy = count + 1, sx + x, sy + y
                 sxx, sxy, syy = sxx + x * x, sxy + x * y, syy + y * y

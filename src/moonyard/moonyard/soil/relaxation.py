@@ -24,6 +24,8 @@ VISITS = 150_000
 """The most cells that are relaxed in a simulated second. A bucketful settles in about one."""
 TOLERANCE = 3e-4
 """The excess height, in m, that may remain between two cells."""
+RATE = 0.5
+"""The share of its largest excess that a cell sheds in one visit."""
 _STEPS = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]
 NEIGHBOURS = np.array(_STEPS, np.int64)
 """The 16 directions in which soil slides. With only eight, a pile's faces would be 2° too steep."""
@@ -52,26 +54,41 @@ def relax(surface: Surface, grade: float, step: float) -> None:
 
 @exact_kernel
 def _level(surface: Surface, i: int, j: int, grade: float) -> None:
-    """Even out any excess slope between a cell and its neighbours.
+    """Let a cell's soil slide onto its neighbours, and have any that stand too high do the same.
 
     Undisturbed ground that is steeper than the angle of repose stays as steep as it is.
     """
-    base, offset = base_height(surface, i * CELL, j * CELL), cell(surface, i, j)[0]
+    base, (offset, pressed) = base_height(surface, i * CELL, j * CELL), cell(surface, i, j)
+    excesses, total = surface.excesses, 0.0
     for k in range(len(NEIGHBOURS)):
         other = i + NEIGHBOURS[k, 0], j + NEIGHBOURS[k, 1]
         natural = base - base_height(surface, other[0] * CELL, other[1] * CELL)
-        drop = natural + offset - cell(surface, other[0], other[1])[0]
-        way = 1.0 if drop > 0 else -1.0
-        excess = way * drop - max(grade * DISTANCES[k], way * natural)
-        high, low = ((i, j), other) if drop > 0 else (other, (i, j))
-        if excess > TOLERANCE and not _is_held(surface, low[0], low[1]):
-            # Soil that leaves a rut leaves its bearing surface as it was.
-            is_rut = cell(surface, high[0], high[1])[1] > 0
-            change(surface, high[0], high[1], -excess / 2, excess / 2 if is_rut else 0.0)
-            change(surface, low[0], low[1], excess / 2, -excess / 2)
-            enqueue(surface, high[0], high[1])
-            enqueue(surface, low[0], low[1])
-            offset -= way * excess / 2
+        drop, steepest = (
+            natural + offset - cell(surface, other[0], other[1])[0],
+            grade * DISTANCES[k],
+        )
+        excesses[k] = drop - max(steepest, natural)
+        if excesses[k] > TOLERANCE and not _is_held(surface, other[0], other[1]):
+            total += excesses[k]
+        else:
+            excesses[k] = 0.0
+            if -drop - max(steepest, -natural) > TOLERANCE and not _is_held(surface, i, j):
+                enqueue(surface, other[0], other[1])
+    if not total:
+        return
+    # Soil cannot slide back, so moving too much at once would leave a pile too flat.
+    largest = 0.0
+    for excess in excesses:
+        largest = max(largest, excess)
+    moved = RATE * largest
+    for k in range(len(NEIGHBOURS)):
+        if excesses[k]:
+            other, rise = (i + NEIGHBOURS[k, 0], j + NEIGHBOURS[k, 1]), moved * excesses[k] / total
+            change(surface, other[0], other[1], rise, -rise)
+            enqueue(surface, other[0], other[1])
+    # Soil that leaves a rut leaves its bearing surface as it was.
+    change(surface, i, j, -moved, moved if pressed > 0 else 0.0)
+    enqueue(surface, i, j)
 
 
 @exact_kernel(inline=True)

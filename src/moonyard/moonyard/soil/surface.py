@@ -55,6 +55,8 @@ class Surface(NamedTuple):
     queue: np.ndarray
     """A ring of the cells (i, j) that may be steeper than the angle of repose."""
     counters: np.ndarray
+    excesses: np.ndarray
+    """Room for the relaxation to work in."""
 
     @classmethod
     def undisturbed(cls, heights: np.ndarray, size: float, capacity: int) -> "Surface":
@@ -64,7 +66,9 @@ class Surface(NamedTuple):
         tables = np.zeros((capacity, 4), np.int64), np.zeros(capacity, np.int32)
         queue = np.zeros((min(MAX_QUEUE, capacity * SIDE), 2), np.int32)
         counters = np.zeros(4, np.int64)
-        return cls(heights, float(size), np.zeros(capacity, TILE), *tables, queue, counters)
+        return cls(
+            heights, float(size), np.zeros(capacity, TILE), *tables, queue, counters, np.zeros(16)
+        )
 
 
 @exact_kernel(inline=True)
@@ -75,7 +79,7 @@ def _bucket(surface: Surface, x: int, y: int) -> int:
 @exact_kernel(inline=True)
 def find(surface: Surface, x: int, y: int) -> int:
     """Return the index of the tile that starts at cell (SIDE × x, SIDE × y), or -1."""
-    slot = np.int64(surface.buckets[_bucket(surface, x, y)]) - 1
+    slot = int(surface.buckets[_bucket(surface, x, y)]) - 1
     while slot >= 0 and (surface.links[slot, 0] != x or surface.links[slot, 1] != y):
         slot = surface.links[slot, 2]
     return slot

@@ -42,6 +42,8 @@ DAMPING = 0.7
 """The damping ratio of a rover that bounces or rocks on its wheels."""
 MAX_STIFFNESS, MAX_DAMPING = 1.0, 0.8
 """The largest k·dt²/m and c·dt/m. An engine diverges once the first plus twice the second is 4."""
+DRAG_TRAVEL = 0.005
+"""The least travel, in m, over which the resistance to a wheel builds up."""
 MIN_SPEED = 0.005
 """Below this speed in m/s, the slip that is reported fades to 0."""
 
@@ -133,7 +135,7 @@ def wheel_force(
 
     rolling, sideways = resistances(soil, wheel, arc, sinkage, total - rut)
     largest = 2 * load * max(abs(rolling), abs(sideways))
-    rate = speed * step / max(arc.length / 4, largest / _stiffest(wheel.rim_mass, step))
+    rate = speed * step / max(DRAG_TRAVEL, largest / _stiffest(wheel.rim_mass, step))
     drag = (
         _approach(wheel.drag, 0, rolling * way[0], rate, 0.0),
         _approach(wheel.drag, 1, sideways * way[1], rate, 0.0),

@@ -11,6 +11,7 @@ from moonyard.tasks.registry import tasks
 if TYPE_CHECKING:
     from moonyard.tasks.base import HEIGHT_SCAN, Reading, Task
     from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
+    from moonyard.tasks.built_in.excavate.task import Excavate
     from moonyard.tasks.built_in.fly.task import Fly
     from moonyard.tasks.built_in.landing.task import Landing
     from moonyard.tasks.built_in.navigate.task import Navigate
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = [
     "HEIGHT_SCAN",
     "DebrisCapture",
+    "Excavate",
     "Fly",
     "Landing",
     "Navigate",

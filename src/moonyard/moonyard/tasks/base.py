@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, NamedTuple
 
@@ -87,7 +88,7 @@ class Task(ABC):
 
     Attributes:
         world: The episode's world, without the props that tasks add.
-        ground: The ground with the episode's ruts and digging, which `world` does not have.
+        episode_ground: The ground with its ruts and digging, which `world` does not have.
         robot: The robot's description.
         settings: The scenario's `task` section, as an instance of `Settings`.
         start: The initial pose of the robot's base in the world frame.
@@ -108,6 +109,7 @@ class Task(ABC):
     """Every value of an observation is clipped to plus or minus this bound."""
 
     world: World
+    episode_ground: DeformableGround
     robot: Any
     settings: Any
     start: Pose
@@ -120,7 +122,7 @@ class Task(ABC):
     instruction = ""
     """The natural-language instruction, for a task that states its goal in no other way. Such a
     task also sets an example on its class, which adds the instruction to the observation space."""
-    zones: Mapping[str, tuple[float, float, float]] = MappingProxyType({})
+    marked_zones: Mapping[str, tuple[float, float, float]] = MappingProxyType({})
     """Circles on the ground that the robot is told about, each as x, y and radius, by name."""
     shortest_path: float | None = None
     """The length of the shortest safe path that completes the task, in metres, if it is known."""
@@ -145,7 +147,7 @@ class Task(ABC):
         self._others = others
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
-        self.ground = DeformableGround(
+        self.episode_ground = DeformableGround(
             world.heights, world.size, False
         )  # The engine's replaces it.
         self.set_up(seed, others)
@@ -235,7 +237,7 @@ class Task(ABC):
             and "failure" are reserved.
         """
 
-    def metrics(self) -> Mapping[str, float]:
+    def episode_metrics(self) -> Mapping[str, float]:
         """Return figures by which the episode is scored so far, such as the energy used, by name.
 
         The last step's are in its `info`, and `moonyard evaluate` reports their means.
@@ -275,7 +277,10 @@ class Task(ABC):
             MoonyardError: If the robot is not a rover.
         """
         taken = [other.start.position for other in self._others]
-        return places.safe_pose(self._world_so_far(), self._rover("safe_pose"), seed.rng(), taken)
+        world, robot = self._world_so_far(), self._rover("safe_pose")
+        return places.heeding_soil(
+            world, partial(places.safe_pose, world, robot, seed.rng(), taken)
+        )
 
     def reachable_point(self, seed: Seed, min_distance: float, max_distance: float) -> np.ndarray:
         """Sample a point on the ground to which a rover can safely drive from `self.start`.
@@ -294,9 +299,9 @@ class Task(ABC):
         if not hasattr(self, "start"):
             raise MoonyardError(f"{type(self).__name__}: set self.start before reachable_point.")
         robot, distances = self._rover("reachable_point"), (min_distance, max_distance)
-        return places.reachable_point(
-            self._world_so_far(), robot, seed.rng(), self.start, distances
-        )
+        world = self._world_so_far()
+        find = partial(places.reachable_point, world, robot, seed.rng(), self.start, distances)
+        return places.heeding_soil(world, find)
 
     def height_scan(self, now: Moment) -> np.ndarray:
         """Return the height scan around a rover, which is the value of the HEIGHT_SCAN reading.
@@ -312,7 +317,9 @@ class Task(ABC):
         Raises:
             MoonyardError: If the robot is not a rover.
         """
-        return height_scan(self.world_with_props, self._rover("height_scan"), now, self.ground)
+        return height_scan(
+            self.world_with_props, self._rover("height_scan"), now, self.episode_ground
+        )
 
     def add_props(self, name: str, seed: Seed, **keys: Any) -> tuple[Prop, ...]:
         """Add a group of props to the world. Call it from `set_up`.

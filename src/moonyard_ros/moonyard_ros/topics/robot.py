@@ -72,7 +72,7 @@ class RobotTopics:
         self._start.publish(start)
         self._instruction.publish(String(data=robot_episode.task.instruction))
         self._last_goal, zones = (None, 0.0), Zones(stamp=stamp)
-        for name, (x, y, radius) in robot_episode.task.zones.items():
+        for name, (x, y, radius) in robot_episode.task.marked_zones.items():
             zones.zones.append(Zone(name=name, radius=float(radius)))
             fill(zones.zones[-1].centre, (x, y, robot_episode.task.world.height_at(x, y)))
         self._zones.publish(zones)
@@ -121,7 +121,7 @@ class RobotTopics:
 
 
 def _metrics(robot_episode: RobotEpisode, stamp: Time) -> Metrics:
-    metrics = robot_episode.task.metrics()
+    metrics = robot_episode.task.episode_metrics()
     return Metrics(stamp=stamp, names=list(metrics), values=list(map(float, metrics.values())))
 
 

@@ -75,7 +75,7 @@ class GazeboEngine(Engine):
             entities = self._process.call("colliders", list(self._owners))
             for owner, own in zip(self._owners.values(), entities, strict=True):
                 self._colliders |= {one: owner._replace(shape=k) for k, one in enumerate(own)}
-        states = []
+        states: list[BodyState] = []
         for body, row, (efforts, message) in zip(self._simulated, rows, loads, strict=False):
             if not np.isfinite(values := np.array(row)).all():
                 raise EngineError(

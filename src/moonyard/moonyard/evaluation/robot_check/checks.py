@@ -259,7 +259,7 @@ def _check_bucket(robot: Robot, settled: BodyState, findings: Findings) -> None:
     """Move the bucket through the ranges of its first four driven joints, without physics."""
     bucket, model = robot.part(Bucket), robot.model
     joints = [one for one in model.ancestry(bucket.tool.link) if one.name in robot.motors][:4]
-    ranges = (np.linspace(*np.clip(one.limits, -math.pi, math.pi), 7) for one in joints)
+    ranges = (np.linspace(max(j.limits[0], -math.pi), min(j.limits[1], math.pi), 7) for j in joints)
     rows, edges = model.rows(one.name for one in joints), []
     for values in itertools.product(*ranges):
         (positions := settled.joint_positions.copy())[rows] = values

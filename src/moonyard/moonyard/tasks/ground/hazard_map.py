@@ -53,7 +53,12 @@ class HazardMap:
 
     @classmethod
     def survey(
-        cls, world: World, robot: Robot, centre: Vector = (0, 0), size: float | None = None
+        cls,
+        world: World,
+        robot: Robot,
+        centre: Vector = (0, 0),
+        size: float | None = None,
+        heeds_soil: bool = True,
     ) -> "HazardMap":
         """Build the map of a square `size` metres wide around `centre`, or of the whole world."""
         size = size or world.size
@@ -66,7 +71,9 @@ class HazardMap:
         clearance = np.minimum(
             world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
         )
-        limit = slope_limits(world, robot, x, y[:, None])
+        limit = (
+            slope_limits(world, robot, x, y[:, None]) if heeds_soil else robot.drive.limits.slope
+        )
         steep = slope > limit
         too_tall = np.zeros_like(steep)
         if steep.any():

@@ -1,7 +1,9 @@
 """Sampling of safe start poses and reachable goals for a rover."""
 
 import math
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +21,26 @@ MAX_DETOUR = 1.5
 """The shortest safe path is at most this many times the straight line."""
 STEADY_ATTEMPTS = 10
 """The number of starts to try when looking for a stable one. If none is, the best is used."""
+
+Found = TypeVar("Found")
+
+
+def heeding_soil(world: World, find: Callable[[bool], Found]) -> Found:
+    """Call `find` to heed the soil's slope limit, and again not to if it raises DrawError.
+
+    So a rover can start in a world that is too steep for its soil everywhere, such as a test slope.
+    """
+    try:
+        return find(True)
+    except DrawError:
+        if not world.settings.has_soil:
+            raise
+    found = find(False)
+    warnings.warn(
+        "soil: a world has no route within the slopes that its soil allows. The wheels may dig in.",
+        stacklevel=1,
+    )
+    return found
 
 
 def safe_cells(
@@ -49,9 +71,9 @@ def reachable_cells(
 
 
 def safe_pose(
-    world: World, robot: Robot, rng: np.random.Generator, taken: Sequence[Vector]
+    world: World, robot: Robot, rng: np.random.Generator, taken: Sequence[Vector], heeds_soil: bool
 ) -> Pose:
-    hazards = HazardMap.survey(world, robot)
+    hazards = HazardMap.survey(world, robot, heeds_soil=heeds_soil)
     cells, tried = np.argwhere(safe_cells(world, robot, hazards, taken)), []
     if not len(cells):
         raise DrawError(
@@ -72,10 +94,11 @@ def reachable_point(
     rng: np.random.Generator,
     start: Pose,
     distances: tuple[float, float],
+    heeds_soil: bool,
 ) -> np.ndarray:
     size = min(world.size, 2 * (MAX_DETOUR * distances[1] + robot.radius))
     centre = np.clip(start.position[:2], (size - world.size) / 2, (world.size - size) / 2)
-    hazards = HazardMap.survey(world, robot, centre, size)
+    hazards = HazardMap.survey(world, robot, centre, size, heeds_soil)
     # The search begins at the middle of a cell, so the distances are checked from the start itself.
     line = np.hypot(hazards.x - start.position[0], hazards.y[:, None] - start.position[1])
     wanted = safe_cells(world, robot, hazards, ()) & (distances[0] <= line) & (line <= distances[1])

@@ -49,7 +49,9 @@ class ExcavateExpert(Expert):
         self._heading = math.remainder(self.body.pose.heading - np.angle(axis), math.tau)
         self._lane = LANES[self._trips % len(LANES)] * task.settings.dig_radius
         x, y, z = self._edge.position
-        self._floor = float(task.ground.height_at(x + 0.06 * axis.real, y + 0.06 * axis.imag))
+        self._floor = float(
+            task.episode_ground.height_at(x + 0.06 * axis.real, y + 0.06 * axis.imag)
+        )
         self._height = z - self._floor
         if self._phase == "travel":
             if math.dist(self.body.pose.position[:2], entry) > 0.3:

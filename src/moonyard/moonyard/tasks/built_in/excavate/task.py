@@ -106,7 +106,10 @@ class Excavate(Task):
             )
         dig, berm, _ = self.layout
         self.start, self.goal = start, np.append(berm, world.height_at(*berm))
-        self.zones = {"dig": (*dig.tolist(), radii[0]), "berm": (*berm.tolist(), radii[1])}
+        self.marked_zones = {
+            "dig": (dig[0], dig[1], radii[0]),
+            "berm": (berm[0], berm[1], radii[1]),
+        }
         self._bucket, self._motors = robot.part(Bucket), robot.model.rows(robot.motors)
         self._wheels = {robot.model.joint(name).child for name in robot.drive.sizes}
         self._now = self._before = {"load": 0.0, "volume": 0.0, "energy": 0.0}
@@ -165,7 +168,7 @@ class Excavate(Task):
             relative(body.pose, np.array([(*dig, 0), (*berm, 0)])),
             (
                 relative(body.pose, edge.position)[0],
-                z - self.ground.height_at(x, y),
+                z - self.episode_ground.height_at(x, y),
                 Bucket.tilt(edge),
             ),
             self.fill(body),
@@ -180,8 +183,8 @@ class Excavate(Task):
 
     def track(self, history: Sequence[Moment]) -> None:
         body, self._before = history[-1].body, self._now
-        dug = max(-self.ground.volume(*self.zones["dig"]), 0.0)
-        heaped = max(self.ground.volume(*self.zones["berm"]), 0.0)
+        dug = max(-self.episode_ground.volume(*self.marked_zones["dig"]), 0.0)
+        heaped = max(self.episode_ground.volume(*self.marked_zones["berm"]), 0.0)
         power = np.maximum(body.joint_efforts * body.joint_velocities, 0)[self._motors].sum()
         energy = self._before["energy"] + float(power) * history[-1].period
         # Soil from anywhere else does not count.
@@ -200,7 +203,7 @@ class Excavate(Task):
         return "stuck" if is_stuck(self.robot, history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
-        most, (x, y, radius) = self.settings.volume, self.zones["dig"]
+        most, (x, y, radius) = self.settings.volume, self.marked_zones["dig"]
         # Within the hauling distance of the dig zone, driving earns and costs nothing.
         was, here = (
             max(math.dist(one.body.pose.position[:2], (x, y)), max(self.settings.haul, radius))
@@ -215,7 +218,7 @@ class Excavate(Task):
             "energy": self._now["energy"] - self._before["energy"],
         }
 
-    def metrics(self) -> dict[str, float]:
+    def episode_metrics(self) -> dict[str, float]:
         return {"berm_volume": self._now["volume"], "energy": self._now["energy"]}
 
     def view(self, now: Moment) -> Camera:

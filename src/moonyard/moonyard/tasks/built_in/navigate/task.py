@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, NamedTuple, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import HEIGHT_SCAN, Reading, Rewards, Seconds, Task, TaskSettings, bounded
 from moonyard.tasks.ground.hazard_map import HazardMap, obstacles
-from moonyard.tasks.ground.places import STEADY_ATTEMPTS, reachable_cells, safe_cells
+from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import check_outline, touch
@@ -87,31 +88,32 @@ class Navigate(Task):
     hazards: HazardMap
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
-        world, robot = self.world, self.robot
         self._warn_if_too_slow()
-        self._obstacles = obstacles(world, robot)
+        self._obstacles = obstacles(self.world, self.robot)
+        route = heeding_soil(self.world, partial(self._best_route, seed, others))
+        self.hazards, self.start, self.goal, self.shortest_path, _ = route
+
+    def _best_route(self, seed: Seed, others: Sequence[Task], heeds_soil: bool) -> Route:
+        world, robot = self.world, self.robot
         size = min(world.size, 1.6 * self.settings.max_distance + 8 * robot.radius)
         routes: list[Route] = []
         for attempt in range(ATTEMPTS):
             rng = seed.child(attempt).rng()
             if attempt == 0 or size < world.size:
                 centre = rng.uniform(-0.5, 0.5, 2) * (world.size - size)
-                hazards = HazardMap.survey(world, robot, centre, size)
+                hazards = HazardMap.survey(world, robot, centre, size, heeds_soil)
             if route := self._draw_route(hazards, rng, others):
                 routes.append(route)
                 if not route.unsteadiness or len(routes) == STEADY_ATTEMPTS:
                     break
         if routes:
-            best = min(routes, key=lambda route: route.unsteadiness)
-            self.hazards, self.start, self.goal, self.shortest_path, _ = best
-            return
+            return min(routes, key=lambda route: route.unsteadiness)
         distances = f"{self.settings.min_distance:g}-{self.settings.max_distance:g} m"
         raise DrawError(
             f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
             f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
             "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
-            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°, or than "
-            "its wheels can climb in this soil."
+            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°."
         )
 
     def _warn_if_too_slow(self) -> None:
