@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -46,6 +47,14 @@ def exact_kernel(function: Callable[..., Any] | None = None, inline: bool = Fals
     """
     options = {"_nrt": False, "nogil": True, "forceinline": inline, "fastmath": False}
     return compiled(function, error_model="numpy", **options)
+
+
+def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
+    """Return a compiled function with its arguments, to be called many times.
+
+    numba would otherwise find their types at each call, which is slow for tuples of records.
+    """
+    return partial(function.compile(tuple(map(numba.typeof, arguments))), *arguments)
 
 
 def vectorized(signature: str) -> Any:

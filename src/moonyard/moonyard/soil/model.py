@@ -72,7 +72,8 @@ class SoilModel:
 
     def report(self) -> np.ndarray:
         """Return the results of the last step as one array, which `fields` reads."""
-        return _report(self.arrays)
+        arrays = self.arrays
+        return _report(arrays.wheels, arrays.tools, arrays.points, arrays.constants[6])
 
     def fields(
         self, report: np.ndarray, robot: int, others: Callable[[], Iterable[Contact]]
@@ -146,15 +147,16 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
 
 
 @compiled
-def _report(arrays: Arrays) -> np.ndarray:
-    wheels, tools, points = arrays.wheels, arrays.tools, arrays.points
+def _report(
+    wheels: np.ndarray, tools: np.ndarray, points: np.ndarray, density: float
+) -> np.ndarray:
     count, end = len(wheels), 3 * len(wheels) + len(tools)
     report = np.empty(end + ROW * (count + len(tools) + len(points)))
     for k, wheel in enumerate(wheels):
         report[k], report[count + k] = wheel.sinkage, wheel.slip
         report[2 * count + k] = wheel.torque
     for k, tool in enumerate(tools):
-        report[3 * count + k] = tool.volume * arrays.constants[6]
+        report[3 * count + k] = tool.volume * density
     end = _add_contacts(report, end, wheels)
     end = _add_contacts(report, end, tools)
     return report[: _add_contacts(report, end, points)].copy()

@@ -148,6 +148,9 @@ def sample(surface: Surface, x: float, y: float) -> tuple[float, float]:
     """Return the offset and the pressed depth at any point, by bilinear interpolation."""
     i, j = math.floor(x / CELL), math.floor(y / CELL)
     u, v, offset, pressed = x / CELL - i, y / CELL - j, 0.0, 0.0
+    is_inside = (i & MASK) < MASK and (j & MASK) < MASK  # All four cells are in one tile.
+    if is_inside and find(surface, i >> SHIFT, j >> SHIFT) < 0:
+        return offset, pressed
     for corner in range(4):
         own = cell(surface, i + (corner & 1), j + (corner >> 1))
         weight = (u if corner & 1 else 1 - u) * (v if corner >> 1 else 1 - v)

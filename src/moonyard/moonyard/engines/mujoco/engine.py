@@ -104,7 +104,7 @@ class MujocoEngine(Engine):
         """
         try:
             if self._stepper:
-                self._stepper.step(updates, self.ground.surface)
+                self._stepper.step(updates)
             else:
                 mujoco.mj_step(self.model, self.data, updates)
         except mujoco.FatalError as error:
@@ -151,7 +151,7 @@ class MujocoEngine(Engine):
         """Find the robots in a new model and its data."""
         self._warnings, self._wrenches = self.data.warning.number, self.data.xfrc_applied
         self._contacts = ContactReader(self.model, self._named, self._props.names(self.model))
-        forced = self.model, self.data, self._named, self._forces, self._soil
+        forced = self.model, self.data, self._named, self._forces, self._soil, self.ground.surface
         self._stepper = ForceStepper(*forced) if self._forces or self._soil else None
         self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]
 

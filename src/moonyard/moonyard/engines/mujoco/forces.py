@@ -10,7 +10,7 @@ from moonyard.engines.mujoco.bodies import link_names
 from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
 from moonyard.robots.model import LinkForce
-from moonyard.runtime.compiled import exact_kernel
+from moonyard.runtime.compiled import bound, exact_kernel
 from moonyard.soil.model import Arrays, SoilModel, step_soil
 from moonyard.soil.surface import Surface
 from moonyard.soil.vectors import add, cross, get
@@ -40,9 +40,10 @@ class ForceStepper:
         bodies: Mapping[str, Body],
         forces: Sequence[LinkForce],
         soil: SoilModel | None,
+        surface: Surface,
     ) -> None:
         """`bodies` maps MuJoCo names to robots, and `forces` holds copies of all their forces."""
-        self._model, self._data, self._soil = model, data, soil
+        self._model, self._data = model, data
         motion = data.xpos, data.xquat, data.xipos, data.subtree_com, data.cvel
         self._views = Views(model.body_rootid, *motion, data.xfrc_applied, data.xfrc_applied.copy())
         names = [link_names(name, body.model) for name, body in bodies.items()]
@@ -56,15 +57,17 @@ class ForceStepper:
             (force, rows((k, link) for link in force.links))
             for k, force in zip(owners, forces, strict=True)
         ]
-        self._soil_rows = rows(soil.links if soil else ())
+        self._apply_soil = soil and bound(
+            _apply_soil, self._views, rows(soil.links), soil.arrays, surface
+        )
 
-    def step(self, updates: int, surface: Surface) -> None:
-        model, data, views, soil = self._model, self._data, self._views, self._soil
+    def step(self, updates: int) -> None:
+        model, data, views, apply_soil = self._model, self._data, self._views, self._apply_soil
         views.commanded[:] = views.wrenches
         for _ in range(updates):
             mujoco.mj_step1(model, data)
-            if soil:
-                _apply_soil(views, self._soil_rows, soil.arrays, surface)
+            if apply_soil:
+                apply_soil()
             else:
                 views.wrenches[:] = views.commanded
             for force, rows in self._forces:
