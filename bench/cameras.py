@@ -1,11 +1,6 @@
 """The renderer, beside the first release's ray tracer, Gazebo's Ogre and Embree's primary rays."""
 
-import json
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -21,18 +16,10 @@ from sensor_msgs.msg import Image
 
 from moonyard.terrain.catalogues.rocks import rock_triangles
 from moonyard_ros.launch.processes import Instance
+from releases import least_times
 from table import NAVIGATE, Row, at_least, at_most, one_core
 
-HERE, FIRST_RELEASE = Path(__file__).parent, "98a07d6"
-ROUNDS, SECONDS = 3, 20.0
-
-
-def run_times(sources: Path | None, *measures: str) -> dict[str, float]:
-    """Run camera_times.py on this release, or on other sources."""
-    paths = [str(sources)] * bool(sources) + [os.environ.get("PYTHONPATH", "")]
-    command = [sys.executable, HERE / "camera_times.py", *measures]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
-    return json.loads(subprocess.check_output(command, env=environment))
+HERE, SECONDS = Path(__file__).parent, 20.0
 
 
 def embree(seed: int) -> float:
@@ -93,19 +80,10 @@ def stereo_over_ros() -> tuple[float, float]:
 
 
 def rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, one_core():
-        archive = subprocess.check_output(["git", "-C", HERE.parent, "archive", FIRST_RELEASE])
-        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-        first_release, shared = Path(folder, "src", "moonyard"), ("frame", "step", "vector_step")
-        rounds = [
-            (run_times(None, *shared, "first_frame", "ogre"), run_times(first_release, *shared))
-            for _ in range(ROUNDS)
-        ]
+    both = least_times("camera_times.py", ("frame", "step", "vector_step"), ("first_frame", "ogre"))
+    new, old = ({name: 1000 * seconds for name, seconds in times.items()} for times in both)
+    with one_core():
         rays = statistics.median(map(embree, range(5)))
-    new, old = (
-        {name: 1000 * min(one[name] for one in runs) for name in runs[0]}
-        for runs in zip(*rounds, strict=True)
-    )
     yield Row("A 640×480 frame, ms", new["frame"])
     yield Row("The first release's ray tracer, ms", old["frame"])
     yield Row("Gazebo's Ogre in software, ms", new["ogre"])

@@ -12,35 +12,13 @@ import gymnasium
 import mujoco
 import numpy as np
 
-import moonyard
 from moonyard.runtime.workers.process import ProcessWorker
 from moonyard.state import DEFAULT_RATE
+from step_times import SEEDS, STEPS, expert_actions, timed_episode
 from table import NAVIGATE, Row, at_least, one_core
 
-SEEDS, STEPS = range(100, 107), 300
 REPEATS = 3
 BASELINE_SEEDS, BASELINE_STEPS = SEEDS[:3], 100
-
-
-def expert_actions(env: Any, seed: int) -> list[np.ndarray]:
-    """Replaying them times the environment on a real drive, without timing the agent."""
-    agent, actions = moonyard.make_agent("expert", env), []
-    observation, info = env.reset(seed=seed)
-    while len(actions) < STEPS and "outcome" not in info:
-        actions.append(agent(observation))
-        observation, *_, info = env.step(actions[-1])
-    return actions
-
-
-def timed_episode(env: Any, seed: int, actions: list[np.ndarray]) -> tuple[float, float]:
-    """Seconds for the reset, and for each step. Gazebo loads its physics in the first step."""
-    started = time.perf_counter()
-    env.reset(seed=seed)
-    env.step(actions[0])
-    running = time.perf_counter()
-    for action in actions[1:]:
-        env.step(action)
-    return running - started, (time.perf_counter() - running) / (len(actions) - 1)
 
 
 def bare_step(env: Any, seed: int, actions: list[np.ndarray]) -> float:
@@ -83,6 +61,10 @@ def rows() -> Iterator[Row]:
             name: stack.enter_context(gymnasium.make(NAVIGATE, engine=name))
             for name in ("gazebo", "mujoco")
         }
+        # A bare loop has no soil, so it is compared with an environment on rigid ground.
+        envs["rigid"] = stack.enter_context(
+            gymnasium.make(NAVIGATE, engine="mujoco", overrides={"soil": None})
+        )
         for seed in SEEDS:
             drives = {name: expert_actions(env, seed) for name, env in envs.items()}
             actions, tries = drives["mujoco"], defaultdict(list)
@@ -91,7 +73,7 @@ def rows() -> Iterator[Row]:
                     reset, step = timed_episode(env, seed, drives[name])
                     tries[f"{name} reset"].append(reset)
                     tries[name].append(step)
-                tries["bare"].append(bare_step(envs["mujoco"], seed, actions))
+                tries["bare"].append(bare_step(envs["rigid"], seed, drives["rigid"]))
             for name, values in tries.items():
                 times[name].append(min(values))
             if seed in BASELINE_SEEDS:
@@ -119,6 +101,8 @@ def rows() -> Iterator[Row]:
         yield Row(f"{label}, ms to a new world", 1000 * median(times[key]))
     yield Row("Gazebo steps over the baseline's, at an equal step", ratio("baseline", "gazebo"))
     yield at_least("Baseline's restart over Gazebo's reset", ratio("restart", "gazebo reset"), 12)
-    yield at_least("MuJoCo steps over the bare loop's", ratio("bare", "mujoco"), 0.6)
+    yield at_least(
+        "MuJoCo steps over the bare loop's, on rigid ground", ratio("bare", "rigid"), 0.6
+    )
     kept = 1 / (1 + ratio("mujoco reset", "mujoco") / STEPS)
     yield at_least(f"MuJoCo's rate kept with a new world every {STEPS} steps", kept, 0.65)

@@ -16,8 +16,13 @@ import typer
 from PIL import Image
 
 import moonyard
+from moonyard.engines import make_engine
+from moonyard.envs import EpisodeLoop
 from moonyard.envs.robot_episode import RobotEpisode
-from moonyard.world.camera import Camera
+from moonyard.evaluation.robot_check.trial import Standing
+from moonyard.robots import load_robot
+from moonyard.state import Pose
+from moonyard.world.camera import Camera, Lens
 
 TASKS: dict[str, tuple[str, int, float, dict[str, Any]]] = {
     "navigate": ("Navigate", 3, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
@@ -28,6 +33,7 @@ TASKS: dict[str, tuple[str, int, float, dict[str, Any]]] = {
     "rendezvous": ("Rendezvous", 1, 20, {}),
     "peg_in_hole": ("PegInHole", 1, 5, {}),
     "push": ("Push", 4, 8, {}),
+    "excavate": ("Excavate", 1, 60, {}),
 }
 """Each picture's task, seed, time in seconds, and arguments."""
 LIGHTS = """extends: rover
@@ -76,6 +82,50 @@ def cameras(size: tuple[int, int]) -> list[Image.Image]:
         return [at(5, episode("Navigate", seed, **own), size, 1) for seed, own in views]
 
 
+def from_robot(own: RobotEpisode, eye: Any, target: Any, size: tuple[int, int]) -> Image.Image:
+    """Render between two points that are given relative to the robot's position and heading."""
+    pose = own.body.pose
+    level = Pose.from_angles(pose.position, yaw=pose.heading)
+    lens = Lens(2 * size[0], 2 * size[1], 60)
+    camera = Camera.looking(*level.transform(np.array([eye, target], float)), lens)
+    return Image.fromarray(own.sensors.cameras.stage(own.now).render(camera).rgb).reduce(2)
+
+
+def embedded() -> RobotEpisode:
+    """Return a rover that has spun its wheels for a while on a slope that is too steep for it."""
+    keys = {
+        "soil": "lunar",
+        "terrain.slope": {"angle": 20, "azimuth": 0},
+        "sun.azimuth": 250,
+        "appearance.ambient": 0.12,
+    }
+    world, robot = moonyard.generate("flat", 0, keys), load_robot("rover")
+    with make_engine("mujoco") as engine:
+        loop = EpisodeLoop(engine, world, robot, Standing, ["robot"])
+        loop.advance({"robot": robot.command(0.6, 0)}, 300)
+    return loop.robot_episodes["robot"]
+
+
+def soil(size: tuple[int, int]) -> list[Image.Image]:
+    def until(time: float, steps: Iterator[RobotEpisode]) -> RobotEpisode:
+        return next(own for own in steps if own.now.time >= time)
+
+    moon = until(16, episode("Navigate", 1, scenario="moon_crater_field"))
+    mars = until(20, episode("Navigate", 3, **TASKS["navigate"][3]))
+    works = until(232, episode("Excavate", 1, overrides={"task.volume": 0.15}))
+    berm = (
+        Pose.from_angles(works.body.pose.position, yaw=works.body.pose.heading)
+        .inverse()
+        .transform(works.task.goal)
+    )
+    return [
+        from_robot(moon, (1.6, 1.0, 1.3), (-1.0, 0, -0.1), size),
+        from_robot(mars, (5.0, 3.5, 3.6), (-2.0, 0, 0), size),
+        from_robot(embedded(), (-0.6, -1.3, 0.45), (-0.05, -0.2, -0.05), size),
+        from_robot(works, berm + np.array([1.7, -1.9, 1.1]), berm * (0.6, 1, 1), size),
+    ]
+
+
 def animation(path: Path) -> None:
     scenes: list[tuple[str, int, int, dict[str, Any]]] = [
         ("Navigate", 1, 30, {"scenario": "moon_crater_field"}),
@@ -97,6 +147,7 @@ def main(folder: Path) -> None:
     }
     pictures["tasks"] = sheet([one.resize((500, 350)) for one in pictures.values()][:6], 3)
     pictures["cameras"] = sheet(cameras((720, 450)), 2)
+    pictures["soil"] = sheet(soil((720, 450)), 2)
     for name, one in pictures.items():
         one.save(folder / f"{name}.jpg", quality=85)
     animation(folder / "worlds.webp")

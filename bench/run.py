@@ -13,6 +13,7 @@ SECTIONS = (
     "terrain",
     "assets",
     "engines",
+    "soil",
     "scaling",
     "ros",
     "cameras",

@@ -15,6 +15,8 @@ ROWS = [
     # The first of each task also has the random agent try.
     ("Navigate-v0", "rocker_bogie", "test-mars"),
     ("Navigate-v0", "rocker_bogie", "test"),
+    ("Excavate-v0", "excavator", "test"),
+    ("Excavate-v0", "excavator", "test-mars"),
     ("Fly-v0", "helicopter", "test"),
     ("SampleCollection-v0", "arm", "test"),
     ("SampleCollection-v0", "arm", "test-mars"),

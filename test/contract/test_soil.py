@@ -61,9 +61,9 @@ def test_slip_on_slopes_is_that_of_nasas_test_rover(engine, mgru3, angle):
     assert climbing_slip(engine, mgru3, angle) == pytest.approx(MGRU3_2021[angle], abs=12)
 
 
-@pytest.mark.parametrize("angle", [10, 20])
+@pytest.mark.parametrize("angle", [10, 20, 25])
 def test_halving_the_physics_step_hardly_changes_slip(engine, mgru3, angle):
-    usual, fine = (climbing_slip(engine, mgru3, angle, 8, physics__step=s) for s in (0.01, 0.005))
+    usual, fine = (climbing_slip(engine, mgru3, angle, 12, physics__step=s) for s in (0.01, 0.005))
     assert fine == pytest.approx(usual, abs=3)
 
 

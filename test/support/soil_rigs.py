@@ -7,30 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from moonyard.robots import load_robot
-from moonyard.robots.model import SoilWheel
-from moonyard.soil.building import wheel_record
-from moonyard.soil.ground import DeformableGround
-from moonyard.soil.properties import UNIFORM, Properties
-from moonyard.soil.wheels import wheel_force
 from moonyard.state import Command, Pose
 from support.scenes import flat, rover
 
 MGRU3_2021 = {0: 3.2, 5: 5.2, 10: 13.5, 15: 43.4, 20: 75.6, 25: 88.5}
 MGRU3_2022 = {0: 2.5, 5: 5.1, 10: 10.4, 15: 35.5, 20: 73.8, 25: 83.8, 30: 89.7}
 """NASA's percent slip by degrees of slope. docs/reference/soil.md gives the source."""
-SINGLE_WHEEL = {
-    0: (-1.7, -1.7),
-    5: (8.1, 8.1),
-    10: (13.8, 16.9),
-    20: (20.1, 20.1),
-    30: (19.9, 22.3),
-    40: (21.5, 24.9),
-    50: (24.4, 24.4),
-    60: (21.8, 25.7),
-    70: (25.0, 29.7),
-    80: (31.3, 33.6),
-}
-"""The range of NASA's atan(pull / load) on GRC-3, in degrees, by percent slip."""
 RIM_SPEED = 0.2
 
 
@@ -114,28 +96,3 @@ def gantry(folder, height, **bucket):
     return replace(
         load_robot(folder / "gantry.yaml").body("robot", Pose((0, 0, height))), anchored=True
     )
-
-
-def single_wheel_pull(soil, slips):
-    """Return atan(pull / load), in degrees, of NASA's test wheel when it is driven at fixed slips.
-
-    The wheel carries 17.5 kg. It is free to sink, and is moved along as a test rig would move it.
-    """
-    world, mass, step, angles = flat(soil=soil, physics__gravity=9.81), 17.5, 0.01, []
-    usual = Properties.of(world.settings.soil, 9.81)
-    for slip in slips:
-        wheels = wheel_record(SoilWheel("", np.zeros(3), 0.25, 0.2, 0.025, 24), mass, 9.81)
-        wheels["axis"], wheels["least_mass"], wheels["rim_mass"] = (0, 1, 0), mass, mass
-        surface, motion, pulls = (
-            DeformableGround(world.heights, world.size, True).surface,
-            np.zeros(13),
-            [],
-        )
-        motion[[2, 6, 7, 11]] = 0.25, 1, RIM_SPEED * (1 - slip), RIM_SPEED / 0.25
-        for _ in range(1500):
-            wheel_force(surface, usual, UNIFORM, wheels[0], motion, wrench := np.zeros(6), step)
-            motion[9] += step * (wrench[2] / mass - 9.81)
-            motion[:3] += step * motion[7:10]
-            pulls.append(wrench[0])
-        angles.append(math.degrees(math.atan(np.mean(pulls[750:]) / (mass * 9.81))))
-    return angles

@@ -1,4 +1,4 @@
-"""Robots with no wheels under ROS 2: their own topics, and the same episodes as without it."""
+"""Robots other than plain rovers under ROS 2: their own topics, and the same episodes as without it."""
 
 from contextlib import closing
 
@@ -6,6 +6,7 @@ import gymnasium
 import numpy as np
 import pytest
 from geometry_msgs.msg import PoseStamped, Twist, Vector3, Wrench
+from moonyard_interfaces.msg import Metrics, Wheels, Zones
 from moonyard_interfaces.srv import Step
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Bool, Float64
@@ -39,6 +40,30 @@ def test_a_helicopter_climbs_by_cmd_vel(client):
         assert state.twist.linear.z == pytest.approx(1, abs=0.05)
         client.until(lambda: len(collective) == 40)
         assert 0.3 < collective[-1].data == state.collective < 1
+
+
+def test_an_excavator_digs_by_topics_and_its_ruts_reach_gymnasium(client):
+    with closing(Instance("/pit", task="excavate", cmd_vel_timeout=20)):
+        client.reset("/pit", seed=2)
+        zones = client.listen(Zones, "/pit/robot/zones", latched=True)
+        kinds = {"payload": Float64, "wheels": Wheels, "metrics": Metrics}
+        payload, wheels, metrics = (client.listen(k, f"/pit/robot/{n}") for n, k in kinds.items())
+        lowered = JointState(name=["lift", "tilt"], position=[0.46, -0.11])
+        command(client, "/pit", JointState, "joint_commands", lowered)
+        client.step("/pit", 25)
+        command(client, "/pit", Twist, "cmd_vel", Twist(linear=Vector3(x=0.2)))
+        client.step("/pit", 20)
+        client.until(lambda: zones and len(payload) == len(wheels) == len(metrics) == 45)
+        assert [(one.name, one.radius) for one in zones[-1].zones] == [("dig", 1.3), ("berm", 0.7)]
+        assert payload[0].data == 0 < 3 < payload[-1].data
+        assert wheels[-1].names[0] == "front_left_axle"
+        assert min(wheels[-1].sinkage) > 0.001 and min(wheels[-1].slip) > 0.02
+        assert dict(zip(metrics[-1].names, metrics[-1].values, strict=True))["energy"] > 1
+
+        remote, body = drive("Excavate", 40, engine="ros", namespace="/pit")
+    direct, same = drive("Excavate", 40, engine="gazebo")
+    assert remote == direct  # The height scans include the ruts.
+    assert body.wheels.torque.tolist() == same.wheels.torque.tolist() != [0] * 4
 
 
 def test_a_spacecraft_burns_by_cmd_wrench_and_by_gymnasium(client):

@@ -14,6 +14,8 @@ from typer.testing import CliRunner
 import moonyard
 from moonyard.agents.rollout import play
 from moonyard.cli import app
+from moonyard.engines import make_engine
+from moonyard.evaluation.robot_check.checks import check_robot
 from moonyard.robots import load_robot
 from moonyard.robots.robot_file import BUILT_IN
 from support import rigs
@@ -174,3 +176,14 @@ def test_a_rover_with_more_parts_learns_to_drive_at_another_rate(algorithm, tmp_
     CliRunner().invoke(app, [*words.split(), *more], catch_exceptions=False)
     policy = moonyard.load_policy(tmp_path / "run")
     assert (policy.action_repeat, policy(np.zeros(266)).shape) == (8, (2,))
+
+
+def test_check_says_when_a_bucket_cannot_dig_or_dump(tmp_path):
+    (path := tmp_path / "robot.yaml").write_text(
+        "extends: rover\nbucket: {position: [0.45, 0, 0], width: 0.4, capacity: 0.01}\n"
+    )
+    with make_engine("mujoco") as engine:
+        fixed, good = (check_robot(engine, load_robot(one), 1.62)[0] for one in (path, "excavator"))
+    assert ["reach the ground" in one for one in fixed.problems] == [True, False]
+    assert "empty" in fixed.problems[1]
+    assert not good.problems

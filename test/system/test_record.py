@@ -248,3 +248,18 @@ def test_lerobot_describes_ones_own_task_as_its_base_if_it_has_no_words(tmp_path
     export("lerobot", *record(tmp_path / "set", 1, "Fly-v0", "zero", overrides=own), iter)
     tasks = pq.read_table(tmp_path / "set/lerobot/meta/tasks.parquet")["task"]
     assert tasks.to_pylist() == ["Take off, pass waypoints, and land on safe ground."]
+
+
+def test_a_recording_holds_the_wheels_states_and_the_payload(tmp_path):
+    out = tmp_path / "set"
+    keys = sets({"task.time_limit": 32})
+    command = "record", "Excavate-v0", "--agent", "expert", "--engine", "mujoco", "--workers", "1"
+    run(*command, *keys, "--episodes", "1", "--seed", "1", "--out", out)
+    dataset = open_dataset(out)
+    (episode,) = dataset
+    shapes = {name: rows.shape for name, rows in episode.soil.items()}
+    assert shapes == {**dict.fromkeys(("sinkage", "slip", "torque"), (321, 4)), "payload": (321, 1)}
+    assert episode.soil["payload"].max() > 10
+    assert 0.003 < np.median(episode.soil["sinkage"]) < 0.02
+    with dataset.make_env() as env:
+        assert replay(env.unwrapped, episode).difference == ""

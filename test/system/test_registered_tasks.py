@@ -75,7 +75,7 @@ def test_the_smallest_task_passes_gymnasiums_checker_and_can_be_done():
 @pytest.mark.parametrize("robot", ["helicopter", "lander"])
 def test_a_robot_without_wheels_can_be_put_on_the_ground(robot):
     moonyard.register_task("test/Stand-v0", Spin, robot=robot, scenario="mars_dunes")
-    env = gymnasium.make("test/Stand-v0", engine="mujoco")
+    env = gymnasium.make("test/Stand-v0", engine="mujoco", overrides={"soil": None})
     start = env.reset(seed=0)[1]["position"]
     for _ in range(10):
         info = env.step(np.zeros(env.action_space.shape))[4]

@@ -243,6 +243,7 @@ def test_a_recorded_bag_says_what_a_live_instance_does(client, tmp_path):
     (folder,) = export("mcap", dataset, recording, iter).glob("*/000000")
     bag = {topic: pairs[0][1] for topic, pairs in read_bag(folder).items()}
     own = {"/observation/state", "/truth", "/action", "/episode", "/instruction"}
+    own |= {f"/soil/{name}" for name in ("sinkage", "slip", "torque")}
     client.reset("/env0")
     offered = dict(client.node.get_topic_names_and_types())
     for topic in bag.keys() - own:

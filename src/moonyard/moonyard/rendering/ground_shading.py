@@ -261,7 +261,7 @@ def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
         for k in range(count):
             shown, gravel = ONE if batch.detail[k] > least else ZERO, batch.gravel[k]
             relief = f32(0.35) + gravel * f32(1 / 255)
-            relief *= ONE - f32(0.6) * max(batch.churned[k], batch.sand[k])
+            relief *= ONE - f32(0.6) * batch.churned[k]
             batch.light[k] += shown * relief * (found[0, k] * PER_LIGHT - ONE)
             batch.albedo[k] *= ONE + shown * (found[1, k] * PER_ALBEDO - ONE)
             batch.gravel[k] = gravel + found[2, k]

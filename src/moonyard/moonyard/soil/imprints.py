@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
-from moonyard.soil.surface import CELL, Surface, base_height, cell, deposit, press
+from moonyard.soil.surface import CELL, Surface, base_height, cell, change, deposit, press
 from moonyard.soil.vectors import Vec, add, dot, get, put, rotated, unit
 
 DEEPER = 5e-4
 """A body is printed again once it has sunk by this much more, in m."""
+SMOOTH = 1e-4
+"""A ridge lower than this, in m, is not flattened."""
 BURIED, MAX_DEPTH = 1.1, 0.25
 """Soil closes over a wheel that is deeper than this many radii, and a collider this deep in m."""
 MAX_REACH = 4.0
@@ -50,6 +52,9 @@ def leave_rut(
             if covered > 0 and abs(along) < chord:
                 own = depth - radius + math.sqrt(radius**2 - along**2)
                 volume += press(surface, i, j, covered * own)
+                if covered == 1:
+                    _flatten(surface, i, j, round(cos), round(sin))
+                    _flatten(surface, i, j, -round(sin), round(cos))
     if not volume:
         return
     # Of what slip has dug out, half is thrown behind the wheel. The rest is squeezed aside.
@@ -65,6 +70,21 @@ def leave_rut(
                 deposit(surface, at[0], at[1], (volume - thrown) / 12)
         along, out = -math.copysign(chord + 3 * CELL, rim), (k - 1) * wheel.width / 3
         deposit(surface, x + along * cos - out * sin, y + along * sin + out * cos, thrown / 3)
+
+
+@exact_kernel
+def _flatten(surface: Surface, i: int, j: int, east: int, north: int) -> None:
+    """Spread a ridge of spoil at a cell onto the two beside it, as a wheel that rolls over it does."""
+    own, first, second = (
+        cell(surface, i, j),
+        cell(surface, i + east, j + north),
+        cell(surface, i - east, j - north),
+    )
+    ridge = own[0] + own[1] - (first[0] + first[1] + second[0] + second[1]) / 2
+    if ridge > SMOOTH:
+        change(surface, i, j, -ridge / 2, 0.0)
+        change(surface, i + east, j + north, ridge / 4, 0.0)
+        change(surface, i - east, j - north, ridge / 4, 0.0)
 
 
 @exact_kernel

@@ -13,9 +13,9 @@ from moonyard.soil.properties import Properties, passive_pressure
 STRIPS = 6
 PEAK = 0.4, 0.15
 """The coefficients (a, b) of the angle of peak pressure: (a + b × slip) × the entry angle."""
-SMOOTH_DIGGING, GROUSER_DIGGING = 0.15, 0.2
+SMOOTH_DIGGING, GROUSER_DIGGING = 0.15, 0.1
 """The layer that a slipping wheel carries back, as shares of its sinkage and of its grousers."""
-GROUSER_THRUST = 2.0
+GROUSER_THRUST = 3.0
 """A grouser's thrust, as a multiple of Rankine's for a smooth wall. It was fitted to NASA's tests."""
 STILL, CRAWL = 1e-6, 1e-3
 """The speeds, in m/s, below which a rim counts as still, and its slip stops moving the peak."""

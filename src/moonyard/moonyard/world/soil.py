@@ -18,7 +18,7 @@ LUNAR = {
     "density": 1500.0,
     "repose_angle": None,
 }
-GRC = LUNAR | {"cohesion": 0.0, "shear_modulus": 0.024}
+GRC = LUNAR | {"cohesion": 0.0, "shear_modulus": 0.027}
 SOILS: dict[str, dict[str, Any]] = {
     "lunar": LUNAR,
     "grc1": GRC | {"friction_angle": 37.2, "density": 1730.0},
