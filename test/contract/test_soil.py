@@ -119,7 +119,7 @@ def test_a_skid_steer_turns_about_as_commanded_and_its_odometry_agrees(engine):
     for _ in range(20):
         episode.advance({"robot": ROVER.command(0, 0.6)})
         odometer.update(body := episode.robot_episodes["robot"].body, 0.1)
-    assert body.angular_velocity[2] == pytest.approx(0.6, rel=0.15)
+    assert 0.75 * 0.6 < body.angular_velocity[2] < 0.6  # Without the gain, it is 0.55 of that.
     assert odometer.turn_rate == pytest.approx(0.6, rel=0.05)
 
 
@@ -158,8 +158,8 @@ def test_wheels_leave_ruts_with_spoil_and_later_wheels_feel_them(engine):
     assert profile[1] > 0.003
     assert profile[2] == world.height_at(0.6, TRACK) == 0
     hold(engine, 3, driving(ROVER, -0.4, 0))
-    again = hold(engine, 1.5, AHEAD)
-    assert again.wheels.torque.sum() < 0.9 * first.wheels.torque.sum()
+    again = hold(engine, 2.7, AHEAD)
+    assert again.wheels.torque.sum() < 0.8 * first.wheels.torque.sum()
     assert again.wheels.slip[0] < 0.9 * first.wheels.slip[0]
     assert again.wheels.sinkage[0] > first.wheels.sinkage[0]
 

@@ -47,7 +47,10 @@ def stay_idle(env, seed):
     last = env.unwrapped.now
     if env.spec.name not in STARTS_IN_FLIGHT:
         sunk = last.body.wheels.sinkage.max(initial=0)
-        assert has_settled(first.body, last.body, metres=0.05 + sunk, radians=0.1), case
+        # A large rover starts level above the highest ripple, and its suspension then gives way.
+        robot = env.unwrapped.robot
+        drop = max(0.05, robot.drive.wheel_radius / 4 if robot.has("drive") else 0)
+        assert has_settled(first.body, last.body, metres=drop + sunk, radians=0.1), case
     for name, prop in first.props.items():
         if not prop.angular_velocity.any():  # debris and satellites tumble from the start
             assert has_settled(prop, last.props[name], metres=0.02, radians=0.2), case

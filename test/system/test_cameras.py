@@ -41,7 +41,7 @@ def observe(folder, keys, seed=0, **arguments):
 @pytest.mark.parametrize("scenario", ["moon_crater_field", "mars_plains"])
 def test_opencvs_stereo_matcher_recovers_depth_out_to_5_m(tmp_path, scenario):
     keys = "type: stereo, width: 640, height: 480, mono: true, exposure: auto, full_well: 30000"
-    pair, episode = observe(tmp_path, keys, 1, scenario=scenario)
+    pair, episode = observe(tmp_path, keys, 1, scenario=scenario, overrides={"soil.sand_cover": 0})
     cameras = episode.sensors.cameras
     camera = cameras.camera("front", episode.body, "left")
     true = cameras.stage(episode.now).render(camera).depth

@@ -48,7 +48,7 @@ def test_an_excavator_digs_by_topics_and_its_ruts_reach_gymnasium(client):
         zones = client.listen(Zones, "/pit/robot/zones", latched=True)
         kinds = {"payload": Float64, "wheels": Wheels, "metrics": Metrics}
         payload, wheels, metrics = (client.listen(k, f"/pit/robot/{n}") for n, k in kinds.items())
-        lowered = JointState(name=["lift", "tilt"], position=[0.46, -0.11])
+        lowered = JointState(name=["lift", "tilt"], position=[0.55, -0.2])
         command(client, "/pit", JointState, "joint_commands", lowered)
         client.step("/pit", 25)
         command(client, "/pit", Twist, "cmd_vel", Twist(linear=Vector3(x=0.2)))
