@@ -33,7 +33,7 @@ def test_the_cutting_force_is_that_of_the_earthmoving_equation(
     engine, tmp_path, gravity, rake, friction, force
 ):
     world = flat(soil="lunar", physics__gravity=gravity)
-    engine.reset(world, [gantry(tmp_path, -0.1, pitch=rake, friction_angle=friction, capacity=1)])
+    engine.reset(world, [gantry(tmp_path, -0.1, pitch=rake, friction_angle=friction, capacity=0.3)])
     hold(engine, 1, moving(0.1))
     bodies = [hold(engine, 0.1, moving(0.1)) for _ in range(20)]
     pushing = np.mean([body.joint_efforts[0] for body in bodies])
@@ -93,6 +93,12 @@ def _gradient(ground, x, y, span=0.03):
         x + span * np.array([-1, 1, 0, 0]), y + span * np.array([0, 0, -1, 1])
     )
     return (east - west) / (2 * span), (north - south) / (2 * span)
+
+
+def test_a_plate_that_is_pushed_down_bears_on_the_soil(engine, tmp_path):
+    engine.reset(flat(soil="lunar"), [gantry(tmp_path, 0.01, pitch=0, capacity=0.01)])
+    effort = hold(engine, 1, moving(lift=-0.02)).joint_efforts[1]
+    assert 40 * 1.62 - effort > 0.5 * 0.1 * 820_000 * 0.01
 
 
 def test_a_full_bucket_takes_no_more_and_rigid_ground_gives_nothing(engine, tmp_path):

@@ -15,7 +15,7 @@ from moonyard.soil.traction import climbed_slopes
 from moonyard.state import Command, Pose
 from moonyard.tasks import Navigate
 from support.scenes import NAVIGATE, ROVER, ROVER_MASS, driving, flat, hold, rover
-from support.soil_rigs import MGRU3_2021, climbing_slip, slope, write_mgru3
+from support.soil_rigs import MGRU3_2021, climbing_slip, slope, write_mgru3, write_walker
 
 RADIUS, WIDTH, TRACK = 0.15, 0.12, 0.32
 AHEAD = driving(ROVER, 0.4, 0)
@@ -185,6 +185,24 @@ def test_a_landers_pads_sink_and_leave_prints(engine):
     hold(engine, 1, Command(wrench=(0, 0, 2000, 0, 0, 0)))
     assert engine.ground.height_at([1, -1], [1, -1]) == pytest.approx([-depth] * 2, rel=0.15)
     assert engine.ground.volume() == pytest.approx(0, abs=1e-7)
+
+
+@pytest.mark.parametrize("sprung", [False, True])
+def test_light_jointed_feet_carry_a_heavy_body(engine, tmp_path, sprung):
+    walker, world = write_walker(tmp_path, sprung), flat(soil={"cohesive_modulus": 0})
+    engine.reset(world, [walker.body("robot", Pose((0, 0, 0.401)))])
+    bodies = [hold(engine, 0.1) for _ in range(50)]
+    depths = [0.4 - body.pose.position[2] - body.joint_positions.mean() for body in bodies]
+    expected = math.sqrt(30.4 * 1.62 / 4 / (820_000 * math.pi * 0.05))
+    assert depths[-1] == pytest.approx(expected, rel=1 if sprung else 0.2)
+    assert max(depths) < (4 if sprung else 1.3) * expected
+
+
+def test_a_scoop_on_the_base_leaves_the_robots_other_colliders_alone(engine, tmp_path):
+    scoop = "bucket: {position: [0.5, 0, -0.9], width: 0.3, capacity: 0.002}"
+    (path := tmp_path / "robot.yaml").write_text(f"extends: lander\n{scoop}")
+    engine.reset(flat(soil="lunar"), [load_robot(path).body("robot", Pose((0, 0, 1.152)))])
+    assert hold(engine, 3).pose.position == pytest.approx((0, 0, 1.125), abs=0.005)
 
 
 def test_a_hard_landing_sinks_further_and_does_not_bounce(engine):

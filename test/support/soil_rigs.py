@@ -96,3 +96,22 @@ def gantry(folder, height, **bucket):
     return replace(
         load_robot(folder / "gantry.yaml").body("robot", Pose((0, 0, height))), anchored=True
     )
+
+
+def write_walker(folder, sprung):
+    """Return a 30 kg body on four 0.1 kg feet, which slide on servos or on shock absorbers."""
+    inertia = '<inertia ixx="{0}" iyy="{0}" izz="{0}" ixy="0" ixz="0" iyz="0"/>'.format
+    feet = "".join(
+        f"""<link name="foot{k}"><inertial><mass value="0.1"/>{inertia(2e-4)}</inertial>
+        <collision><geometry><sphere radius="0.05"/></geometry></collision></link>
+        <joint name="leg{k}" type="prismatic"><parent link="base"/><child link="foot{k}"/>
+        <origin xyz="{x} {y} -0.35"/><axis xyz="0 0 1"/><dynamics damping="{40 * sprung}"/>
+        <limit lower="-0.02" upper="0.02" effort="1000" velocity="1"/></joint>"""
+        for k, (x, y) in enumerate(((0.4, 0.4), (0.4, -0.4), (-0.4, 0.4), (-0.4, -0.4)))
+    )
+    base = f'<link name="base"><inertial><mass value="30"/>{inertia(2)}</inertial></link>'
+    (folder / "walker.urdf").write_text(f'<robot name="walker">{base}{feet}</robot>')
+    keys = {"model": "walker.urdf", "lights": {"lamp": {}}}
+    keys |= {} if sprung else {"joints": {f"leg{k}": {"control": "position"} for k in range(4)}}
+    (folder / "walker.yaml").write_text(json.dumps(keys))
+    return load_robot(folder / "walker.yaml")

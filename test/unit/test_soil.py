@@ -11,6 +11,7 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.rendering import render
 from moonyard.rendering.raycast import trace
+from moonyard.robots import load_robot
 from moonyard.soil import ground as ground_module
 from moonyard.soil.digging import cutting_force
 from moonyard.soil.ground import DeformableGround
@@ -55,13 +56,33 @@ def test_a_named_soil_replaces_inherited_values_and_can_be_overridden(tmp_path):
         1730,
         0.8,
     )
-    both = {"soil": "mars_sand", "soil.friction_angle": 30}
-    assert Scenario.load("flat", both).resolve(0)[0].soil.exponent == 1.3
+    for keys in (
+        {"soil.friction_angle": 30, "soil": "mars_sand"},
+        {"soil": {"name": "mars_sand", "friction_angle": 30}},
+        {"soil.friction_angle": 30, "soil.name": "mars_sand"},
+    ):
+        soil = Scenario.load("moon_mare", keys).resolve(0)[0].soil
+        assert (soil.exponent, soil.friction_angle, soil.cohesion) == (1.3, 30, 270)
     either = Scenario.load("flat", {"soil": {"choice": ["grc1", "grc3"]}})
     assert {either.resolve(seed)[0].soil.friction_angle for seed in range(12)} == {37.2, 42}
     assert flat(soil="lunar").settings.soil == Soil()
     with pytest.raises(MoonyardError, match=r"soil: there is no soil 'grc-1'.*grc1"):
         flat(soil="grc-1")
+
+
+@pytest.mark.parametrize(
+    ("keys", "reason"),
+    [
+        ("position: [450, 0, -160]", "position: should be in metres"),
+        ("capacity: 5", "capacity: should be in m³"),
+        ("link: front_left_wheel", "link: is a wheel"),
+        ("link: scoop", "bucket.link"),
+    ],
+)
+def test_a_bucket_that_cannot_be_right_is_refused(tmp_path, keys, reason):
+    (path := tmp_path / "robot.yaml").write_text(f"extends: rover\nbucket: {{width: 0.4, {keys}}}")
+    with pytest.raises(MoonyardError, match=reason):
+        load_robot(path)
 
 
 def test_an_upright_smooth_blade_meets_rankines_passive_force():

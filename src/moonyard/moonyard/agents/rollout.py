@@ -1,7 +1,7 @@
 """Running an agent for one episode."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import gymnasium
@@ -21,6 +21,7 @@ class Rollout:
     track: np.ndarray
     """The true position at the start and after each step."""
     duration: float
+    metrics: Mapping[str, float] = field(default_factory=dict)
 
 
 def play(
@@ -41,6 +42,5 @@ def play(
         watch()
     robot_episode = env.get_wrapper_attr("robot_episode")
     goal, seconds = robot_episode.task.goal, round(robot_episode.now.time, 6)
-    return Rollout(
-        seed, first["parameters"], info["outcome"], total, goal, np.array(track), seconds
-    )
+    ending = info["outcome"], total, goal, np.array(track), seconds, info.get("metrics", {})
+    return Rollout(seed, first["parameters"], *ending)

@@ -43,7 +43,10 @@ def scenario_schema() -> Schema:
     writer = _Writer(distributions=True)
     writer.special["props.each.base"] = writer.value(Literal[(*BASES, None)], "base")
     names, own = Literal[(*SOILS,)], Soil | None
-    writer.special["soil"] = {"anyOf": [writer.value(one, "soil") for one in (own, names)]}
+    named = {"type": "object", "required": ["name"], "properties": {"name": {"enum": [*SOILS]}}}
+    writer.special["soil"] = {
+        "anyOf": [*(writer.value(one, "soil") for one in (own, names)), named]
+    }
     scales = (writer.value(kind, "scale") for kind in (Factor, tuple[Factor, Factor, Factor]))
     writer.special["vary.geometry.scale"] = {"anyOf": list(scales)}
     writer.special["props.each.vary"] = writer.value(Variation, "vary")

@@ -83,6 +83,8 @@ def run(
             "friction": rollout.parameters["physics.friction"],
             "seconds": rollout.duration,
             "return": rollout.total_reward,
+            **({"metrics": rollout.metrics} if as_json and rollout.metrics else {}),
+            **({} if as_json else {k: rollout.metrics.get(k, "") for k in played[0].metrics}),
             "outcome": rollout.outcome,
         }
         for rollout in played

@@ -17,7 +17,7 @@ from moonyard.robots.description.inertia import with_masses
 from moonyard.robots.description.reading import load_description
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.parts import Drive, Gripper, Joints, Part
+from moonyard.robots.parts import Bucket, Drive, Gripper, Joints, Part
 from moonyard.robots.robot import Robot
 from moonyard.robots.robot_file import (
     BUILT_IN,
@@ -27,6 +27,7 @@ from moonyard.robots.robot_file import (
     validate_keys,
 )
 from moonyard.robots.settings import RobotSettings
+from moonyard.state import Pose
 
 DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml")
 
@@ -178,5 +179,7 @@ def _assembled(
         report.refuse("joints", "commands nothing. Give a joint a `control`, or add another part.")
     if robot.has("drive"):
         robot.drive.check_clearance(model, np.array(robot.home), report)
+    if robot.has("bucket"):
+        robot.part(Bucket).check_link(robot.body("", Pose()), report)
     report.raise_problems()
     return replace(robot, changes=tuple(report.changes))

@@ -33,7 +33,7 @@ from moonyard.soil.vectors import (
 from moonyard.terrain.grid import height_of
 
 ITERATIONS = 6
-CORRECTION = 0.2
+CORRECTION = 0.4
 """The fraction of a position error that one physics step removes."""
 NEAR = 1e-3
 """A point this close above the ground, in m, may be pushed onto it by another's force."""

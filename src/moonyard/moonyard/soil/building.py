@@ -9,21 +9,25 @@ import numpy as np
 
 from moonyard.robots.model import Body, Link, Model, SoilTool, SoilWheel
 from moonyard.soil.bearing import LINK, POINT
-from moonyard.soil.colliders import Collider
+from moonyard.soil.colliders import Bearer, Collider, with_tool
 from moonyard.soil.digging import TOOL
 from moonyard.soil.imprints import SHAPE
-from moonyard.soil.inertia import inverse_inertia, least_masses, rigid_groups, with_spin_inertia
+from moonyard.soil.inertia import (
+    foot_shares,
+    inverse_inertia,
+    least_masses,
+    rigid_groups,
+    supported,
+    with_spin_inertia,
+)
 from moonyard.soil.model import Arrays, Member, SoilModel
 from moonyard.soil.properties import Properties, soil_map
-from moonyard.soil.surface import CELL
 from moonyard.soil.wheels import WHEEL
 from moonyard.state import Inertial, Pose
 from moonyard.world import World
 
 SETTLING = 20
 """The fewest physics steps in which a link learns the load that the rest of its robot lays on it."""
-EDGE_CLEARANCE = 4 * CELL
-"""The points of a tool that are nearer than this to its edge, in m, cut and do not bear."""
 
 
 def on_soil(world: World, bodies: Sequence[Body]) -> tuple[list[Body], SoilModel | None]:
@@ -37,7 +41,7 @@ def on_soil(world: World, bodies: Sequence[Body]) -> tuple[list[Body], SoilModel
         solid = prop.solid
         colliders = [(Collider.of_hull(piece), solid.friction, -1) for piece in solid.hulls]
         inertial = Inertial(solid.mass, solid.centre, solid.inertia)
-        builder.add_link((index, ""), inertial, solid.mass, colliders)
+        builder.add_link((index, ""), inertial, colliders, solid.mass)
     repose = math.tan(math.radians(soil.repose_angle or soil.friction_angle))
     constants = np.array([*Properties.of(soil, physics.gravity), repose, physics.step])
     return simulated, builder.model(soil_map(world).looseness, constants)
@@ -85,6 +89,7 @@ class _Builder:
         """Add a robot, whose masses are multiplied by `scale`. Return it as it is simulated."""
         index, model, first, tool = len(self._members), body.model, len(self._rows[WHEEL]), None
         rolling = {model.joint(wheel.joint).child for wheel in body.wheels}
+        feet = foot_shares(body)
         for anchor, (inertial, links) in rigid_groups(model, rolling).items():
             if body.anchored and anchor == model.links[0].name:
                 continue
@@ -95,15 +100,17 @@ class _Builder:
                 for shape in link.collisions
                 if shape.touches != "objects"
             ]
+            inertial, borne = supported(body, anchor, inertial, feet.get(anchor))
             inertial = Inertial(scale * inertial.mass, inertial.centre, scale * inertial.inertia)
             offsets = {link.name: offset for link, offset in links}
-            if body.tool and body.tool.link in offsets:
-                tool, edge = len(self._rows[TOOL]), offsets[body.tool.link] @ body.tool.pose
-                self._add_tool(index, body.tool, edge, inertial)
-                colliders = [(_behind(one[0], body.tool, edge), *one[1:]) for one in colliders]
-                self.add_link((index, anchor), inertial, scale * model.mass, colliders, True)
-            elif colliders:
-                self.add_link((index, anchor), inertial, scale * model.mass, colliders)
+            if digs := body.tool if body.tool and body.tool.link in offsets else None:
+                tool, edge = len(self._rows[TOOL]), offsets[digs.link] @ digs.pose
+                owner = self._owner(index, digs.link)
+                self._add_tool(owner, digs, edge, inertial)
+                colliders = with_tool(colliders, digs, edge, owner)
+            if colliders:
+                masses = scale * model.mass, scale * borne
+                self.add_link((index, anchor), inertial, colliders, *masses, is_tool=bool(digs))
         model = self._add_wheels(index, body, scale) if body.wheels else model
         names = tuple(wheel.joint for wheel in body.wheels)
         self._members.append(Member(names, slice(first, first + len(names)), tool))
@@ -115,11 +122,12 @@ class _Builder:
         self,
         name: tuple[int, str],
         inertial: Inertial,
+        colliders: Sequence[Bearer],
         body_mass: float,
-        colliders: Sequence[tuple[Collider, float, int]],
+        borne: float = 0.0,
         is_tool: bool = False,
     ) -> None:
-        """Add a link with its colliders, each with its friction and the index of its owner."""
+        """Add a link. `borne` is the mass that it is expected to carry besides its own."""
         points, shapes, reach = self._point_count, len(self._rows[SHAPE]), 0.0
         for (centres, areas, planes, radius), friction, owner in colliders:
             if not len(centres):
@@ -137,7 +145,8 @@ class _Builder:
                 self._plane_count += len(planes)
         mass = max(inertial.mass, 1e-6)
         # An estimate that changed faster than this would set the whole robot swinging.
-        learning = 1 / max(SETTLING, 5 * body_mass / mass) if body_mass > 1.001 * mass else 0.0
+        steps = 5 * (mass + borne if borne else body_mass) / mass
+        learning = 1 / max(SETTLING, steps) if body_mass > 1.001 * mass else 0.0
         record = _records(
             LINK,
             points=(points, self._point_count),
@@ -149,6 +158,7 @@ class _Builder:
             body_mass=body_mass,
             is_tool=is_tool,
             learning=learning,
+            carried=((0, 0, -borne * self._gravity), (0, 0, 0)),
         )
         self._rows[LINK].append(record)
         self._names.append(name)
@@ -174,7 +184,7 @@ class _Builder:
             self._names.append((index, link.name))
         return model
 
-    def _add_tool(self, index: int, tool: SoilTool, edge: Pose, inertial: Inertial) -> None:
+    def _add_tool(self, owner: int, tool: SoilTool, edge: Pose, inertial: Inertial) -> None:
         length = math.sqrt(tool.capacity / tool.width)
         hold = edge.transform(length * np.array([-0.7, 0, 0.4]))
         arm = max(math.dist(point, inertial.centre) for point in (hold, edge.position))
@@ -182,7 +192,7 @@ class _Builder:
         record = _records(
             TOOL,
             link=len(self._names),
-            owner=self._owner(index, tool.link),
+            owner=owner,
             edge=edge.position,
             axes=edge.rotation.T,
             hold=hold,
@@ -191,16 +201,6 @@ class _Builder:
             **{name: getattr(tool, name) for name in ("width", "height", "capacity", "dump_angle")},
         )
         self._rows[TOOL].append(record)
-
-
-def _behind(collider: Collider, tool: SoilTool, edge: Pose) -> Collider:
-    """Return the points of a tool's collider that can rest on the floor of its own cut."""
-    local = edge.inverse().transform(collider.points)
-    is_clear = (np.hypot(local[:, 0], local[:, 2]) > EDGE_CLEARANCE) & (local[:, 0] < 0)
-    # Soil in the bucket or heaped before the blade does not hold it up.
-    is_kept = is_clear & ((local[:, 2] < CELL) | (local[:, 0] < -tool.height))
-    points = edge.transform(local[is_kept] * (1, 0.5, 1))
-    return Collider(points, collider.areas[is_kept], np.zeros((0, 4)), collider.radius)
 
 
 def _without_ground_spheres(link: Link) -> Link:

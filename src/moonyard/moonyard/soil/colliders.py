@@ -1,6 +1,7 @@
 """The points and planes by which a collider bears on soil and leaves its print."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,11 +9,14 @@ import numpy as np
 
 from moonyard.assets.geometry.collision import Hull, hull
 from moonyard.assets.geometry.mesh import area_vectors
-from moonyard.robots.model import Shape
+from moonyard.robots.model import Shape, SoilTool
+from moonyard.soil.surface import CELL
 from moonyard.state import Pose
 
 SPACING, MAX_PARTS = 0.25, 4
 """A box has a point at least this often along each side, in m, up to this many intervals."""
+EDGE_CLEARANCE = 4 * CELL
+"""The points of a tool that are nearer than this to its edge, in m, cut and do not bear."""
 
 
 class Collider(NamedTuple):
@@ -44,6 +48,38 @@ class Collider(NamedTuple):
         silhouette = abs(area_vectors(convex.vertices[convex.faces])).sum(axis=0) / 2
         count = len(convex.vertices)
         return cls(convex.vertices, np.tile(2 * silhouette / count, (count, 1)), convex.planes())
+
+
+Bearer = tuple[Collider, float, int]
+"""A collider with its friction, and the index of the link that its contacts name."""
+
+
+def with_tool(bearers: Sequence[Bearer], tool: SoilTool, edge: Pose, owner: int) -> list[Bearer]:
+    """Return a link's colliders, with those that make up a tool reduced to the tool's underside.
+
+    Soil in a bucket, before a blade or beside their cut must not hold them up.
+    """
+    length, friction = (
+        2 * max(tool.height, math.sqrt(tool.capacity / tool.width)),
+        math.tan(tool.friction_angle),
+    )
+    others, underside = [], []
+    for bearer in bearers:
+        collider = bearer[0]
+        local = edge.inverse().transform(collider.points)
+        (x, y, z), apart = local.T, np.hypot(local[:, 0], local[:, 2])
+        if collider.radius or apart.max() > length or abs(y).max() > 0.6 * tool.width + CELL:
+            others.append(bearer)
+        elif (
+            is_kept := (apart > EDGE_CLEARANCE) & (x < 0) & ((z < CELL) | (x < -tool.height))
+        ).any():
+            underside.append((local[is_kept] * (1, 0.5, 1), collider.areas[is_kept]))
+    if not underside:  # The plate itself then bears, a little way behind the edge.
+        areas = abs(edge.rotation) @ (CELL, 0, EDGE_CLEARANCE) * tool.width / 2
+        local = np.array([(-EDGE_CLEARANCE, side * tool.width / 4, 0) for side in (-1, 1)])
+        underside.append((local, np.tile(areas, (2, 1))))
+    own = (Collider(edge.transform(local), areas, np.zeros((0, 4))) for local, areas in underside)
+    return [*others, *((one, friction, owner) for one in own)]
 
 
 @lru_cache(256)

@@ -46,6 +46,8 @@ PLANES = 30
 """The number of failure planes that are tried."""
 MOBILIZATION = 0.005
 """The least travel, in m, over which the cutting force builds up."""
+MAX_ADVANCE = 1.0
+"""An edge that moves further in one step, in m, is diverging, and cuts nothing."""
 SPILL_RANGE, EMPTYING = math.radians(20), 1.0
 """The tilt over which a bucket goes from full to empty, and the seconds that this takes at least."""
 STIFFNESS, DAMPING = 0.25, 0.5
@@ -158,6 +160,7 @@ def _sweep(surface: Surface, tool: Any, edge: Vec, along: Vec, ahead: Vec, is_bu
     volume, flat = 0.0, max(math.sqrt(1 - min(along[2] ** 2, 1.0)), 0.1)
     if tool.holding:
         _hold(surface, tool, False)
+    if tool.holding and abs(advance) < MAX_ADVANCE:
         reach = half + abs(advance) + CELL
         for j in range(math.ceil((edge[1] - reach) / CELL), math.ceil((edge[1] + reach) / CELL)):
             for i in range(

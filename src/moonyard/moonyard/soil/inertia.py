@@ -1,12 +1,15 @@
 """The masses that the soil's forces meet, which bound how stiff those forces can be."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from moonyard.robots.model import Body, Joint, Link, Model
 from moonyard.state import Inertial, Pose
+
+SOLE = 0.02
+"""A link is a foot if it comes within this many metres of the robot's lowest point."""
 
 Group = tuple[Inertial, list[tuple[Link, Pose]]]
 """Links that are fixed to each other: their mass properties, and each with its pose in the first."""
@@ -45,30 +48,77 @@ def inverse_inertia(inertial: Inertial) -> np.ndarray:
 
 def least_masses(body: Body) -> list[float]:
     """Return, for each wheel, the least mass that it meets if all the wheels push at once."""
+    poses = body.model.link_poses(positions=body.positions)
+    axles = [body.model.joint(wheel.joint) for wheel in body.wheels]
+    pairs = zip(body.wheels, axles, strict=True)
+    soles = [poses[axle.child].transform(one.centre) - (0, 0, one.radius) for one, axle in pairs]
+    rigid = _least_mass(body.model, poses, soles)
+    return [min(rigid, _unsprung_mass(body, axle, axles)) for axle in axles]
+
+
+def foot_shares(body: Body) -> dict[str, tuple[float, float]]:
+    """Return the jointed links that a robot without wheels stands on, by their groups' names.
+
+    Each has its share of the robot's mass, and the least mass that it meets if no joint yields.
+    """
     model = body.model
-    poses = model.link_poses(positions=body.positions)
+    if body.anchored or body.wheels or not model.movable:
+        return {}
+    soles = {
+        anchor: points[points[:, 2].argmin()]
+        for anchor, (_, links) in rigid_groups(model, ()).items()
+        if len(points := model.outline((link.name for link, _ in links), body.positions))
+    }
+    lowest = min((sole[2] for sole in soles.values()), default=0)
+    soles = {anchor: sole for anchor, sole in soles.items() if sole[2] < lowest + SOLE}
+    if not soles or model.links[0].name in soles:
+        return {}
+    least = _least_mass(model, model.link_poses(positions=body.positions), list(soles.values()))
+    return dict.fromkeys(soles, (model.mass / len(soles), least))
+
+
+def supported(
+    body: Body, anchor: str, own: Inertial, shares: tuple[float, float] | None
+) -> tuple[Inertial, float]:
+    """Return the mass properties that the soil should take a link to have, and the mass it carries.
+
+    Through servos that hold their joints, a foot meets the whole robot's inertia. On a spring or a
+    hinge it has only its own.
+    """
+    if shares is None:
+        return own, 0.0
+    share, least = shares
+    if not _free_joints(body, anchor) and least > own.mass:
+        # It can turn only with the whole robot.
+        own = Inertial(least, own.centre, body.inertial.inertia)
+    return own, max(share - own.mass, 0.0)
+
+
+def _free_joints(body: Body, link: str) -> list[Joint]:
+    """Return the joints between the base and a link that no servo holds."""
+    return [
+        joint
+        for joint in body.model.ancestry(link)
+        if joint.kind != "fixed"
+        and (joint.name not in body.motors or body.modes.get(joint.name) == "effort")
+    ]
+
+
+def _least_mass(model: Model, poses: Mapping[str, Pose], points: list[np.ndarray]) -> float:
+    """Return the least mass that each of some points meets, if they all push a rigid robot."""
     inertial = _combined([(link, poses[link.name]) for link in model.links])
-    axles = [model.joint(wheel.joint) for wheel in body.wheels]
     coupling = np.zeros((6, 6))
-    for wheel, axle in zip(body.wheels, axles, strict=True):
-        x, y, z = poses[axle.child].transform(wheel.centre) - (0, 0, wheel.radius) - inertial.centre
+    for x, y, z in points - inertial.centre:
         jacobian = np.array([[1, 0, 0, 0, z, -y], [0, 1, 0, -z, 0, x], [0, 0, 1, y, -x, 0]])
         coupling += jacobian.T @ jacobian
     mobility = np.eye(6) / inertial.mass
     mobility[3:, 3:] = inverse_inertia(inertial)
-    rigid = float(np.float32(1 / np.linalg.eigvals(mobility @ coupling).real.max()))
-    return [min(rigid, _unsprung_mass(body, axle, axles)) for axle in axles]
+    return float(np.float32(1 / np.linalg.eigvals(mobility @ coupling).real.max()))
 
 
 def _unsprung_mass(body: Body, axle: Joint, axles: list[Joint]) -> float:
     """Return a wheel's share of what swings freely with it, such as a bogie, or infinity."""
-    model = body.model
-    free = [
-        joint
-        for joint in model.ancestry(axle.parent)
-        if joint.kind != "fixed"
-        and (joint.name not in body.motors or body.modes.get(joint.name) == "effort")
-    ]
+    model, free = body.model, _free_joints(body, axle.parent)
     if not free:
         return np.inf
     links = model.subtree(free[-1].child)

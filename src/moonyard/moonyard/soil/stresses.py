@@ -17,6 +17,8 @@ SMOOTH_DIGGING, GROUSER_DIGGING = 0.15, 0.1
 """The layer that a slipping wheel carries back, as shares of its sinkage and of its grousers."""
 GROUSER_THRUST = 3.0
 """A grouser's thrust, as a multiple of Rankine's for a smooth wall. It was fitted to NASA's tests."""
+MAX_PLOUGHING = 3.0
+"""The most that pushing soil aside resists a wheel, as a multiple of its load."""
 STILL, CRAWL = 1e-6, 1e-3
 """The speeds, in m/s, below which a rim counts as still, and its slip stops moving the peak."""
 
@@ -109,7 +111,7 @@ def pressure_share(arc: Arc, load: float, driving: float) -> float:
 
 @exact_kernel
 def resistances(
-    soil: Properties, wheel: Any, arc: Arc, sinkage: float, wall: float
+    soil: Properties, wheel: Any, arc: Arc, load: float, sinkage: float, wall: float
 ) -> tuple[float, float]:
     """Return the resistance to rolling and to sliding sideways, each as a share of the load.
 
@@ -124,4 +126,6 @@ def resistances(
     ahead = wheel.width * heaped * passive_pressure(soil, heaped / 2)
     beside = 4 / 3 * arc.length * wall * passive_pressure(soil, 0.4 * wall)
     sideways = min(0.75 * wall / wheel.width, 1.0)
-    return compaction + ahead / wheel.load, sideways + beside / wheel.load
+    return compaction + min(ahead / load, MAX_PLOUGHING), sideways + min(
+        beside / load, MAX_PLOUGHING
+    )

@@ -60,7 +60,7 @@ def _pulls(
             dug = carried_layer(wheel, sinkage) * abs(slip) / (1 - slip)
             depth = max(min(sinkage + dug, wheel.radius), sinkage)
             arc = arc_of(soil, wheel, wheel.load, depth, 1.0, (slip, 0.0))
-            resistance = resistances(soil, wheel, arc, sinkage, depth)[0]
+            resistance = resistances(soil, wheel, arc, wheel.load, sinkage, depth)[0]
             thrust = arc.strength * arc.along * arc.cos / wheel.load
             pulls[row, column] = pressure_share(arc, wheel.load, arc.along) * (thrust - resistance)
     return pulls

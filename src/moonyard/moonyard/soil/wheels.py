@@ -133,7 +133,7 @@ def wheel_force(
     share = pressure_share(arc, load, along / excess * rim / (abs(rim) + MIN_SPEED))
     along, across = share * arc.strength * along / excess, share * arc.strength * across / excess
 
-    rolling, sideways = resistances(soil, wheel, arc, sinkage, total - rut)
+    rolling, sideways = resistances(soil, wheel, arc, static, sinkage, total - rut)
     largest = 2 * load * max(abs(rolling), abs(sideways))
     rate = speed * step / max(DRAG_TRAVEL, largest / _stiffest(wheel.rim_mass, step))
     drag = (
@@ -150,7 +150,8 @@ def wheel_force(
     put(wheel.force, add(shear, pressure))
     put(wheel.position, foot)
     way_round = math.copysign(1.0, rim if abs(rim) > abs(moving[0]) else moving[0])
-    wheel.slip = way_round * slip[0] / max(abs(rim), abs(moving[0]), MIN_SPEED)
+    ratio = way_round * slip[0] / max(abs(rim), abs(moving[0]), MIN_SPEED)
+    wheel.slip = min(max(ratio, -1.0), 1.0)
     wheel.torque = radius * dot(cross(normal, shear), axis)
     leave_rut(surface, wheel, foot, ahead, chord, rim)
 

@@ -31,9 +31,10 @@ bucket = _part(Bucket)
 """The requirement that the robot has a bucket or a blade."""
 
 
-def soil(_: Robot, settings: Settings) -> str | None:
+def soil(robot: Robot, settings: Settings) -> str | None:
     """Require a world with loose soil. Return the reason if there is none, or else None."""
-    return None if settings.has_soil else "loose soil, and soil is null or terrain.surface is false"
+    lacking = "loose soil, such as `soil: lunar`, and soil is null"
+    return ground(robot, settings) or (None if settings.soil else lacking)
 
 
 def ground(_: Robot, settings: Settings) -> str | None:

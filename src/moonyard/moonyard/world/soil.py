@@ -67,12 +67,34 @@ class Soil(Config):
     @model_validator(mode="before")
     @classmethod
     def _look_up_name(cls, values: Any) -> Any:
-        if isinstance(values, str) and values not in SOILS:
-            raise ValueError(f"there is no soil {shown(values)}. {suggest(values, SOILS)}")
-        return SOILS[values] if isinstance(values, str) else values
+        values = _expanded(values)
+        if isinstance(values, str) or (isinstance(values, Mapping) and "name" in values):
+            name = values if isinstance(values, str) else values["name"]
+            remedy = f"{suggest(name, SOILS)} For rigid ground, write null."
+            raise ValueError(f"there is no soil {shown(name)}. {remedy}")
+        return values
 
 
 def with_named_soil(tree: Any) -> Any:
-    """Replace a soil's name by its values, so that other keys can be merged over them."""
-    name = tree.get("soil") if isinstance(tree, Mapping) else None
-    return {**tree, "soil": dict(SOILS[name])} if isinstance(name, str) and name in SOILS else tree
+    """Replace a soil's name by its values, so that other keys can be merged over them.
+
+    In overrides, the soil is moved to the front, so that dotted keys change it in any order.
+    """
+    if not isinstance(tree, Mapping):
+        return tree
+    others = dict(tree)
+    if "soil.name" in others and "soil" not in others:
+        others["soil"] = {"name": others.pop("soil.name")}
+    if (soil := _expanded(others.get("soil"))) is others.get("soil"):
+        return others
+    del others["soil"]
+    return {"soil": soil, **others}
+
+
+def _expanded(soil: Any) -> Any:
+    """Return the keys of a soil that is a known name or has one, and anything else as it is."""
+    keys = (
+        {"name": soil} if isinstance(soil, str) else dict(soil) if isinstance(soil, Mapping) else {}
+    )
+    name = keys.pop("name", None)
+    return SOILS[name] | keys if isinstance(name, str) and name in SOILS else soil

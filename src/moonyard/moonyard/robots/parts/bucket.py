@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field
 
 from moonyard.config import Config
@@ -13,12 +14,15 @@ from moonyard.robots.parts.part import Control, Part
 from moonyard.robots.sensors import Placement
 from moonyard.state import BodyState, Pose
 
+MAX_DEPTH = 10
+"""The deepest that a bucket can be, in heights of its mouth."""
+
 
 class BucketLayout(Placement):
-    """The middle of the cutting edge. Its x axis points out of the plate, and its y along the edge.
+    """The middle of the cutting edge. Its x axis runs along the plate and out over the edge.
 
-    So `pitch` is the rake angle when the link is level: 0 for a flat floor, and 90 for an upright
-    blade.
+    Its y axis runs along the edge. So `pitch` is the rake angle when the link is level: 0 for a flat
+    floor, and 90 for an upright blade.
     """
 
     link: str | None = None
@@ -59,6 +63,14 @@ class Bucket(Part):
         own = settings.bucket
         angles = math.radians(own.friction_angle), math.radians(own.dump_angle)
         link = own.link or model.links[0].name
+        size = np.ptp(model.outline(one.name for one in model.links), axis=0).max()
+        if math.hypot(*own.position) > 1 + 2 * size:
+            report.refuse(
+                "bucket.position", f"should be in metres. The robot is {size:.2g} m long."
+            )
+        if own.capacity > (most := MAX_DEPTH * own.width * own.height**2):
+            reason = f"should be in m³, and at most {most:.2g} for its width and height."
+            report.refuse("bucket.capacity", reason)
         return cls(settings, SoilTool(link, own.pose, own.width, own.height, own.capacity, *angles))
 
     @property
@@ -68,6 +80,14 @@ class Bucket(Part):
     def edge(self, model: Model, body: BodyState) -> Pose:
         """Return the pose of the middle of the cutting edge, in the world frame."""
         return model.link_pose(self.tool.link, body.pose, body.joint_positions) @ self.tool.pose
+
+    def check_link(self, body: Body, report: Report) -> None:
+        """Record a problem if the link is one that the soil cannot cut with."""
+        joints = [one.name for one in body.model.ancestry(self.tool.link) if one.kind != "fixed"]
+        if joints and joints[-1] in {wheel.joint for wheel in body.wheels}:
+            report.refuse("bucket.link", "is a wheel, which cannot dig. Name another link.")
+        if body.anchored and not joints:
+            report.refuse("bucket.link", "is fixed to the world. Name a link that a joint moves.")
 
     @staticmethod
     def tilt(edge: Pose) -> float:

@@ -128,6 +128,12 @@ class ExcavateExpert(Expert):
         """Return the joints that move the bucket and take positions."""
         robot = self.robot
         modes = robot.part(Joints).motors if robot.has("joints") else {}
+        edge = robot.part(Bucket).edge(robot.model, self.body)
+        if edge.rotation[:, 1] @ self.body.pose.rotation[:, 1] < 0.7:
+            raise MoonyardError(
+                f"the expert digs by driving forwards, and the bucket of {robot.source} faces another "
+                "way. Choose another agent."
+            )
         chain = robot.model.ancestry(robot.part(Bucket).tool.link)
         if joints := [joint.name for joint in chain if modes.get(joint.name) == "position"]:
             return joints

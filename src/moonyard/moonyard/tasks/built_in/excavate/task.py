@@ -30,7 +30,7 @@ from moonyard.tasks.base import (
 from moonyard.tasks.built_in.excavate.layout import Layout, layouts
 from moonyard.tasks.built_in.navigate.task import TIPPED
 from moonyard.tasks.built_in.push.task import relative
-from moonyard.tasks.cameras import chase_camera
+from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
@@ -168,7 +168,7 @@ class Excavate(Task):
             relative(body.pose, np.array([(*dig, 0), (*berm, 0)])),
             (
                 relative(body.pose, edge.position)[0],
-                z - self.episode_ground.height_at(x, y),
+                z - self.world.height_at(x, y),
                 Bucket.tilt(edge),
             ),
             self.fill(body),
@@ -187,7 +187,7 @@ class Excavate(Task):
         heaped = max(self.episode_ground.volume(*self.marked_zones["berm"]), 0.0)
         power = np.maximum(body.joint_efforts * body.joint_velocities, 0)[self._motors].sum()
         energy = self._before["energy"] + float(power) * history[-1].period
-        # Soil from anywhere else does not count.
+        # No more counts than the dig zone has lost.
         self._now = {"load": dug, "volume": min(heaped, dug), "energy": energy}
 
     def judge(self, history: Sequence[Moment]) -> str | None:
@@ -222,4 +222,11 @@ class Excavate(Task):
         return {"berm_volume": self._now["volume"], "energy": self._now["energy"]}
 
     def view(self, now: Moment) -> Camera:
-        return chase_camera(self.world, self.robot, now.body.pose, 0.8)
+        """Return a camera ahead of the robot and on its sunlit side, which shows the bucket."""
+        pose, radius = now.body.pose, self.robot.radius
+        sun = math.radians(self.world.settings.sun.azimuth) - math.atan2(
+            *(self.layout.berm - self.layout.dig)[::-1]
+        )
+        level = Pose.from_angles(pose.position, yaw=pose.heading)
+        side = math.copysign(1, math.sin(sun))
+        return external_camera(level, (0.3 * radius, 0, 0), 1.7 * radius, (0.6, side, 0.65))
