@@ -71,11 +71,10 @@ def test_soil_is_carried_as_mass_and_dumped_at_the_angle_of_repose(engine, tmp_p
     assert hold(engine, 5).payload == 0
     assert DENSITY * gained_volume(ground) == pytest.approx(0, abs=0.01 * loaded.payload)
     assert DENSITY * ground.volume(x, 0, 0.65) == pytest.approx(loaded.payload, rel=0.01)
-    for turn in np.radians(np.arange(0, 360, 15)):  # from the nearest point of the poured line
-        out, y = np.array([0.1, 0.2]), np.sign(np.round(np.sin(turn), 6)) * 0.12
-        heights = ground.height_at(x + out * np.cos(turn), y + out * np.sin(turn))
-        east, north = _gradient(ground, x + 0.18 * np.cos(turn), y + 0.18 * np.sin(turn))
-        assert heights.min() > 0.02
+    for turn in np.radians(np.arange(0, 360, 15)):  # around the line along which it was poured
+        place = x + 0.2 * np.cos(turn), 0.36 * np.sin(turn)
+        east, north = _gradient(ground, *place)
+        assert ground.height_at(*place) > 0.02
         assert math.degrees(math.atan(math.hypot(east, north))) == pytest.approx(repose, abs=2)
     wall = _gradient(ground, 0.5, 0.24)[1]
     assert math.degrees(math.atan(wall)) == pytest.approx(repose, abs=2)
@@ -98,7 +97,7 @@ def _gradient(ground, x, y, span=0.03):
 def test_a_plate_that_is_pushed_down_bears_on_the_soil(engine, tmp_path):
     engine.reset(flat(soil="lunar"), [gantry(tmp_path, 0.01, pitch=0, capacity=0.01)])
     effort = hold(engine, 1, moving(lift=-0.02)).joint_efforts[1]
-    assert 40 * 1.62 - effort > 0.5 * 0.1 * 820_000 * 0.01
+    assert 40 * 1.62 - effort == pytest.approx(0.5 * 0.1 * 820_000 * 0.01, rel=0.25)
 
 
 def test_a_full_bucket_takes_no_more_and_rigid_ground_gives_nothing(engine, tmp_path):

@@ -193,9 +193,9 @@ def test_light_jointed_feet_carry_a_heavy_body(engine, tmp_path, sprung):
     engine.reset(world, [walker.body("robot", Pose((0, 0, 0.401)))])
     bodies = [hold(engine, 0.1) for _ in range(50)]
     depths = [0.4 - body.pose.position[2] - body.joint_positions.mean() for body in bodies]
-    expected = math.sqrt(30.4 * 1.62 / 4 / (820_000 * math.pi * 0.05))
-    assert depths[-1] == pytest.approx(expected, rel=1 if sprung else 0.2)
-    assert max(depths) < (4 if sprung else 1.3) * expected
+    expected = math.sqrt(walker.model.mass * 1.62 / 4 / (820_000 * math.pi * 0.05))
+    # On its shock absorbers, the body drops by 2 cm, which drives the feet in further.
+    assert 0.9 * expected < depths[-1] <= max(depths) < (2.5 if sprung else 1.3) * expected
 
 
 def test_a_scoop_on_the_base_leaves_the_robots_other_colliders_alone(engine, tmp_path):

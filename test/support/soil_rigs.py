@@ -99,10 +99,10 @@ def gantry(folder, height, **bucket):
 
 
 def write_walker(folder, sprung):
-    """Return a 30 kg body on four 0.1 kg feet, which slide on servos or on shock absorbers."""
+    """Return a 30 kg body on four feet, of 0.1 kg on servos or of 0.6 kg on shock absorbers."""
     inertia = '<inertia ixx="{0}" iyy="{0}" izz="{0}" ixy="0" ixz="0" iyz="0"/>'.format
     feet = "".join(
-        f"""<link name="foot{k}"><inertial><mass value="0.1"/>{inertia(2e-4)}</inertial>
+        f"""<link name="foot{k}"><inertial><mass value="{0.6 if sprung else 0.1}"/>{inertia(2e-4)}</inertial>
         <collision><geometry><sphere radius="0.05"/></geometry></collision></link>
         <joint name="leg{k}" type="prismatic"><parent link="base"/><child link="foot{k}"/>
         <origin xyz="{x} {y} -0.35"/><axis xyz="0 0 1"/><dynamics damping="{40 * sprung}"/>

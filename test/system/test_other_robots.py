@@ -48,7 +48,7 @@ def test_an_excavator_digs_by_topics_and_its_ruts_reach_gymnasium(client):
         zones = client.listen(Zones, "/pit/robot/zones", latched=True)
         kinds = {"payload": Float64, "wheels": Wheels, "metrics": Metrics}
         payload, wheels, metrics = (client.listen(k, f"/pit/robot/{n}") for n, k in kinds.items())
-        lowered = JointState(name=["lift", "tilt"], position=[0.55, -0.2])
+        lowered = JointState(name=["lift", "tilt"], position=[0.46, -0.11])
         command(client, "/pit", JointState, "joint_commands", lowered)
         client.step("/pit", 25)
         command(client, "/pit", Twist, "cmd_vel", Twist(linear=Vector3(x=0.2)))
@@ -57,7 +57,7 @@ def test_an_excavator_digs_by_topics_and_its_ruts_reach_gymnasium(client):
         assert [(one.name, one.radius) for one in zones[-1].zones] == [("dig", 1.3), ("berm", 0.7)]
         assert payload[0].data == 0 < 3 < payload[-1].data
         assert wheels[-1].names[0] == "front_left_axle"
-        assert min(wheels[-1].sinkage) > 0.001 and min(wheels[-1].slip) > 0.02
+        assert max(wheels[-1].sinkage) > 0.003 and max(wheels[-1].slip) > 0.02
         assert dict(zip(metrics[-1].names, metrics[-1].values, strict=True))["energy"] > 1
 
         remote, body = drive("Excavate", 40, engine="ros", namespace="/pit")

@@ -51,6 +51,7 @@ LINK = np.dtype(
         ("learning", "f8"),  # The share of the error in `carried` that one step removes.
         # The rest is its state.
         ("carried", "f8", (2, 3)),  # The estimated force and torque that other links lay on it.
+        ("setback", "f8", 3),  # How far from a tool's points they meet the floor of its cut.
         ("unprinted", "f8"),  # How far it has moved since it was last printed.
         ("wait", "i8"),  # The steps for which it cannot reach the ground.
     ]
@@ -62,6 +63,7 @@ POINT = np.dtype(
         ("radius", "f8"),  # It is 0 unless the collider is a sphere.
         ("areas", "f8", 3),  # Its share of the collider's silhouette along each of the link's axes.
         ("friction", "f8"),
+        ("is_tool", "i8"),
         # The rest is its state, and the terms of one step's equations.
         ("is_near", "i8"),
         ("floor", "f8"),  # The depth to which the soil under it has yielded.
@@ -152,7 +154,7 @@ def _prepare(
 ) -> None:
     """Find a point's depth and, if it is near the ground, the terms of its equations."""
     arm = rotated(motion, get(point.centre), 1.0)
-    x, y, z = add(get(motion), arm)
+    x, y, z = add(add(get(motion), arm), get(link.setback), point.is_tool)
     height, speed = z - bearing_height(surface, x, y), norm(velocity_at(motion, arm))
     was_near, point.is_near, point.depth = point.is_near, 0, 1.5 * point.radius - height
     put(point.force, ZERO)
@@ -161,7 +163,7 @@ def _prepare(
     span = max(point.radius / 2, CELL)
     west, east = bearing_height(surface, x - span, y), bearing_height(surface, x + span, y)
     south, north = bearing_height(surface, x, y - span), bearing_height(surface, x, y + span)
-    normal = unit((west - east, south - north, 2 * span), UP)
+    normal = UP if point.is_tool else unit((west - east, south - north, 2 * span), UP)
     arm, point.depth = add(arm, normal, -point.radius), point.radius - height * normal[2]
     velocity = velocity_at(motion, arm)
     ahead = point.depth + step * max(-dot(velocity, normal), 0.0)
@@ -238,4 +240,4 @@ def _finish(point: Any, linear: Vec, angular: Vec, step: float) -> None:
         sliding = abs(_speed(point, 1, linear, angular)) + abs(_speed(point, 2, linear, angular))
         point.floor /= 1 + sliding * step / (2 * CELL + point.radius)  # It meets fresh soil.
     if load > 0 and load >= point.limit:
-        point.floor = max(point.floor, point.depth - step * _speed(point, 0, linear, angular))
+        point.floor = max(point.floor, point.depth)

@@ -129,11 +129,11 @@ class _Builder:
     ) -> None:
         """Add a link. `borne` is the mass that it is expected to carry besides its own."""
         points, shapes, reach = self._point_count, len(self._rows[SHAPE]), 0.0
-        for (centres, areas, planes, radius), friction, owner in colliders:
-            if not len(centres):
-                continue
+        for (centres, areas, planes, radius, cuts), friction, owner in colliders:
             own = {"centre": centres, "areas": areas, "radius": radius, "friction": friction}
-            self._rows[POINT].append(_records(POINT, len(centres), owner=owner, **own))
+            self._rows[POINT].append(
+                _records(POINT, len(centres), owner=owner, is_tool=cuts, **own)
+            )
             self._point_count += len(centres)
             reach = max(reach, np.linalg.norm(centres, axis=1).max() + radius)
             if radius or len(planes):

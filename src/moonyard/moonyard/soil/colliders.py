@@ -28,6 +28,7 @@ class Collider(NamedTuple):
     planes: np.ndarray
     radius: float = 0.0
     """The radius of a sphere, which has one point and no planes."""
+    is_tool: bool = False
 
     @classmethod
     def of_shape(cls, shape: Shape, offset: Pose) -> "Collider":
@@ -78,7 +79,10 @@ def with_tool(bearers: Sequence[Bearer], tool: SoilTool, edge: Pose, owner: int)
         areas = abs(edge.rotation) @ (CELL, 0, EDGE_CLEARANCE) * tool.width / 2
         local = np.array([(-EDGE_CLEARANCE, side * tool.width / 4, 0) for side in (-1, 1)])
         underside.append((local, np.tile(areas, (2, 1))))
-    own = (Collider(edge.transform(local), areas, np.zeros((0, 4))) for local, areas in underside)
+    own = (
+        Collider(edge.transform(local), areas, np.zeros((0, 4)), is_tool=True)
+        for local, areas in underside
+    )
     return [*others, *((one, friction, owner) for one in own)]
 
 

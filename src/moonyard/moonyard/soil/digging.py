@@ -105,8 +105,11 @@ def tool_force(
     motion: np.ndarray,
     wrench: np.ndarray,
     step: float,
-) -> None:
-    """Add the forces of cutting and of the payload to a link's wrench, and move the soil."""
+) -> Vec:
+    """Add the forces of cutting and of the payload to a link's wrench, and move the soil.
+
+    Returns the offset from the edge to ground that it has already cut.
+    """
     arm = rotated(motion, get(tool.edge), 1.0)
     edge, along = add(get(motion), arm), rotated(motion, get(tool.axes[1]), 1.0)
     plate, face = rotated(motion, get(tool.axes[0]), 1.0), rotated(motion, get(tool.axes[2]), 1.0)
@@ -147,6 +150,7 @@ def tool_force(
     if not is_buried:
         _spill(surface, tool, edge, along, math.atan2(-plate[2], face[2]), step)
     _carry(soil, tool, motion, wrench, step)
+    return scaled(ahead, -2 * CELL * way)
 
 
 @exact_kernel

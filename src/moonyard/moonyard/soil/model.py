@@ -18,7 +18,7 @@ from moonyard.soil.imprints import DEEPER, leave_print
 from moonyard.soil.properties import Properties
 from moonyard.soil.relaxation import relax
 from moonyard.soil.surface import CELL, CLOCK, Surface
-from moonyard.soil.vectors import get, norm
+from moonyard.soil.vectors import get, norm, put
 from moonyard.soil.wheels import wheel_force
 from moonyard.state import GROUND, Contact, LazyContacts, WheelStates
 
@@ -125,7 +125,8 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
         wheel_force(surface, soil, arrays.looseness, wheel, motions[at], wrenches[at], step)
     for tool in arrays.tools:
         at = tool.link
-        tool_force(surface, soil, arrays.looseness, tool, motions[at], wrenches[at], step)
+        setback = tool_force(surface, soil, arrays.looseness, tool, motions[at], wrenches[at], step)
+        put(arrays.links[at].setback, setback)
     for k in range(len(motions)):
         link, motion = arrays.links[k], motions[k]
         if link.wait:
