@@ -76,7 +76,7 @@ def test_soil_is_carried_as_mass_and_dumped_at_the_angle_of_repose(engine, tmp_p
         east, north = _gradient(ground, *place)
         assert ground.height_at(*place) > 0.02
         assert math.degrees(math.atan(math.hypot(east, north))) == pytest.approx(repose, abs=2)
-    wall = _gradient(ground, 0.5, 0.24)[1]
+    wall = _gradient(ground, 0.5, 0.26, span=0.05)[1]
     assert math.degrees(math.atan(wall)) == pytest.approx(repose, abs=2)
 
 

@@ -24,7 +24,7 @@ VISITS = 150_000
 """The most cells that are relaxed in a simulated second. A bucketful settles in about one."""
 TOLERANCE = 3e-4
 """The excess height, in m, that may remain between two cells."""
-RATE = 0.5
+RATE = 0.25
 """The share of its largest excess that a cell sheds in one visit."""
 _STEPS = [(i, j) for i in range(-2, 3) for j in range(-2, 3) if math.gcd(i, j) == 1]
 NEIGHBOURS = np.array(_STEPS, np.int64)

@@ -30,6 +30,13 @@ LIFTED = 0.25
 """The height above the ground, in metres, from which the bucket goes on to its home position."""
 PATIENCE = 6.0
 """The seconds after which it gives up waiting for the bucket to reach a position."""
+LOOSE = 0.03
+"""The mean sinkage, in metres, beyond which it does not turn on the spot."""
+
+
+def _gentle(turn: float) -> float:
+    """Limit a turn, so that the wheels of both sides keep rolling the same way."""
+    return min(max(turn, -0.35), 0.35)
 
 
 class ExcavateExpert(Expert):
@@ -64,7 +71,7 @@ class ExcavateExpert(Expert):
         return np.array(self.body.pose.position), np.array(self._edge.position)
 
     def _begin(self, phase: str) -> None:
-        self._phase, self._since = phase, self.now.time
+        self._phase, self._since, self._rolling = phase, self.now.time, 0
 
     @property
     def _is_late(self) -> bool:
@@ -79,6 +86,12 @@ class ExcavateExpert(Expert):
     def _align(self, task: Excavate) -> np.ndarray:
         if abs(self._heading) < 0.1:
             self._begin("lower")
+        # In loose soil, a turn on the spot digs the wheels in, so it turns as it rolls.
+        if self.body.wheels.sinkage.mean() > LOOSE or self._rolling:
+            along = self._at.real / task.settings.dig_radius
+            if not self._rolling or along * self._rolling > (-0.3 if self._rolling > 0 else 1):
+                self._rolling = -self._rolling or 1
+            return driving(self.robot, 0.6 * self._rolling, _gentle(-3 * self._heading))
         return driving(self.robot, 0, -3 * self._heading)
 
     def _lower(self, task: Excavate) -> np.ndarray:
@@ -122,7 +135,7 @@ class ExcavateExpert(Expert):
     def _back(self, task: Excavate) -> np.ndarray:
         if self._at.real < 0.1 - task.settings.dig_radius:
             self._begin("align")
-        return driving(self.robot, -0.9, 2 * self._bearing(self._lane, -1))
+        return driving(self.robot, -0.9, _gentle(2 * self._bearing(self._lane, -1)))
 
     def _find_joints(self) -> list[str]:
         """Return the joints that move the bucket and take positions."""
