@@ -42,6 +42,8 @@ def _gentle(turn: float) -> float:
 class ExcavateExpert(Expert):
     _route: RouteFollower | None = None
     _phase, _since, _trips, _depth = "travel", 0.0, 0, DEPTH
+    _rolling = 0
+    """1 or -1 while it turns by rolling forwards or backwards."""
 
     def act(self) -> np.ndarray:
         task = cast(Excavate, self.task)
