@@ -112,7 +112,7 @@ def soil(size: tuple[int, int]) -> list[Image.Image]:
 
     moon = until(16, episode("Navigate", 1, scenario="moon_crater_field"))
     mars = until(20, episode("Navigate", 3, **TASKS["navigate"][3]))
-    works = until(232, episode("Excavate", 1, overrides={"task.volume": 0.15}))
+    works = until(236, episode("Excavate", 3, overrides={"task.volume": 0.15}))
     berm = (
         Pose.from_angles(works.body.pose.position, yaw=works.body.pose.heading)
         .inverse()
