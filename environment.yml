@@ -46,6 +46,7 @@ dependencies:
       - pycocotools==2.0.11
       - pycollada==0.9.3
       - pydantic==2.14.4
+      - pyerfa==2.0.1.5
       - rasterio==1.4.4
       - ray==2.61.0
       - rich==14.3.4 # viser needs one before 15
