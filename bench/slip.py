@@ -15,7 +15,7 @@ from moonyard.engines import make_engine
 from moonyard.robots.model import SoilWheel
 from moonyard.soil.building import wheel_record
 from moonyard.soil.ground import DeformableGround
-from moonyard.soil.properties import UNIFORM, Properties
+from moonyard.soil.properties import Properties
 from moonyard.soil.wheels import wheel_force
 
 sys.path.append(str(Path(__file__).parent.parent / "test"))
@@ -51,13 +51,13 @@ def single_wheel_pull(friction_angle: float) -> list[float]:
         wheels = wheel_record(SoilWheel("", np.zeros(3), 0.25, 0.2, 0.025, 24), mass, 9.81)
         wheels["axis"], wheels["least_mass"], wheels["rim_mass"] = (0, 1, 0), mass, mass
         surface, motion, pulls = (
-            DeformableGround(world.heights, world.size, True).surface,
+            DeformableGround(world, True).surface,
             np.zeros(13),
             [],
         )
         motion[[2, 6, 7, 11]] = 0.25, 1, RIM_SPEED * (1 - slip), RIM_SPEED / 0.25
         for _ in range(1500):
-            wheel_force(surface, usual, UNIFORM, wheels[0], motion, wrench := np.zeros(6), step)
+            wheel_force(surface, usual, wheels[0], motion, wrench := np.zeros(6), step)
             motion[9] += step * (wrench[2] / mass - 9.81)
             motion[:3] += step * motion[7:10]
             pulls.append(wrench[0])

@@ -30,7 +30,7 @@ from support.soil_rigs import slope
 
 
 def loose(world):
-    return DeformableGround(world.heights, world.size, True)
+    return DeformableGround(world, True)
 
 
 def settle(ground, repose=35):

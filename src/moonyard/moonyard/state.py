@@ -189,7 +189,31 @@ class WheelStates(NamedTuple):
     """The torque that the wheel exerts on the soil about its joint's axis, in N·m."""
 
 
-NO_WHEELS = WheelStates()
+class Battery(NamedTuple):
+    """The state of a robot's `power` part."""
+
+    charge: float = 1.0
+    """The share of the capacity that is left."""
+    consumed: float = 0.0
+    """The electrical power drawn in the last control step, in W."""
+    generated: float = 0.0
+    """The power from the solar panels, in W. A full battery wastes the surplus."""
+    sunlight: float = 0.0
+    """The largest share of the Sun's disc that a panel has in view, whichever way it faces."""
+    used: float = 0.0
+    """The energy drawn since the reset, in Wh."""
+    is_empty: bool = False
+    """Whether the robot is switched off. It stays so until the charge reaches `power.restart`."""
+
+
+class RadioLinks(NamedTuple):
+    """Whether a robot's `radio` part has a line of sight to the Earth, and to the lander."""
+
+    earth: bool = False
+    lander: bool = False
+
+
+NO_WHEELS, NO_BATTERY, NO_LINKS = WheelStates(), Battery(), RadioLinks()
 
 
 @dataclass(frozen=True)
@@ -229,6 +253,10 @@ class BodyState:
     """The sinkage, slip and torque of each wheel. It is empty on rigid ground."""
     payload: float = 0.0
     """The mass of the soil in its bucket, in kg."""
+    battery: Battery = NO_BATTERY
+    """Its charge and power. Without a `power` part, the battery is always full."""
+    radio: RadioLinks = NO_LINKS
+    """Its links. The controller sets this and `battery`."""
 
     @classmethod
     def from_array(cls, values: np.ndarray) -> "BodyState":

@@ -18,7 +18,7 @@ class BundleWorker:
         self._packed, self._scenario = packed, packed.unpack()
 
     def run(self, seed: int) -> tuple[dict[str, Any], dict[str, bytes]]:
-        world = World.draw(self._scenario, seed)
+        world = World.draw(self._scenario, seed).exported
         return {
             "seed": seed,
             "craters": len(world.craters),

@@ -21,7 +21,7 @@ def export(
     from moonyard.cli import exports
 
     (world,) = sources.worlds(source, seed, 1, sets)
-    files = [str(path) for path in exports.export(world, out, robot, force)]
+    files = [str(path) for path in exports.export(world.exported, out, robot, force)]
     if as_json:
         options.print_json({"files": files})
     else:

@@ -47,6 +47,9 @@ def scenario_schema() -> Schema:
     writer.special["soil"] = {
         "anyOf": [*(writer.value(one, "soil") for one in (own, names)), named]
     }
+    times = {"type": "array", "minItems": 2, "maxItems": 2, "items": {"type": "string"}}
+    span = {"type": "object", "required": ["uniform"], "properties": {"uniform": times}}
+    writer.special["sky.time"] = {"anyOf": [writer.value(str, "time"), span]}
     scales = (writer.value(kind, "scale") for kind in (Factor, tuple[Factor, Factor, Factor]))
     writer.special["vary.geometry.scale"] = {"anyOf": list(scales)}
     writer.special["props.each.vary"] = writer.value(Variation, "vary")

@@ -1,11 +1,13 @@
 """The distributions that a scenario may give in place of any value."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
 
+from moonyard.config.times import format_time, parse_time
 from moonyard.config.values import typing_hint
 from moonyard.errors import shown
 
@@ -19,11 +21,19 @@ class Distribution:
     kind: str
     values: tuple[Any, ...]
 
+    @property
+    def is_of_times(self) -> bool:
+        """Whether it is a uniform distribution between two times."""
+        return self.kind == "uniform" and isinstance(self.values[0], str)
+
     def quantile(self, share: float) -> Any:
         """Return the value below which the fraction `share` of the samples falls."""
         if self.kind == "choice":
             return self.values[min(int(share * len(self.values)), len(self.values) - 1)]
         first, second = self.values
+        if self.is_of_times:
+            start, end = parse_time(first), parse_time(second)
+            return format_time(start + share * (end - start))
         if self.kind == "normal":
             tail = NormalDist().cdf(-DEVIATIONS)
             return first + second * NormalDist().inv_cdf(tail + share * (1 - 2 * tail))
@@ -64,6 +74,8 @@ def parse(node: Mapping[str, Any]) -> Distribution:
         if not isinstance(values, list) or not values:
             raise ValueError("write {choice: [first, second, ...]} with at least one value.")
         return Distribution(kind, tuple(values))
+    if kind == "uniform" and isinstance(values, list) and any(map(_is_date, values)):
+        return _between_times(values)
     form = f"write {{{kind}: [{'mean, deviation' if kind == 'normal' else 'low, high'}]}}"
     if not isinstance(values, list) or len(values) != 2 or not all(map(_is_number, values)):
         raise ValueError(
@@ -77,6 +89,17 @@ def parse(node: Mapping[str, Any]) -> Distribution:
     if kind == "log_uniform" and first <= 0:
         raise ValueError("a log_uniform range must lie above 0.")
     return Distribution(kind, (first, second))
+
+
+def _between_times(values: list[Any]) -> Distribution:
+    times = list(map(parse_time, values))
+    if len(times) != 2 or times[0] > times[1]:
+        raise ValueError("write {uniform: [earliest, latest]} with two times, in that order.")
+    return Distribution("uniform", tuple(map(format_time, times)))
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.match(r"\s*\d{4}-\d+-\d", value))
 
 
 def _is_number(value: Any) -> bool:

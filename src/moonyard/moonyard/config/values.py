@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from datetime import date
 from numbers import Integral, Real
 from typing import Any
 
@@ -97,6 +98,8 @@ def plain(value: Any, keys: Keys, place: str, size_limit: SizeLimit) -> Any:
         return [plain(item, (*keys, str(k)), place, size_limit) for k, item in enumerate(value)]
     if isinstance(value, os.PathLike):
         return os.fsdecode(value)
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, str):
         is_text = _TEXT.fullmatch(".".join(keys)) or re.fullmatch("0[0-9]+", value)  # as in "007"
         return value if is_text else typed(value)

@@ -1,6 +1,5 @@
 """The base class of the parts' controllers."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 
 from moonyard.robots import Body, Robot
@@ -21,7 +20,7 @@ class Actuation:
     """Commands in another mode than the motor's own, which replace those in `targets`."""
 
 
-class Controller(ABC):
+class Controller:
     """Controls one part of one robot, for one episode.
 
     Args:
@@ -35,12 +34,13 @@ class Controller(ABC):
         self.period = world.settings.control.period
         self.prepare()
 
-    def prepare(self) -> None:  # noqa: B027
+    def prepare(self) -> None:
         """Initialize any state that is kept between steps. The constructor calls it last."""
 
-    @abstractmethod
     def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
         """Convert the part's controls to motor targets, a wrench or a latch, before a control step.
+
+        It is not called for a part without controls, nor while the battery is empty.
 
         Args:
             controls: The values of the part's controls after the action delay, or None if the
@@ -49,7 +49,7 @@ class Controller(ABC):
             actuation: Takes the result.
         """
 
-    def adjust(self, now: Moment, actuation: Actuation) -> None:  # noqa: B027
+    def adjust(self, now: Moment, actuation: Actuation) -> None:
         """Change the final targets, which by now include any that were given joint by joint."""
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:

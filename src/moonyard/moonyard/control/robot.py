@@ -10,9 +10,11 @@ from moonyard.control.drive import DriveController
 from moonyard.control.gripper import GripperController
 from moonyard.control.joints import JointsController
 from moonyard.control.lights import LightsController
+from moonyard.control.power import PowerController
+from moonyard.control.radio import RadioController
 from moonyard.control.thrusters import ThrusterController
 from moonyard.robots import Body, Robot
-from moonyard.state import BodyState, Command, Moment, PropStates
+from moonyard.state import BodyState, Command, JointCommand, Moment, PropStates
 from moonyard.world import World
 
 CONTROLLERS: dict[str, type[Controller]] = {
@@ -23,8 +25,10 @@ CONTROLLERS: dict[str, type[Controller]] = {
     "gripper": GripperController,
     "joints": JointsController,
     "lights": LightsController,
+    "power": PowerController,
+    "radio": RadioController,
 }
-"""The controller of each part that has controls, by the part's name."""
+"""The controller of each part that needs one, by the part's name."""
 
 
 class RobotController:
@@ -41,8 +45,9 @@ class RobotController:
         self._parts = [
             (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part))
             for part in robot.parts
-            if part.controls
+            if part.name in CONTROLLERS
         ]
+        self._joints, self._latch = robot.joint_names, ""
 
     def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:
         """Apply the scenario's action delay, and convert the result for the engine.
@@ -57,6 +62,8 @@ class RobotController:
             The command for the engine to apply during this step.
         """
         due, now = command, history[-1]
+        if now.body.battery.is_empty:
+            return self._switched_off(now, command)
         if self._delay:  # The wrench is an external disturbance, so it is not delayed.
             due = replace(history[-min(self._delay, len(history))].command, wrench=command.wrench)
         actuation = Actuation(dict.fromkeys(self._modes, 0.0), due.wrench)
@@ -72,9 +79,19 @@ class RobotController:
                 actuation.targets[name] = one.target
             else:
                 actuation.others[name] = one
+        return self._adjusted(now, actuation)
+
+    def _switched_off(self, now: Moment, command: Command) -> Command:
+        """Return the command of a robot without power. Its motors brake, and a latch stays shut."""
+        brakes = dict.fromkeys(self._modes, JointCommand("velocity", 0.0))
+        positions = dict(zip(self._joints, now.body.joint_positions.tolist(), strict=True))
+        targets = {k: positions[k] * (mode == "position") for k, mode in self._modes.items()}
+        return self._adjusted(now, Actuation(targets, command.wrench, self._latch, brakes))
+
+    def _adjusted(self, now: Moment, actuation: Actuation) -> Command:
         for controller, _ in self._parts:
             controller.adjust(now, actuation)
-        targets = list(actuation.targets.values())
+        targets, self._latch = list(actuation.targets.values()), actuation.latch
         return Command(targets, actuation.wrench, actuation.latch, joints=actuation.others)
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:

@@ -10,14 +10,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from moonyard.engines.motors import Drives, Motor, drive, motors_of
+from moonyard.engines.reach import reach
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
-from moonyard.soil.ground import DeformableGround
+from moonyard.soil.ground import Circle, DeformableGround
 from moonyard.state import BRAKE, BodyState, Command, PropStates, State, WheelStates
 from moonyard.world import World
 
 MAX_COMMAND = 1e6
 """The largest allowed norm of a command. Forces far beyond this can abort a physics engine."""
+MAX_SPEED, MARGIN = 300.0, 0.5
+"""The speed in m/s that streamed ground keeps up with, and the metres of it kept around a body."""
 
 
 class CheckedCommand(NamedTuple):
@@ -81,7 +84,9 @@ class Engine(ABC):
         if len(state.bodies) < len(bodies):
             raise MoonyardError("two bodies have the same name. Rename one.")
         self._begin(world, bodies, 0)
-        self.ground = DeformableGround(world.heights, world.size, world.settings.has_soil)
+        self.ground = DeformableGround(world, world.settings.has_soil)
+        if world.tiles:
+            self.ground.load(self._circles(state))
         self._reset(world, bodies)
         self._now = world, state
         return state
@@ -105,7 +110,10 @@ class Engine(ABC):
         world, state = self._running()
         checked = self.check(commands)
         drives = self._drives(checked, state, world.settings.control.period)
+        circles = self._circles(state) if world.tiles else []
         self._now = None
+        if circles and self.ground.lacks(circles):
+            self._load_ground(world, state, circles)
         self._apply(checked, drives)
         self._now = world, state
         return self.resume(updates or self._per_step)
@@ -180,6 +188,19 @@ class Engine(ABC):
             EngineError: The simulator failed to load the world.
         """
 
+    def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
+        """Go on from `state` with the tiles of a streamed world that are around some circles."""
+        self.ground.load(circles)
+
+    def _circles(self, state: State) -> list[Circle]:
+        """Return what each robot and movable prop may touch in the next control step."""
+        circles, bodies = [], (*state.bodies.values(), *(state.props[k] for k in self._loose))
+        for body, radius in zip(bodies, self._radii, strict=True):
+            (x, y, _), (vx, vy, _) = body.pose.position, body.linear_velocity
+            stride = 2 * self._period * min(math.hypot(vx, vy), MAX_SPEED)
+            circles.append((float(x), float(y), radius + stride + MARGIN))
+        return circles
+
     def _drives(self, checked: list[CheckedCommand], state: State, period: float) -> list[Drives]:
         rows = zip(self._motors, checked, state.bodies.values(), strict=True)
         return [drive(motors, one.command, body, period) for motors, one, body in rows]
@@ -224,6 +245,10 @@ class Engine(ABC):
         self._loose = [prop.name for prop in world.props if not prop.fixed]
         self._motors = [motors_of(body, world.settings.physics.motor_strength) for body in bodies]
         self._updates, self._per_step = updates, world.settings.updates
+        if world.tiles:
+            world.tiles.robots, self._period = max(len(bodies), 1), world.settings.control.period
+            loose = (prop.solid.radius for prop in world.props if not prop.fixed)
+            self._radii = [*map(reach, bodies), *loose]
 
     def _check_command(self, body: Body, command: Command) -> CheckedCommand:
         """Validate one body's command."""

@@ -81,14 +81,15 @@ def draw_casters(view: View, surface: Surface, points: np.ndarray) -> None:
     for slot in range(surface.counters[COUNT]):
         tile = surface.tiles[slot]
         is_seen = tile.extent > max(CASTING, drop)
-        x, y = (tile.x + 0.5) * TILE_WIDTH, (tile.y + 0.5) * TILE_WIDTH
+        east, north = tile.x - surface.east, tile.y - surface.north
+        x, y = (east + 0.5) * TILE_WIDTH, (north + 0.5) * TILE_WIDTH
         z = base_height(surface, x, y) if is_seen else 0.0
         for k in range(len(view.planes) * is_seen):
             inside = view.planes[k, 0] * x + view.planes[k, 1] * y + view.planes[k, 2] * z
             is_seen &= inside + view.planes[k, 3] > -TILE_WIDTH - tile.extent
         for row in range(side * is_seen):
             for column in range(side):
-                i, j = tile.x * SIDE + column * stride, tile.y * SIDE + row * stride
+                i, j = east * SIDE + column * stride, north * SIDE + row * stride
                 z = base_height(surface, i * CELL, j * CELL) + cell(surface, i, j)[0] - drop
                 d = row * side + column
                 project(view, i * CELL, j * CELL, z, points, d)

@@ -37,6 +37,8 @@ class GroundFields(NamedTuple):
     """For every sample of every grid: its height, its x and y slope, and its depth in shadow."""
     grids: np.ndarray
     """For each grid, from the innermost: its half-width, spacing, cells and first row in `samples`."""
+    penumbra: np.ndarray = np.zeros((0, 2, 2, 2), np.float32)
+    """What `penumbra.penumbra` returns, or an empty array if the Sun is taken to be a point."""
 
     @classmethod
     def of(cls, meshes: Sequence[GroundMesh], sun: np.ndarray) -> "GroundFields":

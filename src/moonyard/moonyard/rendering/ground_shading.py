@@ -14,6 +14,7 @@ from moonyard.rendering.buffers import buffer
 from moonyard.rendering.disturbed_ground import add_changes
 from moonyard.rendering.ground_fields import PENUMBRA, SAMPLES, GroundFields, sample_batch
 from moonyard.rendering.materials import Rays
+from moonyard.rendering.penumbra import uncovered
 from moonyard.rendering.photometry import Tables, look_up, table_position
 from moonyard.rendering.raycast import GROUND
 from moonyard.rendering.shadows import SHADOWS, Lamps, SunShadows, lamp_light, sun_share_batch
@@ -87,6 +88,9 @@ class Soil(NamedTuple):
     """The strength of the pebbles' texture."""
     bumps: float
     """The strength of the landforms' texture."""
+    x: float = 0.0
+    y: float = 0.0
+    """Where the ground's origin is in a streamed world, which keeps the textures in their places."""
 
 
 class LooseGround(NamedTuple):
@@ -139,6 +143,9 @@ def _shade(
         _find_sand(batch, count, loose)
         _add_landforms(batch, count, soil)
         _add_fine_textures(batch, count, soil)
+        for k in range(count if len(ground.penumbra) else np.uint64(0)):
+            if batch.lit[k] > ZERO:
+                batch.lit[k] *= uncovered(ground, batch.point[0, k], batch.point[1, k], 0.0)
         _find_shadows(batch, count, shadows, lamps)
         _find_colours(batch, count, soil, sky)
         if sky.extinction:
@@ -221,12 +228,12 @@ def _contrast(phase: f32) -> f32:
 @kernel
 def _add_landforms(batch: Any, count: np.uint64, soil: Soil) -> None:
     """Find the soil's reflectance, with the craters and bumps that are too small for the grid."""
-    work, at, bumps = batch.lookups, batch.table, f32(soil.bumps)
+    work, at, bumps, x, y = batch.lookups, batch.table, f32(soil.bumps), f32(soil.x), f32(soil.y)
     for k in range(count):
         batch.direct[k] = look_up(soil.table, at[0, k], at[1, k], at[2, k], at[3, k], at[4, k])
     for k in range(count):
         tile = f32(LANDFORM_TILE) * batch.ground.spacing[k]
-        work.u[k], work.v[k] = batch.point[0, k] / tile, batch.point[1, k] / tile
+        work.u[k], work.v[k] = (batch.point[0, k] + x) / tile, (batch.point[1, k] + y) / tile
         work.detail[k] = batch.detail[k] + log2(tile)
     filter_batch(soil.landforms, LEVELS, work, count)
     for k in range(count):
@@ -239,13 +246,20 @@ def _add_landforms(batch: Any, count: np.uint64, soil: Soil) -> None:
 
 @kernel
 def _look_up_tile(
-    batch: Any, count: np.uint64, texture: np.ndarray, tile: float, shift: float, least: float
+    batch: Any,
+    count: np.uint64,
+    soil: Soil,
+    texture: np.ndarray,
+    tile: float,
+    shift: float,
+    least: float,
 ) -> bool:
     """Filter a texture that repeats every `tile` metres, unless no pixel has `least` detail."""
     work, scale, detail, shown = batch.lookups, f32(1 / tile), f32(math.log2(tile)), ZERO
+    x, y = f32(soil.x % tile), f32(soil.y % tile)
     for k in range(count):
-        work.u[k] = batch.point[0, k] * scale + batch.gravel[k] * f32(shift)
-        work.v[k], work.detail[k] = batch.point[1, k] * scale, batch.detail[k] + detail
+        work.u[k] = (batch.point[0, k] + x) * scale + batch.gravel[k] * f32(shift)
+        work.v[k], work.detail[k] = (batch.point[1, k] + y) * scale, batch.detail[k] + detail
         shown += ONE if batch.detail[k] > f32(least) else ZERO
     if shown:
         filter_batch(texture, LEVELS, work, count)
@@ -257,7 +271,7 @@ def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
     found, strength = batch.lookups.channels, f32(soil.gravel)
     # The pattern is shifted by a coarser texture, so that its repeats lie on no lattice.
     least = f32(FADED - math.log2(TEXTURE_SIZE))
-    if _look_up_tile(batch, count, soil.pattern, TEXTURE_SIZE, 1 / 16000, least):
+    if _look_up_tile(batch, count, soil, soil.pattern, TEXTURE_SIZE, 1 / 16000, least):
         for k in range(count):
             shown, gravel = ONE if batch.detail[k] > least else ZERO, batch.gravel[k]
             relief = f32(0.35) + gravel * f32(1 / 255)
@@ -266,7 +280,7 @@ def _add_fine_textures(batch: Any, count: np.uint64, soil: Soil) -> None:
             batch.albedo[k] *= ONE + shown * (found[1, k] * PER_ALBEDO - ONE)
             batch.gravel[k] = gravel + found[2, k]
     least = f32(FADED + 1 - math.log2(PEBBLE_TILE))
-    if _look_up_tile(batch, count, soil.pebbles, PEBBLE_TILE, 0.0, least):
+    if _look_up_tile(batch, count, soil, soil.pebbles, PEBBLE_TILE, 0.0, least):
         for k in range(count):
             shown = strength if batch.detail[k] > least else ZERO
             # Between the patches of gravel, only the grain shows.

@@ -37,7 +37,11 @@ def preview(world: World) -> Image.Image:
 
 
 def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
-    """Render the whole world from above as uint8 RGB [row, column, 3], with +y up and +x right."""
+    """Render a world from above as uint8 RGB [row, column, 3], with +y up and +x right.
+
+    Of a streamed world, it shows the middle.
+    """
+    world = world.central
     if not world.settings.terrain.surface:
         sky = np.round(255 * np.array(world.settings.appearance.sky))
         return np.full((pixels, pixels, 3), sky, np.uint8)

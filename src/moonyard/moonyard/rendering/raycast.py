@@ -15,10 +15,15 @@ from moonyard.soil.ground import DeformableGround
 from moonyard.soil.surface import CELL, Surface, add_extents, sample, surface_height
 from moonyard.state import NO_PROPS, BodyState, Pose, PropStates
 from moonyard.terrain.grid import height_of
+from moonyard.terrain.horizon import ground_hits
 from moonyard.world import World
+from moonyard.world.far_field import horizon_of
+from moonyard.world.world import Region
 
 GROUND, NOTHING, DISTANT_ROCK = -1, -2, -3
 """The hit ids of the ground, of the sky, and of a rock beyond the world's edge."""
+LONG_RANGE = 300.0
+"""A ray that is longer than this, in m, sees only the nearest streamed tiles in every detail."""
 Point = tuple[float, float, float]
 
 
@@ -56,12 +61,17 @@ def trace(
     The distances are as in `cast`. A hit id is `NOTHING`, `GROUND` or an object's number: the rocks
     come first, then the robots, then the props. `normals` (k, 3) takes the normal at each hit.
     The ground is undisturbed, unless an episode's `ground` is given.
+
+    In a streamed world, the rocks are those of `region_of`. Beyond that region, a ray meets the
+    coarser ground that cameras show there.
     """
+    region = region_of(world, origins, limit)
+    near = region.world
     hits, hit_ids = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
     states = props or world.prop_starts
     actors = [(robot_figure(model)[0], link_poses(model, body)) for model, body in robots]
     actors += [(prop_figure(prop), [states[prop.name].pose]) for prop in world.props]
-    for number, (figure, poses) in enumerate(actors, len(world.rocks)):
+    for number, (figure, poses) in enumerate(actors, len(near.rocks)):
         for mesh, sphere, pose in zip(figure.shapes, figure.meshes.spheres, poses, strict=True):
             rows = _passing(origins, rays, hits, pose.transform(sphere[:3]), sphere[3] + 1e-6)
             if len(rows):
@@ -73,14 +83,27 @@ def trace(
                 if normals is not None:
                     normals[rows[met]] = unit(mesh.areas[found.faces[met]]) @ pose.rotation.T
     if world.settings.terrain.surface:
-        surface = (ground or DeformableGround(world.heights, world.size, False)).surface
-        blocks, rocks = world_index(world)
+        surface = (ground or DeformableGround(near)).surface_in(region)
+        (blocks, rocks), origins = world_index(near), origins - (region.x, region.y, 0)
         add_extents(surface, extents := np.zeros_like(blocks.ground_tops), blocks.side)
         blocks = blocks._replace(highest=blocks.highest + float(extents.max()))
         _hit_world(origins, rays, surface, extents, blocks, rocks, hits, hit_ids)
         if normals is not None:
             _scenery_normals(origins, rays, surface, rocks, hits, hit_ids, normals)
+        if world.tiles and limit > near.size / 2 - abs(origins[:, :2]).max():
+            rows = np.flatnonzero(hit_ids == NOTHING)
+            starts = np.broadcast_to(origins, rays.shape)[rows]
+            lengths = ground_hits(horizon_of(near), starts, rays[rows], float(limit))
+            rows, lengths = rows[lengths < limit], lengths[lengths < limit]
+            hits[rows], hit_ids[rows] = lengths, GROUND
+            if normals is not None:
+                normals[rows] = 0, 0, 1
     return np.where(hit_ids == NOTHING, np.inf, hits), hit_ids
+
+
+def region_of(world: World, origins: np.ndarray, limit: float) -> Region:
+    """Return the part of a world in which `trace` sees every detail."""
+    return world.region(*origins[-1, :2].tolist(), limit if limit < LONG_RANGE else 0.0)
 
 
 @compiled(error_model="numpy", _nrt=False)
@@ -94,7 +117,7 @@ def _scenery_normals(
     normals: np.ndarray,
 ) -> None:
     """Set the unit normal of each ray that has hit the ground or a rock."""
-    heights, size = surface.heights, surface.size
+    heights, size = surface.heights[0], surface.size
     step = size / (len(heights) - 1) / 2
     for k in range(len(rays)):
         if GROUND <= hit_ids[k] < len(rocks.radii):
@@ -212,7 +235,12 @@ def _hit_world(
 
     `extents` bounds the size of the surface's offsets in each block.
     """
-    count, side, heights, size = len(blocks.ground_tops), blocks.side, surface.heights, surface.size
+    count, side, heights, size = (
+        len(blocks.ground_tops),
+        blocks.side,
+        surface.heights[0],
+        surface.size,
+    )
     for k in range(len(rays)):
         x, y, z = origin = _row(origins, min(k, len(origins) - 1))
         dx, dy, dz = rays[k, 0] or 1e-12, rays[k, 1] or 1e-12, rays[k, 2]

@@ -30,9 +30,13 @@ from moonyard.soil.properties import soil_map
 from moonyard.state import NO_PROPS, BodyState, Pose, PropStates, Vector
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
+from moonyard.world.settings import Sun
+from moonyard.world.world import Region
 
 SKY_DEPTH = 1e9
 """Stands for the sky's infinite depth while a frame is shaded."""
+SUN_STEPS = 0.02, 0.1
+"""The degrees of elevation and of azimuth by which the Sun moves at a time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +82,9 @@ class Stage:
         has_surroundings: Whether the ground goes on beyond the world's edge, into the haze.
         ground: An episode's ground, which must not change while the stage is in use. By default the
             ground is undisturbed.
+        time: The simulated time, by which the Sun has moved if the scenario has a `sky`.
+        centre: The x and y around which a streamed world has every detail. By default it is where
+            the first robot is, or else the origin.
     """
 
     def __init__(
@@ -88,16 +95,20 @@ class Stage:
         lamps: Sequence[Lamp] = (),
         has_surroundings: bool = True,
         ground: DeformableGround | None = None,
+        time: float = 0.0,
+        centre: Vector | None = None,
     ) -> None:
-        self.world, self._lamps, self._scenery = world, lamps, Scenery.of(world, has_surroundings)
-        self._has_haze, ground = (
-            has_surroundings,
-            ground or DeformableGround(world.heights, world.size, False),
-        )
-        self._loose = LooseGround(ground.surface, soil_map(world).sand)
+        if centre is None:
+            centre = robots[0][1].pose.position if robots else (0, 0)
+        self._region = region = world.region(centre[0], centre[1])
+        self._scenery, self._has_haze = Scenery.of(region.world, has_surroundings), has_surroundings
+        self._lamps = [lamp._replace(pose=region.local(lamp.pose)) for lamp in lamps]
+        self.world, self._sun = world, _sun_at(world, time, region)
+        ground = ground or DeformableGround(region.world)
+        self._loose = LooseGround(ground.surface_in(region), soil_map(region.world).sand)
         self._extents = [UNDISTURBED] * len(self._scenery.grounds)
         if len(ground.tiles):
-            self._extents[0] = self._scenery.grounds[0].extents(ground.surface)
+            self._extents[0] = self._scenery.grounds[0].extents(self._loose.surface)
         self._actors: list[Actor] = []
         self._next_id = int(self._scenery.rocks.firsts[-1])
         for model, body in robots:
@@ -108,12 +119,14 @@ class Stage:
 
     def add(self, figure: Figure, poses: Sequence[Pose]) -> None:
         """Add a figure, with a pose for each of its pieces."""
-        self._actors.append(Actor(figure, instances := figure.at(poses), self._next_id))
+        instances = figure.at(list(map(self._region.local, poses)))
+        self._actors.append(Actor(figure, instances, self._next_id))
         self._next_id += int(instances.firsts[-1])
 
     def render(self, camera: Camera) -> Frame:
         settings, lens = self.world.settings, camera.lens
-        lighting, shape = self._scenery.lighting(settings), (lens.height, lens.width)
+        lighting, shape = self._scenery.lighting(settings, self._sun), (lens.height, lens.width)
+        camera, (_, x, y) = Camera(self._region.local(camera.pose), lens), self._region
         rays, fragments, seen = self._trace(camera)
         light, sky = np.empty((len(rays.depths), 3), np.float32), lighting.sky
         sky = sky if self._has_haze else sky._replace(extinction=0.0)
@@ -121,9 +134,8 @@ class Stage:
         lamps = Lamps.of(self._lamps, rays.focal, self._draw)
         shade_sky(rays, sky, light)
         if self._scenery.grounds:
-            shade_ground(
-                rays, lighting.fields, self._loose, lighting.soil, sky, shadows, lamps, light
-            )
+            soil = lighting.soil._replace(x=float(x), y=float(y))
+            shade_ground(rays, lighting.fields, self._loose, soil, sky, shadows, lamps, light)
         self._paint(rays, fragments, lighting)
         shade_objects(rays, fragments, lighting.fields, lighting.bounce, sky, shadows, lamps, light)
         image, depth = light.reshape(*shape, 3), rays.depths.reshape(shape)
@@ -184,7 +196,8 @@ class Stage:
         )
         if counts[0]:
             rocks = scenery.rock_meshes, scenery.rocks
-            paint_rocks(rays, fragments, *rocks, lighting.rock_paint, lighting.fields)
+            how = lighting.rock_paint._replace(x=float(self._region.x), y=float(self._region.y))
+            paint_rocks(rays, fragments, *rocks, how, lighting.fields)
         for index in np.flatnonzero(counts[1:]).tolist():
             (figure, instances, first_id), hit = self._actors[index], scenery.own_rocks + index
             paint(rays, fragments, figure.meshes, instances, first_id, hit, figure.materials)
@@ -193,9 +206,9 @@ class Stage:
         self, camera: Camera, rays: Rays, fragments: Fragments, seen: np.ndarray
     ) -> SunShadows:
         """Draw shadow maps that are finest where the camera looks from close by."""
-        eye, ahead, sun = rays.pose[:, 3], rays.pose[:, 0], self.world.settings.sun.direction
+        eye, ahead, sun = rays.pose[:, 3], rays.pose[:, 0], self._sun.direction
         if self._scenery.grounds:
-            floor = float(self.world.height_at(eye[0], eye[1]))
+            floor = float(self._region.world.height_at(eye[0], eye[1]))
             distance, rise = abs(eye[2] - floor), sun[2]
         else:
             distance, rise = rays.depths[fragments.pixels].min(initial=SKY_DEPTH) / 1.5, 1.0
@@ -207,10 +220,24 @@ class Stage:
             focus = eye + ahead * min(
                 distance / max(-ahead[2], 1e-3), max(0.85 * reach / width, distance * ahead[2] ** 2)
             )
-            focus[2] = self.world.height_at(focus[0], focus[1])
+            focus[2] = self._region.world.height_at(focus[0], focus[1])
         else:
             focus = eye + ahead * 2 * distance
         return SunShadows.around(focus, reach, rays.focal, sun, rise, seen, self._draw)
+
+
+def _sun_at(world: World, time: float, region: Region) -> Sun:
+    """Return the Sun over a region. It moves in small steps, since each needs new shadows."""
+    sun = world.settings.sun
+    if world.settings.sky is None:
+        return sun
+    x, y, z = world.sky.at(time, region.x, region.y).sun
+    rise = math.degrees(math.atan2(z, math.hypot(x, y))) - sun.elevation
+    turn = math.remainder(math.degrees(math.atan2(y, x)) - sun.azimuth, 360)
+    rise, turn = (
+        round(change / step) * step for change, step in zip((rise, turn), SUN_STEPS, strict=True)
+    )
+    return sun.model_copy(update={"elevation": sun.elevation + rise, "azimuth": sun.azimuth + turn})
 
 
 def render(
@@ -249,7 +276,7 @@ def render(
     if not 0.01 <= fov <= 170:
         raise MoonyardError(f"fov: should be from 0.01 to 170 degrees, not {fov!r}.")
     camera = Camera.looking(eye, target, Lens(int(width), int(height), fov))
-    return Stage(world, ground=ground).render(camera)
+    return Stage(world, ground=ground, centre=eye).render(camera)
 
 
 @kernel

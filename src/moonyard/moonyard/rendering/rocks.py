@@ -41,6 +41,9 @@ class RockPaint(NamedTuple):
     dustiness: float
     own: int
     """The number of the rocks that lie within the world, and so have hit ids."""
+    x: float = 0.0
+    y: float = 0.0
+    """Where the rocks' origin is in a streamed world, which keeps the textures in their places."""
 
 
 def rock_instances(rocks: np.ndarray, shapes: np.ndarray) -> tuple[Meshes, Instances]:
@@ -91,7 +94,8 @@ def paint_rocks(
                 out[NORMAL + axis], out[COLOUR + axis] = flat[axis], colours[2, axis]
             continue
         sphere = instances.spheres[rock]
-        u, v, tile = x * right[0] + y * right[1], y * down[1] + z * down[2], 3.5 * sphere[3]
+        east, north, tile = x + how.x, y + how.y, 3.5 * sphere[3]
+        u, v = east * right[0] + north * right[1], north * down[1] + z * down[2]
         detail = log2(1 / size)
         sx, sy, shade, dust = filtered(how.texture, LEVELS, u / tile, v / tile, detail + log2(tile))
         fx, fy, grain, _ = filtered(
@@ -102,7 +106,7 @@ def paint_rocks(
         normal = unit(plus(normal, (224 - sy - 0.75 * fy) * 1.6 / SLOPE_UNIT, down))
         above = z - sample(ground, grid_at(ground, x, y), x, y)[0]
         foot = max(1 - above / (0.01 + 0.12 * sphere[3]), 0.0)
-        luck = (sphere[0] * 37.1 + sphere[1] * 91.7) % 1
+        luck = ((sphere[0] + how.x) * 37.1 + (sphere[1] + how.y) * 91.7) % 1
         settled = 2.2 * (normal[2] - 0.85) + 2.4 * (dust / 255 - 0.5) + 1.1 * foot + luck * 0.8
         settled = min(max(settled, 0.15), 0.9) * how.dustiness
         shade *= grain / ALBEDO_UNIT**2 * (0.8 + 0.4 * (luck * 7 % 1))

@@ -11,33 +11,22 @@ from moonyard.assets.materials.colour import to_linear
 from moonyard.rendering.ground_fields import GroundFields
 from moonyard.rendering.ground_mesh import GroundMesh
 from moonyard.rendering.ground_shading import Soil
+from moonyard.rendering.penumbra import penumbra
 from moonyard.rendering.photometry import soil_of, tables
 from moonyard.rendering.rocks import RockPaint, rock_instances
 from moonyard.rendering.sky import Sky
 from moonyard.rendering.surface_detail import baked, rock_texture
 from moonyard.terrain import Ground
-from moonyard.terrain.surroundings import surroundings
+from moonyard.terrain.horizon import Horizon
 from moonyard.world import World
-from moonyard.world.settings import Settings
-from moonyard.world.world import terrain_seed
+from moonyard.world.far_field import horizon_of, surroundings_of
+from moonyard.world.settings import Settings, Sun
+from moonyard.world.sky import SkyTrack
 
-BODIES = {1.62: 1_737_400.0, 3.71: 3_389_500.0, 9.81: 6_371_000.0}
-"""The radii of the Moon, Mars and the Earth in m, by their gravities."""
-SMALL_BODY = 0.5, 1.8e6
-"""Below this gravity, a body's radius is this many metres for each m/s², as for loose rock."""
 SATURATION = 1.4
 """The power that turns a colour setting into linear light. The 2.2 of sRGB makes Mars too orange."""
 _SCENERIES: WeakKeyDictionary[Ground, dict[bool, "Scenery"]] = WeakKeyDictionary()
 _LOCK = threading.Lock()
-
-
-def body_radius(settings: Settings) -> float:
-    gravity = settings.physics.gravity
-    if 0 < gravity < SMALL_BODY[0]:
-        return settings.appearance.radius or max(
-            SMALL_BODY[1] * gravity, 10 * settings.terrain.size
-        )
-    return settings.appearance.radius or BODIES[min(BODIES, key=lambda one: abs(one - gravity))]
 
 
 class Scenery:
@@ -47,11 +36,7 @@ class Scenery:
         settings, ground = world.settings, world.ground
         grounds, rocks = [ground] * settings.terrain.surface, ground.rocks
         if grounds and has_surroundings:
-            terrain = settings.terrain.adjusted(settings.difficulty, ground.site)
-            site = settings.terrain.choose_site(terrain_seed(settings, world.seed))
-            around = surroundings(
-                terrain, ground, site, body_radius(settings), not settings._untrusted
-            )
+            around = surroundings_of(world)
             grounds, rocks = [ground, *around.rings], np.concatenate([rocks, around.rocks])
         holes = [0.0, *(one.grid.size / 2 for one in grounds)]
         self.grounds = [
@@ -60,7 +45,9 @@ class Scenery:
         ]
         self.rock_meshes, self.rocks = rock_instances(rocks, ground.rock_shapes)
         self.own_rocks = len(ground.rocks)
-        self._lighting: Lighting | None = None
+        self._lighting: tuple[Settings, Lighting] | None = None
+        self._horizon = horizon_of(world) if len(grounds) > 1 and settings.sky else None
+        """What dims a low Sun. Without `sky` the Sun is a point, as in the first release."""
 
     @classmethod
     def of(cls, world: World, has_surroundings: bool = True) -> "Scenery":
@@ -71,24 +58,36 @@ class Scenery:
                 known[has_surroundings] = cls(world, has_surroundings)
             return known[has_surroundings]
 
-    def lighting(self, settings: Settings) -> "Lighting":
-        """Return the scenery under some settings' Sun and appearance. The latest is kept."""
-        latest = self._lighting
-        if latest is None or latest.settings is not settings:
-            self._lighting = latest = Lighting(self.grounds, self.own_rocks, settings)
-        return latest
+    def lighting(self, settings: Settings, sun: Sun | None = None) -> "Lighting":
+        """Return the scenery under some settings, with their Sun or another. The latest is kept."""
+        latest, sun = self._lighting, sun or settings.sun
+        if latest is None or latest[0] is not settings or latest[1].settings.sun != sun:
+            lit = settings.model_copy(update={"sun": sun})
+            own = Lighting(self.grounds, self.own_rocks, lit, self._horizon)
+            self._lighting = latest = settings, own
+        return latest[1]
 
 
 class Lighting:
     """What depends on the Sun and the appearance. Each part is made on first use."""
 
-    def __init__(self, grounds: list[GroundMesh], own_rocks: int, settings: Settings) -> None:
+    def __init__(
+        self, grounds: list[GroundMesh], own_rocks: int, settings: Settings, horizon: Horizon | None
+    ) -> None:
+        self._horizon = horizon
         self._grounds, self._own_rocks, self.settings = grounds, own_rocks, settings
         self._hapke = soil_of(settings.appearance)
 
     @cached_property
     def fields(self) -> GroundFields:
-        return GroundFields.of(self._grounds, self.settings.sun.direction)
+        sun = self.settings.sun
+        if self._horizon is None:
+            return GroundFields.of(self._grounds, sun.direction)
+        radius = SkyTrack(self.settings).sun_radius
+        # The sweep then finds the umbra, outside of which the penumbra sets the light.
+        limb = sun.model_copy(update={"elevation": min(sun.elevation + math.degrees(radius), 90)})
+        fields = GroundFields.of(self._grounds, limb.direction)
+        return fields._replace(penumbra=penumbra(self._horizon, self._grounds, sun, radius))
 
     @cached_property
     def sky(self) -> Sky:

@@ -15,6 +15,7 @@ from moonyard.rendering.materials import (
     ray_of,
     unit,
 )
+from moonyard.rendering.penumbra import uncovered
 from moonyard.rendering.raycast import NOTHING
 from moonyard.rendering.shadows import Lamps, SunShadows, lamp_light, sun_share
 from moonyard.rendering.sky import SUN_COSINE, Sky, hazed, sky_colour
@@ -64,6 +65,9 @@ def shade_objects(
             height, _, _, in_shadow = sample(ground, grid, point[0], point[1])
             facing *= sunlit(in_shadow - max(point[2] - height, 0.0), ground.grids[grid, 1])
             around = 0.3 + 0.7 * sunlit(in_shadow, 30 * ground.grids[grid, 1])
+            if len(ground.penumbra):
+                facing *= uncovered(ground, point[0], point[1], max(point[2] - height, 0.0))
+                around = 0.3 + (around - 0.3) * uncovered(ground, point[0], point[1], 0.0)
         if facing > 0:
             facing *= sun_share(shadows, point, normal, 1.6)
         gloss, metal = 0.0, surface[METAL]

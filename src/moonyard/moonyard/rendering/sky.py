@@ -46,17 +46,8 @@ class Sky(NamedTuple):
     @classmethod
     def of(cls, settings: Settings) -> "Sky":
         sun, appearance = settings.sun, settings.appearance
-        tint, depth = to_linear(appearance.sky), appearance.dust
-        if depth is None:
-            depth = 0.0 if not tint.any() else CLEAR if tint[2] > tint[0] else DUSTY
         height = float(sun.direction[2]) if settings.terrain.surface else 1.0
-        dusk = float(np.interp(height, (-0.15, 0, 0.3), (0, 0.25, 1)))
-        passing = math.exp(-depth / max(height, 0.04))
-        hue = (tint / tint.max()) ** 0.35 if tint.any() else np.ones(3)
-        scattered = (1 - passing) * hue / (1 + 0.15 * depth)
-        ahead = math.exp(-depth / 2 / max(height, 0.1))  # Thick dust spreads the aureole out.
-        direct = passing + AUREOLE * ahead * scattered
-        diffuse = (DIFFUSE + AUREOLE * (1 - ahead)) * max(height, 0.15) * dusk * scattered
+        tint, (direct, diffuse, depth, dusk) = to_linear(appearance.sky), daylight(settings, height)
         # Without air there is no twilight, and the ground can only scatter what falls on it.
         share = 0.3 * dusk if depth else float(np.interp(height, (0, 0.2, 0.3), (0, 0.75, 1)))
         ambient = AMBIENT * appearance.ambient * share
@@ -73,6 +64,32 @@ class Sky(NamedTuple):
             depth / SCALE_HEIGHT,
             colours,
         )
+
+
+class Daylight(NamedTuple):
+    direct: np.ndarray
+    """The share of the Sun's red, green and blue light that arrives from its direction."""
+    diffuse: np.ndarray
+    """The share that the rest of the sky sheds on level ground."""
+    depth: float
+    """The air's optical depth."""
+    dusk: float
+    """The sky's brightness, as a share of that by day."""
+
+
+def daylight(settings: Settings, height: float) -> Daylight:
+    """Return the light that comes through the air, at the sine of the Sun's elevation."""
+    tint, depth = to_linear(settings.appearance.sky), settings.appearance.dust
+    if depth is None:
+        depth = 0.0 if not tint.any() else CLEAR if tint[2] > tint[0] else DUSTY
+    dusk = float(np.interp(height, (-0.15, 0, 0.3), (0, 0.25, 1)))
+    passing = math.exp(-depth / max(height, 0.04))
+    hue = (tint / tint.max()) ** 0.35 if tint.any() else np.ones(3)
+    scattered = (1 - passing) * hue / (1 + 0.15 * depth)
+    ahead = math.exp(-depth / 2 / max(height, 0.1))  # Thick dust spreads the aureole out.
+    direct = passing + AUREOLE * ahead * scattered
+    diffuse = (DIFFUSE + AUREOLE * (1 - ahead)) * max(height, 0.15) * dusk * scattered
+    return Daylight(direct, diffuse, depth, dusk)
 
 
 def _colours(tint: np.ndarray, depth: float) -> np.ndarray:

@@ -1,13 +1,13 @@
 """Rocks as convex solids, and a spatial index that finds the rocks along a ray."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import ndimage
 
 from moonyard.runtime.compiled import compiled
+from moonyard.terrain import Ground
 from moonyard.world import World
 
 BLOCK = 8
@@ -46,18 +46,23 @@ class Blocks(NamedTuple):
     members: np.ndarray
 
 
-@lru_cache(16)
+_INDEXES: WeakKeyDictionary[Ground, tuple[Blocks, Solids]] = WeakKeyDictionary()
+
+
 def world_index(world: World) -> tuple[Blocks, Solids]:
+    """Return the index of a world that is not streamed. It is kept for as long as its ground is."""
+    if (known := _INDEXES.get(world.ground)) is None:
+        _INDEXES[world.ground] = known = _indexed(world)
+    return known
+
+
+def _indexed(world: World) -> tuple[Blocks, Solids]:
     count = math.ceil((len(world.heights) - 1) / BLOCK)
     padded = np.pad(world.heights, (0, count * BLOCK + 1 - len(world.heights)), "edge")
-    tops = ndimage.maximum_filter(padded, BLOCK + 1)[BLOCK // 2 :: BLOCK, BLOCK // 2 :: BLOCK]
+    tops = _block_maxima(padded)
     side, rocks = BLOCK * world.ground.grid.spacing, world.rocks
     rises = [abs(np.diff(padded, axis=axis, append=padded.take([-1], axis))) for axis in (0, 1)]
-    steepest = (
-        ndimage.maximum_filter(one, BLOCK + 1)[BLOCK // 2 :: BLOCK, BLOCK // 2 :: BLOCK]
-        for one in rises
-    )
-    slopes = np.hypot(*steepest) / world.ground.grid.spacing
+    slopes = np.hypot(*map(_block_maxima, rises)) / world.ground.grid.spacing
 
     pairs = _touched_blocks(rocks, world.size, side, count)
     pairs = pairs[pairs[:, 0].argsort()]
@@ -65,7 +70,7 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
     rock_tops = np.full(count * count, -np.inf)
     np.maximum.at(rock_tops, pairs[:, 0], rocks["top"][pairs[:, 1]] + ROUNDING)
     highest = float(max(tops.max() + ROUNDING, rock_tops.max()))
-    blocks = Blocks(side, highest, np.array(tops), rock_tops, slopes, starts, pairs[:, 1].copy())
+    blocks = Blocks(side, highest, tops, rock_tops, slopes, starts, pairs[:, 1].copy())
 
     a, b, c = np.moveaxis(world.ground.rock_shapes.astype(float), 2, 0)
     normals = np.cross(b - a, c - a)
@@ -80,6 +85,14 @@ def world_index(world: World) -> tuple[Blocks, Solids]:
         spans=(rocks["shape"][:, None] + (0, 1)) * planes.shape[1],
         planes=planes.reshape(-1, 4),
     )
+
+
+def _block_maxima(values: np.ndarray) -> np.ndarray:
+    """Return the greatest sample of each block. Those on an edge belong to both of its blocks."""
+    for _ in range(2):
+        inner = values[:-1].reshape(-1, BLOCK, values.shape[1]).max(axis=1)
+        values = np.maximum(inner, values[BLOCK::BLOCK]).T
+    return np.ascontiguousarray(values)
 
 
 @compiled

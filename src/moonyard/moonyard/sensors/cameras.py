@@ -60,7 +60,7 @@ class Cameras:
         lit = [lamp for body in bodies for lamp in lamps(self.robot, body)]
         robots = [(self.robot.model, body) for body in bodies]
         stage, settings = (
-            Stage(self.world, robots, now.props, lit, ground=self.ground),
+            Stage(self.world, robots, now.props, lit, ground=self.ground, time=now.time),
             self.world.settings,
         )
         for body in bodies:

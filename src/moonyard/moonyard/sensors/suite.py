@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from moonyard.rendering.raycast import GROUND, NOTHING, trace
+from moonyard.rendering.raycast import GROUND, NOTHING, region_of, trace
 from moonyard.robots import Robot
 from moonyard.robots.sensors import Ranging, RgbdCamera, StarTracker, SunSensor, frame
 from moonyard.seed import Seed
@@ -18,6 +18,7 @@ from moonyard.sensors.timing import TOLERANCE, moment_at
 from moonyard.soil.ground import DeformableGround
 from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
 from moonyard.world import World
+from moonyard.world.far_field import share_in_view
 
 FAR = 1e7
 SWEEP_POSES = 11
@@ -107,7 +108,8 @@ class SensorSuite:
             self.world, origins, rays, sensor.max_range, robots, now.props, normals, self.ground
         )
         if normals is not None:
-            shares = self._albedos(hit_ids) * abs(np.einsum("ki,ki->k", normals, rays))
+            near = region_of(self.world, origins, sensor.max_range)
+            shares = self._albedos(hit_ids, near.world) * abs(np.einsum("ki,ki->k", normals, rays))
             intensities = (255 * shares).astype(np.float32).reshape(shape)
         return Returns(self.measured(name, ranges.reshape(shape), time, lost), intensities)
 
@@ -124,7 +126,7 @@ class SensorSuite:
     def sun_direction(self, name: str, now: Moment) -> np.ndarray | None:
         """Return the unit vector to the Sun in a sun sensor's frame, or None if it is not seen."""
         sensor: SunSensor = self._settings(name)
-        pose, sun = self.pose(name, now.body), self.world.settings.sun.direction
+        pose, sun = self.pose(name, now.body), self._sun(now)
         direction = sun @ pose.rotation
         if direction[0] < math.cos(math.radians(sensor.fov) / 2) or self._is_hidden(pose, sun, now):
             return None
@@ -133,7 +135,7 @@ class SensorSuite:
     def attitude(self, name: str, now: Moment) -> np.ndarray | None:
         """Return a star tracker's orientation in the world, or None if it cannot see the stars."""
         sensor: StarTracker = self._settings(name)
-        pose, sun = self.pose(name, now.body), self.world.settings.sun.direction
+        pose, sun = self.pose(name, now.body), self._sun(now)
         view = pose.rotation[:, 0]
         is_near_sun = view @ sun > math.cos(math.radians(sensor.sun_exclusion))
         if (
@@ -169,16 +171,19 @@ class SensorSuite:
         rays /= np.linalg.norm(rays, axis=-1, keepdims=True)
         return np.broadcast_to(mixed[:, :3], rays.shape).reshape(-1, 3).copy(), rays.reshape(-1, 3)
 
-    def _albedos(self, hit_ids: np.ndarray) -> np.ndarray:
+    def _albedos(self, hit_ids: np.ndarray, near: World) -> np.ndarray:
         ground, rocks = (
             np.mean(self.world.settings.appearance.colour(k)) for k in ("ground", "rocks")
         )
-        others = np.where(hit_ids < len(self.world.rocks), rocks, OBJECT_ALBEDO)
+        others = np.where(hit_ids < len(near.rocks), rocks, OBJECT_ALBEDO)
         return np.where(hit_ids == GROUND, ground, others)
+
+    def _sun(self, now: Moment) -> np.ndarray:
+        return np.array(self.world.sky.at(now.time, *now.body.pose.position[:2]).sun)
 
     def _is_hidden(self, eye: Pose, direction: np.ndarray, now: Moment) -> bool:
         """Return whether the sky in a direction is below the horizon or behind something."""
-        if self.world.settings.terrain.surface and direction[2] <= 0:
+        if not share_in_view(self.world, eye.position, direction.tolist(), 1e-6):
             return True
         others = [(self.robot.model, other) for other in now.others]
         origin, ray = np.array([eye.position], float), np.array([direction], float)

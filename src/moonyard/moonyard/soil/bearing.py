@@ -13,7 +13,7 @@ import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
 from moonyard.soil.properties import Properties, loosened
-from moonyard.soil.surface import CELL, Surface, bearing_height, sample
+from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
 from moonyard.soil.vectors import (
     UP,
     ZERO,
@@ -30,7 +30,6 @@ from moonyard.soil.vectors import (
     unit,
     velocity_at,
 )
-from moonyard.terrain.grid import height_of
 
 ITERATIONS = 6
 CORRECTION = 0.4
@@ -87,7 +86,6 @@ POINT = np.dtype(
 def bearing_force(
     surface: Surface,
     usual: Properties,
-    looseness: np.ndarray,
     link: Any,
     points: np.ndarray,
     motion: np.ndarray,
@@ -100,7 +98,7 @@ def bearing_force(
     gap, has_near = math.inf, False
     for k in own:
         point = points[k]
-        _prepare(surface, usual, looseness, link, point, motion, centre, step)
+        _prepare(surface, usual, link, point, motion, centre, step)
         gap, has_near = min(gap, -point.depth), has_near or point.is_near != 0
 
     # These are the velocities that the link would have after this step, without the soil.
@@ -145,7 +143,6 @@ def _spin(link: Any, motion: np.ndarray, torque: Vec) -> Vec:
 def _prepare(
     surface: Surface,
     usual: Properties,
-    looseness: np.ndarray,
     link: Any,
     point: Any,
     motion: np.ndarray,
@@ -185,7 +182,7 @@ def _prepare(
         if axis:
             point.shift[axis - 1] += step * dot(velocity, direction)
 
-    soil = loosened(usual, height_of(looseness, surface.size, x, y))
+    soil = loosened(usual, looseness_at(surface, x, y))
     depth, power = max(point.depth, ahead / 2, 1e-5), soil.exponent
     point.grip = min(point.friction, soil.friction)
     if point.radius:

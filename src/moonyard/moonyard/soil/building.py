@@ -21,7 +21,7 @@ from moonyard.soil.inertia import (
     with_spin_inertia,
 )
 from moonyard.soil.model import Arrays, Member, SoilModel
-from moonyard.soil.properties import Properties, soil_map
+from moonyard.soil.properties import Properties
 from moonyard.soil.wheels import WHEEL
 from moonyard.state import Inertial, Pose
 from moonyard.world import World
@@ -44,7 +44,7 @@ def on_soil(world: World, bodies: Sequence[Body]) -> tuple[list[Body], SoilModel
         builder.add_link((index, ""), inertial, colliders, solid.mass)
     repose = math.tan(math.radians(soil.repose_angle or soil.friction_angle))
     constants = np.array([*Properties.of(soil, physics.gravity), repose, physics.step])
-    return simulated, builder.model(soil_map(world).looseness, constants)
+    return simulated, builder.model(constants)
 
 
 def wheel_record(wheel: SoilWheel, mass: float, gravity: float) -> np.ndarray:
@@ -71,7 +71,7 @@ class _Builder:
         self._planes = [np.zeros((0, 4))]
         self._point_count = self._plane_count = 0
 
-    def model(self, looseness: np.ndarray, constants: np.ndarray) -> SoilModel:
+    def model(self, constants: np.ndarray) -> SoilModel:
         # Joined as bytes, since NumPy compares every field of records that it concatenates.
         tables = (
             np.frombuffer(bytearray(b"".join(one.tobytes() for one in rows)), kind)
@@ -80,9 +80,7 @@ class _Builder:
         links, wheels, tools, points, shapes = tables
         motions, wrenches = np.zeros((len(links), 13)), np.zeros((len(links), 6))
         planes = np.concatenate(self._planes)
-        arrays = Arrays(
-            motions, wrenches, links, wheels, tools, points, shapes, planes, looseness, constants
-        )
+        arrays = Arrays(motions, wrenches, links, wheels, tools, points, shapes, planes, constants)
         return SoilModel(arrays, self._names, self._owners, self._members)
 
     def add_robot(self, body: Body, scale: float, friction: float) -> Body:

@@ -19,6 +19,7 @@ from moonyard.soil.surface import (
     change,
     deposit,
     enqueue,
+    looseness_at,
     surface_height,
     writable,
 )
@@ -36,7 +37,6 @@ from moonyard.soil.vectors import (
     unit,
     velocity_at,
 )
-from moonyard.terrain.grid import height_of
 
 STRIPS = 5
 """The number of places along the edge at which the depth of the cut is measured."""
@@ -100,7 +100,6 @@ def cutting_force(
 def tool_force(
     surface: Surface,
     usual: Properties,
-    looseness: np.ndarray,
     tool: Any,
     motion: np.ndarray,
     wrench: np.ndarray,
@@ -118,7 +117,7 @@ def tool_force(
     speed = dot(velocity_at(motion, arm), ahead)
     way = math.copysign(1.0, tool.mobilized or speed)
 
-    soil = loosened(usual, height_of(looseness, surface.size, edge[0], edge[1]))
+    soil = loosened(usual, looseness_at(surface, edge[0], edge[1]))
     # The equation has no solution once the rake and the two friction angles add up to 180°.
     steepest = min(RAKES[1], 2.9 - tool.friction - math.atan(soil.friction))
     rake = min(max(tilt if way > 0 else math.pi - tilt, RAKES[0]), steepest)

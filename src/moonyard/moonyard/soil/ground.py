@@ -1,11 +1,13 @@
 """The ground of one episode, with its ruts, prints, trenches and piles."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from moonyard.runtime.compiled import compiled
+from moonyard.soil.properties import UNIFORM, soil_map
 from moonyard.soil.surface import (
     AREA,
     CELL,
@@ -13,15 +15,25 @@ from moonyard.soil.surface import (
     COUNT,
     HEAD,
     LENGTH,
+    MAX_STREAMED_TILES,
     MAX_TILES,
     SIDE,
     TILE,
+    TILE_WIDTH,
+    Squares,
     Surface,
     assign,
-    surface_height,
+    base_height,
+    sample,
 )
+from moonyard.world.world import Region, World
 
 CHANGE = np.dtype([("slot", "<i4"), ("tile", TILE)])
+LEEWAY = 0.25
+"""How far a body may move before more streamed ground is needed, as a share of a tile's side."""
+
+Circle = tuple[float, float, float]
+"""The x, y and radius of what a body may touch, in m."""
 
 
 class DeformableGround:
@@ -30,9 +42,43 @@ class DeformableGround:
     Get it from `env.unwrapped.ground`. Without soil it is the world's undisturbed ground.
     """
 
-    def __init__(self, heights: np.ndarray, size: float, is_loose: bool) -> None:
-        self.surface = Surface.undisturbed(heights, size, MAX_TILES if is_loose else 1)
+    def __init__(self, world: World, is_loose: bool = False) -> None:
+        self._world, self._is_loose = world, is_loose
+        self.loaded: list[tuple[int, int]] = []
+        """The tiles of a streamed world that the physics has."""
+        capacity = 1 if not is_loose else MAX_STREAMED_TILES if world.tiles else MAX_TILES
+        first = world.tile(0, 0) if world.tiles else Region(world)
+        self.surface = Surface.undisturbed(_squares([first], is_loose), capacity)
         self.surface.counters[CLOCK] = 1
+
+    def lacks(self, circles: Sequence[Circle]) -> bool:
+        """Return whether some circles touch a tile of a streamed world that is not loaded."""
+        tiles = self._world.tiles
+        return bool(tiles) and any(
+            index not in self.loaded
+            for one in circles
+            for index in tiles.covering(*one)  # type: ignore[union-attr]
+        )
+
+    def load(self, circles: Sequence[Circle]) -> None:
+        """Replace `surface` by one on the streamed tiles around some circles, with the same ruts."""
+        if tiles := self._world.tiles:
+            near = (tiles.covering(x, y, radius + LEEWAY * tiles.side) for x, y, radius in circles)
+            self.loaded = sorted({index for own in near for index in own}) or [(0, 0)]
+            self.surface = self.surface.on(_squares(self.regions, self._is_loose))
+
+    @property
+    def regions(self) -> list[Region]:
+        """The whole world, or the tiles of a streamed one that are loaded."""
+        return [self._world.tile(*index) for index in self.loaded] or [Region(self._world)]
+
+    def surface_in(self, region: Region) -> Surface:
+        """Return a view of the surface in the frame of one of the world's regions."""
+        if self._world.tiles is None:
+            return self.surface
+        east, north = round(region.x / TILE_WIDTH), round(region.y / TILE_WIDTH)
+        view = self.surface.on(_squares([Region(region.world)], False))
+        return view._replace(east=east, north=north)
 
     def height_at(self, x: ArrayLike, y: ArrayLike) -> Any:
         """Return the height of the ground with its ruts and piles, ignoring rocks.
@@ -45,7 +91,14 @@ class DeformableGround:
             The height in metres, as a scalar or an array of the broadcast shape.
         """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-        return surface_at(self.surface, x.flatten(), y.flatten()).reshape(x.shape)[()]
+        return self.heights_at(x.flatten(), y.flatten()).reshape(x.shape)[()]
+
+    def heights_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Return the `height_at` the points in two flat arrays."""
+        tiles = self._world.tiles
+        heights = tiles.heights_at(x, y) if tiles else np.zeros(len(x))
+        _add_surface(heights, self.surface, x, y, tiles is None)
+        return heights
 
     def volume(self, x: float = 0.0, y: float = 0.0, radius: float = np.inf) -> float:
         """Return the volume of soil that a circle has gained, which is negative if it was dug out.
@@ -79,12 +132,12 @@ class DeformableGround:
             _apply(self.surface, np.frombuffer(changes, CHANGE))
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the memory that is reserved, but not in use."""
-        heights, size, tiles, links, buckets, queue, counters, _ = self.surface
+        """Leave out the world, and the memory that is reserved but not in use."""
+        tiles, links, buckets, queue, counters = self.surface[4:9]
         waiting = queue.take(counters[HEAD] + np.arange(counters[LENGTH]), axis=0, mode="wrap")
         used = {"tiles": self.tiles, "links": links[: counters[COUNT]], "queue": waiting}
         whole = {"buckets": buckets, "counters": counters}
-        return {"undisturbed": (heights, size, len(tiles)), "arrays": used | whole}
+        return {"undisturbed": (self.surface[:4], len(tiles)), "arrays": used | whole}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.surface = Surface.undisturbed(*state["undisturbed"])
@@ -94,20 +147,32 @@ class DeformableGround:
 
     def __deepcopy__(self, _: Any) -> Self:
         copied = object.__new__(type(self))
+        vars(copied).update(vars(self))
         copied.__setstate__(self.__getstate__())
         return copied
 
 
+def _squares(regions: Sequence[Region], is_loose: bool) -> Squares:
+    worlds = [region.world for region in regions]
+    heights = [world.heights for world in worlds]
+    maps = [soil_map(world).looseness if is_loose else UNIFORM for world in worlds]
+    stacks = (np.stack(one) if len(one) > 1 else one[0][None] for one in (heights, maps))
+    return next(stacks), next(stacks), np.array([one[1:] for one in regions], float), worlds[0].size
+
+
 @compiled
-def surface_at(surface: Surface, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Return the heights at the points in two flat arrays."""
-    heights = np.full(len(x), np.nan)
+def _add_surface(
+    heights: np.ndarray, surface: Surface, x: np.ndarray, y: np.ndarray, with_base: bool
+) -> None:
+    """Add the offsets at some points to `heights`, and `with_base` the undisturbed ground too."""
     for k in range(len(x)):
-        if not (np.isnan(x[k]) or np.isnan(y[k])):
-            heights[k] = surface_height(
-                surface, min(max(x[k], -1e9), 1e9), min(max(y[k], -1e9), 1e9)
-            )
-    return heights
+        if np.isnan(x[k]) or np.isnan(y[k]):
+            heights[k] = np.nan
+            continue
+        east, north = min(max(x[k], -1e9), 1e9), min(max(y[k], -1e9), 1e9)
+        if with_base:
+            heights[k] += base_height(surface, east, north)
+        heights[k] += sample(surface, east, north)[0]
 
 
 @compiled

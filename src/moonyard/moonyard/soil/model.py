@@ -44,7 +44,6 @@ class Arrays(NamedTuple):
     points: np.ndarray
     shapes: np.ndarray
     planes: np.ndarray
-    looseness: np.ndarray
     constants: np.ndarray
     """The fields of `Properties`, the tangent of the angle of repose, and the physics step."""
 
@@ -65,10 +64,6 @@ class SoilModel:
     owners: Sequence[tuple[int, str]]
     """The same for each link that a contact can name."""
     members: Sequence[Member]
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.arrays.looseness.flags.writeable = False  # as it is when first compiled for
 
     def report(self) -> np.ndarray:
         """Return the results of the last step as one array, which `fields` reads."""
@@ -122,19 +117,17 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
         return
     for wheel in arrays.wheels:
         at = wheel.link
-        wheel_force(surface, soil, arrays.looseness, wheel, motions[at], wrenches[at], step)
+        wheel_force(surface, soil, wheel, motions[at], wrenches[at], step)
     for tool in arrays.tools:
         at = tool.link
-        setback = tool_force(surface, soil, arrays.looseness, tool, motions[at], wrenches[at], step)
+        setback = tool_force(surface, soil, tool, motions[at], wrenches[at], step)
         put(arrays.links[at].setback, setback)
     for k in range(len(motions)):
         link, motion = arrays.links[k], motions[k]
         if link.wait:
             link.wait -= 1
         elif link.points[1] > link.points[0]:
-            gap = bearing_force(
-                surface, soil, arrays.looseness, link, arrays.points, motion, wrenches[k], step
-            )
+            gap = bearing_force(surface, soil, link, arrays.points, motion, wrenches[k], step)
             speed = norm(get(motion, 7)) + link.reach * norm(get(motion, 10))
             if not gap:
                 link.unprinted += step * (speed / (CELL / 2) + max(-motion[9], 0.0) / DEEPER)

@@ -88,7 +88,7 @@ def passive_pressure(soil: Properties, depth: float) -> float:
 
 
 def soil_map(world: World) -> SoilMap:
-    """Return a world's map of looseness, which is kept for as long as its ground is."""
+    """Return the map of a world that is not streamed, which is kept for as long as its ground is."""
     soil = world.settings.soil
     if soil is None or not (soil.patchiness or soil.soft_craters or soil.sand_cover):
         return SoilMap(UNIFORM, UNIFORM)
@@ -97,13 +97,26 @@ def soil_map(world: World) -> SoilMap:
     return known[1]
 
 
+def looseness_in(world: World, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Return the looseness at some points of any world. Their coordinates are broadcast."""
+    if world.tiles is None:
+        return world.ground.grid.interpolate(soil_map(world).looseness, x, y)
+    x, y = np.broadcast_arrays(x, y)
+    values = world.tiles.values_at(
+        x.flatten(), y.flatten(), lambda i, j: soil_map(world.tile(i, j).world).looseness
+    )
+    return values.reshape(x.shape)
+
+
 def _drawn(world: World, soil: Soil) -> SoilMap:
     count = min(math.ceil(world.size / SPACING) + 1, MAX_SAMPLES)
     axes = world.ground.grid.origin[:, None] + np.linspace(-0.5, 0.5, count) * world.size
     seed = terrain_seed(world.settings, world.seed).child("soil")
     looseness, sand = np.zeros((count, count), np.float32), UNIFORM
     if soil.soft_craters:
-        _add_craters(looseness, world.size, world.craters)
+        _add_craters(
+            looseness, world.size, np.concatenate([world.craters, world.ground.outer_craters])
+        )
         looseness *= soil.soft_craters
     if soil.patchiness:
         looseness += soil.patchiness / 2 * _noise(axes, PATCH, seed.child("patches"))

@@ -21,7 +21,7 @@ SHIFT = 4
 SIDE, MASK = 1 << SHIFT, (1 << SHIFT) - 1
 """A tile has SIDE cells along each side."""
 TILE_WIDTH = SIDE * CELL
-MAX_TILES = 16_384
+MAX_TILES, MAX_STREAMED_TILES = 16_384, 4096
 """Beyond this many, the tile that has been unchanged for longest is forgotten."""
 MAX_QUEUE = 1 << 17
 STEEP = CELL / 2
@@ -45,8 +45,12 @@ COUNT, CLOCK, HEAD, LENGTH = range(4)
 
 class Surface(NamedTuple):
     heights: np.ndarray
+    """The undisturbed ground [square, iy, ix]: a whole world, or some tiles of a streamed one."""
+    looseness: np.ndarray
+    """The soil map of each square."""
+    centres: np.ndarray
     size: float
-    """The undisturbed ground, as `height_of` takes it."""
+    """The x and y of each square's centre, and the length of their sides."""
     tiles: np.ndarray
     links: np.ndarray
     """For each tile: its x and y, the next tile of its hash bucket or -1, and when it changed."""
@@ -57,18 +61,33 @@ class Surface(NamedTuple):
     counters: np.ndarray
     excesses: np.ndarray
     """Room for the relaxation to work in."""
+    east: int = 0
+    north: int = 0
+    """The tile that is at the origin. It is another than (0, 0) only in a view for sensors."""
 
     @classmethod
-    def undisturbed(cls, heights: np.ndarray, size: float, capacity: int) -> "Surface":
+    def undisturbed(cls, squares: "Squares", capacity: int) -> "Surface":
         """The arrays take up memory only as they are written to."""
-        heights = heights.view()
-        heights.flags.writeable = False  # A writable array would be compiled for separately.
         tables = np.zeros((capacity, 4), np.int64), np.zeros(capacity, np.int32)
         queue = np.zeros((min(MAX_QUEUE, capacity * SIDE), 2), np.int32)
         counters = np.zeros(4, np.int64)
-        return cls(
-            heights, float(size), np.zeros(capacity, TILE), *tables, queue, counters, np.zeros(16)
-        )
+        tiles = np.zeros(capacity, TILE)
+        return cls(*_read_only(squares), tiles, *tables, queue, counters, np.zeros(16))
+
+    def on(self, squares: "Squares") -> "Surface":
+        """Return a surface that shares this one's changes, over other undisturbed ground."""
+        return self._replace(**dict(zip(self._fields, _read_only(squares), strict=False)))
+
+
+Squares = tuple[np.ndarray, np.ndarray, np.ndarray, float]
+"""The first four fields of a `Surface`."""
+
+
+def _read_only(squares: Squares) -> Squares:
+    """A writable array would be compiled for separately."""
+    heights, looseness, centres = (np.asarray(one).view() for one in squares[:3])
+    heights.flags.writeable = looseness.flags.writeable = centres.flags.writeable = False
+    return heights, looseness, centres, float(squares[3])
 
 
 @exact_kernel(inline=True)
@@ -79,6 +98,7 @@ def _bucket(surface: Surface, x: int, y: int) -> int:
 @exact_kernel(inline=True)
 def find(surface: Surface, x: int, y: int) -> int:
     """Return the index of the tile that starts at cell (SIDE × x, SIDE × y), or -1."""
+    x, y = x + surface.east, y + surface.north
     slot = int(surface.buckets[_bucket(surface, x, y)]) - 1
     while slot >= 0 and (surface.links[slot, 0] != x or surface.links[slot, 1] != y):
         slot = surface.links[slot, 2]
@@ -158,10 +178,25 @@ def sample(surface: Surface, x: float, y: float) -> tuple[float, float]:
     return offset, pressed
 
 
+@exact_kernel(inline=True)
+def _on_squares(surface: Surface, values: np.ndarray, x: float, y: float) -> float:
+    """Interpolate an array [square, iy, ix], in the square whose centre is nearest to a point."""
+    centres, best, nearest = surface.centres, 0, np.inf
+    for k in range(len(centres) if len(centres) > 1 else 0):
+        if (distance := max(abs(x - centres[k, 0]), abs(y - centres[k, 1]))) < nearest:
+            best, nearest = k, distance
+    return height_of(values[best], surface.size, x - centres[best, 0], y - centres[best, 1])
+
+
 @exact_kernel
 def base_height(surface: Surface, x: float, y: float) -> float:
     """Return the height of the undisturbed ground."""
-    return height_of(surface.heights, surface.size, x, y)
+    return _on_squares(surface, surface.heights, x, y)
+
+
+@exact_kernel
+def looseness_at(surface: Surface, x: float, y: float) -> float:
+    return _on_squares(surface, surface.looseness, x, y)
 
 
 @exact_kernel
@@ -185,7 +220,8 @@ def extent_within(surface: Surface, west: float, south: float, east: float, nort
     extent = 0.0
     if float(right - left + 1) * (high - low + 1) > surface.counters[COUNT]:
         for slot in range(surface.counters[COUNT]):
-            if left <= surface.links[slot, 0] <= right and low <= surface.links[slot, 1] <= high:
+            x, y = surface.links[slot, 0] - surface.east, surface.links[slot, 1] - surface.north
+            if left <= x <= right and low <= y <= high:
                 extent = max(extent, surface.tiles[slot].extent)
         return extent
     for y in range(low, high + 1):
@@ -205,7 +241,8 @@ def add_extents(surface: Surface, extents: np.ndarray, width: float) -> None:
     last, half = len(extents) - 1, surface.size / 2
     for slot in range(surface.counters[COUNT]):
         tile = surface.tiles[slot]
-        x, y = tile.x * TILE_WIDTH + half, tile.y * TILE_WIDTH + half
+        x = (tile.x - surface.east) * TILE_WIDTH + half
+        y = (tile.y - surface.north) * TILE_WIDTH + half
         for iy in range(
             max(int((y - CELL) / width), 0), min(int((y + TILE_WIDTH) / width), last) + 1
         ):

@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.soil.building import wheel_record
-from moonyard.soil.properties import Properties, loosened, soil_map
+from moonyard.soil.properties import Properties, loosened, looseness_in
 from moonyard.soil.stresses import arc_of, bearing_load, carried_layer, pressure_share, resistances
 from moonyard.world import World
 from moonyard.world.settings import Settings
@@ -38,12 +38,17 @@ def climbed_slopes(robot: Robot, settings: Settings, slips: Any, looseness: Any 
 
 def slope_limits(world: World, robot: Robot, x: np.ndarray, y: np.ndarray) -> Any:
     """Return the steepest slope that both the rover and the soil allow at some places, in degrees."""
+    looseness = looseness_in(world, x, y) if world.settings.has_soil else 0.0
+    return slope_limit_at(robot, world.settings, looseness)
+
+
+def slope_limit_at(robot: Robot, settings: Settings, looseness: Any) -> Any:
+    """Return the same limit for soil of some looseness, which is 0 for the usual soil."""
     own = robot.drive.limits.slope
-    if not world.settings.has_soil:
+    if not settings.has_soil:
         return own
-    slopes = climbed_slopes(robot, world.settings, np.linspace(0.1, MAX_SLIP, 6), LOOSENESSES)
+    slopes = climbed_slopes(robot, settings, np.linspace(0.1, MAX_SLIP, 6), LOOSENESSES)
     limits = np.minimum(np.maximum(slopes.max(axis=1), LEAST_SLOPE), own).round(6)
-    looseness = world.ground.grid.interpolate(soil_map(world).looseness, x, y)
     return np.interp(looseness, LOOSENESSES, limits)
 
 

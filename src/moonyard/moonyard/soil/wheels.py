@@ -20,7 +20,7 @@ from moonyard.soil.stresses import (
     pressure_share,
     resistances,
 )
-from moonyard.soil.surface import CELL, Surface, bearing_height, sample
+from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
 from moonyard.soil.vectors import (
     UP,
     ZERO,
@@ -36,7 +36,6 @@ from moonyard.soil.vectors import (
     unit,
     velocity_at,
 )
-from moonyard.terrain.grid import height_of
 
 DAMPING = 0.7
 """The damping ratio of a rover that bounces or rocks on its wheels."""
@@ -76,7 +75,6 @@ WHEEL = np.dtype(
 def wheel_force(
     surface: Surface,
     usual: Properties,
-    looseness: np.ndarray,
     wheel: Any,
     motion: np.ndarray,
     wrench: np.ndarray,
@@ -112,7 +110,7 @@ def wheel_force(
     if sinkage <= 1e-9:
         return
 
-    soil = loosened(usual, height_of(looseness, surface.size, foot[0], foot[1]))
+    soil = loosened(usual, looseness_at(surface, foot[0], foot[1]))
     static = min(bearing_load(soil, wheel, sinkage), _stiffest(wheel.least_mass, step) * sinkage)
     stiffness = (soil.exponent + 0.5) * static / sinkage
     damping = _damping(stiffness, wheel.mass, wheel.least_mass, step)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from moonyard.tasks.built_in.push.task import Push
     from moonyard.tasks.built_in.rendezvous.task import Rendezvous
     from moonyard.tasks.built_in.sample_collection.task import SampleCollection
+    from moonyard.tasks.built_in.traverse.task import Traverse
 
 __all__ = [
     "HEIGHT_SCAN",
@@ -33,6 +34,7 @@ __all__ = [
     "Rendezvous",
     "SampleCollection",
     "Task",
+    "Traverse",
 ]
 
 

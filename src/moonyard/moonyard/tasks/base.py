@@ -147,9 +147,7 @@ class Task(ABC):
         self._others = others
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
-        self.episode_ground = DeformableGround(
-            world.heights, world.size, False
-        )  # The engine's replaces it.
+        self.episode_ground = DeformableGround(world)  # The engine's replaces it.
         self.set_up(seed, others)
         if not isinstance(getattr(self, "start", None), Pose):
             raise MoonyardError(

@@ -52,9 +52,10 @@ def check_scenario(
             "unstable. To decide less often, raise action_repeat instead.",
             stacklevel=1,
         )
-    for dem, grid in {(one.terrain.dem, one.terrain.grid) for one in draws}:
+    sites = {(one.terrain.dem, one.terrain.grid, one.terrain.is_streamed) for one in draws}
+    for dem, grid, is_streamed in sites:
         if dem:
-            dem.check(grid)
+            dem.check(grid, is_streamed)
     if robot.has("drive"):
         _warn_of_stalling(robot, draws)
         _warn_of_tipping(robot, draws)

@@ -105,7 +105,7 @@ class Grid:
             the nearest point on the edge, and a NaN coordinate gives NaN.
         """
         x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-        return _interpolate(heights, self.size, x.flatten(), y.flatten()).reshape(x.shape)
+        return interpolate_points(heights, self.size, x.flatten(), y.flatten()).reshape(x.shape)
 
 
 LANDING_ZONE = Grid(32.0, 33)
@@ -122,7 +122,10 @@ def triangles(samples: int) -> np.ndarray:
 
 
 @compiled
-def _interpolate(heights: np.ndarray, size: float, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+def interpolate_points(
+    heights: np.ndarray, size: float, x: np.ndarray, y: np.ndarray
+) -> np.ndarray:
+    """Return the result of `Grid.interpolate` at the points in two flat arrays."""
     result = np.full(len(x), np.nan)
     for k in range(len(x)):
         if not (np.isnan(x[k]) or np.isnan(y[k])):

@@ -1,6 +1,6 @@
 """The `terrain` settings, and the ground that is generated from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
 import numpy as np
@@ -24,6 +24,12 @@ from moonyard.terrain.layers.outpost import Outpost
 from moonyard.terrain.layers.relief import Relief, Slope
 
 MAX_SAMPLES = 8193
+STREAMED_SAMPLES = 4097
+"""By default, a world with more samples along a side than this is streamed."""
+MAX_STREAMED_SIZE = 200_000.0
+TILE_CELLS = 256
+SPACINGS_PER_METRE = 640
+"""A streamed world's spacing is a whole number of these parts, so that its ruts fit its tiles."""
 MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
 MAX_CHANNEL_WIDTHS = 512
 """The maximum size of a world, in channel widths."""
@@ -45,6 +51,8 @@ class Ground:
     rock_shapes: np.ndarray
     site: Site | None = None
     """The location in the elevation model, if the ground comes from one."""
+    outer_craters: np.ndarray = field(default_factory=lambda: np.zeros(0, CRATER))
+    """In a part of a streamed world: the craters that reach in from the parts around it."""
 
     def __post_init__(self) -> None:
         for array in (self.heights, self.craters, self.rocks, self.rock_shapes):
@@ -58,6 +66,8 @@ class Terrain(Config):
     """The side length in metres, from the first sample to the last."""
     resolution: Annotated[float, Field(ge=0.001, le=1e7)] = 0.125
     """Metres between samples, adjusted so that a whole number of them spans the size."""
+    streamed: bool | None = None
+    """Whether tiles are generated as robots near them. By default, beyond 4,097 samples a side."""
     centre: tuple[Offset, Offset] = (0.0, 0.0)
     """The centre of this tile within the seed's infinite site, in m, to the nearest sample."""
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
@@ -83,8 +93,28 @@ class Terrain(Config):
     @property
     def grid(self) -> Grid:
         grid = Grid(self.size, round(self.size / self.resolution) + 1)
+        if self.is_streamed:  # The rows then zigzag as those of the tiles do.
+            cells = 4 * max(round(self.size / self.streamed_spacing / 4), 1)
+            grid = Grid(cells * self.streamed_spacing, cells + 1)
         x, y = (round(offset / grid.spacing) for offset in self.centre)
         return replace(grid, centre=(x, y))
+
+    @property
+    def is_streamed(self) -> bool:
+        is_large = round(self.size / self.resolution) >= STREAMED_SAMPLES
+        return self.surface and (is_large if self.streamed is None else self.streamed)
+
+    @property
+    def streamed_spacing(self) -> float:
+        return max(round(self.resolution * SPACINGS_PER_METRE), 1) / SPACINGS_PER_METRE
+
+    @property
+    def widest_rock(self) -> float:
+        """A bound on the diameter of the rocks and the outpost's modules, in m."""
+        return max(
+            self.rocks.max_diameter if self.rocks else 0,
+            self.outpost.plot_size if self.outpost else 0,
+        )
 
     @field_validator("craters")
     @classmethod
@@ -108,6 +138,16 @@ class Terrain(Config):
 
     def excess(self) -> tuple[str, str] | None:
         """Return the key that exceeds a size limit and a message with the remedy, or None."""
+        if self.is_streamed:
+            if self.size > MAX_STREAMED_SIZE:
+                return (
+                    "size",
+                    f"is {self.size:g} m; the limit is {MAX_STREAMED_SIZE:,.0f}. Lower it.",
+                )
+            nearby = {"streamed": False, "size": 3 * TILE_CELLS * self.resolution}
+            excess = self.model_copy(update=nearby).excess()
+            note = " In a streamed world, the size that counts is 768 times terrain.resolution."
+            return excess and (excess[0], excess[1] + note)
         samples = round(self.size / self.resolution) + 1
         if not 3 <= samples <= MAX_SAMPLES:
             return "size", (
@@ -116,8 +156,8 @@ class Terrain(Config):
                 "Change terrain.size or terrain.resolution."
             )
         for name, limit in MAX_COUNTS.items():
-            field = getattr(self, name)
-            count = field.larger_than(field.min_diameter) * self.size**2 if field else 0
+            layer = getattr(self, name)
+            count = layer.larger_than(layer.min_diameter) * self.size**2 if layer else 0
             if count > limit:
                 return f"{name}.min_diameter", (
                     f"gives about {count:,.0f} {name}; the limit is {limit:,}. "
@@ -150,12 +190,23 @@ class Terrain(Config):
         heights, craters = terrain.natural_heights(grid, seed)
         if window:
             site = window.impose(heights, grid)
-        terrain._lay_custom(heights, grid, seed, difficulty)
+        return terrain.finished(grid, heights, craters, seed, difficulty, site)
 
-        rocks = terrain._draw_rocks(grid, seed, craters)
-        if outpost := terrain.outpost:
+    def finished(
+        self,
+        grid: Grid,
+        heights: np.ndarray,
+        craters: np.ndarray,
+        seed: Seed,
+        difficulty: float | None,
+        site: Site | None,
+    ) -> Ground:
+        """Add the custom layers, the outpost and the rocks to the results of `natural_heights`."""
+        self.lay_custom(heights, grid, seed, difficulty)
+        rocks = self._draw_rocks(grid, seed, craters)
+        if outpost := self.outpost:
             layout = outpost.layout(seed.child("outpost"))
-            level = 0.0 if site else terrain._origin_height(seed)
+            level = 0.0 if site else self._origin_height(seed)
             outpost.grade(heights, grid, layout, level)
             craters, rocks = (
                 rows[~outpost.covers(rows["x"], rows["y"])] for rows in (craters, rocks)
@@ -197,7 +248,7 @@ class Terrain(Config):
                 layer.apply(heights, grid, seed.child(name))
         return heights, craters
 
-    def _lay_custom(
+    def lay_custom(
         self, heights: np.ndarray, grid: Grid, seed: Seed, difficulty: float | None
     ) -> None:
         for name, custom in self.layers.items():

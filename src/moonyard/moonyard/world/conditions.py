@@ -1,4 +1,4 @@
-"""Scenario settings for non-ideal conditions: air, delays, sensor noise and faults."""
+"""Scenario settings for non-ideal conditions: air, delays, sensor noise, faults and radio."""
 
 from typing import Annotated, Literal
 
@@ -46,6 +46,15 @@ class Sensing(Config):
     """Bias sampled once per episode, as a multiple of the reading's nominal standard deviation."""
     dropout: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     """The chance that a beam has no return, and that an observation repeats the one before."""
+
+
+class Lander(Config):
+    """A fixed radio antenna. It has no body that could be seen or hit."""
+
+    position: tuple[float, float] | None = None
+    """Its x and y in the site's coordinates. By default it is where each robot starts."""
+    height: Annotated[float, Field(gt=0, le=1000)] = 3.0
+    """The antenna's height above the ground, in m."""
 
 
 class Fault(Config):

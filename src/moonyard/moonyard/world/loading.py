@@ -47,6 +47,9 @@ def load_world(bundle: str | os.PathLike[str]) -> World:
 
     with storage.refusing(folder, _remedy(manifest)):
         settings = Settings.model_validate(manifest["settings"])
+        if settings.terrain.is_streamed:  # The first release held worlds of any size whole.
+            terrain = settings.terrain.model_copy(update={"streamed": False})
+            settings = settings.model_copy(update={"terrain": terrain})
         settings._untrusted = bool(references(manifest["settings"]))
         site = Site.model_validate(manifest["site"]) if manifest.get("site") else None
         arrays = {name: storage.parse_array(read(f"data/{name}.npy")) for name in ARRAYS}

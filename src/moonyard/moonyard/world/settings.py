@@ -12,8 +12,9 @@ from moonyard.config.model import ExposureFactor, refusal
 from moonyard.state import DEFAULT_RATE
 from moonyard.terrain import Terrain
 from moonyard.world.appearance import Appearance
-from moonyard.world.conditions import Air, Delay, Fault, Offset, Sensing
+from moonyard.world.conditions import Air, Delay, Fault, Lander, Offset, Sensing
 from moonyard.world.props import MAX_PROPS, Name, PropGroup
+from moonyard.world.sky import SkySettings
 from moonyard.world.soil import OPTIONAL_KEYS, Soil
 
 CONDITIONS = ("physics", "soil", "air", "delay", "sensing", "fault", "sun")
@@ -102,6 +103,10 @@ class Settings(Config):
     """A wheel that has failed."""
     sun: Sun = Sun()
     """Where the light comes from."""
+    sky: SkySettings | None = None
+    """A place and a time on the Moon or Mars, which replace the sun's elevation and azimuth."""
+    lander: Lander | None = None
+    """What a robot's radio can reach besides the Earth."""
     appearance: Appearance = Appearance()
     camera: CameraConditions = CameraConditions()
     props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
@@ -137,6 +142,12 @@ class Settings(Config):
                 f"should divide the {period:.4g} s control step of a control.rate of "
                 f"{self.control.rate:g} Hz. Set it to {fitting:.8g}, or change the rate.",
             )
+        return self
+
+    @model_validator(mode="after")
+    def _check_place(self) -> Self:
+        if self.sky and not self.terrain.dem and (key := self.sky.lacking()):
+            raise refusal(f"sky.{key}", "is missing. Add it, or use a georeferenced terrain.dem.")
         return self
 
     @model_validator(mode="after")

@@ -6,20 +6,42 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
-from moonyard.state import PropStates
+from moonyard.state import Pose, PropStates
 from moonyard.terrain import Ground
 from moonyard.terrain.dem.window import Site
+from moonyard.terrain.tiles import Tiles
 from moonyard.world.bundle.writing import save_world
 from moonyard.world.prop_placement import place_props
 from moonyard.world.props import Prop
 from moonyard.world.scenario import Scenario
 from moonyard.world.settings import Settings
+from moonyard.world.sky import SkyTrack, under_sky
+
+MAX_RINGS = 4
+"""The most rings of tiles that a region has around its middle one."""
+
+
+class Region(NamedTuple):
+    """A part of a world, as a small world of its own."""
+
+    world: "World"
+    """It has the same settings and z. Its props are not in its own frame, so use the original's."""
+    x: float = 0.0
+    y: float = 0.0
+    """Where its origin is in the original world, in m."""
+
+    def local(self, pose: Pose) -> Pose:
+        """Return a pose of the original world in the region's frame."""
+        if not (self.x or self.y):
+            return pose
+        return Pose(np.subtract(pose.position, (self.x, self.y, 0)), pose.orientation)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,19 +59,27 @@ class World:
     parameters: Mapping[str, Any]
     """The conditions, such as physics and sun, and every other sampled value, by dotted key."""
     ground: Ground
+    """All the ground, or for a streamed world the nine tiles around the origin."""
     props: tuple[Prop, ...] = ()
     """The props, each with its initial pose."""
+    tiles: Tiles | None = None
+    """The ground of a streamed world."""
 
     @classmethod
     def draw(cls, scenario: Scenario, seed: int) -> "World":
         """Sample the scenario's settings with a seed, build the terrain and place the props."""
         settings, parameters = scenario.resolve(seed)
-        ground = settings.terrain.build(terrain_seed(settings, seed), settings.difficulty)
+        terrain, own = settings.terrain, (terrain_seed(settings, seed), settings.difficulty)
+        tiles = Tiles(terrain, *own) if terrain.is_streamed else None
+        ground = tiles.square(0, 0, 1) if tiles else terrain.build(*own)
         if ground.site:
             parameters["terrain.dem.centre"] = ground.site.centre
+        if settings.sky:
+            settings = under_sky(settings, ground.site)
+            parameters |= settings.conditions()
         stream, surface = Seed(seed).child("props"), settings.terrain.surface
         props = place_props(settings.props, ground, surface, scenario.document, stream)
-        return cls(int(seed), settings, parameters, ground, props)
+        return cls(int(seed), settings, parameters, ground, props, tiles)
 
     def refined(self, step: float) -> "World":
         """Return this world with a physics step of at most `step` seconds."""
@@ -85,14 +115,15 @@ class World:
     def heights(self) -> np.ndarray:
         """The ground's heights in metres, as a square float32 array indexed [iy, ix].
 
-        x and y increase with the index, and are 0 at the centre of the array.
+        x and y increase with the index, and are 0 at the centre of the array. Like `rocks` and
+        `craters`, it raises MoonyardError if the world is too large to be held at once.
         """
-        return self.ground.heights
+        return self.whole.ground.heights
 
     @property
     def size(self) -> float:
         """The side length of the terrain, from the first sample to the last, in metres."""
-        return self.ground.grid.size
+        return (self.tiles or self.ground).grid.size
 
     @property
     def craters(self) -> np.ndarray:
@@ -100,7 +131,7 @@ class World:
 
         Its fields include "x", "y", "diameter" and "depth", all in metres.
         """
-        return self.ground.craters
+        return self.whole.ground.craters
 
     @property
     def rocks(self) -> np.ndarray:
@@ -108,7 +139,7 @@ class World:
 
         Its fields include "x", "y", "diameter" and "height", all in metres.
         """
-        return self.ground.rocks
+        return self.whole.ground.rocks
 
     @property
     def site(self) -> Site | None:
@@ -124,12 +155,109 @@ class World:
 
         Returns:
             The height in metres, as a scalar or an array of the broadcast shape. A point beyond the
-            terrain's edge gets the height of the edge.
+            terrain's edge gets the height of the edge, but streamed ground has no edge.
         """
-        return self.ground.grid.interpolate(self.heights, x, y)[()]
+        if self.tiles is None:
+            return self.ground.grid.interpolate(self.ground.heights, x, y)[()]
+        x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+        return self.tiles.heights_at(x.flatten(), y.flatten()).reshape(x.shape)[()]
+
+    def rocks_near(self, x: ArrayLike, y: ArrayLike, reach: float = 0.0) -> np.ndarray:
+        """Return rows like those of `rocks`, in a world of any size.
+
+        Args:
+            x, y: A point or several, in metres. They have the same shape.
+            reach: A distance, in metres.
+
+        Returns:
+            Every rock that comes within `reach` of the points' bounding box, and maybe others.
+        """
+        if self.tiles is None:
+            return self.ground.rocks
+        return self.tiles.rocks_near(*_flat(x, y), reach)
+
+    def craters_near(self, x: ArrayLike, y: ArrayLike, reach: float = 0.0) -> np.ndarray:
+        """Return at least the craters whose centres are within `reach` of the points."""
+        if self.tiles is None:
+            return self.ground.craters
+        return self.tiles.craters_near(*_flat(x, y), reach)
+
+    def region(self, x: float, y: float, reach: float = 0.0) -> Region:
+        """Return the world itself, or if it is streamed the tiles around a point.
+
+        They extend at least one tile from the point, and `reach` metres up to MAX_RINGS tiles.
+        """
+        if (tiles := self.tiles) is None:
+            return Region(self)
+        (i, j), rings = tiles.index(x, y), min(max(reach / tiles.side, 1), MAX_RINGS)
+        return self._region(tiles.square(i, j, math.ceil(rings)), i, j)
+
+    def tile(self, i: int, j: int) -> Region:
+        """Return one tile of a streamed world."""
+        assert self.tiles
+        return self._region(self.tiles.tile(i, j), i, j)
+
+    def _region(self, ground: Ground, i: int, j: int) -> Region:
+        assert self.tiles
+        world = World(self.seed, self.settings, self.parameters, ground, self.props)
+        return Region(world, i * self.tiles.side, j * self.tiles.side)
+
+    @property
+    def central(self) -> "World":
+        """The world itself, or the middle of a streamed one. Props and short tasks are put there."""
+        return self if self.tiles is None else self._unstreamed(self.ground)
+
+    @property
+    def whole(self) -> "World":
+        """The world with all its ground at once, which a large streamed one cannot give."""
+        return self if self.tiles is None else self._whole
+
+    @property
+    def exported(self) -> "World":
+        """What files hold: the whole world, or the middle of one that is meant to be streamed."""
+        terrain = self.settings.terrain
+        return self.central if terrain.streamed or self._excess() else self.whole
+
+    @cached_property
+    def _whole(self) -> "World":
+        assert self.tiles
+        if self._excess():
+            raise MoonyardError(
+                f"a streamed world of {self.size:g} m is too large to be held at once. Use "
+                "World.height_at and World.rocks_near, or lower terrain.size."
+            )
+        return self._unstreamed(self.tiles.whole())
+
+    def _excess(self) -> bool:
+        terrain = self.settings.terrain.model_copy(update={"streamed": False})
+        return bool(terrain.adjusted(self.settings.difficulty).excess())
+
+    def _unstreamed(self, ground: Ground) -> "World":
+        own = {"streamed": False, "size": ground.grid.size, "resolution": ground.grid.spacing}
+        terrain = self.settings.terrain.model_copy(update=own)
+        settings = self.settings.model_copy(update={"terrain": terrain})
+        return replace(self, settings=settings, ground=ground, tiles=None)
+
+    @cached_property
+    def sky(self) -> SkyTrack:
+        """The Sun and the Earth. `sky.at(time, x, y)` has their unit vectors `sun` and `earth`."""
+        return SkyTrack(self.settings)
+
+    def from_site(self, x: float, y: float) -> tuple[float, float]:
+        """Convert the site's coordinates, which are its elevation model's if any, to x and y."""
+        a, b, c, d, e, f = self.site.transform if self.site else self._site_frame()
+        east, north = np.linalg.solve([[a, b], [d, e]], [x - c, y - f]).round(6).tolist()
+        return east, north
+
+    def _site_frame(self) -> tuple[float, ...]:
+        x, y = self.ground.grid.origin.tolist()
+        return 1, 0, x, 0, 1, y
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the world atomically as a bundle, which Gazebo and `load_world` can open.
+
+        Of a world with `terrain.streamed: true`, or one too large to be held at once, only the nine
+        tiles around the origin are written.
 
         Args:
             folder: The destination. If it exists, it must be empty or hold another bundle, which is
@@ -141,11 +269,17 @@ class World:
         Raises:
             MoonyardError: If the folder holds other files, or cannot be written.
         """
-        return save_world(self, folder)
+        return save_world(self.exported, folder)
 
     def __repr__(self) -> str:
-        counts = f"{len(self.craters)} craters, {len(self.rocks)} rocks"
-        return f"<World of seed {self.seed}: {self.size:g} m, {counts}>"
+        counts = f"{len(self.ground.craters)} craters, {len(self.ground.rocks)} rocks"
+        return (
+            f"<World of seed {self.seed}: {self.size:g} m, {'streamed' if self.tiles else counts}>"
+        )
+
+
+def _flat(x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    return np.array(x, float).ravel(), np.array(y, float).ravel()
 
 
 def terrain_seed(settings: Settings, seed: int) -> Seed:

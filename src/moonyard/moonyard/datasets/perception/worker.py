@@ -28,6 +28,7 @@ from moonyard.tasks.selection import chosen_task
 from moonyard.world import World
 from moonyard.world.camera import Camera
 from moonyard.world.packed_scenario import PackedScenario
+from moonyard.world.sky import under_sky
 
 MAX_INSTANCES = 2**16 - 1
 
@@ -59,7 +60,7 @@ class CaptureWorker(SeedWorker):
 
     def produce(self, seed: int) -> SeedResult:
         files: dict[str, bytes] = {}
-        world = World.draw(self._scenario, seed)
+        world = World.draw(self._scenario, seed).central
         robots: list[tuple[Model, BodyState]] = []
         if (spec := self._capture.task) and (robot := self._capture.robot):
             # The episode loop gives its first robot's task this seed.
@@ -79,9 +80,13 @@ class CaptureWorker(SeedWorker):
     ) -> dict[str, bytes]:
         seed = Seed(world.seed).child("view", view)
         drawn, _ = self._scenario.resolve(seed.child("sun").integer())
+        drawn = under_sky(drawn, world.site)
         sun, baseline = drawn.sun, self._capture.baseline
         lit = replace(
-            world, settings=world.settings.model_copy(update={"sun": sun, "camera": drawn.camera})
+            world,
+            settings=world.settings.model_copy(
+                update={"sun": sun, "sky": drawn.sky, "camera": drawn.camera}
+            ),
         )
         camera, sensor = (
             self._capture.camera_sampler.draw(lit, seed.child("camera"), robots),

@@ -17,8 +17,9 @@ from moonyard.engines.motors import Drives
 from moonyard.errors import EngineError
 from moonyard.robots import Body
 from moonyard.soil.building import on_soil
+from moonyard.soil.ground import Circle
 from moonyard.soil.model import SoilModel
-from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates
+from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates, State
 from moonyard.world import World
 from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
@@ -41,7 +42,9 @@ class GazeboEngine(Engine):
             self._process = None
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
         self._simulated, self._soil = on_soil(world, bodies)
-        scene = Scene(world, visuals=False, rigid_ground=not self._soil)
+        scene = Scene(
+            world, visuals=False, rigid_ground=not self._soil, regions=self.ground.regions
+        )
         physics, infos, names = world.settings.physics, [], []
         self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}
         """What each link in Gazebo belongs to, by the names of its model and itself."""
@@ -66,6 +69,12 @@ class GazeboEngine(Engine):
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         pairs = zip(checked, drives, strict=True)
         self._orders = [(one.wrench, *drive, one.latch) for one, drive in pairs]
+
+    def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
+        """Restore the state on the new tiles, since a running server cannot be given colliders."""
+        own, bodies = self._save(), list(self._bodies.values())
+        super()._load_ground(world, state, circles)
+        self._restore(Snapshot(world, bodies, state, self.ground, self._updates, own))
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         assert self._process is not None

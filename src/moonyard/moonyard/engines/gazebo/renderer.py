@@ -41,12 +41,14 @@ class GazeboRenderer:
         kind = replace(lens, distortion=()), depth
         if kind not in self._lenses:
             self._lenses, self._loaded = [*self._lenses[-7:], kind], None
-        wanted = world, [body.model for body in bodies]
+        region = world.region(*camera.pose.position[:2])
+        wanted = region.world.ground, world, [body.model for body in bodies]
         if self._process is None or not self._process.alive or self._loaded != wanted:
-            self._process = self._load(world, bodies)
+            self._process = self._load(region.world, bodies)
             self._loaded = wanted
         name = f"camera{self._lenses.index(kind)}"
         poses = {name: flattened(camera.pose), **visual_poses(bodies, state)}
+        poses = {k: [x - region.x, y - region.y, *rest] for k, (x, y, *rest) in poses.items()}
         data = self._process.call("render", poses, f"/{name}")
         if depth:
             return np.frombuffer(data, np.float32).reshape(lens.height, lens.width).copy()

@@ -121,24 +121,6 @@ def motor_limit(effort: float) -> float:
     return MAX_TORQUE if math.isinf(effort) else min(max(effort, 1e-9), 100 * MAX_TORQUE)
 
 
-def reach(body: Body) -> float:
-    """Return the radius of a sphere about the base frame that bounds the body in any posture."""
-    distances = {body.model.links[0].name: 0.0}
-    for joint in body.model.descent(body.model.links[0].name):
-        slide = max(map(abs, joint.limits)) if joint.kind == "prismatic" else 0
-        distances[joint.child] = (
-            distances[joint.parent] + math.hypot(*joint.origin.position) + slide
-        )
-    shapes = ((link.name, shape) for link in body.model.links for shape in link.collisions)
-    return max(
-        (
-            distances[link] + math.hypot(*shape.pose.position) + _radius(shape)
-            for link, shape in shapes
-        ),
-        default=0,
-    )
-
-
 def _add_link(spec: Any, part: Any, link: Link, physics: Physics) -> None:
     moments, axes = np.linalg.eigh(link.tensor)
     axes[:, 2] *= np.sign(np.linalg.det(axes))
@@ -200,13 +182,6 @@ def _wrap(tendon: Any, joint: str, factor: float, driven: bool) -> None:
     """Add a multiple of a joint's position to a tendon's length."""
     for name in (joint, f"{joint}/flywheel") if driven else (joint,):
         tendon.wrap_joint(name, factor)
-
-
-def _radius(shape: Shape) -> float:
-    """Return the radius of a sphere about a shape's own origin that holds it."""
-    if shape.kind == "hull":
-        return float(np.linalg.norm(shape.points, axis=1).max())
-    return math.hypot(*_halves(shape))
 
 
 def _halves(shape: Shape) -> tuple[float, ...]:

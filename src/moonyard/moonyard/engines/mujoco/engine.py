@@ -9,18 +9,20 @@ import mujoco
 
 from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.motors import Drives
-from moonyard.engines.mujoco.bodies import add_body, reach, stiffen
+from moonyard.engines.mujoco.bodies import add_body, stiffen
 from moonyard.engines.mujoco.contacts import ContactReader
 from moonyard.engines.mujoco.forces import ForceStepper
-from moonyard.engines.mujoco.ground import add_ground
+from moonyard.engines.mujoco.ground import RigidGround
 from moonyard.engines.mujoco.handle import Handle
 from moonyard.engines.mujoco.latches import Latches
 from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
+from moonyard.engines.reach import reach
 from moonyard.errors import EngineError
 from moonyard.robots import Body
 from moonyard.soil.building import on_soil
-from moonyard.state import BodyState, PropStates
+from moonyard.soil.ground import Circle
+from moonyard.state import BodyState, PropStates, State
 from moonyard.world import World
 
 DIVERGED = "MuJoCo's physics diverged. Lower physics.step."
@@ -32,6 +34,8 @@ FATAL_WARNINGS = {
     int(mujoco.mjtWarning.mjWARN_CONTACTFULL): CROWDED,
     int(mujoco.mjtWarning.mjWARN_CNSTRFULL): CROWDED,
 }
+SAVED = ("_props", "_rocks", "_rigid", "_latches", "_motions", "_forces", "_soil")
+"""The engine's attributes that a snapshot holds, besides the model and its data."""
 
 
 class MujocoEngine(Engine):
@@ -43,12 +47,17 @@ class MujocoEngine(Engine):
         self._world, self._named = world, {f"body{k}": body for k, body in enumerate(bodies)}
         self._props = Props(world)
         self._forces = deepcopy([force for body in bodies for force in body.forces])
-        self._rocks = RockPool(world, [*map(reach, bodies), *self._props.reaches])
+        radii = [*map(reach, bodies), *self._props.reaches]
+        self._rocks = RockPool(world, radii)
+        is_rigid = world.settings.terrain.surface and not self._soil
+        self._rigid = RigidGround(world, radii) if is_rigid else None
         self._motions: list[Motion] = [
             (list(body.pose.position), list(body.velocity[:3])) for body in bodies
         ]
         self._motions += self._props.motions()
         self._rocks.choose(self._motions)
+        if self._rigid:
+            self._rigid.choose(self._motions)
         self._latches = Latches(self._named, len(self._loose))
         self._compile()
         for handle, body in zip(self._handles, bodies, strict=True):
@@ -57,8 +66,9 @@ class MujocoEngine(Engine):
         self._rocks.place(self.model, self.data)
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
-        if self._rocks.choose(self._motions):
-            if self._rocks.too_small:
+        has_moved = self._rigid and self._rigid.choose(self._motions)
+        if self._rocks.choose(self._motions) or has_moved:
+            if has_moved or self._rocks.too_small:
                 before = self.data
                 self._compile()
                 self.data.qpos, self.data.qvel = before.qpos, before.qvel
@@ -68,6 +78,10 @@ class MujocoEngine(Engine):
             handle.apply(drive)
             self._wrenches[handle.base] = handle.at_centre(one.wrench) if any(one.wrench) else 0.0
         self._latches.apply(self.model, self.data, checked)
+
+    def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
+        super()._load_ground(world, state, circles)
+        self._bind()
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         self._integrate(updates)
@@ -88,13 +102,13 @@ class MujocoEngine(Engine):
         return states, props
 
     def _save(self) -> Any:
-        parts = self._props, self._rocks, self._latches, self._motions, self._forces, self._soil
+        parts = {name: getattr(self, name) for name in SAVED}
         return self._named, *_copied(self._world, self.model, self.data, parts)
 
     def _restore(self, snapshot: Snapshot) -> None:
         self._world, (self._named, *own) = snapshot.world, snapshot.own
         self.model, self.data, parts = _copied(snapshot.world, *own)
-        self._props, self._rocks, self._latches, self._motions, self._forces, self._soil = parts
+        vars(self).update(parts)
         self._bind()
 
     def _integrate(self, updates: int) -> None:
@@ -131,8 +145,8 @@ class MujocoEngine(Engine):
         if not any(joint.mimic for body in self._named.values() for joint in body.model.movable):
             option.enableflags = mujoco.mjtEnableBit.mjENBL_SLEEP
         option.sleep_tolerance = 0.003 * physics.gravity  # the speed after falling for 3 ms
-        if self._world.settings.terrain.surface and not self._soil:
-            add_ground(spec, self._world)
+        if self._rigid:
+            self._rigid.add_to(spec)
         self._rocks.add_to(spec)
         for name, body in self._named.items():
             add_body(spec, name, body, physics)

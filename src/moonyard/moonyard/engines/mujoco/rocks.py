@@ -33,7 +33,8 @@ class RockPool:
         self._anchors = [(math.inf, math.inf)] * len(radii)
         self._corners = 2 + world.ground.rock_shapes.shape[1] // 2  # by Euler's formula
         self._held: list[int | None] = []
-        self.wanted: set[int] = set()
+        self.wanted: dict[int, np.ndarray] = {}
+        """The selected rocks, each as an array of one row, by a number that identifies it."""
 
     @property
     def too_small(self) -> bool:
@@ -48,24 +49,30 @@ class RockPool:
             for *pair, stride in zip(places, self._anchors, strides, strict=True)
         ):
             return False
-        rocks, self.wanted = self._world.rocks, set()
-        self._anchors = [(x, y) for x, y in places]
+        self._anchors, self.wanted = [(x, y) for x, y in places], {}
         for (x, y), radius, stride in zip(places, self._radii, strides, strict=True):
+            rocks = self._world.rocks_near(x, y, reach := radius + LEEWAY + stride + 0.1)
             gaps = np.hypot(rocks["x"] - x, rocks["y"] - y) - rocks["diameter"] / 2
-            self.wanted.update(np.flatnonzero(gaps < radius + LEEWAY + stride + 0.1).tolist())
+            for row in np.flatnonzero(gaps < reach).tolist():
+                # A streamed rock has no lasting row, so its place identifies it.
+                key = hash(rocks[["x", "y"]][row].item()) if self._world.tiles else row
+                self.wanted[key] = rocks[row : row + 1]
         return True
 
     def add_to(self, spec: Any) -> None:
         """Add a mesh for each selected rock, and spare meshes for later selections."""
-        rocks = self._world.rocks
-        self._held = [None] * (2 * len(self.wanted) + 10 if len(rocks) else 0)
+        rocks = self._world.ground.rocks
+        largest = np.hypot(rocks["diameter"], rocks["height"]).max(initial=0)
+        if self._world.tiles:  # No rock is taller than it is wide.
+            largest = math.sqrt(2) * self._world.settings.terrain.widest_rock
+        self._held = [None] * (2 * len(self.wanted) + 10 if largest else 0)
         # Compiled bounding boxes cannot be changed, so each mesh starts as a ball that is large
         # enough to contain any rock.
         z, turn = np.linspace(-1, 1, self._corners), 2.4 * np.arange(self._corners)
         ball = np.column_stack(
             [np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z]
         )
-        ball *= np.hypot(rocks["diameter"], rocks["height"]).max(initial=0)
+        ball *= largest
         for slot in range(len(self._held)):
             spec.add_mesh(name=f"rock{slot}", uservert=ball.ravel().tolist())
             body = spec.worldbody.add_body(mocap=True, pos=PARKED)
@@ -81,10 +88,10 @@ class RockPool:
         for slot, index in enumerate(self._held):
             if index not in self.wanted:
                 self._held[slot], data.mocap_pos[slot] = None, PARKED
-        for index in sorted(self.wanted - set(self._held)):
+        for index in sorted(self.wanted.keys() - set(self._held)):
             slot = self._held.index(None)
             self._held[slot] = index
-            self._shape(model, data, slot, self._world.rocks[index : index + 1])
+            self._shape(model, data, slot, self.wanted[index])
 
     def _shape(self, model: Any, data: Any, slot: int, rock: np.ndarray) -> None:
         """Give the mesh in `slot` the vertices and position of `rock`."""

@@ -22,7 +22,7 @@ def gallery(worlds: Mapping[str, World], kind: str) -> bytes:
         left, top = GAP + index % COLUMNS * width, GAP + index // COLUMNS * height
         sheet.paste(Image.fromarray(shaded_map(world, 2 * TILE)).reduce(2), (left, top))
         line = top + TILE + CAPTION // 2
-        extent = f"{world.size:g} m" if world.settings.terrain.surface else "no ground"
+        extent = f"{world.central.size:g} m" if world.settings.terrain.surface else "no ground"
         draw.text((left + 2, line), name, "white", font, anchor="lm")
         draw.text((left + TILE - 2, line), extent, "#a0a0a0", font, anchor="rm")
     sheet.save(image := io.BytesIO(), kind, quality=88)

@@ -7,6 +7,8 @@ from moonyard.robots.parts.gripper import Gripper
 from moonyard.robots.parts.joints import Joints
 from moonyard.robots.parts.lights import Lights
 from moonyard.robots.parts.part import Part
+from moonyard.robots.parts.power import Power
+from moonyard.robots.parts.radio import Radio
 from moonyard.robots.parts.rotor import Rotor
 from moonyard.robots.parts.thrusters import Thrusters
 
@@ -19,9 +21,22 @@ __all__ = [
     "Joints",
     "Lights",
     "Part",
+    "Power",
+    "Radio",
     "Rotor",
     "Thrusters",
 ]
 
-PARTS: tuple[type[Part], ...] = (Drive, Rotor, Thrusters, Arm, Gripper, Joints, Lights, Bucket)
+PARTS: tuple[type[Part], ...] = (
+    Drive,
+    Rotor,
+    Thrusters,
+    Arm,
+    Gripper,
+    Joints,
+    Lights,
+    Bucket,
+    Power,
+    Radio,
+)
 """Every kind of part, in the order of their controls in an action."""

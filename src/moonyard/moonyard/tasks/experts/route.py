@@ -32,7 +32,7 @@ class RouteFollower:
         """Return the action that leads towards a goal, which may differ from call to call."""
         robot, hazards, pose = self._robot, self._hazards, history[-1].body.pose
         if (cell := hazards.index(goal)) != self._goal:
-            self._goal, self._towards = cell, _plan(hazards, cell)
+            self._goal, self._towards = cell, hazards.search(cell, local_costs(hazards))[1]
         if self._backs_off(history):
             return driving(robot, -0.5, 0)
         # The plan leads to the goal from every cell, so slipping off the path needs no new one.
@@ -46,6 +46,10 @@ class RouteFollower:
         room = hazards.clearance[rows, columns].min()
         return steer(robot, bearing, float(np.interp(room, (0, ENOUGH_CLEARANCE), (0.6, 1))))
 
+    def rest(self, time: float) -> None:
+        """Note that the robot stands still on purpose at this time, and so has not stalled."""
+        self._backing_until = time
+
     def _backs_off(self, history: Sequence[Moment]) -> bool:
         now, drive = history[-1], self._robot.drive
         wait = STALL * max(1, STALL_SPEED / min(drive.limits.speed, drive.top_speed))
@@ -57,9 +61,8 @@ class RouteFollower:
         return now.time < self._backing_until
 
 
-def _plan(hazards: HazardMap, goal: tuple[int, int]) -> np.ndarray:
-    """Return, for each cell, the flat index of the next cell on the way to the goal."""
+def local_costs(hazards: HazardMap) -> np.ndarray:
+    """Return the cost per metre of driving through each cell."""
     crowding = np.maximum(1 - hazards.clearance / ENOUGH_CLEARANCE, 0)
     cost = 1 + 3 * crowding**2 + 2 * (hazards.slope / hazards.slope_limit) ** 2
-    cost = np.where(hazards.free, cost, HAZARD_COST * crowding)
-    return hazards.search(goal, cost)[1]
+    return np.where(hazards.free, cost, HAZARD_COST * crowding)

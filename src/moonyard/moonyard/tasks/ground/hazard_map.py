@@ -22,15 +22,30 @@ MAX_CLEARANCE = 1.5
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))
 
 
-def obstacles(world: World, robot: Robot) -> np.ndarray:
-    """Return the rocks that are too tall for a robot to drive over."""
-    return world.rocks[world.rocks["exposed"] > robot.drive.max_step]
+class Obstacles:
+    """The rocks that are too tall for a robot to drive over."""
+
+    def __init__(self, world: World, robot: Robot) -> None:
+        self._world, self._robot = world, robot
+        self._rocks = self._tall = world.ground.rocks[:0]
+
+    def near(self, position: Vector) -> np.ndarray:
+        """Return at least those that the robot could touch at a position."""
+        rocks = self._world.rocks_near(position[0], position[1], self._robot.radius)
+        if rocks is not self._rocks:
+            self._rocks, self._tall = rocks, rocks[rocks["exposed"] > self._robot.drive.max_step]
+        return self._tall
 
 
-def obstacle_circles(world: World, robot: Robot) -> list[tuple[float, float, float]]:
-    """Return the x, y and diameter of each rock and prop that is too tall to cross at the start."""
-    props = outlines(world)
-    both = obstacles(world, robot), props[props["exposed"] > robot.drive.max_step]
+def obstacle_circles(
+    world: World, robot: Robot, centre: Vector, reach: float
+) -> list[tuple[float, float, float]]:
+    """Return the x, y and diameter of each rock and prop that is too tall to cross at the start.
+
+    It includes at least those within `reach` of `centre`.
+    """
+    every = world.rocks_near(centre[0], centre[1], reach), outlines(world)
+    both = (rows[rows["exposed"] > robot.drive.max_step] for rows in every)
     return [row for rows in both for row in rows[["x", "y", "diameter"]].tolist()]
 
 
@@ -59,10 +74,14 @@ class HazardMap:
         centre: Vector = (0, 0),
         size: float | None = None,
         heeds_soil: bool = True,
+        cell: float | None = None,
     ) -> "HazardMap":
-        """Build the map of a square `size` metres wide around `centre`, or of the whole world."""
-        size = size or world.size
-        count = min(max(round(size / robot.drive.limits.cell), 2), MAX_CELLS)
+        """Build the map of a square `size` metres wide around `centre`.
+
+        By default it covers the whole world, or the middle of a streamed one.
+        """
+        size = size or world.central.size
+        count = min(max(round(size / (cell or robot.drive.limits.cell)), 2), MAX_CELLS)
         cell = size / count
         x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
         slope = np.degrees(np.arctan(np.hypot(*np.gradient(world.height_at(x, y[:, None]), cell))))
@@ -80,7 +99,9 @@ class HazardMap:
             # The body may overhang steep ground; it is the wheels that must stay off it.
             to_steep = ndimage.distance_transform_edt(~steep, sampling=cell)
             clearance = np.minimum(clearance, to_steep - np.abs(robot.drive.centres[:, 1]).max())
-        for rx, ry, diameter in obstacle_circles(world, robot):
+        for rx, ry, diameter in obstacle_circles(
+            world, robot, centre, size / 2 + reach + MAX_CLEARANCE
+        ):
             keep_out = diameter / 2 + reach
             window = np.array([-1, 1]) * (keep_out + MAX_CLEARANCE)
             columns, rows = slice(*x.searchsorted(rx + window)), slice(*y.searchsorted(ry + window))

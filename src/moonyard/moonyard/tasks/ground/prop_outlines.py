@@ -8,7 +8,6 @@ import numpy as np
 from moonyard.runtime.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.terrain.catalogues.rocks import ROCK
-from moonyard.terrain.grid import height_of
 from moonyard.world import World
 
 
@@ -17,7 +16,8 @@ def outlines(world: World, states: PropStates | None = None) -> np.ndarray:
     rows = np.zeros(len(world.props), ROCK)
     if world.props:
         values = (states or world.prop_starts).array
-        _fit(rows, *_corners(world), values, world.heights, world.size)
+        _fit(rows, *_corners(world), values)
+        rows["exposed"] = rows["top"] - world.height_at(rows["x"], rows["y"])
     rows.flags.writeable = False  # like world.rocks, so that numba compiles only one version
     return rows
 
@@ -35,8 +35,6 @@ def _fit(
     corners: np.ndarray,
     starts: np.ndarray,
     states: np.ndarray,
-    heights: np.ndarray,
-    size: float,
 ) -> None:
     """Fill `rows` with ellipses that lie along the corners' principal axes and enclose them all."""
     plan = np.empty((len(corners), 2))
@@ -76,4 +74,3 @@ def _fit(
         row["diameter"], row["width"] = growth * max(long, short), growth * min(long, short)
         row["yaw"] = yaw if long >= short else yaw + math.pi / 2
         row["top"], row["height"] = top, top - bottom
-        row["exposed"] = top - height_of(heights, size, row["x"], row["y"])

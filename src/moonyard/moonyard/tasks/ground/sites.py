@@ -34,7 +34,8 @@ class SiteCriteria(NamedTuple):
 
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return the hazard at each of `places` (k, 2): "edge", "rock", "crater", "slope" or ""."""
-        craters = world.craters[world.craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
+        craters = world.craters_near(*places.T, (1 + WIDEST_CRATER) * self.radius)
+        craters = craters[craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
             "rock": self.rocky(world, places),
@@ -45,7 +46,7 @@ class SiteCriteria(NamedTuple):
 
     def rocky(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return whether each site overlaps a rock or a prop that is taller than `bump`."""
-        rocks = np.concatenate([world.rocks, outlines(world)])
+        rocks = np.concatenate([world.rocks_near(*places.T, self.radius), outlines(world)])
         return self._meets(places, rocks[rocks["exposed"] > self.bump])
 
     def steep(self, world: World, places: np.ndarray) -> np.ndarray:
@@ -64,7 +65,7 @@ class SiteCriteria(NamedTuple):
         within: float = math.inf,
     ) -> np.ndarray | None:
         """Sample a safe position (3,) uniformly `within` a distance of `near`, or return None."""
-        half = world.size / 2 - self.radius
+        half = world.central.size / 2 - self.radius
         low = np.maximum(np.subtract(near[:2], within), -half)
         high = np.minimum(np.add(near[:2], within), half)
         for _ in range(CANDIDATES // BATCH if (low < high).all() else 0):

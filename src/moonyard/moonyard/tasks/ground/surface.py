@@ -7,7 +7,7 @@ import numpy as np
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.soil.ground import DeformableGround, surface_at
+from moonyard.soil.ground import DeformableGround
 from moonyard.state import NO_PROPS, Pose, PropStates
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
@@ -37,8 +37,8 @@ def surface_heights(
 
     The ground is undisturbed, unless an episode's `ground` is given.
     """
-    heights = surface_at(ground.surface, x, y) if ground else world.height_at(x, y)
-    _raise_to_tops(heights, world.rocks, x, y, reach)
+    heights = ground.heights_at(x, y) if ground else world.height_at(x, y)
+    _raise_to_tops(heights, world.rocks_near(x, y, reach), x, y, reach)
     if world.props:
         _raise_to_tops(heights, outlines(world, props), x, y, reach)
     return heights

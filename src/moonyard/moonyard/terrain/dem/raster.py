@@ -1,7 +1,6 @@
 """Read elevation files: the ground size of their pixels, and windows of heights in metres."""
 
 import math
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
+from moonyard.terrain.dem.geodesy import body_centred, spheroid
 from moonyard.terrain.dem.pds import Label
 
 INDIRECT_DRIVERS = {
@@ -23,6 +23,8 @@ INDIRECT_DRIVERS = {
 }
 """GDAL's formats that point at other files or at servers. The heights behind such a file could
 change without changing the scenario's digest, and would not be sent to a Ray worker."""
+CACHE = {"GDAL_CACHEMAX": 64_000_000}
+"""The bytes of decoded blocks that GDAL may keep. Its default is 5% of the machine's memory."""
 NO_DOWNLOADS = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
 """GDAL options that stop it from following a URL in the header of any other format."""
 PICTURE_DRIVERS = ("BMP", "GIF", "JPEG", "PNG", "PNM", "TGA", "WEBP")
@@ -93,7 +95,7 @@ class ElevationFile(Config):
             labels = (path.with_suffix(ending) for ending in (".lbl", ".LBL"))
             path = next(filter(Path.is_file, labels), path)
         try:
-            with warnings.catch_warnings(), rasterio.Env(**NO_DOWNLOADS) as gdal:
+            with warnings.catch_warnings(), rasterio.Env(**NO_DOWNLOADS, **CACHE) as gdal:
                 warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
                 if suffix == ".npy":
                     yield None
@@ -138,7 +140,10 @@ class Raster:
     """Whether the file declares a no-data value, or is known to have no undeclared gaps."""
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
-        """Return the raw values [row, column] as float64, with NaN in the declared gaps."""
+        """Return the raw values [row, column] as float64, with NaN in the declared gaps.
+
+        Slices with a step give the middle pixel of each step, and should span whole steps.
+        """
         raise NotImplementedError
 
     def read(self, columns: slice, rows: slice) -> np.ndarray:
@@ -157,7 +162,7 @@ class Raster:
                 "Set nodata to that value, or to any other value if it is a real height.",
             )
         values = values * self.scale + self.offset
-        if radius := self._spheroid()[0]:
+        if radius := spheroid(self.crs)[0]:
             values[abs(values - radius) < 0.5 * radius] -= radius
         return values
 
@@ -182,25 +187,9 @@ class Raster:
 
     def _ground_steps(self, column: float, row: float) -> np.ndarray:
         """Return the body-centred 3D vectors that one column and one row span at a pixel."""
-        from rasterio import warp
-        from rasterio._err import CPLE_BaseError
-
-        radius, flattening = self._spheroid()
-        body = f"+proj=geocent +a={radius} +b={radius * (1 - flattening)}"
         half = np.array([[0.25, -0.25, 0, 0], [0, 0, 0.25, -0.25]])
-        x, y = self.transform @ (column + half[0], row + half[1])
-        try:
-            points = np.transpose(warp.transform(self.crs, body, x, y, np.zeros(4)))
-        except CPLE_BaseError:
-            return np.full((2, 3), np.nan)
+        points = body_centred(self.crs, *self.transform @ (column + half[0], row + half[1]))
         return 2 * (points[::2] - points[1::2])
-
-    def _spheroid(self) -> tuple[float, float]:
-        """Return the body's radius in m and its flattening, or zeros if they are unknown."""
-        pattern = r'(?:SPHEROID|ELLIPSOID)\["[^"]*",([^,]+),([^,\]]+)'
-        found = re.search(pattern, self.crs.to_wkt()) if self.crs else None
-        radius, inverse = map(float, found.groups()) if found else (0.0, 0.0)
-        return radius, 1 / inverse if inverse else 0.0
 
     def _centred(self, northward: bool) -> Any:
         """Return the transform for a file without georeferencing: metres from its centre."""
@@ -219,6 +208,10 @@ class Raster:
             reason = "the file does not say what its values mean. Give the metres per unit."
             raise self.file.error("height_scale", reason)
         return self.file.height_scale
+
+
+def _middles(span: slice) -> slice:
+    return slice(span.start + (span.step or 1) // 2, span.stop, span.step)
 
 
 def _likely_gaps(values: np.ndarray, usual: tuple[int, ...]) -> list[int]:
@@ -248,7 +241,7 @@ class ArrayRaster(Raster):
         self.scale = (file.height_scale or 1.0) if array.dtype.kind == "f" else self._stated_scale()
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
-        return np.array(self._array[rows, columns], float)
+        return np.array(self._array[_middles(rows), _middles(columns)], float)
 
 
 class GdalRaster(Raster):
@@ -287,7 +280,8 @@ class GdalRaster(Raster):
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
         window = ((rows.start, rows.stop), (columns.start, columns.stop))
-        values = self._dataset.read(self._band, window=window, masked=True)
+        shape = [(one.stop - one.start) // (one.step or 1) for one in (rows, columns)]
+        values = self._dataset.read(self._band, window=window, out_shape=shape, masked=True)
         return values.astype(float).filled(np.nan)
 
     def _choose_band(self) -> int:
@@ -338,7 +332,7 @@ class PdsRaster(GdalRaster):
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
         if self._samples is None:
             return super().stored(columns, rows)
-        samples = self._samples[rows, columns]
+        samples = self._samples[_middles(rows), _middles(columns)]
         with np.errstate(over="ignore"):
             gaps = np.array(self._label.gaps, samples.dtype if samples.dtype.kind == "f" else float)
         # By convention, the lowest int16 marks a gap even if the label does not say so.

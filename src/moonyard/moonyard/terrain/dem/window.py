@@ -1,5 +1,6 @@
 """Crop a real site from an elevation model, and combine it with finer procedural detail."""
 
+import math
 import os
 import warnings
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ import numpy as np
 from moonyard.config import Config, Share
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
+from moonyard.terrain.dem.geodesy import Place, place_of
 from moonyard.terrain.dem.raster import ElevationFile, Raster, Sheared
 from moonyard.terrain.grid import LANDING_ZONE, Grid
 
@@ -22,6 +24,8 @@ MARGIN = 3
 ATTEMPTS = 64
 MAX_SEARCHED = 4_000_000
 """A file of up to this many pixels is searched exhaustively if random windows all fail."""
+MAX_SURVEYED = 512
+"""The pixels along a side at which a streamed site is checked for gaps."""
 MAX_STRETCH = 0.25
 """The largest relative difference in pixel size between a window's centre and its corners."""
 
@@ -42,6 +46,17 @@ class Site(Config):
     def centre(self) -> list[float]:
         return [self.transform[2], self.transform[5]]
 
+    def moved(self, x: float, y: float) -> "Site":
+        """Return the site of a frame whose origin is at (x, y) in this one, with the same datum."""
+        a, b, c, d, e, f = self.transform
+        return self.model_copy(
+            update={"transform": (a, b, c + a * x + b * y, d, e, f + d * x + e * y)}
+        )
+
+    def place(self) -> Place | None:
+        """Return the latitude, longitude and north at the centre, or None if they are unknown."""
+        return place_of(self.crs, self.transform) if self.crs else None
+
 
 @dataclass(frozen=True, eq=False)
 class Window:
@@ -60,15 +75,19 @@ class Window:
         The heights are then shifted so that the grid's centre is near 0. The returned site has the
         elevation of that centre as its datum.
         """
-        cells = np.append(grid.axis, grid.axis[-1] + grid.spacing) - grid.spacing / 2
-        missing = self.heights
+        cells, missing = _cell_edges(grid), self.heights
         if heights.any():
             detail = _rebin(_rebin(heights, cells, self.y, 1).T, cells, self.x, 1).T
             missing = missing - detail
-        heights += _rebin(_rebin(missing.T, self.x, cells, 3).T, self.y, cells, 3)
+        heights += replace(self, heights=missing).surface(grid)
         middle = round(float(grid.interpolate(heights, 0, 0)), 2)
         heights -= middle
         return self.site.model_copy(update={"datum": round(self.site.datum + middle, 2)})
+
+    def surface(self, grid: Grid) -> np.ndarray:
+        """Return a smooth surface on a grid, whose mean in each pixel matches the model."""
+        cells = _cell_edges(grid)
+        return _rebin(_rebin(self.heights.T, self.x, cells, 3).T, self.y, cells, 3)
 
     def slope(self, grid: Grid) -> float:
         """Return the mean slope of the landing zone, in degrees."""
@@ -85,29 +104,38 @@ class Dem(ElevationFile):
     fill: Share = 0.0
     """The largest fraction of a window's pixels that may be missing. They are interpolated."""
 
-    def check(self, grid: Grid) -> None:
+    def check(self, grid: Grid, is_streamed: bool = False) -> None:
         """Raise MoonyardError for faults that affect windows of this size whatever the seed."""
         if self.centre:
-            self.window(grid, Seed(0))
+            self.window(grid, Seed(0), None, is_streamed)
         else:
             with self.open() as raster:
                 self._half_window(raster, grid.size)
-            self._read_whole()
+            self.read_whole()
 
-    def window(self, grid: Grid, seed: Seed, max_slope: float | None = None) -> Window:
+    def locate(self, grid: Grid, seed: Seed, max_slope: float | None) -> Site:
+        """Return the site of a streamed world, chosen as `window` does. Its centre has z near 0."""
+        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
+        return self.window(grid, seed, max_slope, True).impose(np.zeros((zone.samples,) * 2), zone)
+
+    def window(
+        self, grid: Grid, seed: Seed, max_slope: float | None = None, is_streamed: bool = False
+    ) -> Window:
         """Return the window at `centre`, or else a random one.
 
         The landing zone of a random window is no steeper than `max_slope` degrees on average.
+        For a streamed world, only the pixels of the landing zone are returned.
         """
+        crop = self._crop_centre if is_streamed else self._crop
         with self.open() as raster:
             if self.centre:
-                window = self._crop(raster, np.array(~raster.transform @ self.centre), grid)
-                self._read_whole()
+                window = crop(raster, np.array(~raster.transform @ self.centre), grid)
+                self.read_whole()
                 return window
-            raster.tagged |= self._read_whole()
+            raster.tagged |= self.read_whole()
             for place in self._places(raster, grid, seed):
                 try:
-                    window = self._crop(raster, place, grid)
+                    window = crop(raster, place, grid)
                 except _Unsuitable as error:
                     last = error.reason
                     continue
@@ -119,7 +147,8 @@ class Dem(ElevationFile):
                 last = "is too steep. Raise terrain.max_slope, or set it to null."
         raise self.error("centre", f"no window of {grid.size:g} m was found. The last one {last}")
 
-    def _read_whole(self) -> bool:
+    def read_whole(self) -> bool:
+        """Return whether the file is small enough to be checked as a whole, and has no fault."""
         return _read_whole(self, os.stat(self.path).st_mtime_ns)
 
     def _half_window(self, raster: Raster, size: float) -> np.ndarray:
@@ -152,6 +181,23 @@ class Dem(ElevationFile):
             share = uniform_filter(gaps.astype(float), span, mode="constant", cval=1.0)
             yield from rng.permutation(np.argwhere(share <= self.fill + 1e-9))[:ATTEMPTS] + 0.5
 
+    def _crop_centre(self, raster: Raster, place: np.ndarray, grid: Grid) -> Window:
+        """Check a window at some of its pixels, and return its landing zone."""
+        half = grid.size / 2 / self._measure(raster, place, grid)
+        low, high = np.floor(place - half + 1e-6), np.ceil(place + half - 1e-6)
+        counts = (high - low).astype(int)
+        steps = [math.ceil(count / MAX_SURVEYED) for count in counts]
+        spans = map(slice, low.astype(int), low.astype(int) + counts // steps * steps, steps)
+        self._check_gaps(raster.read(*spans))
+        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
+        return self.model_copy(update={"fill": 1.0})._crop(raster, place, zone)
+
+    def _check_gaps(self, heights: np.ndarray) -> None:
+        if (gaps := np.isnan(heights).mean()) > self.fill or gaps == 1:
+            remedy = "Move it, lower terrain.size or raise terrain.dem.fill."
+            reason = f"is {gaps:.2%} gaps. {remedy if gaps < 1 else 'Move it, or check the file.'}"
+            raise _Unsuitable(self, reason)
+
     def _crop(self, raster: Raster, place: np.ndarray, grid: Grid) -> Window:
         from affine import Affine
 
@@ -169,13 +215,9 @@ class Dem(ElevationFile):
         heights = raster.read(*map(slice, first, last))
         (left, top), (right, bottom) = (low - first).astype(int), (high - first).astype(int)
         inside = heights[top:bottom, left:right]
-        if (gaps := np.isnan(inside).mean()) > self.fill or gaps == 1:
-            remedy = "Move it, lower terrain.size or raise terrain.dem.fill."
-            reason = f"is {gaps:.2%} gaps. {remedy if gaps < 1 else 'Move it, or check the file.'}"
-            raise _Unsuitable(self, reason)
-
+        self._check_gaps(inside)
         datum = round(float(np.nanmean(inside)), 2)
-        heights = _filled(heights - datum)
+        heights = filled(heights - datum)
         x, y = ((np.arange(first[k], last[k] + 1) - place[k]) * pixel[k] for k in (0, 1))
         upward = np.sign(raster.transform.determinant)
         if upward < 0:  # rows run from north to south, as in most files
@@ -242,7 +284,11 @@ def _read_whole(dem: Dem, _modified: int) -> bool:
     return True
 
 
-def _filled(heights: np.ndarray) -> np.ndarray:
+def _cell_edges(grid: Grid) -> np.ndarray:
+    return np.append(grid.axis, grid.axis[-1] + grid.spacing) - grid.spacing / 2
+
+
+def filled(heights: np.ndarray) -> np.ndarray:
     """Return the heights with NaN gaps filled by interpolation."""
     from rasterio.fill import fillnodata
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import xml.etree.ElementTree as ET
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from moonyard.assets.io import sdf as parts
@@ -14,7 +15,7 @@ from moonyard.world.sdf import heightmap
 from moonyard.world.sdf.contact_spheres import contact_spheres
 
 if TYPE_CHECKING:
-    from moonyard.world.world import World
+    from moonyard.world.world import Region, World
 
 WORLD_NAME = "moonyard"
 LUNAR_EXPOSURE = 3.0 / 1361
@@ -37,10 +38,21 @@ class Scene:
     """An SDF tree, and the files that it needs by relative path. Callers may add to both."""
 
     def __init__(
-        self, world: "World", *, visuals: bool, collisions: bool = True, rigid_ground: bool = True
+        self,
+        world: "World",
+        *,
+        visuals: bool,
+        collisions: bool = True,
+        rigid_ground: bool = True,
+        regions: Sequence["Region"] = (),
     ) -> None:
-        """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil."""
-        self.world, self._has_ground = world, rigid_ground and world.settings.terrain.surface
+        """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil.
+
+        A streamed world has only its middle, unless `regions` gives the parts that collide.
+        """
+        self.world = world = world.central
+        self._has_ground = rigid_ground and world.settings.terrain.surface
+        regions = regions or [world.region(0, 0)]
         self.files: dict[str, bytes] = {}
         self.root = ET.Element("sdf", version="1.9")
         self.element = add(self.root, "world", name=WORLD_NAME)
@@ -49,12 +61,16 @@ class Scene:
         # order that depends on their memory addresses.
         model = add(self.element, "model", {"static": True}, name="ground")
         self._ground = add(model, "link", name="ground")
-        self._rocks = add(model, "link", name="rocks") if len(world.rocks) else None
-        if collisions and self._has_ground:
-            self._add_heightmap()
-        if collisions and self._rocks is not None:
-            uri = self._store_mesh("rocks.stl", rocks_mesh(self.world))
-            add(self._rocks, "collision", {"geometry": {"mesh": {"uri": uri}}}, name="rocks")
+        has_rocks = any(len(region.world.rocks) for region in regions)
+        self._rocks = add(model, "link", name="rocks") if has_rocks else None
+        for index, region in enumerate(regions if collisions else ()):
+            if self._has_ground:
+                self._add_heightmap(region, f"ground{index or ''}")
+            if self._rocks is not None and len(region.world.rocks):
+                uri = self._store_mesh("rocks.stl", rocks_mesh(region.world))
+                rocks: dict[str, Any] = {"geometry": {"mesh": {"uri": uri}}}
+                rocks |= {"pose": (region.x, region.y, 0, 0, 0, 0)} if region.x or region.y else {}
+                add(self._rocks, "collision", rocks, name=f"rocks{index or ''}")
         if visuals:
             self._add_light()
             self._add_visuals()
@@ -83,16 +99,17 @@ class Scene:
         add(self.element, "physics", settings, name="default", type="dart")
         add(self.element, "gravity", (0, 0, -physics.gravity))
 
-    def _add_heightmap(self) -> None:
-        grid = self.world.ground.grid
-        image, low, rise = heightmap.heightmap(self.world.heights)
+    def _add_heightmap(self, region: "Region", name: str) -> None:
+        grid = region.world.ground.grid
+        image, low, rise = heightmap.heightmap(region.world.heights)
         # The collider spreads n samples over n cells, and ignores the heightmap's own <pos>.
         side = grid.size + grid.spacing
         shape = {"uri": self.store("heights.png", image), "size": (side, side, rise), "sampling": 1}
-        ground: dict[str, Any] = {"pose": (0, 0, low, 0, 0, 0), "geometry": {"heightmap": shape}}
+        pose = region.x or 0, region.y or 0, low, 0, 0, 0
+        ground: dict[str, Any] = {"pose": pose, "geometry": {"heightmap": shape}}
         if self.world.props:
             ground["surface"] = {"contact": {"collide_bitmask": ON_GROUND}}
-        add(self._ground, "collision", ground, name="ground")
+        add(self._ground, "collision", ground, name=name)
 
     def _add_prop(self, prop: Prop, visuals: bool, collisions: bool) -> None:
         """Add a prop's model. Without collisions it is static, because it would otherwise fall."""

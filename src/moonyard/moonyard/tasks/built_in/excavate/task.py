@@ -28,12 +28,12 @@ from moonyard.tasks.base import (
     motion,
 )
 from moonyard.tasks.built_in.excavate.layout import Layout, layouts
-from moonyard.tasks.built_in.navigate.task import TIPPED
 from moonyard.tasks.built_in.push.task import relative
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
+from moonyard.tasks.outcomes.driving import TIPPED
 from moonyard.tasks.outcomes.stuck import is_stuck
 from moonyard.tasks.props import fixtures
 from moonyard.world.camera import Camera

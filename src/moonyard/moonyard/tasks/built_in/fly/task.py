@@ -63,7 +63,7 @@ class Fly(Task):
         self.site_criteria = SiteCriteria(self.robot.rotor.disc.radius, SAFE_SLOPE, SAFE_BUMP)
         roomy = self.site_criteria.with_margin(0.3)
         for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
-            home = roomy.require(world, rng, max(world.size / 2 - MARGIN, 0))
+            home = roomy.require(world, rng, max(world.central.size / 2 - MARGIN, 0))
             pose = self.site_criteria.standing(world, home, rng.uniform(-math.pi, math.pi))
             lift = round(DROP - clearance(world, self.robot, pose), 6)
             self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
@@ -74,7 +74,7 @@ class Fly(Task):
         """The time at which each waypoint was passed."""
         for _ in range(ATTEMPTS):
             self.waypoints = self._draw_route(home, rng)
-            if abs(self.waypoints[:, :2]).max() < world.size / 2 - MARGIN:
+            if abs(self.waypoints[:, :2]).max() < world.central.size / 2 - MARGIN:
                 site = roomy.find(
                     world, rng, self.waypoints[-1], 0.8 * self.settings.landing_radius
                 )
@@ -99,7 +99,9 @@ class Fly(Task):
         for _ in range(self.settings.waypoints):
             turns = rng.uniform(0, math.tau, 8)
             ends = places[-1] + rng.uniform(*LEGS) * np.column_stack([np.cos(turns), np.sin(turns)])
-            places.append(ends[(abs(ends).max(axis=1) < self.world.size / 2 - MARGIN).argmax()])
+            places.append(
+                ends[(abs(ends).max(axis=1) < self.world.central.size / 2 - MARGIN).argmax()]
+            )
         x, y = np.transpose(places[1:]).copy()
         floor = surface_heights(self.world, x, y, MARGIN)
         return np.column_stack([x, y, floor + rng.uniform(*ALTITUDES, len(x))])

@@ -68,7 +68,7 @@ class Landing(Task):
             self.robot.radius, settings.touchdown_tilt, settings.hazard_height
         )
         self.goal = self.site_criteria.with_margin(0.4).require(world, rng)
-        half = max(world.size / 2 - MARGIN, 0)
+        half = max(world.central.size / 2 - MARGIN, 0)
         x, y = (self.goal[:2] + rng.uniform(-0.4, 0.4, 2) * settings.altitude).clip(-half, half)
         z = max(self.goal[2], world.height_at(x, y)) + settings.altitude * rng.uniform(0.8, 1.2)
         roll, pitch = rng.uniform(-LEAN, LEAN, 2)

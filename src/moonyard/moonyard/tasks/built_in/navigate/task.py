@@ -18,19 +18,16 @@ from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import HEIGHT_SCAN, Reading, Rewards, Seconds, Task, TaskSettings, bounded
-from moonyard.tasks.ground.hazard_map import HazardMap, obstacles
+from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
-from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.stability import steady_start
-from moonyard.tasks.ground.surface import check_outline, touch
+from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import is_stuck
 
 ATTEMPTS = 30
 
 DISTANCE_UNIT = 20.0
 OBSERVATION_LIMIT = 5.0
-
-TIPPED = math.radians(50)
 
 
 READINGS = (
@@ -89,7 +86,7 @@ class Navigate(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         self._warn_if_too_slow()
-        self._obstacles = obstacles(self.world, self.robot)
+        self._hazard_check = HazardCheck(self.world, self.robot)
         route = heeding_soil(self.world, partial(self._best_route, seed, others))
         self.hazards, self.start, self.goal, self.shortest_path, _ = route
 
@@ -157,22 +154,9 @@ class Navigate(Task):
         return [_bearings(self.goal, now.body), self.height_scan(now)]
 
     def judge(self, history: Sequence[Moment]) -> str | None:
-        now = history[-1]
-        body, others, props = now.body, now.others, now.props
-        pose, footprint = body.pose, self.robot.footprint
-        if pose.tilt > TIPPED:
-            return "tipped"
-        extent, on_rock = check_outline(pose, footprint, self._obstacles)
-        if extent > self.world.size / 2:
-            return "out_of_bounds"
-        if self.world.props and not on_rock:
-            rows = outlines(self.world, props)
-            _, on_rock = check_outline(
-                pose, footprint, rows[rows["exposed"] > self.robot.drive.max_step]
-            )
-        if on_rock or any(touch(self.robot, pose, other.pose) for other in others):
-            return "collision"
-        if self._distance(body) <= self.settings.goal_radius:
+        if failure := self._hazard_check.failure(history[-1]):
+            return failure
+        if self._distance(history[-1].body) <= self.settings.goal_radius:
             return "success"
         return "stuck" if is_stuck(self.robot, history) else None
 

@@ -39,7 +39,7 @@ def lay_out(
     rng: np.random.Generator,
 ) -> Depot:
     """Sample a layout with room around the crate, and a clear, level lane to every landmark."""
-    margin = world.size / 2 - distances[1] - REACH
+    margin = world.central.size / 2 - distances[1] - REACH
     for slope, attempts in SEARCHES if margin > 0 else ():
         apron = SiteCriteria(0.5 + 2.5 * robot_radius, slope, math.inf)
         for _ in range(attempts):

@@ -16,7 +16,6 @@ from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
-from moonyard.tasks.built_in.navigate.task import TIPPED
 from moonyard.tasks.built_in.push.instructions import (
     COLOURS,
     KINDS,
@@ -28,12 +27,13 @@ from moonyard.tasks.built_in.push.instructions import (
 from moonyard.tasks.built_in.push.landmarks import REACH, make_crate, make_landmark
 from moonyard.tasks.built_in.push.layout import Depot, lay_out
 from moonyard.tasks.cameras import external_camera
-from moonyard.tasks.ground.hazard_map import obstacles
+from moonyard.tasks.ground.hazard_map import Obstacles
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import DROP, check_outline
+from moonyard.tasks.outcomes.driving import TIPPED
 from moonyard.tasks.outcomes.stuck import is_stuck
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
@@ -123,7 +123,7 @@ class Push(Task):
         self.props = (self._crate(depot.crate, seed.child("crate")), *standing)
         self._codes = np.zeros((MAX_LANDMARKS, 2))
         self._codes[:count] = [(COLOURS.index(c) + 1, KINDS.index(k) + 1) for c, k in self.names]
-        self._rocks = obstacles(world, self.robot)
+        self._rocks = Obstacles(world, self.robot)
         self._scenery = replace(world, props=(*world.props, *self.props))
         self._centre = np.array([*depot.crate, world.height_at(*depot.crate)])
 
@@ -187,7 +187,9 @@ class Push(Task):
         if pose.tilt > TIPPED:
             return "tipped"
         props = np.delete(outlines(self._scenery, now.props), len(self.world.props))
-        tall = np.concatenate([self._rocks, props[props["exposed"] > self.robot.drive.max_step]])
+        tall = np.concatenate(
+            [self._rocks.near(pose.position), props[props["exposed"] > self.robot.drive.max_step]]
+        )
         tall.flags.writeable = False  # like world.rocks, so that numba compiles only one version
         extent, collided = check_outline(pose, self.robot.footprint, tall)
         if max(extent, *abs(crate[:2])) > self.world.size / 2:

@@ -1,0 +1,137 @@
+"""Routes over the coarse map, which are proven to be within a rover's slopes and energy."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from moonyard.errors import DrawError
+from moonyard.robots import Robot
+from moonyard.tasks.built_in.traverse.energy import EnergyModel
+from moonyard.tasks.ground.coarse_map import CoarseMap
+from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.tasks.ground.places import safe_cells
+from moonyard.world import World
+
+RESERVE = 0.15
+"""The share of the capacity that a route must always leave."""
+STEEP_COST, SLOPE_COST, SHADOW_COST = 50.0, 2.0, 0.5
+"""What a metre costs extra on ground that is too steep, at the slope limit, and in shadow."""
+DIRECTNESS = 0.7, 0.95
+"""A leg's straight line is drawn between these shares of the length that it should have."""
+CLEARING = 12.0
+"""The width of the square, in m, within which a drawn place is moved clear of small hazards."""
+
+Cell = tuple[int, int]
+
+
+class Leg(NamedTuple):
+    """The cheapest ways to one waypoint, from every cell of the coarse map."""
+
+    costs: np.ndarray
+    towards: np.ndarray
+    """For each cell, the flat index of the next one. It is negative at the waypoint."""
+
+    def path(self, cell: Cell) -> np.ndarray:
+        """Return the cells (k, 2) from one cell to the waypoint, with both ends."""
+        cells = [cell[0] * len(self.costs) + cell[1]]
+        while (following := self.towards[cells[-1]]) >= 0:
+            cells.append(following)
+        return np.transpose(np.divmod(cells, len(self.costs)))
+
+
+class Route(NamedTuple):
+    places: list[np.ndarray]
+    """The position (3,) of the start, and then of each waypoint."""
+    legs: list[Leg]
+    cells: np.ndarray
+    """Every cell (k, 2) along it."""
+    length: float
+    seconds: float
+    """The estimated time for driving and charging."""
+
+
+class Planner:
+    def __init__(self, world: World, robot: Robot, coarse: CoarseMap, energy: EnergyModel) -> None:
+        self._world, self._robot, self._map, self._energy = world, robot, coarse, energy
+        hazards = coarse.hazards
+        self._cost = 1 + SLOPE_COST * (hazards.slope / hazards.slope_limit) ** 2
+        self._cost += STEEP_COST * hazards.occupied + SHADOW_COST * ~energy.well_lit(0.0)
+        self._open = ndimage.binary_erosion(hazards.free, np.ones((3, 3)))
+        self._patches = ndimage.label(hazards.free, np.ones((3, 3)))[0]
+
+    def through(self, points: Sequence[tuple[float, float]]) -> Route:
+        """Return the route from the first point through the others, or raise DrawError."""
+        cells = [self._map.hazards.index(point) for point in points]
+        route = self._proven(cells, [self._leg(cell) for cell in cells[1:]])
+        places = [np.array([x, y, self._world.height_at(x, y)]) for x, y in points]
+        return route._replace(places=places)
+
+    def draw(self, rng: np.random.Generator, count: int, lengths: tuple[float, float]) -> Route:
+        """Draw a lit start and some waypoints, of which one is in shadow, or raise DrawError."""
+        energy, coarse = self._energy, self._map
+        length, dark_one = rng.uniform(*lengths), rng.integers(count)
+        starts = self._open & energy.well_lit(0.0)
+        cells, legs = [_any_of(starts, rng, "no level ground is in sunlight")], []
+        for index in range(count):
+            lines = [
+                np.hypot(coarse.x - coarse.x[ix], coarse.y[:, None] - coarse.y[iy])
+                for iy, ix in cells
+            ]
+            near, far = np.multiply(DIRECTNESS, length / count)
+            wanted = self._open & (self._patches == self._patches[cells[0]])
+            wanted &= (np.min(lines, axis=0) > near) & (lines[-1] < far)
+            if index == dark_one:
+                wanted &= self._dark(0.0)
+            cells.append(_any_of(wanted, rng, "no waypoint in shadow, or none at all, is in reach"))
+            legs.append(self._leg(cells[-1]))
+        route = self._proven(cells, legs)
+        if not lengths[0] <= route.length <= lengths[1]:
+            raise DrawError("the route is too short or too long")
+        if not self._dark(route.seconds)[cells[1 + dark_one]]:
+            raise DrawError("the shadow leaves its waypoint")
+        return route._replace(places=list(map(self._clear_place, cells)))
+
+    def _dark(self, time: float) -> np.ndarray:
+        dark: np.ndarray = ndimage.binary_erosion(self._energy.sunlight(time) == 0, np.ones((5, 5)))
+        return dark
+
+    def _leg(self, cell: Cell) -> Leg:
+        return Leg(*self._map.hazards.search(cell, self._cost))
+
+    def _proven(self, cells: Sequence[Cell], legs: list[Leg]) -> Route:
+        """Return the route along some legs, without its places."""
+        paths = [leg.path(cell) for leg, cell in zip(legs, cells, strict=False)]
+        for number, path in enumerate(paths, 1):
+            if self._map.hazards.occupied[tuple(path.T)].any():
+                limit = self._map.hazards.slope_limit
+                raise DrawError(f"no way to waypoint {number} stays under {limit:.1f}° on the map")
+        whole = np.concatenate(paths)
+        seconds, lowest = self._energy.estimate(whole, RESERVE)
+        if lowest < RESERVE:
+            raise DrawError(f"the battery would fall below {RESERVE:.0%} on the way")
+        length = float(np.hypot(*np.diff(whole, axis=0).T).sum()) * self._map.cell
+        return Route([], legs, whole, length, seconds)
+
+    def _clear_place(self, cell: Cell) -> np.ndarray:
+        """Return the place nearest to a cell's middle that is safe and not enclosed by hazards."""
+        world, middle = self._world, (self._map.x[cell[1]], self._map.y[cell[0]])
+        hazards = HazardMap.survey(world, self._robot, middle, CLEARING)
+        patches = ndimage.label(hazards.free)[0]
+        sizes = np.bincount(patches.ravel()) / patches.size
+        safe = safe_cells(world, self._robot, hazards, ()) & (sizes[patches] > 1 / 3)
+        if not safe.any():
+            raise DrawError("a waypoint lies among rocks and small craters")
+        apart = np.hypot(hazards.x - middle[0], hazards.y[:, None] - middle[1])
+        iy, ix = np.unravel_index(np.where(safe, apart, math.inf).argmin(), safe.shape)
+        x, y = hazards.x[ix], hazards.y[iy]
+        return np.array([x, y, world.height_at(x, y)])
+
+
+def _any_of(mask: np.ndarray, rng: np.random.Generator, lacking: str) -> Cell:
+    if not mask.any():
+        raise DrawError(lacking)
+    iy, ix = rng.choice(np.argwhere(mask)).tolist()
+    return iy, ix
