@@ -3,7 +3,7 @@ description: Ten kilometres near the south pole, under the real Sun and Earth
 
 terrain:
   size: 10000
-  relief: {amplitude: 0.003, hurst: 1.1}
+  relief: {amplitude: 0.005, hurst: 1.1, max_feature: 2048}
   craters: {law: viper, max_diameter: 400}
 
 # These days are around the full Moon, when it is noon at this longitude.

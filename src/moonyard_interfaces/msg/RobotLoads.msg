@@ -5,3 +5,5 @@ Contact[] contacts
 bool lights              # whether its lights are on
 Wheels wheels
 float64 payload          # kg of soil in its bucket
+Power power
+RadioLinks radio

@@ -11,7 +11,9 @@ from geometry_msgs import msg as geometry
 from moonyard_interfaces.msg import Contact as ContactMessage
 from moonyard_interfaces.msg import (
     PhysicsParameters,
+    Power,
     PropState,
+    RadioLinks,
     RobotAction,
     RobotCommand,
     RobotLoads,
@@ -19,11 +21,21 @@ from moonyard_interfaces.msg import (
     Wheels,
 )
 
+from moonyard import state
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.robots.parts import Part
-from moonyard.state import BodyState, Command, Contact, Pose, PropStates, Vector, WheelStates
+from moonyard.state import (
+    Battery,
+    BodyState,
+    Command,
+    Contact,
+    Pose,
+    PropStates,
+    Vector,
+    WheelStates,
+)
 from moonyard.world import Scenario
 from moonyard.world.settings import Settings
 from moonyard.world.soil import Soil
@@ -120,6 +132,14 @@ def wheels_message(wheels: WheelStates, stamp: Time | None = None) -> Wheels:
     return Wheels(stamp=stamp or Time(), names=list(wheels.names), **values)
 
 
+def power_message(body: BodyState, stamp: Time | None = None) -> Power:
+    return Power(stamp=stamp or Time(), **body.battery._asdict())
+
+
+def radio_message(body: BodyState, stamp: Time | None = None) -> RadioLinks:
+    return RadioLinks(stamp=stamp or Time(), **body.radio._asdict())
+
+
 def loads_message(body: BodyState) -> RobotLoads:
     return RobotLoads(
         joint_efforts=body.joint_efforts.tolist(),
@@ -127,6 +147,8 @@ def loads_message(body: BodyState) -> RobotLoads:
         lights=body.lights,
         wheels=wheels_message(body.wheels),
         payload=body.payload,
+        power=power_message(body),
+        radio=radio_message(body),
     )
 
 
@@ -139,10 +161,15 @@ def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
     )
     efforts, own = np.array(loads.joint_efforts), loads.wheels
     wheels = WheelStates(tuple(own.names), *map(np.array, (own.sinkage, own.slip, own.torque)))
-    extras |= {"wheels": wheels, "payload": loads.payload}
-    return BodyState.from_fields(
-        values, joint_efforts=efforts, contacts=contacts, lights=loads.lights, **extras
-    )
+    extras |= {"wheels": wheels, "payload": loads.payload, **to_part_states(loads)}
+    return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts, **extras)
+
+
+def to_part_states(loads: RobotLoads) -> dict[str, Any]:
+    """Return the fields of a `BodyState` that a robot's lights, battery and radio give."""
+    battery = Battery(*attrgetter(*Battery._fields)(loads.power))
+    radio = state.RadioLinks(loads.radio.earth, loads.radio.lander)
+    return {"lights": loads.lights, "battery": battery, "radio": radio}
 
 
 def prop_messages(props: PropStates) -> list[PropState]:
@@ -155,8 +182,8 @@ def prop_messages(props: PropStates) -> list[PropState]:
 
 
 def to_prop_states(states: Sequence[PropState]) -> PropStates:
-    rows = [_motion(state) for state in states]
-    return PropStates([state.name for state in states], np.array(rows, float).reshape(-1, 13))
+    rows = [_motion(one) for one in states]
+    return PropStates([one.name for one in states], np.array(rows, float).reshape(-1, 13))
 
 
 def _motion(message: RobotState | PropState) -> tuple[float, ...]:

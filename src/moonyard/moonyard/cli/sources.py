@@ -21,18 +21,25 @@ RobotName = Annotated[
 Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 
-def worlds(source: str, seed: int | None, count: int, sets: list[str] | None) -> Iterator["World"]:
-    from moonyard.world import World, load_world, presets
+def is_bundle(source: str) -> bool:
+    """Return whether a source is meant as a bundle's folder, and not as a scenario."""
+    from moonyard.world import presets
 
     folder = Path(os.path.expanduser(source))
-    is_bundle = os.path.isfile(folder / "manifest.json")
-    if is_bundle or (os.path.isdir(folder) and source not in presets()):
+    has_manifest = os.path.isfile(folder / "manifest.json")
+    return has_manifest or (os.path.isdir(folder) and source not in presets())
+
+
+def worlds(source: str, seed: int | None, count: int, sets: list[str] | None) -> Iterator["World"]:
+    from moonyard.world import World, load_world
+
+    if is_bundle(source):
         if seed is not None or count != 1 or sets:
             raise MoonyardError(
                 f"{source}: is a folder, and a bundle is one fixed world. "
                 "Drop --seed, --count and --set, or name a scenario."
             )
-        yield load_world(folder)
+        yield load_world(Path(os.path.expanduser(source)))
         return
     scenario = options.scenario(source, sets)
     for number in progress.track(options.seeds(seed or 0, count), "Generating"):

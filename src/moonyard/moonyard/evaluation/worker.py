@@ -1,5 +1,6 @@
 """The worker that runs and scores one episode at a time."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +10,12 @@ from moonyard.agents.rollout import Rollout, play
 from moonyard.envs.factory import EnvFactory
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.tasks.base import Task
+from moonyard.tasks.built_in.traverse.task import Traverse
 
 ERROR = "error"
 FAILURES = "failures"
 """The folder with the bag and the log of each episode that a stack has failed."""
-TRACK_STRIDE = 5
+TRACK_STRIDE, MAX_TRACK = 5, 1000
 
 
 class EpisodeScore(NamedTuple):
@@ -31,11 +33,16 @@ class EpisodeScore(NamedTuple):
     parameters: dict[str, Any] = {}  # noqa: RUF012
     goal: list[float] = []  # noqa: RUF012
     track: list[list[float]] = []  # noqa: RUF012
-    """The robot's x and y in metres, every TRACK_STRIDE steps and at the end."""
+    """The robot's x and y in metres, every TRACK_STRIDE steps and at the end.
+
+    A long episode has a longer stride, so that there are at most MAX_TRACK of them.
+    """
     stack: dict[str, Any] = {}  # noqa: RUF012
     """For a ROS 2 stack: its commands, timing and drift, and why it failed."""
     metrics: dict[str, float] = {}  # noqa: RUF012
     """The task's own figures at the end."""
+    journey: dict[str, Any] = {}  # noqa: RUF012
+    """For a traverse: its map, route, waypoints and log of the charge."""
 
     @classmethod
     def lost(cls, seed: int, error: str) -> "EpisodeScore":
@@ -43,7 +50,7 @@ class EpisodeScore(NamedTuple):
 
 
 class EvaluationWorker(SeedWorker):
-    timeout = 600.0
+    timeout = 3600.0
 
     def __init__(self, env_factory: EnvFactory, agent_factory: AgentFactory) -> None:
         self._env_factory, self._env = env_factory, env_factory.build()
@@ -59,6 +66,7 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
     if shortest is not None:
         driven = np.hypot(*np.diff(track, axis=0).T).sum()
         efficiency = float(shortest / max(driven, shortest) * (rollout.outcome == "success"))
+    stride = max(TRACK_STRIDE, math.ceil(len(track) / (MAX_TRACK - 1)))
     return EpisodeScore(
         rollout.seed,
         rollout.outcome,
@@ -67,6 +75,7 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         efficiency=efficiency,
         parameters=rollout.parameters,
         goal=rollout.goal[:2].round(2).tolist(),
-        track=np.vstack([track[:-1:TRACK_STRIDE], track[-1]]).round(2).tolist(),
+        track=np.vstack([track[:-1:stride], track[-1]]).round(2).tolist(),
         metrics={name: float(value) for name, value in task.episode_metrics().items()},
+        journey=task.journey() if isinstance(task, Traverse) else {},
     )

@@ -32,9 +32,9 @@ def sky_share(
     """
     if not (share := share_in_view(world, eye, direction, radius)):
         return 0.0
-    ray = np.array([direction], float)
+    ray, rocks = np.array([direction], float), world.rocks_near(eye[0], eye[1], NEARBY)
     # Casting a ray costs as much as a whole control step, and most rays pass no rock.
-    if robots or world.props or _passes_a_rock(world.rocks_near(*eye[:2], NEARBY), eye, ray[0]):
+    if robots or world.props or _passes_a_rock(rocks, eye, ray[0]):
         _, hit_ids = trace(world, eye[None], ray, NEARBY, robots, props)
         if hit_ids[0] > GROUND:
             return 0.0

@@ -103,7 +103,8 @@ def trace(
 
 def region_of(world: World, origins: np.ndarray, limit: float) -> Region:
     """Return the part of a world in which `trace` sees every detail."""
-    return world.region(*origins[-1, :2].tolist(), limit if limit < LONG_RANGE else 0.0)
+    x, y, _ = origins[-1].tolist()
+    return world.region(x, y, limit if limit < LONG_RANGE else 0.0)
 
 
 @compiled(error_model="numpy", _nrt=False)

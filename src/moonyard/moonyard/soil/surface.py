@@ -76,7 +76,7 @@ class Surface(NamedTuple):
 
     def on(self, squares: "Squares") -> "Surface":
         """Return a surface that shares this one's changes, over other undisturbed ground."""
-        return self._replace(**dict(zip(self._fields, _read_only(squares), strict=False)))
+        return Surface(*_read_only(squares), *self[4:])
 
 
 Squares = tuple[np.ndarray, np.ndarray, np.ndarray, float]
@@ -179,12 +179,20 @@ def sample(surface: Surface, x: float, y: float) -> tuple[float, float]:
 
 
 @exact_kernel(inline=True)
+def _nearest(centres: np.ndarray, x: float, y: float) -> int:
+    best, nearest = 0, np.inf
+    for k in range(len(centres)):
+        distance = max(abs(x - centres[k, 0]), abs(y - centres[k, 1]))
+        if distance < nearest:
+            best, nearest = k, distance
+    return best
+
+
+@exact_kernel(inline=True)
 def _on_squares(surface: Surface, values: np.ndarray, x: float, y: float) -> float:
     """Interpolate an array [square, iy, ix], in the square whose centre is nearest to a point."""
-    centres, best, nearest = surface.centres, 0, np.inf
-    for k in range(len(centres) if len(centres) > 1 else 0):
-        if (distance := max(abs(x - centres[k, 0]), abs(y - centres[k, 1]))) < nearest:
-            best, nearest = k, distance
+    centres = surface.centres
+    best = _nearest(centres, x, y)
     return height_of(values[best], surface.size, x - centres[best, 0], y - centres[best, 1])
 
 

@@ -73,7 +73,8 @@ def skyline(
             if top - z <= best * (distance if best > 0 else end):
                 break
             rise = height_of(heights, size, x + distance * dx, y + distance * dy) - z
-            if (tangent := rise / distance - drop * distance) > best:
+            tangent = rise / distance - drop * distance
+            if tangent > best:
                 best, found = tangent, distance
             distance += max(spacing, STRIDE * distance)
         distance = max(end, near)
@@ -155,9 +156,11 @@ def ground_hits(
             gap = z + t * dz - height_of(heights, size, x + t * dx, y + t * dy)
             while index and t < end and (dz < 0 or z + t * dz < top):
                 before, last, t = t, max(gap, 0.0), min(t + step, end)
-                if (gap := z + t * dz - height_of(heights, size, x + t * dx, y + t * dy)) < 0:
+                gap = z + t * dz - height_of(heights, size, x + t * dx, y + t * dy)
+                if gap < 0:
                     lengths[k] = before + (t - before) * last / (last - gap)
                     break
-            if lengths[k] < np.inf or (t := end) >= limit:
+            t = end
+            if lengths[k] < np.inf or t >= limit:
                 break
     return lengths

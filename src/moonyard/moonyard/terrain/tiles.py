@@ -79,7 +79,7 @@ class Tiles:
 
     def covering(self, x: float, y: float, reach: float) -> list[Index]:
         """Return the tiles whose ground or rocks may be within `reach` of a point."""
-        return list(product(*self._span(x, y, x, y, reach + self._overhang)))
+        return list(product(*self._span((x, y, x, y), reach + self._overhang)))
 
     def tile(self, i: int, j: int) -> Ground:
         ground: Ground = self._tiles.get((i, j), partial(self._built, i, j), 20 + 12 * self.robots)
@@ -109,7 +109,7 @@ class Tiles:
                 of_tile(i, j), self.side, x - i * self.side, y - j * self.side
             )
 
-        columns, rows = self._span(*_bounds(x, y))
+        columns, rows = self._span(_bounds(x, y))
         if len(columns) == len(rows) == 1:
             return within(columns[0], rows[0], x, y)
         values, known = np.full(len(x), np.nan), np.flatnonzero(~(np.isnan(x) | np.isnan(y)))
@@ -125,16 +125,17 @@ class Tiles:
 
     def rocks_near(self, x: np.ndarray, y: np.ndarray, reach: float) -> np.ndarray:
         """Return at least the rocks within `reach` of some points, in the world frame."""
-        span = self._span(*_bounds(x, y), reach + self._overhang)
+        span = self._span(_bounds(x, y), reach + self._overhang)
         make = partial(self._gathered, "rocks", span)
         rocks: np.ndarray = self._rocks.get(span, make, 4 + 4 * self.robots)
         return rocks
 
     def craters_near(self, x: np.ndarray, y: np.ndarray, reach: float) -> np.ndarray:
         """Return at least the craters whose centres are within `reach` of some points."""
-        return self._gathered("craters", self._span(*_bounds(x, y), reach))
+        return self._gathered("craters", self._span(_bounds(x, y), reach))
 
-    def _span(self, west: float, south: float, east: float, north: float, more: float = 0) -> Span:
+    def _span(self, bounds: tuple[float, ...], more: float = 0) -> Span:
+        west, south, east, north = bounds
         left, low = self.index(west - more, south - more)
         right, high = self.index(east + more, north + more)
         return range(left, right + 1), range(low, high + 1)
@@ -169,7 +170,7 @@ class Tiles:
         """Return the ground of a square that is `cells` wide, around the centre of a tile."""
         grid, rings = self._grid(i, j, cells), math.ceil((cells / TILE_CELLS - 1) / 2)
         padded = np.empty(((2 * rings + 1) * TILE_CELLS + 1,) * 2, np.float32)
-        rocks, craters = [], []
+        rocks, craters = [], list[np.ndarray]()
         for across, up in product(range(-rings, rings + 1), repeat=2):
             tile, shift = self.tile(i + across, j + up), (across * self.side, up * self.side)
             left, low = (across + rings) * TILE_CELLS, (up + rings) * TILE_CELLS

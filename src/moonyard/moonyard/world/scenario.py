@@ -20,7 +20,7 @@ from moonyard.world.soil import with_named_soil
 
 PRESETS = Path(__file__).parent.parent / "presets"
 MAX_CHAIN = 32
-DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".png", ".npy")
+DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".xml", ".png", ".npy")
 """The suffixes of elevation models. Loading one as a scenario gives a hint, not a YAML error."""
 
 

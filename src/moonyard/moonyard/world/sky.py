@@ -52,7 +52,7 @@ class SkySettings(Config):
 
     def at_site(self, site: Site | None) -> "SkySettings":
         """Return the settings with the place of an elevation model's window, if it has one."""
-        place = site and site.place()
+        place = site.place() if site else None
         if place is None:
             if key := self.lacking():
                 raise MoonyardError(

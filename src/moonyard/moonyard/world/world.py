@@ -245,13 +245,15 @@ class World:
 
     def from_site(self, x: float, y: float) -> tuple[float, float]:
         """Convert the site's coordinates, which are its elevation model's if any, to x and y."""
-        a, b, c, d, e, f = self.site.transform if self.site else self._site_frame()
+        a, b, c, d, e, f = self.site_transform
         east, north = np.linalg.solve([[a, b], [d, e]], [x - c, y - f]).round(6).tolist()
         return east, north
 
-    def _site_frame(self) -> tuple[float, ...]:
+    @property
+    def site_transform(self) -> tuple[float, ...]:
+        """The affine transform from x and y to the site's coordinates, in rasterio's order."""
         x, y = self.ground.grid.origin.tolist()
-        return 1, 0, x, 0, 1, y
+        return self.site.transform if self.site else (1, 0, x, 0, 1, y)
 
     def save(self, folder: str | os.PathLike[str]) -> Path:
         """Write the world atomically as a bundle, which Gazebo and `load_world` can open.

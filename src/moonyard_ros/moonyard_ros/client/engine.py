@@ -80,12 +80,10 @@ class RosEngine(RemoteEngine):
         return World.draw(messages.pinned(scenario, drawn.physics), seed)
 
     def reset(self, world: World, bodies: Sequence[Body]) -> State:
-        """Reset as `Engine.reset` does, and add each robot's fuel as the simulator reports it."""
+        """Reset as `Engine.reset` does, and add what only the simulator's controllers know."""
         state = super().reset(world, bodies)
-        fuelled = {
-            name: replace(body, fuel=self._fuel[name]) for name, body in state.bodies.items()
-        }
-        return replace(state, bodies=fuelled)
+        pairs = zip(state.bodies.items(), self._reported, strict=True)
+        return replace(state, bodies={name: replace(body, **own) for (name, body), own in pairs})
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
         scenario = Scenario.of(world.settings).to_text()
@@ -96,7 +94,10 @@ class RosEngine(RemoteEngine):
                 "the randomizer's parameters overrule this world's physics. Reset again."
             )
         self._number, self._ground_clock = response.episode.number, 1
-        self._fuel = {robot.name: robot.fuel for robot in response.robots}
+        self._reported = [
+            {"fuel": robot.fuel, **messages.to_part_states(loads)}
+            for robot, loads in zip(response.robots, response.loads, strict=True)
+        ]
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         pairs = zip(self._bodies, checked, strict=True)

@@ -22,7 +22,7 @@ from moonyard.seed import Seed
 from moonyard.state import Command, Pose
 from moonyard.tasks.scenario_check import check_scenario
 from moonyard.tasks.selection import chosen_task
-from moonyard.world import load_world
+from moonyard.world import World, load_world
 from moonyard_ros import messages
 from moonyard_ros.client.service_client import ServiceClient
 from moonyard_ros.launch.namespace_lock import claim
@@ -163,6 +163,7 @@ class Simulator(InstanceNode):
         response.physics = self._begin(seed, request.scenario, starts)
         response.episode, response.robots = self.topics.instance.episode, self._states()
         response.props = messages.prop_messages(self.running().state.props)
+        response.loads = self._loads()
 
     def _on_step(self, request: srv.Step.Request, response: srv.Step.Response) -> None:
         actions = [messages.to_action(command, self._robot) for command in request.commands]
@@ -170,8 +171,7 @@ class Simulator(InstanceNode):
 
     def _on_act(self, request: srv.Act.Request, response: srv.Act.Response) -> None:
         self._answer_step(request.episode, request.actions, response)
-        episodes = self.running().robot_episodes.values()
-        response.loads = [messages.loads_message(robot_episode.body) for robot_episode in episodes]
+        response.loads = self._loads()
         if request.ground_clock > 0:
             ground = self.running().ground
             response.ground_changes = array("B", ground.changes(request.ground_clock))
@@ -276,14 +276,20 @@ class Simulator(InstanceNode):
         bundle = call(
             srv.GenerateWorld, "generate_world", seed=seed, scenario=scenario.to_text()
         ).bundle
-        world = load_world(bundle).with_dem_of(scenario)
+        if scenario.resolve(seed)[0].terrain.is_streamed:  # The bundle holds only its middle.
+            world = World.draw(scenario, seed)
+        else:
+            world = load_world(bundle).with_dem_of(scenario)
+        if world.settings.sky:
+            sun = world.settings.sun
+            drawn.physics.sun_elevation, drawn.physics.sun_azimuth = sun.elevation, sun.azimuth
         self._images.check(self._robot, world.settings)
         sensors = self._robot.settings.sensors.mounted().values()
         self._episode = EpisodeLoop(
             self._engine, world, self._robot, task, self._names, starts, sensors
         )
         if self._episode.world is not world:  # the task has added props
-            bundle = str(self._episode.world.save(self._task_world_folder.path / "world"))
+            bundle = str(self._episode.world.central.save(self._task_world_folder.path / "world"))
 
         self._request = seed, scenario_text, starts
         self._agents, self._failure, self._ticks = {}, "", None
@@ -332,6 +338,9 @@ class Simulator(InstanceNode):
 
     def _states(self) -> list[msg.RobotState]:
         return [messages.state_message(*entry) for entry in self.running().robot_episodes.items()]
+
+    def _loads(self) -> list[msg.RobotLoads]:
+        return [messages.loads_message(one.body) for one in self.running().robot_episodes.values()]
 
     def running(self) -> EpisodeLoop:
         if self._episode is None:

@@ -29,7 +29,8 @@ class WorldGenerator(InstanceNode):
     def _generate(self, request: GenerateWorld.Request, response: GenerateWorld.Response) -> None:
         scenario = self._scenario(request.scenario)
         digest = hashlib.sha256(scenario.to_text().encode()).hexdigest()[:8]
-        bundle = World.draw(scenario, request.seed).save(self._folder / f"{request.seed}-{digest}")
+        world = World.draw(scenario, request.seed).central
+        bundle = world.save(self._folder / f"{request.seed}-{digest}")
         response.bundle = str(bundle)
         if self._temporary:
             bundles = sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime_ns)

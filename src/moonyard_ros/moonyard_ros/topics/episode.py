@@ -66,6 +66,7 @@ class EpisodeTopics:
         """Publish the state at the end of a control step."""
         stamp = self.instance.stamp(self._episode.state.time)
         self.instance.show_props(self._episode.state.props, stamp)
+        self.instance.maps.publish(stamp)
         for name, robot_episode in self._episode.robot_episodes.items():
             self._robots[name].publish(robot_episode, stamp)
         self._publish_tick()

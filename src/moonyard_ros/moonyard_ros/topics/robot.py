@@ -1,24 +1,33 @@
 """Publishes one robot's pose, joint states and task status."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped
-from moonyard_interfaces.msg import Contacts, Metrics, Zone, Zones
+from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped, Vector3Stamped
+from moonyard_interfaces.msg import Contacts, Metrics, Power, RadioLinks, Zone, Zones
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Bool, Float64, Header, String
 from tf2_msgs.msg import TFMessage
 
 from moonyard import state
 from moonyard.envs.robot_episode import RobotEpisode
-from moonyard.robots import Robot
+from moonyard.robots import Robot, parts
 from moonyard.robots.description.urdf import write_urdf
+from moonyard.robots.parts.power import PowerSystem
 from moonyard.sensors.ros_messages import covariance
 from moonyard.state import BodyState
-from moonyard_ros.messages import contact_messages, fill, fill_pose, to_seconds
+from moonyard_ros.messages import (
+    contact_messages,
+    fill,
+    fill_pose,
+    power_message,
+    radio_message,
+    to_seconds,
+)
 from moonyard_ros.standard_messages import LATCHED, ros
 from moonyard_ros.topics.publishers import LazyPublisher, Publishers
 from moonyard_ros.topics.rover import RoverTopics
@@ -50,6 +59,7 @@ class RobotTopics:
         self._start = onboard(PoseWithCovarianceStamped, "initialpose", LATCHED)
         self._instruction = onboard(String, "instruction", LATCHED)
         self._zones, self._metrics = onboard(Zones, "zones", LATCHED), truth(Metrics, "metrics")
+        self._sky = [onboard(Vector3Stamped, name) for name in ("sun_direction", "earth_direction")]
         self._last_goal: tuple[Any, float] = None, 0.0
 
         description = String(data=write_urdf(robot.model, name))
@@ -113,6 +123,9 @@ class RobotTopics:
         self._contacts.offer(lambda: Contacts(stamp=stamp, contacts=contact_messages(body)))
         for publisher, read in self._status_topics:
             publisher.offer(partial(read, body, header("map")))
+        if robot_episode.task.world.settings.sky:
+            for index, publisher in enumerate(self._sky):
+                publisher.offer(partial(_direction, robot_episode, index, header("map")))
         self._metrics.offer(lambda: _metrics(robot_episode, stamp))
         self._reward.offer(lambda: Float64(data=robot_episode.reward))
         self._terminated.offer(lambda: Bool(data=robot_episode.terminated))
@@ -123,6 +136,39 @@ class RobotTopics:
 def _metrics(robot_episode: RobotEpisode, stamp: Time) -> Metrics:
     metrics = robot_episode.task.episode_metrics()
     return Metrics(stamp=stamp, names=list(metrics), values=list(map(float, metrics.values())))
+
+
+def _direction(robot_episode: RobotEpisode, index: int, header: Header) -> Vector3Stamped:
+    now, message = robot_episode.now, Vector3Stamped(header=header)
+    directions = robot_episode.task.world.sky.at(now.time, *now.body.pose.position[:2])
+    fill(message.vector, directions[index] or ())
+    return message
+
+
+def _battery_state(system: PowerSystem, body: BodyState, header: Header) -> BatteryState:
+    battery, capacity = body.battery, system.capacity / system.voltage
+    power = battery.generated - battery.consumed
+    if power < 0:
+        status = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
+    elif battery.charge == 1:
+        status, power = BatteryState.POWER_SUPPLY_STATUS_FULL, 0.0
+    elif power:
+        status = BatteryState.POWER_SUPPLY_STATUS_CHARGING
+    else:
+        status = BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING
+    return BatteryState(
+        header=Header(stamp=header.stamp),
+        voltage=system.voltage,
+        temperature=math.nan,
+        current=power / system.voltage,
+        charge=battery.charge * capacity,
+        capacity=capacity,
+        design_capacity=capacity,
+        percentage=battery.charge,
+        power_supply_status=status,
+        power_supply_health=BatteryState.POWER_SUPPLY_HEALTH_GOOD,
+        present=True,
+    )
 
 
 def _status_topics(
@@ -136,6 +182,12 @@ def _status_topics(
         yield onboard(Float64, "collective"), lambda body, _: Float64(data=body.collective)
     if robot.has("bucket"):
         yield onboard(Float64, "payload"), lambda body, _: Float64(data=body.payload)
+    if robot.has("power"):
+        system = robot.part(parts.Power).system
+        yield onboard(BatteryState, "battery_state"), partial(_battery_state, system)
+        yield onboard(Power, "power"), lambda body, header: power_message(body, header.stamp)
+    if robot.has("radio"):
+        yield onboard(RadioLinks, "radio"), lambda body, header: radio_message(body, header.stamp)
     if robot.has("arm"):
         yield onboard(String, "holding"), lambda body, _: String(data=body.holding)
         yield (

@@ -25,7 +25,7 @@ from moonyard.world.sdf.scene import Scene, prop_model
 class GazeboRenderer:
     def __init__(self) -> None:
         self._process: GazeboProcess | None = None
-        self._loaded: tuple[World, list[Model]] | None = None
+        self._loaded: tuple[object, World, list[Model]] | None = None
         self._lenses: list[tuple[Lens, bool]] = []
 
     def render(

@@ -55,7 +55,7 @@ class TerrainStatistics:
     def survey(cls, worlds: Iterable[World], robot: Robot) -> Self:
         seeds: list[int] = []
         censuses, depths, histograms, variances, shares = [], [], [], [], []
-        for world in (one.exported for one in worlds):
+        for world in (one.central for one in worlds):
             if not world.settings.terrain.surface:
                 raise MoonyardError(
                     "terrain.surface: this world has no ground to inspect. Choose another."

@@ -35,3 +35,8 @@ class CoarseMap(SiteMap):
             self.x, self.y, self.slope, limit, clearance, blocked, np.zeros_like(blocked)
         )
         """The slopes that are too steep. Rocks and small craters are not on the map."""
+
+    def covers(self, x: float, y: float) -> bool:
+        """Return whether a point is well inside the map, or as far inside as the world allows."""
+        spare = (self._world.size - self.size) / 2
+        return bool(abs(np.clip((x, y), -spare, spare) - self.centre).max() < self.size / 4)

@@ -34,7 +34,7 @@ class SiteCriteria(NamedTuple):
 
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return the hazard at each of `places` (k, 2): "edge", "rock", "crater", "slope" or ""."""
-        craters = world.craters_near(*places.T, (1 + WIDEST_CRATER) * self.radius)
+        craters = world.craters_near(places[:, 0], places[:, 1], (1 + WIDEST_CRATER) * self.radius)
         craters = craters[craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
@@ -46,7 +46,8 @@ class SiteCriteria(NamedTuple):
 
     def rocky(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return whether each site overlaps a rock or a prop that is taller than `bump`."""
-        rocks = np.concatenate([world.rocks_near(*places.T, self.radius), outlines(world)])
+        near = world.rocks_near(places[:, 0], places[:, 1], self.radius)
+        rocks = np.concatenate([near, outlines(world)])
         return self._meets(places, rocks[rocks["exposed"] > self.bump])
 
     def steep(self, world: World, places: np.ndarray) -> np.ndarray:

@@ -47,7 +47,8 @@ def place_of(wkt: str, transform: tuple[float, ...]) -> Place | None:
     crs = CRS.from_wkt(wkt) if wkt else None
     if not (crs and (crs.is_projected or crs.is_geographic)):
         return None
-    centre, ahead = body_centred(crs, *Affine(*transform) @ (np.array([0, 10.0]), np.zeros(2)))
+    x, y = np.transpose([Affine(*transform) @ (along, 0.0) for along in (0.0, 10.0)])
+    centre, ahead = body_centred(crs, x, y)
     if not np.isfinite([centre, ahead]).all():
         return None
     latitude = math.atan2(centre[2], math.hypot(*centre[:2]))

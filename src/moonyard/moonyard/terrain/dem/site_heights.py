@@ -7,6 +7,7 @@ image pyramid. So the memory that is needed does not depend on the file's size.
 import math
 import os
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -87,7 +88,7 @@ class SiteHeights:
 
 
 @lru_cache(16)
-def _layout(dem: Dem, _modified: int) -> tuple[object, tuple[int, int]]:
+def _layout(dem: Dem, _modified: int) -> tuple[Any, tuple[int, int]]:
     with dem.open() as raster:
         return raster.transform, raster.shape
 

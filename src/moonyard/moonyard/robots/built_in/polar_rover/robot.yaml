@@ -6,11 +6,10 @@ lights:
 
 # The battery is small, so that a traverse of an hour has to be planned around the light.
 power:
-  capacity: 8
+  capacity: 6
   efficiency: 0.3
   base_load: 10
-  panels:  # The two sides of one panel, which stands upright for a Sun near the horizon.
+  panels:  # It stands upright and faces left, for a Sun near the horizon.
     left: {position: [-0.12, 0, 0.48], yaw: 90, area: 0.12, drawn: true}
-    right: {position: [-0.12, 0, 0.48], yaw: -90, area: 0.12}
 
 radio: {position: [0.13, -0.18, 0.5]}

@@ -14,9 +14,9 @@ from moonyard.state import BodyState, Pose
 from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.world import World
 
-PACE = 0.7
+PACE = 0.8
 """The share of its top speed at which a rover gets along a route, with its slip and detours."""
-RESISTANCE = 0.3
+RESISTANCE = 0.2
 """The wheels' work for each metre of a level route over the weight, with slip and steering."""
 CLIMBING = 2.0
 """The wheels' work on a climb, over the potential energy that it gains."""
@@ -46,9 +46,7 @@ class EnergyModel:
         self.speed = PACE * min(robot.drive.limits.speed, robot.drive.top_speed)
         self._weight = robot.model.mass * physics.mass_scale * physics.gravity
         self._loads = idle_load(robot), lights_load(robot)
-        self._panels = self._placed(robot.body("", Pose()).start)
-        heights = [float(pose.position[2]) for pose, _ in self._panels]
-        self._height = max(heights, default=0.0) + robot.drive.ride_height
+        self._height = panel_height(robot)
         scale = world.settings.sky.time_scale if world.settings.sky else 0
         self._period = max(LIGHT_PERIOD / scale, horizon / MAX_LIGHT_MAPS) if scale else math.inf
         self._light: dict[int, tuple[np.ndarray, np.ndarray]] = {}
@@ -72,7 +70,7 @@ class EnergyModel:
         """Return the smallest turn after which the panels give nearly their most, and that in W."""
         world, sun = self._world, self._world.sky.at(time, *body.pose.position[:2]).sun
         power = np.zeros(len(HEADINGS))
-        for pose, gain in self._placed(body):
+        for pose, gain in _placed(self._robot, body):
             x, y, z = pose.rotation[:, 0]
             level = (x * sun[0] + y * sun[1]) * np.cos(HEADINGS)
             level += (x * sun[1] - y * sun[0]) * np.sin(HEADINGS)
@@ -80,14 +78,6 @@ class EnergyModel:
         turns = ((HEADINGS + math.pi) % math.tau - math.pi)[power >= 0.97 * power.max()]
         light = daylight(world.settings, sun[2]).direct.mean() * world.settings.sun.irradiance
         return float(turns[abs(turns).argmin()]), float(power.max() * light)
-
-    def _placed(self, body: BodyState) -> list[tuple[Pose, float]]:
-        """Return each panel's pose in the world, and its area times its efficiency."""
-        base = self._robot.model.links[0].name
-        return [
-            (self._robot.link_pose(one.link or base, body) @ one.pose, one.area * one.efficiency)
-            for one in self.system.panels.values()
-        ]
 
     def charging_power(self, time: float) -> float:
         """Return what the battery gains in W while the rover stands level in the sun, or else 0."""
@@ -103,7 +93,7 @@ class EnergyModel:
         lengths = np.hypot(*np.diff(cells, axis=0, prepend=cells[:1]).T) * self._map.cell
         heights = self._map.heights[rows, columns]
         rises, seconds = np.diff(heights, prepend=heights[:1]), lengths / self.speed
-        work = self._weight * np.maximum(RESISTANCE * lengths + CLIMBING * np.maximum(rises, 0), 0)
+        work = self._weight * (RESISTANCE * lengths + CLIMBING * np.maximum(rises, 0))
         load = self._loads[0] + self._loads[1] * ~self.well_lit(time)[rows, columns]
         joules = work / self.system.efficiency + load * seconds
         return seconds, joules / SECONDS_PER_HOUR / self.system.capacity
@@ -125,3 +115,18 @@ class EnergyModel:
             if lowest < reserve:
                 break
         return Estimate(time, lowest)
+
+
+def panel_height(robot: Robot) -> float:
+    """Return the height of a rover's highest panel above level ground, in m."""
+    panels = _placed(robot, robot.body("", Pose()).start)
+    return max((float(pose.position[2]) for pose, _ in panels), default=0) + robot.drive.ride_height
+
+
+def _placed(robot: Robot, body: BodyState) -> list[tuple[Pose, float]]:
+    """Return each panel's pose in the world, and its area times its efficiency."""
+    base = robot.model.links[0].name
+    return [
+        (robot.link_pose(one.link or base, body) @ one.pose, one.area * one.efficiency)
+        for one in robot.part(Power).system.panels.values()
+    ]

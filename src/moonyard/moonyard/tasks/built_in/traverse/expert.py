@@ -29,7 +29,7 @@ LOOKAHEAD = 12
 FULL, TOP_UP = 0.98, 0.2
 """A stop ends at this share of the capacity, or this far above what is needed."""
 ALIGNED = 0.1
-TURNING_TIME = 15.0
+TURNING_TIME = 20.0
 
 
 class TraverseExpert(Expert):

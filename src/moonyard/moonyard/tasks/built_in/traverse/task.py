@@ -128,7 +128,8 @@ class Traverse(Task):
         self.log: list[tuple[float, ...]] = []
         self._hazard_check, self._step_goal = HazardCheck(self.world, self.robot), self.goal
         self._totals = dict.fromkeys(("distance", "shadow", "earth", "lander"), 0.0)
-        self._lowest, self._now = 1.0, None
+        self._lowest = 1.0
+        self._now: Moment | None = None
 
     def _planner(self, centre: np.ndarray, size: float) -> Planner:
         self.coarse_map = CoarseMap(self.world, self.robot, centre, size)
