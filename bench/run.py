@@ -14,6 +14,7 @@ SECTIONS = (
     "assets",
     "engines",
     "soil",
+    "streaming",
     "scaling",
     "ros",
     "cameras",

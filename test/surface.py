@@ -52,12 +52,15 @@ IMPORTABLE = {
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
-    "Push Excavate Task Reading HEIGHT_SCAN",
-    "moonyard.tasks.needs": "drive arm rotor thrusters bucket ground soil free_fall",
+    "Push Excavate Traverse Task Reading HEIGHT_SCAN",
+    "moonyard.tasks.needs": "drive arm rotor thrusters bucket power ground soil free_fall",
     "moonyard.terrain": "Layer Grid",
 }
 MEMBERS = {
-    "world.World": "heights size height_at craters rocks props seed settings parameters site save",
+    "world.World": "heights size height_at craters rocks props seed settings parameters site save "
+    "rocks_near central sky from_site",
+    "world.sky.SkyTrack": "at",
+    "world.sky.Directions": "sun earth",
     "world.props.Prop": "name group pose fixed solid record",
     "assets.geometry.solid.Solid": "mass centre inertia friction restitution",
     "terrain.dem.window.Site": "crs transform datum",
@@ -76,7 +79,9 @@ MEMBERS = {
     "seed.Seed": "child rng",
     "state.Moment": "time step period body others props contacts",
     "state.BodyState": "pose linear_velocity angular_velocity joint_positions joint_velocities "
-    "joint_efforts contacts fuel collective holding lights wheels payload from_array",
+    "joint_efforts contacts fuel collective holding lights wheels payload battery radio from_array",
+    "state.Battery": "charge consumed generated sunlight used is_empty",
+    "state.RadioLinks": "earth lander",
     "state.WheelStates": "names sinkage slip torque",
     "soil.ground.DeformableGround": "height_at volume",
     "state.Contact": "link other position force",

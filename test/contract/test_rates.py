@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 import moonyard
 from moonyard.agents.rollout import play
 from support.scenes import make
-from support.tasks import ENV_IDS
+from support.tasks import ENV_IDS, brief
 
 QUIET = {"sensing.noise": 0, "sensing.bias": 0, "delay.observation": 0, "sensing.dropout": 0}
 
@@ -39,7 +39,9 @@ def test_the_same_seconds_give_the_same_drive_and_reward_at_any_rate(engine_name
 
 @pytest.mark.parametrize("name", ENV_IDS)
 def test_each_expert_also_succeeds_at_25_hz(name):
-    with gymnasium.make(name, engine="mujoco", overrides={"control.rate": 25}) as env:
+    with gymnasium.make(
+        name, engine="mujoco", overrides={"control.rate": 25, **brief(name)}
+    ) as env:
         assert play(env, moonyard.make_agent("expert", env), 2).outcome == "success"
 
 

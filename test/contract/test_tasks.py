@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 import moonyard
 from moonyard.agents.rollout import play
-from support.tasks import ENV_IDS
+from support.tasks import ENV_IDS, brief
 
 VARIANTS = {
     "Navigate-v0": [{"robot": "rocker_bogie", "scenario": "mars_plains"}],
@@ -29,7 +29,7 @@ CASES = [
 def env(request, engine, engine_name):
     """On the one engine that all these tests share, since Gazebo takes seconds to start."""
     name, arguments = request.param
-    env = gymnasium.make(name, engine=engine_name, **arguments)
+    env = gymnasium.make(name, engine=engine_name, overrides=brief(name), **arguments)
     env.unwrapped.core.engine = engine
     return env
 

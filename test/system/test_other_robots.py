@@ -5,10 +5,11 @@ from contextlib import closing
 import gymnasium
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped, Twist, Vector3, Wrench
-from moonyard_interfaces.msg import Metrics, Wheels, Zones
+from geometry_msgs.msg import PoseStamped, Twist, Vector3, Vector3Stamped, Wrench
+from moonyard_interfaces.msg import Metrics, RadioLinks, Wheels, Zones
 from moonyard_interfaces.srv import Step
-from sensor_msgs.msg import Image, JointState
+from nav_msgs.msg import OccupancyGrid
+from sensor_msgs.msg import BatteryState, Image, JointState
 from std_msgs.msg import Bool, Float64
 
 import moonyard
@@ -113,3 +114,40 @@ def test_a_task_of_ones_own_runs_in_the_simulator_too(monkeypatch):
         (there,) = env.unwrapped.core.engine.start().call(Step, "step").robots
     assert outcome == there.outcome == "flat"
     assert len(there.observation) == env.observation_space.shape[0]
+
+
+def test_a_polar_rover_publishes_its_battery_links_sky_and_moving_maps(client):
+    with closing(Instance("/pole", task="traverse", engine="mujoco", cmd_vel_timeout=100)):
+        reset = client.reset("/pole", seed=2)
+        world, start = moonyard.generate("moon_polar_traverse", 2), reset.episode.starts[0].position
+        assert reset.physics.sun_elevation == world.settings.sun.elevation > 1
+        maps = ("hazard_map", "coarse_costs", "coarse_sunlight")
+        fine, coarse, light = (
+            client.listen(OccupancyGrid, f"/pole/{k}", latched=True) for k in maps
+        )
+        kinds = {
+            "battery_state": BatteryState,
+            "radio": RadioLinks,
+            "sun_direction": Vector3Stamped,
+        }
+        battery, radio, sun = (client.listen(k, f"/pole/robot/{n}") for n, k in kinds.items())
+        command(client, "/pole", Twist, "cmd_vel", Twist(linear=Vector3(x=0.6)))
+        client.step("/pole", 200)
+        client.until(lambda: len(battery) == len(radio) == len(sun) == 200 and len(fine) == 2)
+        assert battery[-1].capacity == pytest.approx(5 / 24) and battery[-1].present
+        drained = (battery[-1].charge - battery[0].charge) * 3600
+        assert drained == pytest.approx(0.1 * sum(one.current for one in battery[1:]), abs=0.05)
+        assert radio[0].lander
+        assert sun[0].vector.z == pytest.approx(
+            world.sky.at(0.1, start.x, start.y).sun[2], abs=1e-6
+        )
+        corners = np.array(
+            [[one.info.origin.position.x, one.info.origin.position.y] for one in fine]
+        )
+        assert corners[0] + 32 == pytest.approx([start.x, start.y], abs=0.3)
+        assert np.linalg.norm(corners[1] - corners[0]) == pytest.approx(8, abs=0.4)
+        assert coarse[0].info.resolution == 5 and {0, 100} <= set(light[0].data)
+
+        remote, body = drive("Traverse", 10, engine="ros", namespace="/pole")
+    assert body.battery.used > 0
+    assert remote == drive("Traverse", 10, engine="mujoco")[0]

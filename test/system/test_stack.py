@@ -222,3 +222,12 @@ def test_the_reference_stack_reaches_held_out_goals_on_its_own_sensors():
     score = run(*words(ROOT / "examples/reference_stack/stack.yaml", "--suite", "test", episodes=2))
     assert not score["privileged"] and score["outcomes"]["success"] == 2
     assert score["stack"]["drift_share"] < 0.03 and not score["stack"]["warnings"]
+
+
+def test_a_stack_is_scored_on_a_traverse_and_gets_each_waypoint_in_turn(tmp_path):
+    keys = {"terrain.size": 4000, "task.waypoints": [[1000, 0], [1012, 0], [1012, 8]]}
+    arguments = "--scenario", "flat", *sets(keys), "--out", tmp_path / "out"
+    score = run(*words(stack(tmp_path), *arguments, env="Traverse-v0"))
+    assert score["outcomes"] == {"success": 1}
+    ((_, _, track),) = tracks(tmp_path / "out").values()
+    assert math.dist(track[-1], (1012, 8)) == pytest.approx(2, abs=0.1)

@@ -47,6 +47,18 @@ OBJECT = IMAGE
 END_OBJECT = IMAGE
 END
 """
+PDS4_LABEL = """<?xml version="1.0" encoding="UTF-8"?>
+<Product_Observational xmlns="http://pds.nasa.gov/pds4/pds/v1"><File_Area_Observational>
+<File><file_name>site.img</file_name></File>
+<Array_2D_Image><offset unit="byte">8</offset><axes>2</axes>
+<axis_index_order>Last Index Fastest</axis_index_order>
+<Element_Array><data_type>{}</data_type><unit>km</unit>
+<scaling_factor>0.0001</scaling_factor><value_offset>0.08</value_offset></Element_Array>
+<Axis_Array><axis_name>Line</axis_name><elements>40</elements><sequence_number>1</sequence_number></Axis_Array>
+<Axis_Array><axis_name>Sample</axis_name><elements>40</elements>
+<sequence_number>2</sequence_number></Axis_Array>
+<Special_Constants>{}</Special_Constants></Array_2D_Image></File_Area_Observational></Product_Observational>
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -86,6 +98,14 @@ def pds(path, kind="MSB_INTEGER", dtype=">i2", more="", values=RAMP, margins=(0,
     label = label.replace("\n", "\r\n").encode()
     Path(path if attached else "site.img").write_bytes(label.ljust(800) * attached + image)
     Path("site.lbl").write_bytes(label)
+    return {"path": path, "pixel_size": 2}
+
+
+def pds4(path, kind="SignedMSB2", dtype=">i2", constants="", values=RAMP, rows=40):
+    Path("site.img").write_bytes(
+        bytes(8) + np.round((values[:rows] - 80) * 10).astype(dtype).tobytes()
+    )
+    Path("site.xml").write_text(PDS4_LABEL.format(kind, constants))
     return {"path": path, "pixel_size": 2}
 
 
@@ -132,6 +152,8 @@ FORMS = {
     "pds of 32 bits": lambda: pds("site.lbl", "LSB_INTEGER", "<i4"),
     "pds unsigned": lambda: pds("site.lbl", "UNSIGNED_INTEGER", ">u2"),
     "pds real": lambda: pds("site.lbl", "PC_REAL", "<f4"),
+    "pds4 label": lambda: pds4("site.xml"),
+    "pds4 image": lambda: pds4("site.img", "SignedLSB4", "<i4"),
     "pds margins": lambda: pds(
         "site.lbl", more="LINE_PREFIX_BYTES = 3 LINE_SUFFIX_BYTES = 5", margins=(3, 5)
     ),
@@ -256,10 +278,23 @@ def copied(driver, name):
         ("AAIGrid", "site.asc"),
         ("ENVI", "site.bil"),
         ("ISIS3", "site.cub"),
+        ("PDS4", "site.xml"),
     ],
 )
 def test_the_format_is_told_from_the_content(driver, name):
     assert site(copied(driver, name)).heights == pytest.approx(site(tif()).heights, abs=1e-3)
+
+
+def test_a_pds4_labels_constants_mark_gaps_and_a_short_image_is_refused():
+    invalid = "<invalid_constant>-800</invalid_constant>"
+    for constants in invalid, "<missing_constant>0xFCE0</missing_constant>":
+        with pytest.raises(MoonyardError, match="gaps"):
+            site(pds4("site.xml", constants=constants, values=holed(0)) | {"centre": [0, 0]})
+    pattern = "<missing_constant>0xFF7FFFFB</missing_constant>"  # GDAL reads this as 0.
+    level = pds4("site.xml", "IEEE754MSBSingle", ">f4", pattern, np.full((40, 40), 80))
+    assert site(level).site.datum == pytest.approx(80)
+    with pytest.raises(MoonyardError, match="not as long as its label says"):
+        site(pds4("site.xml", rows=39))
 
 
 def test_a_fault_that_few_windows_touch_is_reported_on_first_use():

@@ -19,7 +19,7 @@ LANDSCAPES = [name for name in presets() if name not in ("flat", "orbit")]
 
 
 def fingerprint(name):
-    world = moonyard.generate(name, 7)
+    world = moonyard.generate(name, 7).central
     step, rocks = len(world.heights) // 3, np.sort(world.rocks, order="diameter")[-2:]
     values = [len(world.craters), len(world.rocks), world.heights.std(dtype=float)]
     values += [*world.heights[::step, ::step].flat, *rocks["x"], *rocks["y"], *rocks["top"]]
@@ -74,8 +74,8 @@ def test_a_worlds_settings_make_it_again(name):
     again = World.draw(Scenario.from_text(Scenario.of(world.settings).to_text(), "text"), 3)
     assert 0.7 < world.parameters["difficulty"] == again.parameters["difficulty"]
     assert again.settings == world.settings
-    assert np.array_equal(again.heights, world.heights)
-    assert np.array_equal(again.rocks, world.rocks)
+    assert np.array_equal(again.central.heights, world.central.heights)
+    assert np.array_equal(again.central.rocks, world.central.rocks)
 
 
 @pytest.mark.parametrize("name", LANDSCAPES)
@@ -85,7 +85,9 @@ def test_difficulty_adds_hazards_and_a_half_is_the_preset_as_written(name):
         worlds = [moonyard.generate(name, seed, {"difficulty": difficulty}) for seed in range(2)]
         hazards.append(sum(HazardMap.survey(world, rover).occupied.sum() for world in worlds))
         if difficulty == 0.5:
-            assert np.array_equal(worlds[0].heights, moonyard.generate(name, 0).heights)
+            assert np.array_equal(
+                worlds[0].ground.heights, moonyard.generate(name, 0).ground.heights
+            )
     assert hazards[0] < hazards[1] < hazards[2]
 
 

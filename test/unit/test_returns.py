@@ -7,7 +7,7 @@ import pytest
 import moonyard
 from moonyard.agents.rollout import play
 from moonyard.tasks import Task
-from support.tasks import ENV_IDS
+from support.tasks import ENV_IDS, brief
 
 SEED = 2
 
@@ -28,7 +28,7 @@ class Script:
 @pytest.mark.parametrize("name", ENV_IDS)
 @pytest.mark.slow
 def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_less(name):
-    env = gymnasium.make(name, engine="mujoco")
+    env = gymnasium.make(name, engine="mujoco", overrides=brief(name))
     expert = moonyard.make_agent("expert", env)
     success = play(env, expert, SEED)
     idle = play(env, moonyard.make_agent("zero", env), SEED)

@@ -70,7 +70,8 @@ def test_groups_merge_while_distributions_and_nulls_replace(tmp_path):
         ("physics: {friction: {normal: [0.8, 0.1]}}", "normal distribution can draw that"),
         ("physics: {step: 0.015}", "should divide"),
         ("physics: 3", "should be a group"),
-        ("terrain: {size: 1e5}", "800,001 samples a side"),
+        ("terrain: {size: 1e5, streamed: false}", "800,001 samples a side"),
+        ("terrain: {size: 1e6}", "the limit is 200,000"),
         ("terrain: {size: 900, rocks: {min_diameter: 0.01}}", "rocks.min_diameter: gives about"),
         ("terrain: {craters: {min_diameter: 9, max_diameter: 3}}", "under max_diameter"),
         (
@@ -90,7 +91,7 @@ def test_groups_merge_while_distributions_and_nulls_replace(tmp_path):
             "are over 200 in all.*uniform distribution can draw that",
         ),
         (
-            "terrain: {resolution: {choice: [1, 1, 0.1]}, size: 800, craters: {density: 9}}",
+            "terrain: {resolution: {choice: [1, 1, 0.1]}, size: 800, streamed: false, craters: {density: 9}}",
             "craters; the limit.*choice distribution can draw that",
         ),
         ("extends: moon_mar", "site.yaml:1: extends: .*Did you mean 'moon_mare'"),

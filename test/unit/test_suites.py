@@ -22,7 +22,7 @@ def first_episode(name, suite_name):
     task = kind(world, load_robot(robot), Seed(world.seed).child("robot", 0, "task"))
     numbers = [value for value in world.parameters.values() if isinstance(value, float)]
     drawn = sum(value / max(abs(value), 1) ** 0.9 for value in numbers)
-    return [world.seed, len(world.rocks), drawn, *task.start.position, *task.goal]
+    return [world.seed, len(world.central.rocks), drawn, *task.start.position, *task.goal]
 
 
 @pytest.mark.parametrize(

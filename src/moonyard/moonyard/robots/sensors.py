@@ -24,6 +24,7 @@ RESERVED = frozenset(
     "cmd_vel cmd_wrench collective contacts ee_pose ee_twist fuel goal goal_pose gripper "  # noqa: SIM905
     "ground_truth height_scan holding joint_commands joint_states joint_trajectory lights metrics odom "
     "outcome payload reward robot_description rotor terminated tf tf_static truncated wheels zones "
+    "battery_state coarse_costs coarse_heights coarse_sunlight earth_direction power radio sun_direction "
     "state instruction depth body wrist scene surround".split()
 )
 """The names of a robot's other topics and observations, which a sensor cannot have."""

@@ -26,6 +26,7 @@ from moonyard.soil.surface import (
     base_height,
     sample,
 )
+from moonyard.terrain.tiles import Tiles
 from moonyard.world.world import Region, World
 
 CHANGE = np.dtype([("slot", "<i4"), ("tile", TILE)])
@@ -42,8 +43,11 @@ class DeformableGround:
     Get it from `env.unwrapped.ground`. Without soil it is the world's undisturbed ground.
     """
 
+    _tiles: Tiles | None = None
+    """A pickled copy has only the streamed tiles that were loaded."""
+
     def __init__(self, world: World, is_loose: bool = False) -> None:
-        self._world, self._is_loose = world, is_loose
+        self._world, self._is_loose, self._tiles = world, is_loose, world.tiles
         self.loaded: list[tuple[int, int]] = []
         """The tiles of a streamed world that the physics has."""
         capacity = 1 if not is_loose else MAX_STREAMED_TILES if world.tiles else MAX_TILES
@@ -53,16 +57,13 @@ class DeformableGround:
 
     def lacks(self, circles: Sequence[Circle]) -> bool:
         """Return whether some circles touch a tile of a streamed world that is not loaded."""
-        tiles = self._world.tiles
-        return bool(tiles) and any(
-            index not in self.loaded
-            for one in circles
-            for index in tiles.covering(*one)  # type: ignore[union-attr]
-        )
+        if (tiles := self._tiles) is None:
+            return False
+        return any(index not in self.loaded for one in circles for index in tiles.covering(*one))
 
     def load(self, circles: Sequence[Circle]) -> None:
         """Replace `surface` by one on the streamed tiles around some circles, with the same ruts."""
-        if tiles := self._world.tiles:
+        if tiles := self._tiles:
             near = (tiles.covering(x, y, radius + LEEWAY * tiles.side) for x, y, radius in circles)
             self.loaded = sorted({index for own in near for index in own}) or [(0, 0)]
             self.surface = self.surface.on(_squares(self.regions, self._is_loose))
@@ -74,7 +75,7 @@ class DeformableGround:
 
     def surface_in(self, region: Region) -> Surface:
         """Return a view of the surface in the frame of one of the world's regions."""
-        if self._world.tiles is None:
+        if self._tiles is None:
             return self.surface
         east, north = round(region.x / TILE_WIDTH), round(region.y / TILE_WIDTH)
         view = self.surface.on(_squares([Region(region.world)], False))
@@ -95,7 +96,7 @@ class DeformableGround:
 
     def heights_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Return the `height_at` the points in two flat arrays."""
-        tiles = self._world.tiles
+        tiles = self._tiles
         heights = tiles.heights_at(x, y) if tiles else np.zeros(len(x))
         _add_surface(heights, self.surface, x, y, tiles is None)
         return heights

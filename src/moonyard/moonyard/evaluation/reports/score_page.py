@@ -16,6 +16,7 @@ from moonyard.evaluation.summary import describe, headlines
 from moonyard.evaluation.worker import ERROR, FAILURES, EpisodeScore
 from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
+from moonyard.runtime.extras import EXTRAS, install_command
 from moonyard.storage.xmltree import add
 from moonyard.tasks.ground.hazard_map import obstacle_circles
 from moonyard.world import World
@@ -64,7 +65,7 @@ def score_page(
     legend, limit = (traverse_plot.LEGEND, MAX_TRAVERSES) if traverses else (LEGEND, MAX_MAPS)
     if traverses and not find_spec("matplotlib"):
         mapped, traverses = False, []
-        add(body, "p", "For maps of the traverses, install moonyard's `plots` extra.")
+        add(body, "p", f"For maps of the traverses, run: {install_command(*EXTRAS['plots'])}")
     add(body, "p", legend * mapped + "Add --video FILE to a command to record a video.")
     section = add(body, "section")
     for index, episode in enumerate(failures):

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from moonyard.robots import Robot
-from moonyard.tasks.built_in.traverse.energy import panel_height
+from moonyard.tasks.built_in.traverse.energy import mapped_height
 from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.world import World
 
 MARGIN = 80.0
 LEGEND = (
     "The dashed line is the route that was proven on the coarse map, and the track has the colour of "
-    "the charge. Blue ground is in shadow at the start, at the panels' height, and the blue outline "
+    "the charge. Blue ground is in shadow at the start, and the blue outline "
     "is the shadow at the end. Red ground is too steep. In the plot, the panels are in shadow where "
     "it is blue. "
 )
@@ -29,7 +29,7 @@ def traverse_plot(world: World, robot: Robot, journey: Mapping[str, Any]) -> byt
     *centre, size = journey["map"]
     coarse, route = CoarseMap(world, robot, centre, size), np.array(journey["route"])
     time, x, y, charge, sunlight = np.transpose(journey["log"])
-    first, last = (coarse.sunlight(one, panel_height(robot)) for one in (0.0, float(time[-1])))
+    first, last = (coarse.sunlight(one, mapped_height(robot)) for one in (0.0, float(time[-1])))
     figure = Figure((6.4, 8), dpi=110, layout="constrained")
     above, below = figure.subplots(2, height_ratios=(4, 1))
     edges = [one[k] + (k + 0.5) * -coarse.cell for one in (coarse.x, coarse.y) for k in (0, -1)]

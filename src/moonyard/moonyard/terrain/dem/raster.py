@@ -14,6 +14,7 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
+from moonyard.terrain.dem import pds4
 from moonyard.terrain.dem.geodesy import body_centred, spheroid
 from moonyard.terrain.dem.pds import Label
 
@@ -46,7 +47,7 @@ SCALE_TOLERANCE = 0.02
 
 class ElevationFile(Config):
     path: Annotated[str, Field(strict=True, min_length=1)]
-    """A raster that rasterio reads, such as a GeoTIFF, a PDS image or a PNG, or a .npy file."""
+    """A raster that rasterio reads, such as a GeoTIFF, a PDS3 or PDS4 image or a PNG, or a .npy file."""
     pixel_size: Length | None = None
     """The distance between columns in metres, for a file that does not specify it."""
     pixel_size_y: Length | None = None
@@ -73,7 +74,9 @@ class ElevationFile(Config):
             if dataset is None:
                 yield ArrayRaster(self)
             else:
-                yield (PdsRaster if dataset.driver == "PDS" else GdalRaster)(self, dataset)
+                yield {"PDS": PdsRaster, "PDS4": Pds4Raster}.get(dataset.driver, GdalRaster)(
+                    self, dataset
+                )
 
     def sidecar_files(self) -> list[str]:
         """Return the other files of a multi-file format, such as an ENVI header.
@@ -93,7 +96,7 @@ class ElevationFile(Config):
         suffix = path.suffix.lower()
         if suffix == ".img":
             labels = (path.with_suffix(ending) for ending in (".lbl", ".LBL"))
-            path = next(filter(Path.is_file, labels), path)
+            path = next(filter(Path.is_file, labels), pds4.label_of(path) or path)
         try:
             with warnings.catch_warnings(), rasterio.Env(**NO_DOWNLOADS, **CACHE) as gdal:
                 warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)
@@ -106,8 +109,8 @@ class ElevationFile(Config):
         except (OSError, rasterio.errors.RasterioError) as error:
             hint = (
                 "Keep the label and its image together."
-                if path.suffix.lower() == ".lbl"
-                else "If it has a label, keep the label and its image together. For PDS4, name the label."
+                if path.suffix.lower() in (".lbl", ".xml")
+                else "If it has a label, keep the label and its image together."
                 if suffix == ".img"
                 else "Check that it is complete. A raster that only points at other files or at a "
                 "server, such as a VRT, must first be converted to a GeoTIFF with `rio convert`."
@@ -279,10 +282,12 @@ class GdalRaster(Raster):
         self.offset = dataset.offsets[index] * self.scale / scale
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        return self._read(columns, rows, masked=True).astype(float).filled(np.nan)
+
+    def _read(self, columns: slice, rows: slice, masked: bool) -> Any:
         window = ((rows.start, rows.stop), (columns.start, columns.stop))
-        shape = [(one.stop - one.start) // (one.step or 1) for one in (rows, columns)]
-        values = self._dataset.read(self._band, window=window, out_shape=shape, masked=True)
-        return values.astype(float).filled(np.nan)
+        shape = tuple((one.stop - one.start) // (one.step or 1) for one in (rows, columns))
+        return self._dataset.read(self._band, window=window, out_shape=shape, masked=masked)
 
     def _choose_band(self) -> int:
         dataset, band = self._dataset, self.file.band
@@ -315,6 +320,23 @@ class GdalRaster(Raster):
 
     def _unit(self) -> str:
         return self._dataset.units[self._band - 1] or ""
+
+
+class Pds4Raster(GdalRaster):
+    def __init__(self, file: ElevationFile, dataset: Any) -> None:
+        super().__init__(file, dataset)
+        kind = np.dtype(dataset.dtypes[self._band - 1])
+        self._gaps, offset = pds4.gaps_and_offset(Path(dataset.name), kind)
+        self.tagged, image = bool(len(self._gaps)), Path(dataset.files[-1])
+        length = offset + dataset.width * dataset.height * dataset.count * kind.itemsize
+        if image.suffix.lower() not in (".tif", ".tiff") and image.stat().st_size < length:
+            raise file.error(
+                "path", "the image is not as long as its label says. Download it again."
+            )
+
+    def stored(self, columns: slice, rows: slice) -> np.ndarray:
+        samples = self._read(columns, rows, masked=False)
+        return np.where(np.isin(samples, self._gaps), np.nan, samples.astype(float))
 
 
 class PdsRaster(GdalRaster):

@@ -6,7 +6,7 @@ lights:
 
 # The battery is small, so that a traverse of an hour has to be planned around the light.
 power:
-  capacity: 6
+  capacity: 5
   efficiency: 0.3
   base_load: 10
   panels:  # It stands upright and faces left, for a Sun near the horizon.

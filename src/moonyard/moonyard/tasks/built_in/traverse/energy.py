@@ -46,13 +46,13 @@ class EnergyModel:
         self.speed = PACE * min(robot.drive.limits.speed, robot.drive.top_speed)
         self._weight = robot.model.mass * physics.mass_scale * physics.gravity
         self._loads = idle_load(robot), lights_load(robot)
-        self._height = panel_height(robot)
+        self._height = mapped_height(robot)
         scale = world.settings.sky.time_scale if world.settings.sky else 0
         self._period = max(LIGHT_PERIOD / scale, horizon / MAX_LIGHT_MAPS) if scale else math.inf
         self._light: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def sunlight(self, time: float) -> np.ndarray:
-        """Return the share of the Sun's disc that the panels would have in view, as [iy, ix]."""
+        """Return the share of the Sun's disc that is in view at the `mapped_height`, as [iy, ix]."""
         return self._maps(time)[0]
 
     def well_lit(self, time: float) -> np.ndarray:
@@ -83,6 +83,11 @@ class EnergyModel:
         """Return what the battery gains in W while the rover stands level in the sun, or else 0."""
         gain = self.best_heading(time, self._robot.body("", Pose()).start)[1] - self._loads[0]
         return gain if gain > LEAST_GAIN * self._loads[0] else 0.0
+
+    def least_sunlight(self, time: float) -> float:
+        """Return the share of the Sun's disc in which a stop gains a third of the most it can."""
+        gain = self.charging_power(time)
+        return (self._loads[0] + gain / 3) / (self._loads[0] + gain) if gain else math.inf
 
     def steps(self, cells: np.ndarray, time: float) -> tuple[np.ndarray, np.ndarray]:
         """Return the seconds and the share of the capacity that it takes to reach each cell (k, 2).
@@ -117,10 +122,14 @@ class EnergyModel:
         return Estimate(time, lowest)
 
 
-def panel_height(robot: Robot) -> float:
-    """Return the height of a rover's highest panel above level ground, in m."""
+def mapped_height(robot: Robot) -> float:
+    """Return the height above the ground for which the sunlight is mapped, in m.
+
+    It is half that of the highest panel, to allow for the shadows of relief that the map lacks.
+    """
     panels = _placed(robot, robot.body("", Pose()).start)
-    return max((float(pose.position[2]) for pose, _ in panels), default=0) + robot.drive.ride_height
+    top = max((float(pose.position[2]) for pose, _ in panels), default=0.0)
+    return (top + robot.drive.ride_height) / 2
 
 
 def _placed(robot: Robot, body: BodyState) -> list[tuple[Pose, float]]:

@@ -45,7 +45,7 @@ class TraverseExpert(Expert):
         task, battery = cast(Traverse, self.task), self.body.battery
         if self._is_plan_due(task):
             self._plan(task)
-        is_gaining = battery.sunlight > 0.9 and self.heeds_battery
+        is_gaining = battery.sunlight > self._least_sunlight and self.heeds_battery
         if not is_gaining or battery.charge >= self._until:
             self._until = 0.0
         if is_gaining and not self._until and battery.charge < self._needed:
@@ -103,7 +103,8 @@ class TraverseExpert(Expert):
                 break
         self._best = total if self._window else min(self._best, total)
         self._follower = RouteFollower(self.robot, hazards)
-        self._needed = self._charge_needed(task) if task.energy.charging_power(self.now.time) else 0
+        self._needed = self._charge_needed(task)
+        self._least_sunlight: float = task.energy.least_sunlight(self.now.time)
 
     def _charge_needed(self, task: Traverse) -> float:
         """Return the charge with which the rover gets through the shadows that begin soon."""

@@ -1,12 +1,36 @@
-extends: moon_mare
-description: Ten kilometres near the south pole, under the real Sun and Earth
-
+# Frozen: scores are comparable only while this stays as it is.
+version: 1
+description: Sites near the lunar south pole like those of training
 terrain:
   size: 10000
-  relief: {amplitude: 0.003, hurst: 1.1}
+  resolution: 0.125
+  relief: {amplitude: 0.005, hurst: 1.1, max_feature: 2048}
   craters: {law: viper, max_diameter: 400}
-
-# These days are around the full Moon, when it is noon at this longitude.
+  rocks: {law: viper, min_diameter: 0.1}
+physics:
+  gravity: {uniform: [1.55, 1.70]}
+  friction: {uniform: [0.5, 0.9]}
+  mass_scale: {uniform: [0.8, 1.2]}
+  motor_strength: {uniform: [0.6, 1.2]}
+  wheel_scale: {uniform: [0.95, 1.05]}
+  centre_of_mass:
+    x: {uniform: [-0.03, 0.03]}
+    y: {uniform: [-0.03, 0.03]}
+    z: {uniform: [-0.02, 0.04]}
+soil:
+  cohesion: {uniform: [100, 400]}
+  friction_angle: {uniform: [33, 42]}
+  shear_modulus: {uniform: [0.008, 0.014]}
+  frictional_modulus: {log_uniform: [600000, 1200000]}
+  patchiness: 0.3
+  soft_craters: 0.8
+delay:
+  action: {choice: [0, 1]}
+  observation: {choice: [0, 1]}
+sensing:
+  noise: {uniform: [0, 2]}
+  bias: {uniform: [0, 1]}
+  dropout: {uniform: [0, 0.03]}
 sky:
   body: moon
   latitude: {uniform: [-89, -87]}
@@ -14,10 +38,7 @@ sky:
   north: {uniform: [0, 360]}
   time: {uniform: [2027-01-18, 2027-01-26]}
   time_scale: 5
-
-sun: {elevation: 0, azimuth: 0}  # The sky replaces these.
 lander: {height: 3}
-
 appearance:
   ground: [0.66, 0.64, 0.61]
   rocks: [0.62, 0.61, 0.59]

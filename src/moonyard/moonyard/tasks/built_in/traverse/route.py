@@ -9,11 +9,12 @@ from scipy import ndimage
 
 from moonyard.errors import DrawError
 from moonyard.robots import Robot
-from moonyard.tasks.built_in.traverse.energy import EnergyModel
+from moonyard.tasks.built_in.traverse.energy import EnergyModel, mapped_height
 from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import safe_cells
 from moonyard.world import World
+from moonyard.world.far_field import share_in_view
 
 RESERVE = 0.15
 """The share of the capacity that a route must always leave."""
@@ -69,30 +70,44 @@ class Planner:
         places = [np.array([x, y, self._world.height_at(x, y)]) for x, y in points]
         return route._replace(places=places)
 
-    def draw(self, rng: np.random.Generator, count: int, lengths: tuple[float, float]) -> Route:
-        """Draw a lit start and some waypoints, of which one is in shadow, or raise DrawError."""
+    def draw(
+        self, rng: np.random.Generator, count: int, length: float, limits: tuple[float, float]
+    ) -> Route:
+        """Draw a lit start and some waypoints, of which one is in shadow, or raise DrawError.
+
+        The route is about `length` metres long, and within `limits`.
+        """
         energy, coarse = self._energy, self._map
-        length, dark_one = rng.uniform(*lengths), rng.integers(count)
-        starts = self._open & energy.well_lit(0.0)
-        cells, legs = [_any_of(starts, rng, "no level ground is in sunlight")], []
+        dark_one = rng.integers(count)
+        near, far = np.multiply(DIRECTNESS, length / count)
+        dark = self._open & self._dark(0.0)
+        if not dark.any():
+            raise DrawError("no level ground is in shadow")
+        to_dark = ndimage.distance_transform_edt(~dark, sampling=coarse.cell)
+        starts = self._open & energy.well_lit(0.0) & (to_dark < (dark_one + 1) * near)
+        cells, legs = [_any_of(starts, rng, "no level ground near a shadow is in sunlight")], []
         for index in range(count):
             lines = [
                 np.hypot(coarse.x - coarse.x[ix], coarse.y[:, None] - coarse.y[iy])
                 for iy, ix in cells
             ]
-            near, far = np.multiply(DIRECTNESS, length / count)
             wanted = self._open & (self._patches == self._patches[cells[0]])
             wanted &= (np.min(lines, axis=0) > near) & (lines[-1] < far)
-            if index == dark_one:
-                wanted &= self._dark(0.0)
-            cells.append(_any_of(wanted, rng, "no waypoint in shadow, or none at all, is in reach"))
+            if index <= dark_one:
+                wanted &= to_dark <= (dark_one - index) * near
+            cells.append(_any_of(wanted, rng, "no place for a waypoint is in reach"))
             legs.append(self._leg(cells[-1]))
         route = self._proven(cells, legs)
-        if not lengths[0] <= route.length <= lengths[1]:
+        if not limits[0] <= route.length <= limits[1]:
             raise DrawError("the route is too short or too long")
         if not self._dark(route.seconds)[cells[1 + dark_one]]:
             raise DrawError("the shadow leaves its waypoint")
-        return route._replace(places=list(map(self._clear_place, cells)))
+        places = list(map(self._clear_place, cells))
+        x, y, z = places[1 + dark_one]
+        sky, eye = self._world.sky, (x, y, z + 2 * mapped_height(self._robot))
+        if share_in_view(self._world, eye, sky.at(0.0, x, y).sun, sky.sun_radius):
+            raise DrawError("a waypoint that the map has in shadow is in sunlight")
+        return route._replace(places=places)
 
     def _dark(self, time: float) -> np.ndarray:
         dark: np.ndarray = ndimage.binary_erosion(self._energy.sunlight(time) == 0, np.ones((5, 5)))

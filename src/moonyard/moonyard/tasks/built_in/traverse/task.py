@@ -32,8 +32,9 @@ from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import around
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.world.settings import Settings
 
-MAPS, ATTEMPTS = 6, 8
+MAPS, ATTEMPTS = 12, 8
 """The number of areas that are mapped in the search for a route, and the routes tried on each."""
 MAX_WAYPOINTS = 32
 MAP_MARGIN = 150.0
@@ -69,7 +70,6 @@ class TraverseRewards(Rewards):
     """The reward per metre towards the next waypoint."""
     waypoint: float = 10.0
     time: float = -0.002
-    failure: float = -30.0
 
 
 class TraverseSettings(TaskSettings):
@@ -96,6 +96,14 @@ class TraverseSettings(TaskSettings):
         return self
 
 
+def _room(_: Robot, settings: Settings) -> str | None:
+    """Require a world in which the shortest leg of a drawn route fits."""
+    own, size = TraverseSettings.model_validate(settings.task), settings.terrain.size
+    if not own.waypoints and size < (least := own.min_length / own.waypoint_count):
+        return f"a terrain.size of {least:.0f} m for its task.min_length, and that is {size:g} m"
+    return None
+
+
 class Traverse(Task):
     """A rover must visit waypoints in order, over kilometres, before its battery is empty.
 
@@ -107,7 +115,7 @@ class Traverse(Task):
     """
 
     Settings = TraverseSettings
-    needs = (needs.drive, needs.ground, needs.power)
+    needs = (needs.drive, needs.ground, needs.power, _room)
     bound = 5.0
 
     robot: Robot
@@ -138,15 +146,20 @@ class Traverse(Task):
 
     def _drawn_route(self, seed: Seed) -> Route:
         own, reasons = self.settings, Counter[str]()
-        size = max(min(SIZE, 2 * own.max_length), 1.5 * own.max_length / own.waypoint_count)
-        spare = max(self.world.size - size, 0) / 2
+        size = max(
+            SIZE if own.max_length > SIZE / 4 else SIZE / 2,
+            1.5 * own.max_length / own.waypoint_count,
+        )
+        spare, limits = max(self.world.size - size, 0) / 2, (own.min_length, own.max_length)
         for area in range(MAPS):
             rng = seed.child(area).rng()
             if spare or not area:  # The first is in the middle, where the props are.
                 planner = self._planner(rng.uniform(-spare, spare, 2) * bool(area), size)
+            # It is the same for every try on a map, or short routes would be far more common.
+            length = rng.uniform(*limits)
             for _ in range(ATTEMPTS):
                 try:
-                    return planner.draw(rng, own.waypoint_count, (own.min_length, own.max_length))
+                    return planner.draw(rng, own.waypoint_count, length, limits)
                 except DrawError as error:
                     reasons[str(error)] += 1
         raise DrawError(
