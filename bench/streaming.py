@@ -4,6 +4,7 @@ import statistics
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from multiprocessing import get_context
 from typing import Any
 
@@ -84,7 +85,11 @@ def drive(engine: str) -> tuple[list[float], float]:
 def start_time(name: str, engine: str, size: float) -> float:
     with gymnasium.make(name, engine=engine, overrides={"terrain.size": size}) as env:
         rest = [np.zeros(env.action_space.shape or (), np.float32)] * 2
-        return statistics.median([timed_episode(env, seed, rest)[0] for seed in range(8)][1:])
+        times = []
+        for seed in range(12):
+            with suppress(moonyard.DrawError):  # A site of 1 km may lie wholly in shadow.
+                times.append(timed_episode(env, seed, rest)[0])
+        return statistics.median(times[1:])
 
 
 def rows() -> Iterator[Row]:

@@ -95,8 +95,8 @@ def test_a_panel_gets_the_light_of_its_attitude_and_none_behind_a_prop(begin):
     power = {"capacity": 1, "panels": FLAT_PANEL}
     tilted = begin(slope(10, sun={"elevation": 30, "azimuth": 180}), power=power)(0.5).battery
     assert tilted.generated == pytest.approx(136.1 * math.sin(math.radians(40)), rel=0.01)
-    wall = {"base": "cubesat", "count": 1, "centre": [3, 0], "radius": 0, "fixed": True}
-    wall["vary"] = {"geometry": {"scale": 15}}
+    wall = {"base": "cubesat", "count": 1, "centre": [5, 0], "radius": 0, "fixed": True}
+    wall["vary"] = {"geometry": {"scale": 12}}
     world = flat(sun={"elevation": 8, "azimuth": 0}, props={"wall": wall})
     assert [begin(world, 0, y, power=power)(0.1).battery.sunlight for y in (0, 6)] == [0, 1]
     dusty = begin(flat(**NOON, appearance__dust=2.0), power=power)(0.1).battery

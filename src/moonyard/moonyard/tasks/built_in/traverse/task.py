@@ -267,7 +267,7 @@ class Traverse(Task):
         return {
             "waypoints": self.reached,
             "distance": totals["distance"],
-            "energy": now.body.battery.used if now else 0.0,
+            "watt_hours": now.body.battery.used if now else 0.0,
             "lowest_charge": self._lowest,
             "in_shadow": totals["shadow"] / seconds,
             "earth_link": totals["earth"] / seconds,
