@@ -61,6 +61,7 @@ NOT_RUN = {
     r'make_agent\("student"': "it downloads a model; test_distill.py runs the student",
 }
 ONLY_PARSED = {
+    r"--scenario site\.yaml|inspect site\.yaml": "it needs a real model; test_sky.py has a made-up one",
     r"--agent teleop": "it waits for keys",
     r"--view\b": "it waits for a browser; test_live_view.py has one",
     r"--ray ": "it needs a cluster; test_ray.py has one",
@@ -174,7 +175,7 @@ def load_yaml(text):
     keys = yaml.safe_load(text).keys()
     if "command" in keys:
         Document.parse(text, "block", verbatim=True).validate(StackSettings, yaml.safe_load(text))
-    elif keys & {"model", "drive", "sensors", "limits", "joints"}:
+    elif keys & {"model", "drive", "sensors", "limits", "joints", "power"}:
         load_robot(path)
     elif keys & {"geometry", "colour", "texture", "material"}:
         Variants("crate.glb", path)

@@ -24,11 +24,16 @@ from moonyard.world import World
 from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
 
+STREAMED_GROWTH, GROWTH_PERIOD = 1.04, 16
+"""While tiles are streamed, the process is replaced at this growth, checked after this many loads."""
+
+
 class GazeboEngine(Engine):
     def __init__(self) -> None:
         super().__init__()
         bindings.release()
         self._process: GazeboProcess | None = None
+        self._loads = 0
 
     def _reset(
         self,
@@ -74,6 +79,11 @@ class GazeboEngine(Engine):
         """Restore the state on the new tiles, since a running server cannot be given colliders."""
         own, bodies = self._save(), list(self._bodies.values())
         super()._load_ground(world, state, circles)
+        self._loads += 1
+        is_due = self._loads % GROWTH_PERIOD == 0
+        if is_due and self._process and self._process.needs_restart(STREAMED_GROWTH):
+            self._process.close()
+            self._process = None
         self._restore(Snapshot(world, bodies, state, self.ground, self._updates, own))
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:

@@ -46,6 +46,7 @@ class EnergyModel:
         self.speed = PACE * min(robot.drive.limits.speed, robot.drive.top_speed)
         self._weight = robot.model.mass * physics.mass_scale * physics.gravity
         self._loads = idle_load(robot), lights_load(robot)
+        self._joint_losses = _joint_losses(robot, self.speed / PACE)
         self._height = mapped_height(robot)
         scale = world.settings.sky.time_scale if world.settings.sky else 0
         self._period = max(LIGHT_PERIOD / scale, horizon / MAX_LIGHT_MAPS) if scale else math.inf
@@ -100,7 +101,7 @@ class EnergyModel:
         rises, seconds = np.diff(heights, prepend=heights[:1]), lengths / self.speed
         work = self._weight * (RESISTANCE * lengths + CLIMBING * np.maximum(rises, 0))
         load = self._loads[0] + self._loads[1] * ~self.well_lit(time)[rows, columns]
-        joules = work / self.system.efficiency + load * seconds
+        joules = (work + self._joint_losses * seconds) / self.system.efficiency + load * seconds
         return seconds, joules / SECONDS_PER_HOUR / self.system.capacity
 
     def estimate(self, cells: np.ndarray, reserve: float) -> Estimate:
@@ -120,6 +121,12 @@ class EnergyModel:
             if lowest < reserve:
                 break
         return Estimate(time, lowest)
+
+
+def _joint_losses(robot: Robot, speed: float) -> float:
+    """Return the power that the friction in the wheels' joints takes at a speed in m/s, in W."""
+    spin, joints = speed / robot.drive.wheel_radius, map(robot.model.joint, robot.drive.wheels)
+    return sum((joint.friction + joint.damping * spin) * spin for joint in joints)
 
 
 def mapped_height(robot: Robot) -> float:

@@ -10,7 +10,7 @@ from scipy import ndimage
 from moonyard.errors import DrawError
 from moonyard.robots import Robot
 from moonyard.tasks.built_in.traverse.energy import EnergyModel, mapped_height
-from moonyard.tasks.ground.coarse_map import CoarseMap
+from moonyard.tasks.ground.coarse_map import SLOPE_SHARE, CoarseMap
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import safe_cells
 from moonyard.world import World
@@ -122,7 +122,10 @@ class Planner:
         for number, path in enumerate(paths, 1):
             if self._map.hazards.occupied[tuple(path.T)].any():
                 limit = self._map.hazards.slope_limit
-                raise DrawError(f"no way to waypoint {number} stays under {limit:.1f}° on the map")
+                raise DrawError(
+                    f"no way to waypoint {number} stays under {limit:.1f}° on the map, which is "
+                    f"{SLOPE_SHARE:.0%} of the slope that the robot and the soil allow"
+                )
         whole = np.concatenate(paths)
         seconds, lowest = self._energy.estimate(whole, RESERVE)
         if lowest < RESERVE:
