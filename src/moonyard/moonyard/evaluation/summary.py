@@ -126,4 +126,6 @@ def _grouped(pairs: list[tuple[Any, EpisodeScore]]) -> dict[str, list[EpisodeSco
 
 
 def _short(value: object) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e5 else f"{value:.3g}"

@@ -47,8 +47,13 @@ class GazeboEngine(Engine):
             self._process = None
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
         self._simulated, self._soil = on_soil(world, bodies)
+        links_of_all = (link for body in bodies for link in body.model.links)
         scene = Scene(
-            world, visuals=False, rigid_ground=not self._soil, regions=self.ground.regions
+            world,
+            visuals=False,
+            rigid_ground=not self._soil,
+            is_grasped=any(shape.precise for link in links_of_all for shape in link.collisions),
+            regions=self.ground.regions,
         )
         physics, infos, names = world.settings.physics, [], []
         self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}

@@ -44,14 +44,18 @@ class Scene:
         visuals: bool,
         collisions: bool = True,
         rigid_ground: bool = True,
+        is_grasped: bool = False,
         regions: Sequence["Region"] = (),
     ) -> None:
         """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil.
 
         A streamed world has only its middle, unless `regions` gives the parts that collide.
+        With `is_grasped`, props keep their contact spheres on soil, since fingers can pass
+        through a mesh alone.
         """
         self.world = world = world.central
         self._has_ground = rigid_ground and world.settings.terrain.surface
+        self._has_spheres = (rigid_ground or is_grasped) and world.settings.terrain.surface
         regions = regions or [world.region(0, 0)]
         self.files: dict[str, bytes] = {}
         self.root = ET.Element("sdf", version="1.9")
@@ -125,7 +129,7 @@ class Scene:
             else:
                 uri = self.store("prop.stl", parts.stl(piece))
                 parts.add_collision(link, solid, {"mesh": {"uri": uri}}, mask=OFF_GROUND)
-        if self._has_ground and not (static or prop.machined):
+        if self._has_spheres and not (static or prop.machined):
             for centre, radius in contact_spheres(solid):
                 sphere = {"sphere": {"radius": radius}}
                 parts.add_collision(link, solid, sphere, Pose(centre), ON_GROUND)
