@@ -7,6 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 
+import moonyard
+from moonyard.agents.rollout import play
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
 from moonyard.sensors.odometry import Odometer
@@ -270,3 +272,13 @@ def test_a_saved_state_holds_the_ruts(engine, engine_name):
             assert np.array_equal(again[0], observations)
             assert np.array_equal(again[1], after)
         assert abs(again[1]).sum() == pytest.approx(abs(after).sum(), rel=0.05)
+
+
+@pytest.mark.parametrize("seed", [106, 107])
+def test_fingers_grasp_a_tube_that_has_sunk_into_sand(engine, engine_name, seed):
+    name = "moonyard/SampleCollection-v0"
+    env = gymnasium.make(
+        name, engine=engine_name, scenario=moonyard.load_suite(name, "test-mars").scenario
+    )
+    env.unwrapped.core.engine = engine
+    assert play(env, moonyard.make_agent("expert", env), seed).outcome == "success"

@@ -76,7 +76,8 @@ class Surface(NamedTuple):
 
     def on(self, squares: "Squares") -> "Surface":
         """Return a surface that shares this one's changes, over other undisturbed ground."""
-        return Surface(*_read_only(squares), *self[4:])
+        heights, looseness, centres, size = _read_only(squares)
+        return self._replace(heights=heights, looseness=looseness, centres=centres, size=size)
 
 
 Squares = tuple[np.ndarray, np.ndarray, np.ndarray, float]

@@ -23,7 +23,6 @@ from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates, St
 from moonyard.world import World
 from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
-
 STREAMED_GROWTH, GROWTH_PERIOD = 1.04, 16
 """While tiles are streamed, the process is replaced at this growth, checked after this many loads."""
 

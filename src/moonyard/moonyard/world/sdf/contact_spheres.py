@@ -7,12 +7,14 @@ collide with everything else.
 
 import math
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
 from moonyard.assets.geometry.solid import Solid
 
 MAX_RADIUS = 0.03
+MAX_ROW = 16
 RADIUS = 0.4
 """A corner sphere's radius, as a fraction of the distance from its hull's centre to the surface."""
 CORE = 0.9
@@ -22,8 +24,11 @@ They stop a prop that lands so hard that its corner spheres pass through the gro
 """
 
 
-def contact_spheres(solid: Solid) -> Iterator[tuple[np.ndarray, float]]:
-    """Yield each sphere's centre and radius. A corner sphere touches the faces from inside."""
+def contact_spheres(solid: Solid, is_filled: bool = False) -> Iterator[tuple[np.ndarray, float]]:
+    """Yield each sphere's centre and radius. A corner sphere touches the faces from inside.
+
+    With `is_filled`, a row of inner spheres also joins the two that are furthest apart.
+    """
     outermost = {tuple(corner) for corner in solid.envelope.vertices.tolist()}
     for piece in solid.hulls:
         planes, middle = piece.planes(), piece.vertices.mean(axis=0)
@@ -32,7 +37,12 @@ def contact_spheres(solid: Solid) -> Iterator[tuple[np.ndarray, float]]:
         corners, radius = corners.reshape(-1, 3), min(RADIUS * depth, MAX_RADIUS)
         for centre in _thinned(_inset(planes, middle, corners, radius), 0.05 * radius):
             yield centre, radius
-        for centre in _thinned(_inset(planes, middle, corners, CORE * depth), 2 * depth):
+        cores = _thinned(_inset(planes, middle, corners, CORE * depth), 2 * depth)
+        if is_filled and len(cores) > 1:
+            ends = max(combinations(cores, 2), key=lambda pair: math.dist(*pair))
+            count = min(math.ceil(math.dist(*ends) / depth), MAX_ROW)
+            cores += list(np.linspace(*ends, count + 1)[1:-1])
+        for centre in cores:
             yield centre, 0.9 * CORE * depth
 
 

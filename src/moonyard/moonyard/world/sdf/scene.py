@@ -130,7 +130,7 @@ class Scene:
                 uri = self.store("prop.stl", parts.stl(piece))
                 parts.add_collision(link, solid, {"mesh": {"uri": uri}}, mask=OFF_GROUND)
         if self._has_spheres and not (static or prop.machined):
-            for centre, radius in contact_spheres(solid):
+            for centre, radius in contact_spheres(solid, is_filled=not self._has_ground):
                 sphere = {"sphere": {"radius": radius}}
                 parts.add_collision(link, solid, sphere, Pose(centre), ON_GROUND)
         if visuals:
