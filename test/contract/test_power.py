@@ -70,6 +70,12 @@ def test_a_climb_draws_at_least_its_potential_energy(begin, soil, most):
     assert lossy.battery.used == pytest.approx(2 * end.battery.used, rel=0.01)
 
 
+def test_rolling_over_level_rigid_ground_costs_next_to_nothing(begin):
+    hold = begin(flat(), -10, power={"capacity": 1, "efficiency": 1, "camera_load": 0})
+    before, after = hold(5, 0.6, 0).battery.used, hold(20, 0.6, 0).battery.used
+    assert (after - before) * 3600 / 20 < 1
+
+
 def test_lights_cameras_and_the_base_load_add_up(begin):
     power = {"capacity": 10, "base_load": 8, "camera_load": 3, "light_efficiency": 0.25}
     hold = begin(flat(), power=power, lights={"lamp": {"power": 2}})

@@ -15,15 +15,16 @@ from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stoo
 from support.tasks import ENV_IDS
 
 PAIRINGS = {
-    "Navigate": 39,
+    "Navigate": 56,
     "Fly": 3,
-    "SampleCollection": 13,
-    "PegInHole": 14,
+    "SampleCollection": 14,
+    "PegInHole": 15,
     "DebrisCapture": 2,
-    "Landing": 12,
+    "Landing": 13,
     "Rendezvous": 2,
-    "Push": 39,
-    "Excavate": 10,
+    "Push": 56,
+    "Excavate": 11,
+    "Traverse": 1,
 }
 """How many pairs of a built-in robot and a preset each task accepts."""
 STARTS_IN_FLIGHT = ("Landing", "Rendezvous")

@@ -12,6 +12,7 @@ from moonyard.rendering.raycast import trace
 from moonyard.robots import load_robot
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world.camera import Camera, Lens
+from moonyard.world.site_map import SiteMap
 from support.processes import ROOT
 
 FAR = np.array([3216.0, -4112.0])
@@ -90,12 +91,30 @@ def test_a_streamed_elevation_model_matches_its_window_and_has_no_steps():
     assert abs(np.diff(apart, 2, axis=1)).max() < 0.005
 
 
+def test_a_wide_gap_across_the_blocks_of_an_elevation_model_is_filled_without_a_cliff(tmp_path):
+    heights = 0.5 * np.indices((600, 600))[1]
+    heights[220:380, 176:336] = np.nan
+    np.save(tmp_path / "site.npy", heights)
+    dem = {"path": str(tmp_path / "site.npy"), "pixel_size": 5, "centre": [300, 0], "fill": 0.3}
+    world = moonyard.generate("flat", 0, {"terrain.size": 2000, "terrain.dem": dem})
+    assert SiteMap(world, 1600, 320).slope.max() < 20
+
+
+def test_a_coarse_map_has_the_channels_that_its_cells_can_show():
+    keys = {"terrain.size": 5000, "terrain.channels": {"width": 18, "depth": 6}}
+    world = moonyard.generate("moon_lava_channel", 0, keys)
+    site = SiteMap(world, 1280, 256)
+    true = world.height_at(site.x[108:148], site.y[108:148, None])
+    assert (site.heights[108:148, 108:148] - true).std() < 0.2 * true.std() > 0.2
+
+
 def test_a_large_world_refuses_to_be_held_at_once_and_saves_its_middle(tmp_path):
     world, _ = pair("moon_mare")
     with pytest.raises(MoonyardError, match="too large to be held at once"):
         _ = world.heights
     with pytest.raises(MoonyardError, match="tiles of a streamed world; the limit is"):
         world.height_at(np.arange(0, 5000, 50), np.arange(0, 5000, 50)[:, None])
-    saved = moonyard.load_world(world.save(tmp_path / "world"))
+    with pytest.warns(match="only the middle 96 m of this streamed world of 10000 m is written"):
+        saved = moonyard.load_world(world.save(tmp_path / "world"))
     assert saved.size == 96 and saved.height_at(40, -7) == pytest.approx(world.height_at(40, -7))
     assert math.isnan(world.height_at(math.nan, 0))

@@ -161,15 +161,10 @@ def to_body_state(message: RobotState, loads: RobotLoads) -> BodyState:
     )
     efforts, own = np.array(loads.joint_efforts), loads.wheels
     wheels = WheelStates(tuple(own.names), *map(np.array, (own.sinkage, own.slip, own.torque)))
-    extras |= {"wheels": wheels, "payload": loads.payload, **to_part_states(loads)}
+    extras |= {"wheels": wheels, "payload": loads.payload, "lights": loads.lights}
+    extras["battery"] = Battery(*attrgetter(*Battery._fields)(loads.power))
+    extras["radio"] = state.RadioLinks(loads.radio.earth, loads.radio.lander)
     return BodyState.from_fields(values, joint_efforts=efforts, contacts=contacts, **extras)
-
-
-def to_part_states(loads: RobotLoads) -> dict[str, Any]:
-    """Return the fields of a `BodyState` that a robot's lights, battery and radio give."""
-    battery = Battery(*attrgetter(*Battery._fields)(loads.power))
-    radio = state.RadioLinks(loads.radio.earth, loads.radio.lander)
-    return {"lights": loads.lights, "battery": battery, "radio": radio}
 
 
 def prop_messages(props: PropStates) -> list[PropState]:

@@ -72,7 +72,7 @@ def evaluate(
     else:
         _print(summary, job.title)
         print(
-            f"\nFailures, with maps: {out / 'report.html'}"
+            f"\nThe report, with maps: {out / 'report.html'}"
             if out
             else f"\nAdd --out DIR for maps{', bags and logs' if stack else ''} of the failures."
         )

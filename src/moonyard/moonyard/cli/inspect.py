@@ -70,7 +70,10 @@ def inspect(
         options.print_json({**statistics.summary(), **mapped, "report": out and str(out)})
     else:
         report = ("report", str(out or "add --out report.html for plots"))
-        rows = [*statistics.headlines(), *(site.headlines() if site else ()), report]
+        middle = [
+            ("measured on", f"the middle {statistics.world.size:g} m")
+        ] * statistics.is_partial
+        rows = [*middle, *statistics.headlines(), *(site.headlines() if site else ()), report]
         options.print_table(["Measure", "Found"], rows)
 
 

@@ -76,6 +76,7 @@ def run(
                 watcher()
 
         played = [player(one, watch) for one in progress.track(seeds, "Playing")]
+    shown = list(played[0].metrics)[:2]  # A terminal has no room for more.
     rows = [
         {
             "seed": rollout.seed,
@@ -84,7 +85,7 @@ def run(
             "seconds": rollout.duration,
             "return": rollout.total_reward,
             **({"metrics": rollout.metrics} if as_json and rollout.metrics else {}),
-            **({} if as_json else {k: rollout.metrics.get(k, "") for k in played[0].metrics}),
+            **({} if as_json else {k: rollout.metrics.get(k, "") for k in shown}),
             "outcome": rollout.outcome,
         }
         for rollout in played

@@ -14,6 +14,8 @@ from moonyard.robots.sensors import ImageSensor
 from moonyard.state import Battery, BodyState, Moment, PropStates
 
 SECONDS_PER_HOUR = 3600.0
+WHEEL_SMOOTHING = 1.0
+"""The seconds over which the wheels' power is averaged on rigid ground."""
 
 
 def idle_load(robot: Robot) -> float:
@@ -39,6 +41,11 @@ class PowerController(Controller):
         self._motors = [
             (k, one) for k, one in enumerate(model.movable) if one.name in self.robot.motors
         ]
+        is_rigid = self.robot.has("drive") and not self.world.settings.has_soil
+        self._rigid_wheels, self._wheel_power = (
+            set(self.robot.drive.wheels if is_rigid else ()),
+            0.0,
+        )
         self._panels = [
             (one.link or model.links[0].name, one.pose, one.area * one.efficiency)
             for one in system.panels.values()
@@ -67,13 +74,29 @@ class PowerController(Controller):
     def _motor_power(self, before: BodyState, body: BodyState) -> float:
         """Return the mechanical power that the motors gave in a step. Braking recovers nothing."""
         starts, ends = before.joint_positions.tolist(), body.joint_positions.tolist()
-        efforts, power = body.joint_efforts.tolist(), 0.0
+        efforts, power, wheels = body.joint_efforts.tolist(), 0.0, 0.0
         for index, joint in self._motors:
             speed = (ends[index] - starts[index]) / self.period
             # The joint passes on what is left after its own friction and spring.
             effort = efforts[index] + joint.damping * speed + math.copysign(joint.friction, speed)
-            power += max((effort + joint.stiffness * (ends[index] - joint.rest)) * speed, 0.0)
-        return power
+            own = (effort + joint.stiffness * (ends[index] - joint.rest)) * speed
+            if joint.name in self._rigid_wheels:
+                wheels += own
+            else:
+                power += max(own, 0.0)
+        return power + self._on_rigid_ground(wheels, before, body) if self._rigid_wheels else power
+
+    def _on_rigid_ground(self, power: float, before: BodyState, body: BodyState) -> float:
+        """Return the wheels' smoothed net power, and at least that of the climb.
+
+        Rigid contacts make the wheels push against each other, with efforts that jump from step to
+        step. Counted one by one, that would be several times what the drive really takes.
+        """
+        self._wheel_power += (power - self._wheel_power) * min(self.period / WHEEL_SMOOTHING, 1)
+        physics, rise = self.world.settings.physics, body.pose.position[2] - before.pose.position[2]
+        weight = self.robot.model.mass * physics.mass_scale * physics.gravity
+        is_lifted = body.collective or body.fuel < before.fuel
+        return max(self._wheel_power, 0.0 if is_lifted else weight * float(rise) / self.period, 0.0)
 
     def _rotor_power(self, body: BodyState) -> float:
         """Return a rotor's power in a hover and a climb, by momentum theory."""

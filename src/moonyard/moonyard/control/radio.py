@@ -9,9 +9,7 @@ from moonyard.control.controller import Actuation, Controller
 from moonyard.rendering.line_of_sight import clears_halfway, sky_share
 from moonyard.robots.parts import Radio
 from moonyard.state import BodyState, Moment, PropStates, RadioLinks
-
-POINT = 1e-6
-"""The angular radius of a ground station, in radians."""
+from moonyard.terrain.horizon import POINT
 
 
 class RadioController(Controller):
@@ -20,7 +18,7 @@ class RadioController(Controller):
         self._lander = None
         if lander := world.settings.lander:
             x, y = (
-                world.from_site(*lander.position)
+                world.place(lander.position, "lander.position")
                 if lander.position
                 else self.body.pose.position[:2]
             )

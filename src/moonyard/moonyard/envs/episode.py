@@ -66,8 +66,9 @@ class EpisodeLoop:
             self.bodies.append(
                 replace(build_body(robot, name, pose, settings), velocity=robot_task.velocity)
             )
-        local = () if isinstance(engine, RemoteEngine) else self.bodies
-        self._controllers = {body.name: RobotController(robot, body, self.world) for body in local}
+        self._controllers = {
+            one.name: RobotController(robot, one, self.world) for one in self.bodies
+        }
         self.period, self._updates = settings.control.period, settings.updates
         self.stride = timing.stride(sampled, settings)
         """The number of physics steps in one tick, after which the sensors get a state."""
@@ -82,6 +83,8 @@ class EpisodeLoop:
             sensors = SensorSuite(self.world, robot, seed.child("sensors"), self.ground)
             self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
         self._record({}, False, [])
+        if isinstance(engine, RemoteEngine):  # Its simulator controls the robots from here on.
+            self._controllers = {}
 
     def advance(self, commands: Mapping[str, Command], steps: int = 1) -> None:
         """Hold the commands for some control steps, or until every robot has finished."""

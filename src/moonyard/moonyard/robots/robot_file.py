@@ -37,7 +37,9 @@ def read_robot_file(path: Path) -> Document:
         raise document.error("extends", reason)
     parent = read_robot_file(BUILT_IN / name / "robot.yaml")
     parent = parent.overridden({"model": BUILT_IN / name / parent.tree["model"]})
-    return parent.overlaid(replace(document, tree=tree))
+    merged = parent.overlaid(replace(document, tree=tree))
+    removed = {key for key in SECTIONS if key in tree and tree[key] is None}
+    return replace(merged, tree={k: v for k, v in merged.tree.items() if k not in removed})
 
 
 def validate_keys(report: Report) -> tuple[RobotSettings, PartSettings]:

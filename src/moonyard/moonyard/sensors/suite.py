@@ -17,6 +17,7 @@ from moonyard.sensors.imu import ImuModel, ImuReading
 from moonyard.sensors.timing import TOLERANCE, moment_at
 from moonyard.soil.ground import DeformableGround
 from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
+from moonyard.terrain.horizon import POINT
 from moonyard.world import World
 from moonyard.world.far_field import share_in_view
 
@@ -183,7 +184,7 @@ class SensorSuite:
 
     def _is_hidden(self, eye: Pose, direction: np.ndarray, now: Moment) -> bool:
         """Return whether the sky in a direction is below the horizon or behind something."""
-        if not share_in_view(self.world, eye.position, direction.tolist(), 1e-6):
+        if not share_in_view(self.world, eye.position, direction.tolist(), POINT):
             return True
         others = [(self.robot.model, other) for other in now.others]
         origin, ray = np.array([eye.position], float), np.array([direction], float)

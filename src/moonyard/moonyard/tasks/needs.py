@@ -7,7 +7,7 @@ or else text that completes the sentence "The task needs ...".
 from collections.abc import Callable
 
 from moonyard.robots import Robot
-from moonyard.robots.parts import Arm, Bucket, Drive, Part, Power, Rotor, Thrusters
+from moonyard.robots.parts import Arm, Bucket, Drive, Part, Rotor, Thrusters
 from moonyard.world.settings import Settings
 
 Need = Callable[[Robot, Settings], str | None]
@@ -29,8 +29,12 @@ drive, arm, rotor, thrusters = _part(Drive), _part(Arm), _part(Rotor), _part(Thr
 """Requirements that the robot has wheels, an arm, a rotor or thrusters, respectively."""
 bucket = _part(Bucket)
 """The requirement that the robot has a bucket or a blade."""
-power = _part(Power)
-"""The requirement that the robot has a battery."""
+
+
+def power(robot: Robot, _: Settings) -> str | None:
+    """Require a robot with a battery. Return the reason if it has none, or else None."""
+    lacking = f"a battery, and {robot.source} has none. Use polar_rover, or give it `power`"
+    return None if robot.has("power") else lacking
 
 
 def soil(robot: Robot, settings: Settings) -> str | None:

@@ -58,6 +58,9 @@ class Ground:
         for array in (self.heights, self.craters, self.rocks, self.rock_shapes):
             array.flags.writeable = False
 
+    def __deepcopy__(self, _: object) -> Self:
+        return self
+
 
 class Terrain(Config):
     """A square of ground, centred on the origin. A layer that is omitted or null is not applied."""
@@ -101,8 +104,9 @@ class Terrain(Config):
 
     @property
     def is_streamed(self) -> bool:
-        is_large = round(self.size / self.resolution) >= STREAMED_SAMPLES
-        return self.surface and (is_large if self.streamed is None else self.streamed)
+        least = 3 * TILE_CELLS if self.streamed else STREAMED_SAMPLES
+        is_large = round(self.size / self.resolution) >= least
+        return self.surface and is_large and self.streamed is not False
 
     @property
     def streamed_spacing(self) -> float:

@@ -13,6 +13,8 @@ from moonyard.runtime.compiled import compiled
 from moonyard.terrain.grid import height_of
 from moonyard.terrain.ground import Ground
 
+POINT = 1e-6
+"""The angular radius, in radians, that stands for a single direction."""
 STRIDE = 0.012
 """A line of sight is sampled once a cell, or at this share of its length so far if that is more."""
 

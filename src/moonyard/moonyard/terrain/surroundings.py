@@ -18,7 +18,7 @@ from moonyard.terrain.catalogues.rocks import ROCK, place_on_ground
 from moonyard.terrain.dem.site_heights import SiteHeights
 from moonyard.terrain.dem.window import Site
 from moonyard.terrain.grid import Grid
-from moonyard.terrain.ground import Ground, Terrain
+from moonyard.terrain.ground import MAX_CHANNEL_WIDTHS, Ground, Terrain
 from moonyard.terrain.layer import smoothstep
 
 NEAR_RINGS = 3
@@ -27,7 +27,8 @@ NEAR_SAMPLES, FAR_SAMPLES = 257, 129
 REACH = 60_000.0
 """The distance from the centre, in m, that the last ring reaches at least, on a large body."""
 ROCKS_PER_RING = 2500
-MAX_CHANNEL_WIDTHS = 64
+RING_CHANNEL_WIDTHS = 64
+"""A ring that is wider than this many channels has none, since they are slow to generate."""
 SEAM = 4
 """The number of a ring's cells over which the finer detail at its inner edge fades."""
 
@@ -60,7 +61,7 @@ class Landscape:
             grids.append(Grid(size, NEAR_SAMPLES if len(grids) <= NEAR_RINGS else FAR_SAMPLES))
         real, rings, inner = self._real_heights(ground.site, grids), [], ground
         for index, grid in enumerate(grids):
-            heights = self.heights(grid, ground.grid.origin)
+            heights = self.heights(grid, ground.grid.origin, RING_CHANNEL_WIDTHS)
             heights += 0 if real is None else real[index]
             heights -= (grid.axis**2 + grid.axis[:, None] ** 2) / (2 * radius)
             heights = _joined(heights, grid, inner)
@@ -71,14 +72,17 @@ class Landscape:
             rings.append(inner)
         return Surroundings(rings, np.concatenate([ring.rocks for ring in rings]))
 
-    def heights(self, grid: Grid, origin: np.ndarray) -> np.ndarray:
+    def heights(
+        self, grid: Grid, origin: np.ndarray, channel_widths: int = MAX_CHANNEL_WIDTHS
+    ) -> np.ndarray:
         """Return the generated heights of a grid whose middle is at `origin` in the site.
 
-        They lack the elevation model, and any detail that is too fine for the grid.
+        They lack the elevation model, and any detail that is too fine for the grid. They lack
+        channels if the grid is more than `channel_widths` across.
         """
         terrain, lattice = self.terrain, _lattice(grid, origin)
         craters, channels = terrain.craters, terrain.channels
-        has_channels = channels and grid.size <= MAX_CHANNEL_WIDTHS * channels.width
+        has_channels = channels and grid.size <= channel_widths * channels.width
         coarse = terrain.model_copy(
             update={
                 "craters": craters and craters.coarser_than(SAMPLES_PER_BOWL * grid.spacing),

@@ -68,7 +68,9 @@ class Tiles:
         self._overhang = terrain.widest_rock / 2
         self.robots = 1
         """The number of robots on the site, for each of which some tiles are kept."""
-        self._tiles, self._squares, self._rocks = _Recent(), _Recent(), _Recent()
+        self._tiles, self._rocks = _Recent(), _Recent()
+        self._squares = {1: _Recent()}
+        """The squares of each number of rings. A robot's sensors may be on four tiles at once."""
 
     def __deepcopy__(self, _: Any) -> Self:
         return self
@@ -82,13 +84,16 @@ class Tiles:
         return list(product(*self._span((x, y, x, y), reach + self._overhang)))
 
     def tile(self, i: int, j: int) -> Ground:
-        ground: Ground = self._tiles.get((i, j), partial(self._built, i, j), 20 + 12 * self.robots)
+        kept = 16 + self.robots * (2 * max(self._squares) + 2) ** 2
+        ground: Ground = self._tiles.get((i, j), partial(self._built, i, j), kept)
         return ground
 
     def square(self, i: int, j: int, rings: int) -> Ground:
         """Return tile (i, j) and some rings of tiles around it, as one ground."""
         make = partial(self._joined, i, j, (2 * rings + 1) * TILE_CELLS)
-        ground: Ground = self._squares.get((i, j, rings), make, 1 + 2 * self.robots)
+        if rings not in self._squares:  # A copy, since another thread may be reading it.
+            self._squares = self._squares | {rings: _Recent()}
+        ground: Ground = self._squares[rings].get((i, j), make, 2 + 2 * self.robots)
         return ground
 
     def whole(self) -> Ground:

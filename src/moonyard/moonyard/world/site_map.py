@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -45,6 +46,9 @@ class SiteMap:
         self._ground = Ground(
             grid, heights, near.craters[:0], near.rocks[:0], near.rock_shapes, site
         )
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self  # It never changes.
 
     @cached_property
     def slope(self) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -216,7 +217,14 @@ class World:
     def exported(self) -> "World":
         """What files hold: the whole world, or the middle of one that is meant to be streamed."""
         terrain = self.settings.terrain
-        return self.central if terrain.streamed or self._excess() else self.whole
+        if self.tiles is None or not (terrain.streamed or self._excess()):
+            return self.whole
+        warnings.warn(
+            f"only the middle {self.central.size:g} m of this streamed world of {self.size:g} m is "
+            "written. For all of it, set terrain.streamed to false and raise terrain.resolution.",
+            stacklevel=1,
+        )
+        return self.central
 
     @cached_property
     def _whole(self) -> "World":
@@ -248,6 +256,19 @@ class World:
         a, b, c, d, e, f = self.site_transform
         east, north = np.linalg.solve([[a, b], [d, e]], [x - c, y - f]).round(6).tolist()
         return east, north
+
+    def place(self, point: tuple[float, float], key: str, margin: float = 0) -> tuple[float, float]:
+        """Return `from_site` of a setting, or raise MoonyardError unless it is `margin` m inside."""
+        x, y = self.from_site(*point)
+        if (beyond := max(abs(x), abs(y)) - self.size / 2) > -margin:
+            where = (
+                f"{beyond:,.0f} m outside" if beyond > 0 else f"within {margin:g} m of the edge of"
+            )
+            raise MoonyardError(
+                f"{key}: {list(point)} is {where} the world. Use the site's own coordinates, and "
+                "check terrain.size. On an elevation model, set terrain.dem.centre."
+            )
+        return x, y
 
     @property
     def site_transform(self) -> tuple[float, ...]:

@@ -1,7 +1,6 @@
 """The engine behind `engine="ros"`, which steps an instance in lockstep through its services."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from geometry_msgs.msg import Pose
@@ -13,7 +12,7 @@ from moonyard.engines.motors import Drives
 from moonyard.engines.remote import RemoteEngine
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.robots import Body
-from moonyard.state import BodyState, PropStates, State
+from moonyard.state import BodyState, PropStates
 from moonyard.world import Scenario, World
 from moonyard_ros import messages
 from moonyard_ros.client.connection import Connection
@@ -79,12 +78,6 @@ class RosEngine(RemoteEngine):
         )
         return World.draw(messages.pinned(scenario, drawn.physics), seed)
 
-    def reset(self, world: World, bodies: Sequence[Body]) -> State:
-        """Reset as `Engine.reset` does, and add what only the simulator's controllers know."""
-        state = super().reset(world, bodies)
-        pairs = zip(state.bodies.items(), self._reported, strict=True)
-        return replace(state, bodies={name: replace(body, **own) for (name, body), own in pairs})
-
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
         scenario = Scenario.of(world.settings).to_text()
         starts = [messages.fill_pose(Pose(), body.pose) for body in bodies]
@@ -94,10 +87,6 @@ class RosEngine(RemoteEngine):
                 "the randomizer's parameters overrule this world's physics. Reset again."
             )
         self._number, self._ground_clock = response.episode.number, 1
-        self._reported = [
-            {"fuel": robot.fuel, **messages.to_part_states(loads)}
-            for robot, loads in zip(response.robots, response.loads, strict=True)
-        ]
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         pairs = zip(self._bodies, checked, strict=True)

@@ -163,7 +163,6 @@ class Simulator(InstanceNode):
         response.physics = self._begin(seed, request.scenario, starts)
         response.episode, response.robots = self.topics.instance.episode, self._states()
         response.props = messages.prop_messages(self.running().state.props)
-        response.loads = self._loads()
 
     def _on_step(self, request: srv.Step.Request, response: srv.Step.Response) -> None:
         actions = [messages.to_action(command, self._robot) for command in request.commands]
@@ -171,7 +170,8 @@ class Simulator(InstanceNode):
 
     def _on_act(self, request: srv.Act.Request, response: srv.Act.Response) -> None:
         self._answer_step(request.episode, request.actions, response)
-        response.loads = self._loads()
+        episodes = self.running().robot_episodes.values()
+        response.loads = [messages.loads_message(robot_episode.body) for robot_episode in episodes]
         if request.ground_clock > 0:
             ground = self.running().ground
             response.ground_changes = array("B", ground.changes(request.ground_clock))
@@ -338,9 +338,6 @@ class Simulator(InstanceNode):
 
     def _states(self) -> list[msg.RobotState]:
         return [messages.state_message(*entry) for entry in self.running().robot_episodes.items()]
-
-    def _loads(self) -> list[msg.RobotLoads]:
-        return [messages.loads_message(one.body) for one in self.running().robot_episodes.values()]
 
     def running(self) -> EpisodeLoop:
         if self._episode is None:

@@ -23,12 +23,14 @@ from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.seed import Seed
 from moonyard.sensors.cameras import lamps, lens
 from moonyard.state import BodyState, Pose
+from moonyard.tasks.built_in.traverse.task import Traverse
 from moonyard.tasks.registry import TaskSpec
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import World
 from moonyard.world.camera import Camera
 from moonyard.world.packed_scenario import PackedScenario
 from moonyard.world.sky import under_sky
+from moonyard.world.world import Region
 
 MAX_INSTANCES = 2**16 - 1
 
@@ -60,13 +62,20 @@ class CaptureWorker(SeedWorker):
 
     def produce(self, seed: int) -> SeedResult:
         files: dict[str, bytes] = {}
-        world = World.draw(self._scenario, seed).central
+        whole = World.draw(self._scenario, seed)
+        world = whole.central
         robots: list[tuple[Model, BodyState]] = []
         if (spec := self._capture.task) and (robot := self._capture.robot):
             # The episode loop gives its first robot's task this seed.
             own = Seed(seed).child("robot", 0).child("task")
-            task = chosen_task(spec.task, self._scenario.document)(world, robot, own)
-            body = replace(robot.body("", task.start).start, lights=robot.has("lights"))
+            kind, region = chosen_task(spec.task, self._scenario.document), Region(world)
+            task = kind(whole if issubclass(kind, Traverse) else world, robot, own)
+            if task.world.tiles:  # Its start may be far from the middle, and from the props there.
+                region = whole.region(*task.start.position[:2])
+                world = replace(region.world, props=())
+            body = replace(
+                robot.body("", region.local(task.start)).start, lights=robot.has("lights")
+            )
             robots.append((robot.model, body))
             world = replace(world, props=(*world.props, *task.props))
         labeller = Labeller(world, self._groups, self._capture.craters, robots)

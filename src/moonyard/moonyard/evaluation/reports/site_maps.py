@@ -12,6 +12,7 @@ from moonyard.config.times import format_time, parse_time
 from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 from moonyard.terrain.dem.geotiff import geotiff_of
+from moonyard.terrain.horizon import POINT
 from moonyard.world import World
 from moonyard.world.site_map import SiteMap
 from moonyard.world.sky import SkyTrack
@@ -21,10 +22,8 @@ STEPS = {"moon": 3600.0, "mars": 300.0}
 MAX_SAMPLES = 10_000
 DAYS = {"moon": 29.53059, "mars": 1.027491}
 """The length of a solar day, in days on Earth."""
-POINT = 1e-4
-"""The angular radius that stands for the Earth's centre, in radians."""
 LABELS = {
-    "slope": ("Slope over {baseline:.3g} m, in degrees", "YlOrRd"),
+    "slope": ("Slope over {baseline:,.4g} m, in degrees", "YlOrRd"),
     "sunlight": ("Share of the time in sunlight", "inferno"),
     "earth": ("Share of the time with the Earth in view", "viridis"),
 }
@@ -32,6 +31,14 @@ LABELS = {
 
 def file_names() -> list[str]:
     return [f"{name}.{ending}" for name in LABELS for ending in ("png", "tif")]
+
+
+def axes_frame(world: World) -> tuple[np.ndarray, np.ndarray, str]:
+    """Return the scales and offsets from the world's x and y to a plot's axes, and their name."""
+    a, b, c, d, e, f = world.site_transform
+    if b or d:  # The site's axes are turned.
+        return np.ones(2), np.zeros(2), "the world's frame"
+    return np.array([a, e]), np.array([c, f]), "the site's coordinates"
 
 
 class SiteMaps:
@@ -49,6 +56,10 @@ class SiteMaps:
             raise MoonyardError(
                 "--maps: needs a place and a time. Give the scenario a `sky`, or for a georeferenced "
                 "elevation model add --start."
+            )
+        if world.site and world.settings._untrusted:
+            raise MoonyardError(
+                "--maps: a bundle lacks the real ground around it. Name the scenario that made it."
             )
         start, body = start or parse_time(sky.time), str(sky.body)
         seconds = (end - start).total_seconds() if end else DAYS[body] * 86400
@@ -81,7 +92,7 @@ class SiteMaps:
     def headlines(self) -> list[tuple[str, str]]:
         slope, sun, earth = self.summary().values()
         return [
-            ("maps", f"{self.site.size:g} m in cells of {self.site.cell:.3g} m; {self.caption}"),
+            ("maps", f"{self.site.size:g} m in cells of {self.site.cell:,.4g} m; {self.caption}"),
             ("slope on the map", f"{slope['mean']:.1f}° on average, {slope['max']:.1f}° at most"),
             ("time in sunlight", f"{sun['mean']:.0%} on average, {sun['max']:.0%} at best"),
             (
@@ -106,7 +117,7 @@ class SiteMaps:
 
     def _picture(self, name: str) -> bytes:
         (label, colours), site, values = LABELS[name], self.site, self.layers[name]
-        a, _, c, _, e, f = self._world.site_transform
+        (a, e), (c, f), frame = axes_frame(self._world)
         x, y = (one[[0, -1]] + np.array([-0.5, 0.5]) * site.cell for one in (site.x, site.y))
         figure = self._figure((8, 7), dpi=110, layout="constrained")
         axes, top = figure.subplots(), max(values.max(), 1 if name == "slope" else 0.01)
@@ -117,7 +128,8 @@ class SiteMaps:
         figure.colorbar(image, shrink=0.8)
         title = label.format(baseline=2 * site.cell)
         axes.set_title(title if name == "slope" else f"{title}\n{self.caption}")
-        axes.set(xlabel="x in the site's coordinates", ylabel="y in the site's coordinates")
+        axes.set(xlabel=f"x in {frame}", ylabel=f"y in {frame}")
+        axes.locator_params("x", nbins=6)
         axes.ticklabel_format(useOffset=False, style="plain")
         figure.savefig(file := io.BytesIO(), format="png")
         return file.getvalue()

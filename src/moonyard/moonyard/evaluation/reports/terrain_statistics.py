@@ -50,12 +50,15 @@ class TerrainStatistics:
     """The fraction of the ground on which the robot fits clear of hazards."""
     connected: float
     """The fraction of the ground in the largest connected drivable region."""
+    is_partial: bool
+    """Whether the worlds are streamed, so that only their middles were measured."""
 
     @classmethod
     def survey(cls, worlds: Iterable[World], robot: Robot) -> Self:
         seeds: list[int] = []
         censuses, depths, histograms, variances, shares = [], [], [], [], []
-        for world in (one.central for one in worlds):
+        for whole in worlds:
+            world = whole.central
             if not world.settings.terrain.surface:
                 raise MoonyardError(
                     "terrain.surface: this world has no ground to inspect. Choose another."
@@ -94,6 +97,7 @@ class TerrainStatistics:
             deviations=np.sqrt(np.mean(variances, axis=0)),
             drivable=drivable,
             connected=connected,
+            is_partial=whole.tiles is not None,
         )
 
     @property

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.evaluation.reports.site_maps import axes_frame
 from moonyard.robots import Robot
 from moonyard.tasks.built_in.traverse.energy import mapped_height
 from moonyard.tasks.ground.coarse_map import CoarseMap
@@ -49,13 +50,25 @@ def traverse_plot(world: World, robot: Robot, journey: Mapping[str, Any]) -> byt
     half = min(half, size / 2)
     middle = middle.clip(np.add(centre, half - size / 2), np.add(centre, size / 2 - half))
     above.set(xlim=middle[0] + (-half, half), ylim=middle[1] + (-half, half))
-    above.set(xlabel="x, m", ylabel="y, m")
+    _label_axes(above, world)
     below.fill_between(time / 60, 0, 100, sunlight < 0.5, color=SHADOW, alpha=0.25, linewidth=0)
     below.plot(time / 60, 100 * charge, color="black")
     below.set(xlabel="Simulated minutes", ylabel="Charge, %", ylim=(0, 102))
     below.margins(x=0)
     figure.savefig(file := io.BytesIO(), format="jpeg", pil_kwargs={"quality": 85})
     return file.getvalue()
+
+
+def _label_axes(axes: Any, world: World) -> None:
+    """Label a plot of the world's x and y with the site's coordinates."""
+    scales, offsets, frame = axes_frame(world)
+    axes.set(xticks=[], yticks=[])
+    sides = (axes.secondary_xaxis, "bottom", "x"), (axes.secondary_yaxis, "left", "y")
+    for (add, side, name), scale, offset in zip(sides, scales, offsets, strict=True):
+        line = np.polynomial.Polynomial([offset, scale])
+        own = add(side, functions=(line, np.polynomial.Polynomial([-offset, 1]) / scale))
+        own.ticklabel_format(useOffset=False, style="plain")
+        own.set(**{f"{name}label": f"{name} in {frame}"})
 
 
 def _colours(coarse: CoarseMap, sunlight: np.ndarray) -> np.ndarray:

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.control.power import idle_load, lights_load
 from moonyard.engines.engine import Engine
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
 from moonyard.robots import Robot
 from moonyard.robots.model import SERVO_SPEED
-from moonyard.robots.parts import Bucket, Joints
+from moonyard.robots.parts import Bucket, Joints, Power
 from moonyard.state import BodyState
 from moonyard.tasks.ground.stability import tipping_angle
 
@@ -42,6 +43,8 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
             CHECKS[part.name](Trial(engine, own, robot), findings)
     if robot.has("bucket"):
         _check_bucket(robot, settled, findings)
+    if robot.has("power"):
+        _check_power(robot, settled, world.settings.sun.irradiance, findings)
     return findings, settled
 
 
@@ -277,6 +280,21 @@ def _check_bucket(robot: Robot, settled: BodyState, findings: Findings) -> None:
         findings.problems.append(
             "The bucket cannot tilt far enough to empty. Check bucket.pitch and bucket.dump_angle."
         )
+
+
+def _check_power(robot: Robot, settled: BodyState, irradiance: float, findings: Findings) -> None:
+    system, load = robot.part(Power).system, idle_load(robot) + lights_load(robot)
+    findings.measure("power drawn at rest, with any lights on", load, "W")
+    if load:
+        findings.measure("time that the battery lasts then", system.capacity / load, "h")
+    for name, panel in system.panels.items():
+        most = irradiance * panel.area * panel.efficiency
+        findings.measure(f"power of panel {name}, facing the Sun", most, "W")
+        pose = robot.link_pose(panel.link or robot.model.links[0].name, settled) @ panel.pose
+        if robot.has("drive") and (pose.rotation[2, 0] < -0.5 or pose.position[2] < 0):
+            findings.problems.append(
+                f"Panel '{name}' faces the ground, or is under it. A pitch of -90 faces up."
+            )
 
 
 CHECKS: dict[str, Callable[[Trial, Findings], None]] = {

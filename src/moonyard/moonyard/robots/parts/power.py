@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+import numpy as np
+from pydantic import Field, field_validator
 
 from moonyard.config import Config, Share
 from moonyard.robots.description.report import Report
@@ -14,6 +15,8 @@ from moonyard.robots.parts.part import Control, Part
 from moonyard.robots.sensors import Placement
 
 MAX_PANELS = 16
+MAX_SPAN = 10
+"""The greatest width of a panel, and its greatest distance from its link, in robot lengths."""
 THICKNESS, CELL_COLOUR = 0.006, (0.06, 0.12, 0.35, 1.0)
 
 Watts = Annotated[float, Field(ge=0, le=1e6)]
@@ -51,7 +54,13 @@ class PowerSystem(Config):
     light_efficiency: Efficiency = 0.35
     """The lights' `power` over the electrical power that they draw."""
     panels: dict[str, Panel] = Field(default_factory=dict, max_length=MAX_PANELS)
-    """The solar panels, by name."""
+    """The solar panels, by name. Null removes one of the robot that this one extends."""
+
+    @field_validator("panels", mode="before")
+    @classmethod
+    def _drop_removed(cls, panels: Any) -> Any:
+        is_mapping = isinstance(panels, dict)
+        return {k: one for k, one in panels.items() if one is not None} if is_mapping else panels
 
 
 class PowerSettings(Config):
@@ -86,6 +95,15 @@ class Power(Part):
 
     @classmethod
     def fit(cls, settings: PowerSettings, model: Model, report: Report) -> Self:
+        size = np.ptp(model.outline(one.name for one in model.links), axis=0).max()
+        for name, panel in settings.power.panels.items():
+            for key, length in (
+                ("area", math.sqrt(panel.area)),
+                ("position", math.hypot(*panel.position)),
+            ):
+                if length > 1 + MAX_SPAN * size:
+                    reason = f"should be in metres, or m². The robot is {size:.2g} m long."
+                    report.refuse(f"power.panels.{name}.{key}", reason)
         return cls(settings)
 
     @cached_property

@@ -74,14 +74,13 @@ class HazardMap:
         centre: Vector = (0, 0),
         size: float | None = None,
         heeds_soil: bool = True,
-        cell: float | None = None,
     ) -> "HazardMap":
         """Build the map of a square `size` metres wide around `centre`.
 
         By default it covers the whole world, or the middle of a streamed one.
         """
         size = size or world.central.size
-        count = min(max(round(size / (cell or robot.drive.limits.cell)), 2), MAX_CELLS)
+        count = min(max(round(size / robot.drive.limits.cell), 2), MAX_CELLS)
         cell = size / count
         x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
         slope = np.degrees(np.arctan(np.hypot(*np.gradient(world.height_at(x, y[:, None]), cell))))

@@ -9,6 +9,7 @@ from moonyard.runtime.compiled import compiled
 from moonyard.state import PropStates
 from moonyard.terrain.catalogues.rocks import ROCK
 from moonyard.world import World
+from moonyard.world.props import Prop
 
 
 def outlines(world: World, states: PropStates | None = None) -> np.ndarray:
@@ -16,16 +17,16 @@ def outlines(world: World, states: PropStates | None = None) -> np.ndarray:
     rows = np.zeros(len(world.props), ROCK)
     if world.props:
         values = (states or world.prop_starts).array
-        _fit(rows, *_corners(world), values)
+        _fit(rows, *_corners(world.props), values)
         rows["exposed"] = rows["top"] - world.height_at(rows["x"], rows["y"])
     rows.flags.writeable = False  # like world.rocks, so that numba compiles only one version
     return rows
 
 
 @lru_cache(16)
-def _corners(world: World) -> tuple[np.ndarray, np.ndarray]:
+def _corners(props: tuple[Prop, ...]) -> tuple[np.ndarray, np.ndarray]:
     """Return the vertices of all props' envelopes in one array, and each prop's start index."""
-    corners = [prop.solid.envelope.vertices for prop in world.props]
+    corners = [prop.solid.envelope.vertices for prop in props]
     return np.concatenate(corners), np.cumsum([0, *map(len, corners)])
 
 

@@ -114,6 +114,19 @@ def _pixels(
     return joined[np.ix_(rows - down[0] * BLOCK, columns - across[0] * BLOCK)]
 
 
+def _filled_from(heights: np.ndarray, coarse: np.ndarray) -> np.ndarray:
+    """Fill gaps with the next level's heights, bent to meet the pixels around them.
+
+    The bend reaches less far than FILL_MARGIN, so that blocks agree along their edges.
+    """
+    is_known = ~np.isnan(heights)
+    weight, total = (
+        ndimage.gaussian_filter(np.where(is_known, one, 0.0), FILL_MARGIN / 8)
+        for one in (1.0, np.nan_to_num(heights - coarse))
+    )
+    return np.where(is_known, heights, coarse + total / np.maximum(weight, 0.3))
+
+
 @lru_cache(64)
 def _block(dem: Dem, modified: int, level: int, column: int, row: int) -> np.ndarray:
     """Return a block's elevations [row, column], with its gaps filled."""
@@ -126,10 +139,14 @@ def _block(dem: Dem, modified: int, level: int, column: int, row: int) -> np.nda
             slice(a << level, b << level, 1 << level) for a, b in zip(first, last, strict=True)
         )
         heights, is_top = raster.read(*spans), level == _top_level(raster.shape)
-    if not np.isnan(heights).all():
-        heights = filled(heights)
-    elif not is_top:
-        halved = (np.arange(a, b) // 2 for a, b in zip(first, last, strict=True))
-        heights = _pixels(dem, modified, level + 1, *halved)
+    if is_top:
+        heights = heights if np.isnan(heights).all() else filled(heights)
+    elif np.isnan(heights).any():
+        corner_above = first // 2 - 1
+        spans_above = map(np.arange, corner_above, last // 2 + 2)
+        coarse = _pixels(dem, modified, level + 1, *spans_above)
+        across, down = (np.arange(first[k], last[k]) / 2 - 0.25 - corner_above[k] for k in (0, 1))
+        places = np.meshgrid(down, across, indexing="ij")
+        heights = _filled_from(heights, ndimage.map_coordinates(coarse, places, order=1))
     left, top = corner - first
     return heights[top : top + BLOCK, left : left + BLOCK].astype(np.float32)

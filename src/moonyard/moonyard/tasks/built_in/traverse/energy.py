@@ -22,8 +22,8 @@ CLIMBING = 2.0
 """The wheels' work on a climb, over the potential energy that it gains."""
 LIGHT_PERIOD = 3600.0
 """The seconds of the sky's time for which one map of the sunlight is used."""
-MAX_LIGHT_MAPS = 12
-"""A plan that outlasts this many of those periods uses longer ones."""
+LEAST_PERIOD, KEPT_MAPS = 5.0, 32
+"""The least simulated seconds for which a map is used, and the number that are remembered."""
 LEAST_GAIN = 0.1
 """A stop is worth making if the panels give this share more than the idle load."""
 HEADINGS = np.radians(np.arange(0, 360, 10))
@@ -39,8 +39,7 @@ class Estimate(NamedTuple):
 class EnergyModel:
     """It counts no sunlight while the rover drives, since the panels may then face any way."""
 
-    def __init__(self, world: World, robot: Robot, coarse: CoarseMap, horizon: float) -> None:
-        """`horizon` is the simulated time for which the light has to be known, in seconds."""
+    def __init__(self, world: World, robot: Robot, coarse: CoarseMap) -> None:
         self._world, self._robot, self._map = world, robot, coarse
         self.system, physics = robot.part(Power).system, world.settings.physics
         self.speed = PACE * min(robot.drive.limits.speed, robot.drive.top_speed)
@@ -49,7 +48,7 @@ class EnergyModel:
         self._joint_losses = _joint_losses(robot, self.speed / PACE)
         self._height = mapped_height(robot)
         scale = world.settings.sky.time_scale if world.settings.sky else 0
-        self._period = max(LIGHT_PERIOD / scale, horizon / MAX_LIGHT_MAPS) if scale else math.inf
+        self._period = max(LIGHT_PERIOD / scale, LEAST_PERIOD) if scale else math.inf
         self._light: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
     def sunlight(self, time: float) -> np.ndarray:
@@ -62,6 +61,8 @@ class EnergyModel:
 
     def _maps(self, time: float) -> tuple[np.ndarray, np.ndarray]:
         if (index := round(time / self._period)) not in self._light:
+            if len(self._light) == KEPT_MAPS:
+                del self._light[next(iter(self._light))]
             shares = self._map.sunlight(index and index * self._period, self._height)
             lit = ndimage.binary_erosion(shares > 0.9, np.ones((3, 3)))
             self._light[index] = shares.astype(np.float32), lit

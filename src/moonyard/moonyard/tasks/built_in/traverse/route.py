@@ -68,7 +68,9 @@ class Planner:
         cells = [self._map.hazards.index(point) for point in points]
         route = self._proven(cells, [self._leg(cell) for cell in cells[1:]])
         places = [np.array([x, y, self._world.height_at(x, y)]) for x, y in points]
-        return route._replace(places=places)
+        start = self._clear_place(points[0])  # The rocks differ from seed to seed.
+        is_moved = math.dist(start[:2], points[0]) > self._robot.drive.limits.cell
+        return route._replace(places=[start if is_moved else places[0], *places[1:]])
 
     def draw(
         self, rng: np.random.Generator, count: int, length: float, limits: tuple[float, float]
@@ -102,7 +104,7 @@ class Planner:
             raise DrawError("the route is too short or too long")
         if not self._dark(route.seconds)[cells[1 + dark_one]]:
             raise DrawError("the shadow leaves its waypoint")
-        places = list(map(self._clear_place, cells))
+        places = [self._clear_place((coarse.x[ix], coarse.y[iy])) for iy, ix in cells]
         x, y, z = places[1 + dark_one]
         sky, eye = self._world.sky, (x, y, z + 2 * mapped_height(self._robot))
         if share_in_view(self._world, eye, sky.at(0.0, x, y).sun, sky.sun_radius):
@@ -121,27 +123,31 @@ class Planner:
         paths = [leg.path(cell) for leg, cell in zip(legs, cells, strict=False)]
         for number, path in enumerate(paths, 1):
             if self._map.hazards.occupied[tuple(path.T)].any():
-                limit = self._map.hazards.slope_limit
+                limit, found = self._map.hazards.slope_limit, self._map.slope[tuple(path.T)].max()
                 raise DrawError(
                     f"no way to waypoint {number} stays under {limit:.1f}° on the map, which is "
-                    f"{SLOPE_SHARE:.0%} of the slope that the robot and the soil allow"
+                    f"{SLOPE_SHARE:.0%} of the slope that the robot and the soil allow. The best way "
+                    f"has {found:.1f}°"
                 )
         whole = np.concatenate(paths)
         seconds, lowest = self._energy.estimate(whole, RESERVE)
         if lowest < RESERVE:
-            raise DrawError(f"the battery would fall below {RESERVE:.0%} on the way")
+            raise DrawError(
+                f"the battery would fall below {RESERVE:.0%} on the way, which needs more sunlight or "
+                "more power.capacity"
+            )
         length = float(np.hypot(*np.diff(whole, axis=0).T).sum()) * self._map.cell
         return Route([], legs, whole, length, seconds)
 
-    def _clear_place(self, cell: Cell) -> np.ndarray:
-        """Return the place nearest to a cell's middle that is safe and not enclosed by hazards."""
-        world, middle = self._world, (self._map.x[cell[1]], self._map.y[cell[0]])
+    def _clear_place(self, middle: tuple[float, float]) -> np.ndarray:
+        """Return the place nearest to a point that is safe and not enclosed by hazards."""
+        world = self._world
         hazards = HazardMap.survey(world, self._robot, middle, CLEARING)
         patches = ndimage.label(hazards.free)[0]
         sizes = np.bincount(patches.ravel()) / patches.size
         safe = safe_cells(world, self._robot, hazards, ()) & (sizes[patches] > 1 / 3)
         if not safe.any():
-            raise DrawError("a waypoint lies among rocks and small craters")
+            raise DrawError("the start or a waypoint lies among rocks and small craters")
         apart = np.hypot(hazards.x - middle[0], hazards.y[:, None] - middle[1])
         iy, ix = np.unravel_index(np.where(safe, apart, math.inf).argmin(), safe.shape)
         x, y = hazards.x[ix], hazards.y[iy]

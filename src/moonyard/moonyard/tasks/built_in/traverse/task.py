@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Length
 from moonyard.config.model import refusal
-from moonyard.errors import DrawError, MoonyardError
+from moonyard.errors import DrawError
 from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment
@@ -27,7 +27,7 @@ from moonyard.tasks.base import (
 )
 from moonyard.tasks.built_in.traverse.energy import EnergyModel
 from moonyard.tasks.built_in.traverse.route import Planner, Route
-from moonyard.tasks.ground.coarse_map import SIZE, CoarseMap
+from moonyard.tasks.ground.coarse_map import CELL, SIZE, CoarseMap
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import around
 from moonyard.tasks.outcomes.driving import HazardCheck
@@ -39,6 +39,8 @@ MAPS, ATTEMPTS = 12, 8
 MAX_WAYPOINTS = 32
 MAP_MARGIN = 150.0
 """How far the map reaches beyond waypoints that are given, in m."""
+NIGHT = -5.0
+"""The elevation, in degrees, below which the Sun is taken to light no hill."""
 SPARE_TIME = 120.0
 STUCK_PERIOD, LOG_PERIOD = 1.0, 10.0
 """The seconds between checks for being stuck, and between the entries of `Traverse.log`."""
@@ -78,7 +80,7 @@ class TraverseSettings(TaskSettings):
     max_length: Annotated[float, Field(gt=0, le=5000)] = 2000.0
     waypoint_count: Annotated[int, Field(ge=1, le=MAX_WAYPOINTS)] = 3
     """The number of waypoints that are drawn. One of them is in shadow."""
-    waypoints: Annotated[tuple[Point, ...], Field(max_length=MAX_WAYPOINTS + 1)] = ()
+    waypoints: Annotated[tuple[Point, ...], Field(max_length=MAX_WAYPOINTS + 1)] | None = None
     """Your own start and then each waypoint, as x and y in the site's coordinates."""
     goal_radius: Length = 2.0
     time_allowance: Annotated[float, Field(ge=1, le=100)] = 2.0
@@ -91,7 +93,7 @@ class TraverseSettings(TaskSettings):
     def _check_route(self) -> Self:
         if self.min_length >= self.max_length:
             raise refusal("min_length", f"should be below max_length ({self.max_length:g}).")
-        if len(self.waypoints) == 1:
+        if self.waypoints and len(self.waypoints) == 1:
             raise refusal("waypoints", "should list the start, and then at least one waypoint.")
         return self
 
@@ -124,7 +126,11 @@ class Traverse(Task):
     route: Route
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
-        self.route = self._own_route() if self.settings.waypoints else self._drawn_route(seed)
+        self.route = (
+            self._own_route(given)
+            if (given := self.settings.waypoints)
+            else self._drawn_route(seed)
+        )
         (x, y, _), *self.waypoints = self.route.places
         heading = seed.child("heading").rng().uniform(-math.pi, math.pi)
         self.start, _ = steady_start(self.world, self.robot, x, y, heading)
@@ -141,11 +147,16 @@ class Traverse(Task):
 
     def _planner(self, centre: np.ndarray, size: float) -> Planner:
         self.coarse_map = CoarseMap(self.world, self.robot, centre, size)
-        self.energy = EnergyModel(self.world, self.robot, self.coarse_map, self.settings.time_limit)
+        self.energy = EnergyModel(self.world, self.robot, self.coarse_map)
         return Planner(self.world, self.robot, self.coarse_map, self.energy)
 
     def _drawn_route(self, seed: Seed) -> Route:
         own, reasons = self.settings, Counter[str]()
+        if (elevation := self.world.settings.sun.elevation) < NIGHT:
+            raise DrawError(
+                f"seed {self.world.seed}: the Sun is {-elevation:.0f}° below the horizon, so no start "
+                "is in sunlight. Change sky.time, or give task.waypoints."
+            )
         size = max(
             SIZE if own.max_length > SIZE / 4 else SIZE / 2,
             1.5 * own.max_length / own.waypoint_count,
@@ -161,21 +172,16 @@ class Traverse(Task):
                 try:
                     return planner.draw(rng, own.waypoint_count, length, limits)
                 except DrawError as error:
-                    reasons[str(error)] += 1
+                    reasons[str(error).partition(". ")[0]] += 1
         raise DrawError(
             f"seed {self.world.seed}: {MAPS * ATTEMPTS} tries found no route of {own.min_length:g} "
-            f"to {own.max_length:g} m, mostly because {reasons.most_common(1)[0][0]}. Change sky.time, "
-            "terrain.size or task.min_length, or raise the robot's power.capacity."
+            f"to {own.max_length:g} m, mostly because {reasons.most_common(1)[0][0]}. A drawn route "
+            "needs both sunlight and large shadows, so change sky.time or terrain.size, or give "
+            "task.waypoints."
         )
 
-    def _own_route(self) -> Route:
-        points = np.array([self.world.from_site(*point) for point in self.settings.waypoints])
-        for given, point in zip(self.settings.waypoints, points, strict=True):
-            if (beyond := abs(point).max() - self.world.size / 2) > 0:
-                raise MoonyardError(
-                    f"task.waypoints: {list(given)} is {beyond:,.0f} m outside the world. Use the "
-                    "site's own coordinates, and check terrain.size and terrain.dem.centre."
-                )
+    def _own_route(self, given: Sequence[Point]) -> Route:
+        points = np.array([self.world.place(one, "task.waypoints", 2 * CELL) for one in given])
         low, high = points.min(axis=0), points.max(axis=0)
         planner = self._planner((low + high) / 2, (high - low).max() + 2 * MAP_MARGIN)
         try:
@@ -269,9 +275,9 @@ class Traverse(Task):
             "distance": totals["distance"],
             "watt_hours": now.body.battery.used if now else 0.0,
             "lowest_charge": self._lowest,
-            "in_shadow": totals["shadow"] / seconds,
-            "earth_link": totals["earth"] / seconds,
-            "lander_link": totals["lander"] / seconds,
+            "in_shadow": min(totals["shadow"] / seconds, 1),
+            "earth_link": min(totals["earth"] / seconds, 1),
+            "lander_link": min(totals["lander"] / seconds, 1),
         }
 
     def journey(self) -> dict[str, object]:
