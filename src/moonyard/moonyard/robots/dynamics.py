@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Link, Model
-from moonyard.state import NO_VALUES, BodyState, Inertial, cross
+from moonyard.state import NO_VALUES, BodyState, cross
 
 
 def link_states(model: Model, body: BodyState) -> dict[str, BodyState]:

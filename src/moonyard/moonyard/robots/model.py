@@ -8,8 +8,9 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from moonyard.robots.mechanics import Differential, Inertial, Latch
 from moonyard.robots.meshes import mesh_vertices
-from moonyard.state import BodyState, Differential, Inertial, Latch, Mode, Pose, Vector
+from moonyard.state import BodyState, Mode, Pose, Vector
 
 IDENTITY = Pose()
 SERVO_SPEED = 3.0

@@ -8,8 +8,9 @@ import numpy as np
 from moonyard.engines.gazebo.body_info import BodyInfo, Coupling, ForceInfo, MotorInfo
 from moonyard.engines.gazebo.sdf import joint_names
 from moonyard.robots.dynamics import link_inertial, link_states, mass_matrix, momentum
+from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Joint, Model
-from moonyard.state import BodyState, Inertial
+from moonyard.state import BodyState
 from moonyard.world.props import Prop
 from moonyard.world.sdf.scene import PROP_LINK, prop_model
 from moonyard.world.settings import Physics

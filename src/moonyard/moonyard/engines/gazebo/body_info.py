@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.robots.mechanics import Inertial, Latch
 from moonyard.robots.model import Joint, LinkForce
 from moonyard.soil.ground import DeformableGround
 from moonyard.soil.model import SoilModel
-from moonyard.state import Inertial, Latch
 
 
 class Coupling(NamedTuple):

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from moonyard.state import BodyState, Inertial, Latch, Pose, cross
+from moonyard.robots.mechanics import Inertial, Latch
+from moonyard.state import BodyState, Pose, cross
 
 DAMPING, STIFFNESS = 0.5, 0.15
 """The fractions of the velocity error and of the pose error that one physics update removes."""

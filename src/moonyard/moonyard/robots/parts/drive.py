@@ -13,11 +13,12 @@ from moonyard.config import Config, Length
 from moonyard.config.model import refusal
 from moonyard.robots.description import preprocess
 from moonyard.robots.description.report import Report
+from moonyard.robots.mechanics import Differential
 from moonyard.robots.model import Body, Joint, Model, SoilWheel
 from moonyard.robots.parts.drive_kinematics import Kinematics, Wheel, fit_kinematics
 from moonyard.robots.parts.part import Control, Part, Rate, symmetric
 from moonyard.robots.parts.wheels import find_wheels, simulated, tread
-from moonyard.state import Differential, Mode
+from moonyard.state import Mode
 
 Names = Annotated[tuple[str, ...], Field(min_length=1)]
 

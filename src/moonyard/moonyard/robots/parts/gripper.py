@@ -9,11 +9,12 @@ from typing import Self
 import numpy as np
 
 from moonyard.robots.description.report import Report
+from moonyard.robots.mechanics import Latch
 from moonyard.robots.model import Body, Mimic, Model
 from moonyard.robots.parts.arm import ArmSettings, LatchSettings
 from moonyard.robots.parts.fingers import Fingers, leader_of
 from moonyard.robots.parts.part import Control, Part, symmetric
-from moonyard.state import BodyState, Latch, Mode
+from moonyard.state import BodyState, Mode
 
 TOOL_SLACK = 0.01
 """How far the tool frame may lie outside the space between the fingers, in m."""
