@@ -12,7 +12,7 @@ sky:
   latitude: {uniform: [-89, -87]}
   longitude: 0
   north: {uniform: [0, 360]}
-  time: {uniform: [2027-01-18, 2027-01-26]}
+  time: {uniform: ["2027-01-18", "2027-01-26"]}
   time_scale: 5
 
 sun: {elevation: 0, azimuth: 0}  # The sky replaces these.

@@ -240,13 +240,16 @@ def test_a_heavy_prop_sinks_and_leaves_a_print(engine):
 
 
 def test_the_stiffest_and_the_softest_soils_are_stable(engine):
-    for keys in {"frictional_modulus": 1e9, "shear_modulus": 1e-4}, {"frictional_modulus": 1e4}:
+    """A rover whose wheels are buried whole does not come to rest, but stays slow."""
+    soft = ({"frictional_modulus": modulus} for modulus in (1e5, 1e4))
+    for keys in {"frictional_modulus": 1e9, "shear_modulus": 1e-4}, *soft:
         for robot in ROVER, load_robot("rocker_bogie"):
             world = flat(soil=keys, physics__step=0.02, physics__gravity=3.71)
             engine.reset(world, [rover(world, robot=robot)])
             hold(engine, 2, driving(robot, 0.3, 0.2))
             body = hold(engine, 5)
-            assert np.linalg.norm([body.linear_velocity, body.angular_velocity]) < 0.02, keys
+            most = 0.1 if body.wheels.sinkage.max() > 1.5 * robot.drive.wheel_radius else 0.02
+            assert np.linalg.norm([body.linear_velocity, body.angular_velocity]) < most, keys
 
 
 def test_a_saved_state_holds_the_ruts(engine, engine_name):

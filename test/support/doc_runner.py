@@ -175,7 +175,7 @@ def load_yaml(text):
     keys = yaml.safe_load(text).keys()
     if "command" in keys:
         Document.parse(text, "block", verbatim=True).validate(StackSettings, yaml.safe_load(text))
-    elif keys & {"model", "drive", "sensors", "limits", "joints", "power"}:
+    elif keys & {"model", "drive", "sensors", "limits", "joints", "power", "bucket"}:
         load_robot(path)
     elif keys & {"geometry", "colour", "texture", "material"}:
         Variants("crate.glb", path)

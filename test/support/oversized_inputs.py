@@ -192,7 +192,11 @@ CASES = {
         lambda: prop(base="lunar_rock", count=17, vary={"texture": {"size": 4096}}),
         "texels in all",
     ),
-    "samples": (lambda: flat(terrain__size=1e6), "the limits are 3 and 8,193"),
+    "samples": (
+        lambda: flat(terrain__size=1e5, terrain__streamed=False),
+        "the limits are 3 and 8,193",
+    ),
+    "a streamed world": (lambda: flat(terrain__size=1e6), "the limit is 200,000"),
     "craters": (lambda: flat(terrain__craters={"min_diameter": 0.001}), "the limit is 1,000,000"),
     "rocks": (lambda: flat(terrain__rocks={"min_diameter": 0.001}), "the limit is 200,000"),
     "a narrow range of rocks": (

@@ -53,13 +53,13 @@ class GazeboProcess(ProcessWorker):
                 raise EngineError(f"{error}{log_tail}") from None
             raise
 
-    def needs_restart(self, growth: float = MAX_MEMORY_GROWTH) -> bool:
+    def needs_restart(self, growth: float | None = None) -> bool:
         """Return whether the process has died or leaked too much. Call this between worlds."""
         if not self.alive:
             return True
         memory = psutil.Process(self.process.pid).memory_info().rss
         self._first_memory = self._first_memory or memory
-        return bool(memory > growth * self._first_memory)
+        return bool(memory > (growth or MAX_MEMORY_GROWTH) * self._first_memory)
 
 
 def _own_discovery() -> dict[str, str]:

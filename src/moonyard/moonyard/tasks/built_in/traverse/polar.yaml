@@ -36,7 +36,7 @@ sky:
   latitude: {uniform: [-89, -87]}
   longitude: 0
   north: {uniform: [0, 360]}
-  time: {uniform: [2027-01-18, 2027-01-26]}
+  time: {uniform: ["2027-01-18", "2027-01-26"]}
   time_scale: 5
 lander: {height: 3}
 appearance:
