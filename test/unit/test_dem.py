@@ -333,7 +333,7 @@ def test_a_path_is_relative_to_its_file_and_stays_out_of_the_bundle(tmp_path, mo
     assert moonyard.load_world(bundle).ground.site == world.ground.site
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared/data")
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the third-party elevation models")
 @pytest.mark.parametrize(
     ("name", "size", "tolerance"),
     [

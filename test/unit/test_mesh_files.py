@@ -50,7 +50,7 @@ def test_each_format_gives_the_box_and_refuses_any_part_of_it(name, tmp_path):
             Variants(cut)
 
 
-@pytest.mark.skipif(not SHARED.exists(), reason="needs ../shared/data")
+@pytest.mark.skipif(not SHARED.exists(), reason="needs the third-party meshes")
 @pytest.mark.parametrize(("name", "side"), [("BoxInterleaved.glb", 1), ("box.obj", 2)])
 def test_real_files_with_split_vertices_are_closed(name, side):
     variant = first(SHARED / name)

@@ -42,10 +42,8 @@ class PowerController(Controller):
             (k, one) for k, one in enumerate(model.movable) if one.name in self.robot.motors
         ]
         is_rigid = self.robot.has("drive") and not self.world.settings.has_soil
-        self._rigid_wheels, self._wheel_power = (
-            set(self.robot.drive.wheels if is_rigid else ()),
-            0.0,
-        )
+        self._rigid_wheels = set(self.robot.drive.wheels if is_rigid else ())
+        self._wheel_power = 0.0
         self._panels = [
             (one.link or model.links[0].name, one.pose, one.area * one.efficiency)
             for one in system.panels.values()
