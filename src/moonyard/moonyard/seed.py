@@ -13,6 +13,7 @@ SEED_LIMIT = 2**63
 """Seeds stay below this, since ROS integers are signed and have 64 bits."""
 HELD_OUT = range(9 * 10**9, 10**10)
 """The seeds reserved for evaluation suites. `Seed.episode` never derives one of them."""
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Seed:
 
     def __post_init__(self) -> None:
         root: object = self.root
+        if type(root) is int and 0 <= root < SEED_LIMIT:
+            return
         if (
             isinstance(root, bool)
             or not isinstance(root, Integral)
@@ -53,7 +56,7 @@ class Seed:
 
     def integer(self) -> int:
         """Return a hash of the root and the path, which is itself a valid root."""
-        text = json.dumps([self.root, *self.path], separators=(",", ":"))
+        text = _ENCODER.encode([self.root, *self.path])
         return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
     def rng(self) -> np.random.Generator:

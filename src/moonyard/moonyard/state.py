@@ -23,16 +23,20 @@ Mode = Literal["position", "velocity", "effort"]
 """What a motor's target stands for."""
 
 
+def floats(vector: Any) -> Sequence[float]:
+    """Return a short vector as Python's own numbers, whose arithmetic is faster than NumPy's."""
+    return vector.tolist() if isinstance(vector, np.ndarray) else vector
+
+
 def cross(a: Any, b: Any) -> np.ndarray:
     """Return the cross product of two 3-vectors, ten times faster than `np.cross`."""
-    return np.array(
-        [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-    )
+    (ax, ay, az), (bx, by, bz) = floats(a), floats(b)
+    return np.array((ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx))
 
 
 def clip_norm(vector: np.ndarray, limit: float) -> np.ndarray:
     """Return the vector, scaled down if necessary so that its norm is at most `limit`."""
-    return vector * min(1.0, limit / max(math.hypot(*vector), 1e-12))
+    return vector * min(1.0, limit / max(math.hypot(*vector.tolist()), 1e-12))
 
 
 @dataclass(frozen=True)
@@ -47,22 +51,23 @@ class Pose:
     @cached_property
     def rotation(self) -> np.ndarray:
         """The 3×3 rotation matrix, whose columns are this frame's axes in the parent frame."""
-        own = self.orientation
-        x, y, z, w = own.tolist() if isinstance(own, np.ndarray) else map(float, own)
+        x, y, z, w = floats(self.orientation)
         first = 1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)
         second = 2 * (x * y + z * w), 1 - 2 * (x * x + z * z), 2 * (y * z - x * w)
         third = 2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)
-        return np.array(first + second + third).reshape(3, 3)
+        return np.array(first + second + third, float).reshape(3, 3)
 
-    @cached_property
+    @property
     def heading(self) -> float:
         """The angle anticlockwise from +x to this frame's x axis, seen from above, in radians."""
-        return math.atan2(self.rotation[1, 0], self.rotation[0, 0])
+        x, y, z, w = floats(self.orientation)
+        return math.atan2(2 * (x * y + z * w), 1 - 2 * (y * y + z * z))
 
-    @cached_property
+    @property
     def tilt(self) -> float:
         """The angle between this frame's z axis and the vertical, in radians."""
-        return math.acos(min(1.0, max(-1.0, self.rotation[2, 2])))
+        x, y, _, _ = floats(self.orientation)
+        return math.acos(max(-1.0, 1 - 2 * (x * x + y * y)))
 
     @classmethod
     def from_angles(
@@ -72,8 +77,8 @@ class Pose:
 
         The rotations are about the fixed x, y and z axes in that order, as in URDF and SDF.
         """
-        cr, cp, cy = (math.cos(angle / 2) for angle in (roll, pitch, yaw))
-        sr, sp, sy = (math.sin(angle / 2) for angle in (roll, pitch, yaw))
+        cr, cp, cy = math.cos(roll / 2), math.cos(pitch / 2), math.cos(yaw / 2)
+        sr, sp, sy = math.sin(roll / 2), math.sin(pitch / 2), math.sin(yaw / 2)
         x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
         z, w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
         return cls(position, (x, y, z, w))
@@ -90,9 +95,10 @@ class Pose:
     @classmethod
     def from_turn(cls, turn: Vector, position: Vector = (0.0, 0.0, 0.0)) -> "Pose":
         """Return a pose from a rotation vector: the axis times the angle in radians."""
-        angle = math.hypot(*turn)
+        x, y, z = floats(turn)
+        angle = math.hypot(x, y, z)
         scale = math.sin(angle / 2) / angle if angle else 0.0
-        return cls(position, (*(scale * part for part in turn), math.cos(angle / 2)))
+        return cls(position, (scale * x, scale * y, scale * z, math.cos(angle / 2)))
 
     @classmethod
     def from_rotation(cls, rotation: ArrayLike, position: Vector = (0.0, 0.0, 0.0)) -> "Pose":
@@ -106,15 +112,17 @@ class Pose:
 
         The vector is expressed in the parent frame.
         """
-        *axis, w = (Pose(orientation=other.orientation) @ self.inverse()).orientation
-        sine = math.hypot(*axis)
-        angle = math.remainder(2 * math.atan2(sine, w), math.tau)
-        return np.multiply(axis, angle / sine if sine else 0.0)
+        x, y, z, w = floats(self.orientation)
+        x, y, z, w = _product(floats(other.orientation), (-x, -y, -z, w))
+        sine = math.hypot(x, y, z)
+        scale = math.remainder(2 * math.atan2(sine, w), math.tau) / sine if sine else 0.0
+        return np.array((scale * x, scale * y, scale * z))
 
     def inverse(self) -> "Pose":
         """Return the pose of the parent frame in this frame, which undoes `transform`."""
-        x, y, z, w = self.orientation
-        return Pose(-(self.rotation.T @ self.position), (-x, -y, -z, w))
+        (x, y, z, w), (east, north, up) = floats(self.orientation), floats(self.position)
+        back = -x, -y, -z, w
+        return Pose(_moved((-east, -north, -up), back, (0.0, 0.0, 0.0)), back)
 
     def transform(self, points: np.ndarray) -> np.ndarray:
         """Transform points from this frame to the parent frame.
@@ -125,19 +133,39 @@ class Pose:
         Returns:
             The coordinates in the parent frame, with the same shape.
         """
+        points = np.asarray(points)
+        if points.shape == (3,):
+            return _moved(points.tolist(), floats(self.orientation), floats(self.position))
         return points @ self.rotation.T + self.position
 
     def __matmul__(self, inner: "Pose") -> "Pose":
         """Compose two poses: return `inner`, which is given in this frame, in the parent frame."""
-        ax, ay, az, aw = self.orientation
-        bx, by, bz, bw = inner.orientation
-        orientation = (
-            aw * bx + ax * bw + ay * bz - az * by,
-            aw * by - ax * bz + ay * bw + az * bx,
-            aw * bz + ax * by - ay * bx + az * bw,
-            aw * bw - ax * bx - ay * by - az * bz,
-        )
-        return Pose(self.rotation @ inner.position + self.position, orientation)
+        own = floats(self.orientation)
+        position = _moved(floats(inner.position), own, floats(self.position))
+        return Pose(position, _product(own, floats(inner.orientation)))
+
+
+def _product(first: Sequence[float], second: Sequence[float]) -> tuple[float, float, float, float]:
+    """Return the product of two quaternions."""
+    (ax, ay, az, aw), (bx, by, bz, bw) = first, second
+    return (
+        aw * bx + ax * bw + ay * bz - az * by,
+        aw * by - ax * bz + ay * bw + az * bx,
+        aw * bz + ax * by - ay * bx + az * bw,
+        aw * bw - ax * bx - ay * by - az * bz,
+    )
+
+
+def _moved(point: Sequence[float], turn: Sequence[float], shift: Sequence[float]) -> np.ndarray:
+    """Return a point after it is rotated by a quaternion, and then shifted."""
+    (x, y, z), (a, b, c, w), (east, north, up) = point, turn, shift
+    tx, ty, tz = 2 * (b * z - c * y), 2 * (c * x - a * z), 2 * (a * y - b * x)
+    x, y, z = (
+        x + w * tx + b * tz - c * ty,
+        y + w * ty + c * tx - a * tz,
+        z + w * tz + a * ty - b * tx,
+    )
+    return np.array((x + east, y + north, z + up), float)
 
 
 class Contact(NamedTuple):
@@ -156,12 +184,20 @@ class Contact(NamedTuple):
 class LazyContacts(Sequence[Contact]):
     """Contacts that are decoded from an engine's raw data on first use, as most are never read."""
 
-    def __init__(self, decode: Callable[[], Sequence[Contact]]) -> None:
-        self._decode = decode
+    __slots__ = ("_arguments", "_decode", "_decoded")
 
-    @cached_property
+    def __init__(self, decode: Callable[..., Sequence[Contact]], *arguments: Any) -> None:
+        self._decode, self._arguments = decode, arguments
+        self._decoded: tuple[Contact, ...] | None = None
+
+    @property
     def _contacts(self) -> tuple[Contact, ...]:
-        return tuple(self._decode())
+        if self._decoded is None:
+            self._decoded = tuple(self._decode(*self._arguments))
+        return self._decoded
+
+    def __iter__(self) -> Iterator[Contact]:
+        return iter(self._contacts)
 
     def __getitem__(self, index: Any) -> Any:
         return self._contacts[index]
@@ -274,9 +310,20 @@ class BodyState:
     @classmethod
     def from_fields(cls, values: np.ndarray, **others: Any) -> "BodyState":
         """Build a state as `from_array` does, with any of the remaining fields."""
-        middle = (13 + len(values)) // 2
-        pose = Pose(values[:3], values[3:7])
-        return cls(pose, values[7:10], values[10:13], values[13:middle], values[middle:], **others)
+        # The frozen dataclass's own constructor would take a fiftieth of a MuJoCo step.
+        state, middle = object.__new__(cls), (13 + len(values)) // 2
+        own = state.__dict__
+        own["pose"], own["joint_efforts"] = Pose(values[:3], values[3:7]), NO_VALUES
+        own["linear_velocity"], own["angular_velocity"] = values[7:10], values[10:13]
+        own["joint_positions"], own["joint_velocities"] = values[13:middle], values[middle:]
+        own.update(others)
+        return state
+
+    def updated(self, **fields: Any) -> "BodyState":
+        """Return a copy with some fields changed, faster than `dataclasses.replace` does."""
+        state = object.__new__(type(self))
+        state.__dict__.update(self.__dict__, **fields)
+        return state
 
     def to_array(self) -> np.ndarray:
         """Return the flat array that `from_array` reads."""
@@ -290,9 +337,8 @@ class BodyState:
         Use it to express a body-fixed wrench in the world frame, when the wrench is held constant
         for the whole step.
         """
-        return Pose.from_turn(self.angular_velocity * (period / 2)) @ Pose(
-            orientation=self.pose.orientation
-        )
+        turn = Pose.from_turn(self.angular_velocity * (period / 2)).orientation
+        return Pose(orientation=_product(floats(turn), floats(self.pose.orientation)))
 
     def velocity_at(self, point: Vector) -> np.ndarray:
         """Return the velocity of a point fixed to the base link. Both are in the world frame."""
@@ -305,11 +351,14 @@ class PropStates(Mapping[str, BodyState]):
     def __init__(self, names: Sequence[str], array: np.ndarray) -> None:
         self.names, self.array = names, array
         """Rows of position, orientation, linear velocity and angular velocity."""
+        self._built: dict[str, BodyState] = {}
 
     def __getitem__(self, name: str) -> BodyState:
-        if name not in self.names:
-            raise KeyError(name)
-        return BodyState.from_array(self.array[self.names.index(name)])
+        if name not in self._built:
+            if name not in self.names:
+                raise KeyError(name)
+            self._built[name] = BodyState.from_fields(self.array[self.names.index(name)])
+        return self._built[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.names)

@@ -140,6 +140,8 @@ class Document:
 
     def _fill(self, node: Any, keys: Keys, pick: Pick) -> Any:
         """Return a copy of `node` with each distribution replaced by what `pick` returns."""
+        if node is None or type(node) in (float, int, str):
+            return node
         if isinstance(node, list):
             return [self._fill(item, (*keys, str(k)), pick) for k, item in enumerate(node)]
         if not isinstance(node, Mapping) or (len(keys) == 3 and keys[::2] == ("props", "vary")):

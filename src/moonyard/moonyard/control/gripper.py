@@ -1,7 +1,6 @@
 """The gripper controller, which moves the fingers or sets the latch, and finds what is held."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -28,6 +27,7 @@ class GripperController(Controller):
 
     def prepare(self) -> None:
         self._loose = [prop for prop in self.world.props if not prop.fixed]
+        self._planes: dict[str, list[np.ndarray]] = {}
         self._shut, self._holding, self._unfelt = False, "", 0.0
         self._opening = True
         fingers = self.robot.gripper.fingers
@@ -59,7 +59,7 @@ class GripperController(Controller):
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         self._holding = self._pinched(body) if self._pads else self._caught(body, props)
-        return replace(body, holding=self._holding)
+        return body.updated(holding=self._holding)
 
     def _pinched(self, body: BodyState) -> str:
         """Return the loose prop on which both fingers have come to rest, if any."""
@@ -90,12 +90,13 @@ class GripperController(Controller):
                 continue
             passing = math.hypot(*state.velocity_at(tool) - arm.tool_twist(body)[:3])
             is_slow = prop.name == self._holding or passing < CATCH_SPEED
-            if is_slow and _distance(prop, state.pose, tool) < reach:
+            if is_slow and self._distance(prop, state.pose, tool) < reach:
                 return prop.name
         return ""
 
-
-def _distance(prop: Prop, pose: Pose, point: np.ndarray) -> float:
-    """Return the distance from a prop to a point in the world frame."""
-    local = pose.inverse().transform(point[None])
-    return min(float(piece.distances(local).min()) for piece in prop.solid.hulls)
+    def _distance(self, prop: Prop, pose: Pose, point: np.ndarray) -> float:
+        """Return a point's distance from a prop, as `Hull.distances` measures it."""
+        if prop.name not in self._planes:
+            self._planes[prop.name] = [piece.planes() for piece in prop.solid.hulls]
+        local = np.array((*pose.inverse().transform(point).tolist(), 1.0))
+        return min(max(planes.dot(local).tolist()) for planes in self._planes[prop.name])

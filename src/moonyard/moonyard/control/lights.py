@@ -1,7 +1,5 @@
 """The switch of a robot's lights."""
 
-from dataclasses import replace
-
 from moonyard.control.controller import Actuation, Controller
 from moonyard.state import BodyState, Moment, PropStates, Vector
 
@@ -15,4 +13,4 @@ class LightsController(Controller):
             self._is_on = bool(controls[0] > 0)
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
-        return replace(body, lights=self._is_on)
+        return body.updated(lights=self._is_on)

@@ -1,7 +1,6 @@
 """The battery's charge, from what the robot draws and what its solar panels give."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -66,8 +65,8 @@ class PowerController(Controller):
         used = last.used + consumed * hours
         self._battery = Battery(charge, consumed, generated, sunlight, used, is_empty)
         if is_empty:
-            return replace(body, battery=self._battery, lights=False, collective=0.0)
-        return replace(body, battery=self._battery)
+            return body.updated(battery=self._battery, lights=False, collective=0.0)
+        return body.updated(battery=self._battery)
 
     def _motor_power(self, before: BodyState, body: BodyState) -> float:
         """Return the mechanical power that the motors gave in a step. Braking recovers nothing."""

@@ -1,7 +1,6 @@
 """Whether a robot's antenna has a line of sight to the Earth, and to the lander."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -36,7 +35,7 @@ class RadioController(Controller):
         eye = frame.transform(np.array(self._antenna.position, float))
         earth = world.sky.at(self._time, *eye[:2]).earth
         sees_earth = bool(earth and sky_share(world, eye, earth, POINT, (), props))
-        return replace(body, radio=RadioLinks(sees_earth, self._sees_lander(eye)))
+        return body.updated(radio=RadioLinks(sees_earth, self._sees_lander(eye)))
 
     def _sees_lander(self, eye: np.ndarray) -> bool:
         if self._lander is None:

@@ -1,7 +1,6 @@
 """The thrusters' controller, which converts a commanded wrench to thrust and tracks the fuel."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -25,15 +24,15 @@ class ThrusterController(Controller):
     def command(self, controls: Vector | None, now: Moment, actuation: Actuation) -> None:
         part = self.robot.thrusters
         thrusts = part.thrusts(np.zeros(6) if controls is None else controls)
-        needed = thrusts.sum() * self.period / part.settings.propulsion.exhaust_speed
+        needed = sum(thrusts.tolist()) * self.period / part.settings.propulsion.exhaust_speed
         if not (needed and self._fuel):
             return
         burnt = min(needed, self._fuel)
         gain = self._wet * -math.log1p(-burnt / (self._dry + self._fuel)) / needed
         self._fuel -= burnt
         axes = now.body.midway(self.period).rotation
-        wrench = gain * (part.effects @ thrusts).reshape(2, 3) @ axes.T
-        actuation.wrench = np.add(wrench.ravel(), actuation.wrench).tolist()
+        wrench = part.effects.dot(thrusts).reshape(2, 3).dot(axes.T).ravel().tolist()
+        actuation.wrench = [gain * own + k for own, k in zip(wrench, actuation.wrench, strict=True)]
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
-        return replace(body, fuel=float(self._fuel))
+        return body.updated(fuel=float(self._fuel))

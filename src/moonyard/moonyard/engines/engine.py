@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +13,7 @@ from moonyard.engines.reach import reach
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
 from moonyard.soil.ground import Circle, DeformableGround
-from moonyard.state import BRAKE, BodyState, Command, PropStates, State, WheelStates
+from moonyard.state import BRAKE, BodyState, Command, Contact, PropStates, State, WheelStates
 from moonyard.world import World
 
 MAX_COMMAND = 1e6
@@ -62,7 +61,10 @@ class Engine(ABC):
         """The names of the props that can move."""
         self._now: tuple[World, State] | None = None
         self._motors: list[list[Motor]] = []
-        self._updates = 0
+        self._updates, self._watch = 0, False
+        self.watched: list[list[Sequence[Contact]]] = []
+        """Each body's contacts in the physics steps of this control step, if `step` was asked to
+        watch them. Steps without any may be left out."""
 
     def reset(self, world: World, bodies: Sequence[Body]) -> State:
         """Start a new episode.
@@ -91,13 +93,16 @@ class Engine(ABC):
         self._now = world, state
         return state
 
-    def step(self, commands: Mapping[str, Command], updates: int | None = None) -> State:
+    def step(
+        self, commands: Mapping[str, Command], updates: int | None = None, watch: bool = False
+    ) -> State:
         """Begin a control step, and simulate it.
 
         Args:
             commands: The commands, by body name. A body with no command brakes.
             updates: The number of physics steps to take. By default it is the whole control step.
                 After fewer, call `resume` for the rest, which gives the same trajectory.
+            watch: Whether to keep the contacts of every physics step, in `watched`.
 
         Returns:
             The state after the step.
@@ -109,9 +114,9 @@ class Engine(ABC):
         """
         world, state = self._running()
         checked = self.check(commands)
-        drives = self._drives(checked, state, world.settings.control.period)
+        drives = self._drives(checked, state, self._period)
         circles = self._circles(state) if world.tiles else []
-        self._now = None
+        self._now, self._watch, self.watched = None, watch, []
         if circles and self.ground.lacks(circles):
             self._load_ground(world, state, circles)
         self._apply(checked, drives)
@@ -126,9 +131,9 @@ class Engine(ABC):
         """
         world, _ = self._running()
         self._now = None  # An interrupted step loses its result, so it must end the episode.
-        bodies, props = self._run(updates)
+        bodies, props = self._run_watching(updates) if self._watch else self._run(updates)
         self._updates += updates
-        time = self._updates / self._per_step * world.settings.control.period
+        time = self._updates / self._per_step * self._period
         state = State(time, dict(zip(self._bodies, bodies, strict=True)), props)
         self._now = world, state
         return state
@@ -222,6 +227,13 @@ class Engine(ABC):
             EngineError: The simulator diverged, died or hung.
         """
 
+    def _run_watching(self, updates: int) -> tuple[Sequence[BodyState], PropStates]:
+        """Do as `_run` does, and add the contacts of each physics step to `watched`."""
+        for _ in range(updates):
+            bodies, props = self._run(1)
+            self.watched.append([body.contacts for body in bodies])
+        return bodies, props
+
     @abstractmethod
     def _save(self) -> Any:
         """Return what `_restore` needs besides the bodies' states. It must be picklable."""
@@ -229,6 +241,9 @@ class Engine(ABC):
     @abstractmethod
     def _restore(self, snapshot: Snapshot) -> None:
         """Load a saved state into the simulator, and leave the snapshot unchanged."""
+
+    def tune_process(self) -> None:  # noqa: B027
+        """Change global settings for speed. Only a process of moonyard's own may call this."""
 
     def close(self) -> None:
         """Stop every process that this engine started. A later `reset` starts new ones."""
@@ -245,8 +260,9 @@ class Engine(ABC):
         self._loose = [prop.name for prop in world.props if not prop.fixed]
         self._motors = [motors_of(body, world.settings.physics.motor_strength) for body in bodies]
         self._updates, self._per_step = updates, world.settings.updates
+        self._period, self._watch, self.watched = world.settings.control.period, False, []
         if world.tiles:
-            world.tiles.robots, self._period = max(len(bodies), 1), world.settings.control.period
+            world.tiles.robots = max(len(bodies), 1)
             loose = (prop.solid.radius for prop in world.props if not prop.fixed)
             self._radii = [*map(reach, bodies), *loose]
 
@@ -287,5 +303,5 @@ def _at_start(body: Body, in_soil: bool) -> BodyState:
         raise MoonyardError(f"{body.name}: a start needs a finite position and a unit quaternion.")
     names = tuple(wheel.joint for wheel in body.wheels)
     return (
-        replace(state, wheels=WheelStates(names, *np.zeros((3, len(names))))) if in_soil else state
+        state.updated(wheels=WheelStates(names, *np.zeros((3, len(names))))) if in_soil else state
     )

@@ -15,7 +15,7 @@ from moonyard.seed import Seed
 from moonyard.sensors import timing
 from moonyard.sensors.observation_noise import ObservationNoise
 from moonyard.sensors.suite import SensorSuite
-from moonyard.state import BRAKE, BodyState, Command, Contact, Moment, Pose, State
+from moonyard.state import BRAKE, BodyState, Command, Contact, LazyContacts, Moment, Pose
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.surface import check_start
 from moonyard.tasks.selection import check_fit
@@ -82,7 +82,7 @@ class EpisodeLoop:
             )
             sensors = SensorSuite(self.world, robot, seed.child("sensors"), self.ground)
             self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
-        self._record({}, False, [])
+        self._record({}, False)
         if isinstance(engine, RemoteEngine):  # Its simulator controls the robots from here on.
             self._controllers = {}
 
@@ -105,62 +105,66 @@ class EpisodeLoop:
         the histories, rewards and outcomes.
         """
         episodes = self.robot_episodes
-        computed = {
-            name: controller.compute_command(commands.get(name, BRAKE), episodes[name].history)
-            for name, controller in self._controllers.items()
-        }
-        # A remote engine's simulator watches for brief contacts itself.
-        watching = any(episodes[name].task.may_touch(episodes[name].now) for name in computed)
-        stride, earlier = 1 if watching else self.stride, []
-        self.state = self.engine.step({**commands, **computed}, stride)
-        for updates in range(stride, self._updates, stride):
-            earlier += [self.state] * watching
-            if updates % self.stride == 0:
-                for robot_episode, moment in self._moments(self._with_lights(), commands):
-                    robot_episode.samples.append(moment)
-                yield
-            self.state = self.engine.resume(stride)
-        self._record(commands, repeated, earlier)
+        computed, watch = dict(commands), False
+        # A remote engine's simulator has the controllers, and watches for brief contacts itself.
+        for name, controller in self._controllers.items():
+            history = episodes[name].history
+            computed[name] = controller.compute_command(commands.get(name, BRAKE), history)
+            watch = watch or episodes[name].task.may_touch(history[-1])
+        self.state = self.engine.step(computed, self.stride, watch)
+        for _ in range(self.stride, self._updates, self.stride):
+            bodies = self._with_lights()
+            for name, robot_episode in episodes.items():
+                robot_episode.samples.append(self._moment(name, bodies, commands))
+            yield
+            self.state = self.engine.resume(self.stride)
+        self._record(commands, repeated)
         yield
 
     def _with_lights(self) -> Mapping[str, BodyState]:
         """Return the engine's bodies within a control step, with the lights as it began."""
         bodies = self.state.bodies.items()
         return {
-            k: replace(one, lights=True) if self.robot_episodes[k].body.lights else one
+            k: one.updated(lights=True) if self.robot_episodes[k].body.lights else one
             for k, one in bodies
         }
 
-    def _record(
-        self, commands: Mapping[str, Command], repeated: bool, earlier: list[State]
-    ) -> None:
+    def _record(self, commands: Mapping[str, Command], repeated: bool) -> None:
         bodies = dict(self.state.bodies)
-        for name, controller in self._controllers.items():
-            bodies[name] = controller.report(bodies[name], self.state.props)
-            if earlier:
-                bodies[name] = _with_brief_contacts(
-                    bodies[name], [one.bodies[name] for one in earlier]
-                )
-        for robot_episode, moment in self._moments(bodies, commands):
-            robot_episode.record(moment, repeated)
-
-    def _moments(
-        self, bodies: Mapping[str, BodyState], commands: Mapping[str, Command]
-    ) -> Iterator[tuple[RobotEpisode, Moment]]:
-        time, props = self.state.time, self.state.props
+        for index, (name, controller) in enumerate(self._controllers.items()):
+            bodies[name] = body = controller.report(bodies[name], self.state.props)
+            if watched := self.engine.watched:
+                earlier = [contacts[index] for contacts in watched]
+                bodies[name] = body.updated(contacts=WatchedContacts(body.contacts, earlier))
         for name, robot_episode in self.robot_episodes.items():
-            others = tuple(body for other, body in bodies.items() if other != name)
-            command = commands.get(name, BRAKE)
-            yield robot_episode, Moment(time, bodies[name], command, others, props, self.period)
+            robot_episode.record(self._moment(name, bodies, commands), repeated)
+
+    def _moment(
+        self, name: str, bodies: Mapping[str, BodyState], commands: Mapping[str, Command]
+    ) -> Moment:
+        state, command = self.state, commands.get(name, BRAKE)
+        others = tuple(bodies[k] for k in bodies if k != name) if len(bodies) > 1 else ()
+        return Moment(state.time, bodies[name], command, others, state.props, self.period)
 
 
-def _with_brief_contacts(body: BodyState, earlier: Sequence[BodyState]) -> BodyState:
-    """Add the strongest contact of each link with anything that it has stopped touching."""
-    lasting = {(contact.link, contact.other) for contact in body.contacts}
-    every = (contact for state in earlier for contact in state.contacts)
+class WatchedContacts(LazyContacts):
+    """A step's last contacts, and the strongest of each link with anything it stopped touching."""
+
+    def __init__(self, last: Sequence[Contact], earlier: Sequence[Sequence[Contact]]) -> None:
+        super().__init__(_with_brief_contacts, last, earlier)
+        self._last = last
+
+    def __bool__(self) -> bool:
+        return bool(self._last) or bool(len(self))
+
+
+def _with_brief_contacts(
+    last: Sequence[Contact], earlier: Sequence[Sequence[Contact]]
+) -> list[Contact]:
+    lasting = {(contact.link, contact.other) for contact in last}
+    every = (contact for contacts in earlier for contact in contacts)
     ended = sorted((one for one in every if (one.link, one.other) not in lasting), key=_strength)
-    brief = {(contact.link, contact.other): contact for contact in ended}
-    return replace(body, contacts=(*body.contacts, *brief.values()))
+    return [*last, *{(contact.link, contact.other): contact for contact in ended}.values()]
 
 
 def _strength(contact: Contact) -> float:

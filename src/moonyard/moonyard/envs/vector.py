@@ -1,6 +1,7 @@
 """The Gymnasium vector environment that `gymnasium.make_vec` returns."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -13,6 +14,8 @@ from moonyard.envs.core import METADATA
 from moonyard.envs.env import metadata
 from moonyard.envs.pool import EnvPool, stacked
 from moonyard.errors import MoonyardError, suggest
+
+NUMBERS = int, float, np.number, np.bool_, np.ndarray
 
 
 class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
@@ -121,25 +124,24 @@ class MoonyardVectorEnv(VectorEnv[Any, Any, Any]):
 
     def _columns(self, infos: Mapping[int, Mapping[str, Any]]) -> dict[str, Any]:
         """Batch infos as Gymnasium does, with an array and a mask per key, but faster."""
-        by_key: dict[str, dict[int, Any]] = {}
-        for index, info in infos.items():
-            for key, value in info.items():
-                by_key.setdefault(key, {})[index] = value
         columns: dict[str, Any] = {}
-        for key, given in by_key.items():
-            rows, values = list(given), list(given.values())
+        for key in dict.fromkeys(chain.from_iterable(infos.values())):
+            rows = [index for index, info in infos.items() if key in info]
+            values = [infos[index][key] for index in rows]
             columns[f"_{key}"] = _column(self.num_envs, rows, [True] * len(rows))
-            if key != "final_obs" and all(isinstance(value, dict) for value in values):
-                columns[key] = self._columns(given)
+            if key != "final_obs" and _are_all(values, dict):
+                columns[key] = self._columns(dict(zip(rows, values, strict=True)))
             else:
                 columns[key] = _column(self.num_envs, rows, values, key == "final_obs")
         return columns
 
 
+def _are_all(values: Sequence[Any], kinds: Any) -> bool:
+    return all(issubclass(kind, kinds) for kind in set(map(type, values)))
+
+
 def _column(length: int, rows: list[int], values: Sequence[Any], boxed: bool = False) -> np.ndarray:
-    if boxed or not all(
-        isinstance(value, int | float | np.number | np.bool_ | np.ndarray) for value in values
-    ):
+    if boxed or not _are_all(values, NUMBERS):
         column = np.full(length, None, object)
         for row, value in zip(rows, values, strict=True):
             column[row] = value

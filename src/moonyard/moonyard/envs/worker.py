@@ -1,15 +1,20 @@
 """The environments that one worker of a vector environment steps."""
 
+import gc
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import cloudpickle
 import gymnasium
+import numpy as np
 from gymnasium.wrappers import TimeLimit
 
 from moonyard.envs.factory import EnvFactory
 from moonyard.errors import DrawError, EngineError
+
+YOUNG_OBJECTS = 50_000
+"""The garbage collector runs after this many new objects. Histories keep many, and in no cycles."""
 
 
 class StepResult(NamedTuple):
@@ -18,6 +23,27 @@ class StepResult(NamedTuple):
     terminated: bool
     truncated: bool
     info: dict[str, Any]
+
+
+class Results(list[Any]):
+    """A worker's results. They are pickled with their arrays stacked, which is much faster."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if not all(type(one) is StepResult and type(one.observation) is np.ndarray for one in self):
+            return list, (list(self),)
+        observations = np.array([one.observation for one in self])
+        positions = np.array([one.info["position"] for one in self])
+        others = [(*one[1:4], {**one.info, "position": None}) for one in self]
+        return _unstacked, (observations, positions, others)
+
+
+def _unstacked(
+    observations: np.ndarray, positions: np.ndarray, others: list[tuple[Any, ...]]
+) -> list[StepResult]:
+    results = [StepResult(one, *rest) for one, rest in zip(observations, others, strict=True)]
+    for result, position in zip(results, positions, strict=True):
+        result.info["position"] = position
+    return results
 
 
 class ResetRequest(NamedTuple):
@@ -48,6 +74,7 @@ class EnvWorker:
     def __init__(self, env_factory: EnvFactory, max_episode_steps: int | None) -> None:
         self._env_factory, self._max_episode_steps = env_factory, max_episode_steps
         self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
+        gc.set_threshold(YOUNG_OBJECTS)
 
     def run(self, requests: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
         """Run each request on the environment with its index, and return the results.
@@ -55,7 +82,7 @@ class EnvWorker:
         No request is started after `seconds`, so there may be fewer results than requests. This
         lets the parent distinguish a busy worker from a hung one.
         """
-        results, deadline = [], time.monotonic() + seconds
+        results, deadline = Results(), time.monotonic() + seconds
         for index, request in requests:
             env = self._envs[index] if index in self._envs else self._make(index)
             results.append(self._handle(env, request))
@@ -69,6 +96,7 @@ class EnvWorker:
 
     def _make(self, index: int) -> gymnasium.Env[Any, Any]:
         env, limit = self._env_factory.build(), self._max_episode_steps
+        env.core.engine.tune_process()
         self._envs[index] = TimeLimit(env, limit) if limit else env
         return self._envs[index]
 

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from moonyard.robots.model import IDENTITY, Joint, Model
+from moonyard.runtime.compiled import compiled
+from moonyard.runtime.vectors import ZERO, Vec, add, cross, dot, get, put, scaled
 from moonyard.state import Pose, Vector
 
 SINGULAR = 0.06
@@ -17,6 +19,14 @@ Lengths in the Jacobian are in units of the chain's length.
 """
 NULL_SPACE_GAIN = 0.5
 """The null-space gain, in 1/s, that pulls redundant joints towards home while the tool moves."""
+ROW = np.dtype(
+    [
+        ("origin", "f8", 7),  # The position and the quaternion in the previous joint's child link.
+        ("axis", "f8", 3),
+        ("slides", "i8"),
+        *((name, "f8") for name in ("low", "high", "velocity")),
+    ]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +61,16 @@ class Chain:
         return np.array(self.frames(np.zeros(len(self.joints)))[1].position)
 
     def tool(self, positions: Vector) -> Pose:
-        return self.frames(positions)[-1]
+        *position, x, y, z, w = _frames(self._table, np.array(positions, float))[-1].tolist()
+        return Pose(np.array(position), (x, y, z, w))
+
+    def frames(self, positions: Vector) -> list[Pose]:
+        """Return the pose of each joint's child link, followed by the tool's."""
+        return [Pose(row[:3], row[3:]) for row in _frames(self._table, np.array(positions, float))]
 
     def jacobian(self, positions: Vector) -> np.ndarray:
         """Return the (6, n) matrix from joint speeds to the tool's linear and angular velocity."""
-        *frames, tool = self.frames(positions)
-        axes = np.array([f.rotation @ j.axis for f, j in zip(frames, self.joints, strict=True)])
-        arms = tool.position - np.array([frame.position for frame in frames])
-        slides = np.array([[joint.kind == "prismatic"] for joint in self.joints])
-        return np.hstack([np.where(slides, axes, np.cross(axes, arms)), axes * ~slides]).T
+        return _jacobian(self._table, np.array(positions, float))
 
     def speeds(
         self, positions: np.ndarray, twist: Vector, home: Vector, limit: float, period: float
@@ -69,28 +80,92 @@ class Chain:
         The joints stay within their position limits. The whole motion is slowed so that no joint
         is faster than `limit` or than its own velocity limit.
         """
-        speeds = np.zeros(len(self.joints))
-        fastest = np.minimum(limit, [joint.velocity for joint in self.joints])
-        scale = np.repeat([1 / self.length, 1.0], 3)
-        wanted, (low, high) = scale * twist, np.transpose([joint.limits for joint in self.joints])
-        leaning = NULL_SPACE_GAIN * min(1.0, 10 * math.hypot(*wanted)) * (home - positions)
-        leaning *= min(1.0, fastest.min())  # or a slow arm would spend all its speed on this
-        free = np.ones(len(speeds), bool)
-        # The second pass is taken at the middle of the step, so that the tool goes straight.
-        for _ in range(2 if wanted.any() else 0):
-            jacobian = scale[:, None] * self.jacobian(positions + speeds * period / 2) * free
-            left, values, right = np.linalg.svd(jacobian, full_matrices=False)
-            inverse = right.T * (values / np.maximum(values, SINGULAR) ** 2) @ left.T
-            speeds = inverse @ wanted + free * leaning - right.T @ (right @ (free * leaning))
-            speeds /= max(1.0, (abs(speeds) / fastest).max())
-            ends = positions + speeds * period
-            free &= (low < ends) & (ends < high)
-        return np.clip(speeds, (low - positions) / period, (high - positions) / period)
+        given = np.array(positions, float), np.array(twist, float), np.array(home, float)
+        return _speeds(self._table, *given, self.length, float(limit), float(period))
 
-    def frames(self, positions: Vector) -> list[Pose]:
-        """Return the pose of each joint's child link, followed by the tool's."""
-        frames, pose = [], IDENTITY
-        for joint, offset, position in zip(self.joints, self.offsets, positions, strict=False):
-            pose = (pose if offset is IDENTITY else pose @ offset) @ joint.pose(position)
-            frames.append(pose)
-        return [*frames, pose @ self.offsets[-1]]
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """A ROW for each joint, and one for the tool."""
+        table = np.zeros(len(self.offsets), ROW)
+        for row, joint, offset in zip(table, self.joints, self.offsets, strict=False):
+            origin = offset @ joint.origin
+            row["origin"], row["axis"] = (*origin.position, *origin.orientation), joint.axis
+            row["slides"], row["velocity"] = joint.kind == "prismatic", joint.velocity
+            row["low"], row["high"] = joint.limits
+        table[-1]["origin"] = *self.offsets[-1].position, *self.offsets[-1].orientation
+        return table
+
+
+@compiled
+def _frames(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """Return the position and the quaternion (n + 1, 7) of each child link, and of the tool."""
+    frames, place, turn = np.empty((len(table), 7)), ZERO, (0.0, 0.0, 0.0, 1.0)
+    for k, row in enumerate(table):
+        place = add(place, _rotated(turn, get(row.origin)))
+        turn = _product(turn, get(row.origin, 3), row.origin[6])
+        position = positions[k] if k < len(positions) else 0.0
+        if row.slides:
+            place = add(place, _rotated(turn, get(row.axis)), position)
+        else:
+            sin, cos = math.sin(position / 2), math.cos(position / 2)
+            turn = _product(turn, scaled(get(row.axis), sin), cos)
+        put(frames[k], place)
+        frames[k, 3], frames[k, 4], frames[k, 5], frames[k, 6] = turn
+    return frames
+
+
+@compiled
+def _rotated(turn: Any, vector: Vec) -> Vec:
+    return add(vector, cross(get(turn), add(cross(get(turn), vector), vector, turn[3])), 2.0)
+
+
+@compiled
+def _product(turn: Any, axis: Vec, w: float) -> tuple[float, float, float, float]:
+    """Return a quaternion times another, which is given as its vector part and its w."""
+    x, y, z = add(add(cross(get(turn), axis), axis, turn[3]), get(turn), w)
+    return x, y, z, turn[3] * w - dot(get(turn), axis)
+
+
+@compiled
+def _jacobian(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    frames, jacobian = _frames(table, positions), np.zeros((6, len(table) - 1))
+    for k in range(len(table) - 1):
+        axis = _rotated(frames[k, 3:], get(table[k].axis))
+        if table[k].slides:
+            put(jacobian[:, k], axis)
+        else:
+            put(jacobian[:, k], cross(axis, add(get(frames[-1]), get(frames[k]), -1.0)))
+            put(jacobian[3:, k], axis)
+    return jacobian
+
+
+@compiled
+def _speeds(
+    table: np.ndarray,
+    positions: np.ndarray,
+    twist: np.ndarray,
+    home: np.ndarray,
+    length: float,
+    limit: float,
+    period: float,
+) -> np.ndarray:
+    low, high = table["low"][:-1], table["high"][:-1]
+    speeds, fastest = np.zeros(len(positions)), np.minimum(limit, table["velocity"][:-1])
+    scale = np.array([1 / length, 1 / length, 1 / length, 1.0, 1.0, 1.0])
+    wanted = scale * twist
+    size = math.sqrt((wanted * wanted).sum())
+    leaning = NULL_SPACE_GAIN * min(1.0, 10 * size) * (home - positions)
+    leaning *= min(1.0, fastest.min())  # or a slow arm would spend all its speed on this
+    free = np.ones(len(speeds))
+    # The second pass is taken at the middle of the step, so that the tool goes straight.
+    for _ in range(2 if size else 0):
+        jacobian = scale.reshape(6, 1) * _jacobian(table, positions + speeds * period / 2) * free
+        left, values, right = np.linalg.svd(jacobian, full_matrices=False)
+        speeds = free * leaning
+        for k, value in enumerate(values):
+            along = (left[:, k] * wanted).sum() * value / max(value, SINGULAR) ** 2
+            speeds += (along - (right[k] * free * leaning).sum()) * right[k]
+        speeds /= max(1.0, (np.abs(speeds) / fastest).max())
+        ends = positions + speeds * period
+        free *= (low < ends) & (ends < high)
+    return np.minimum(np.maximum(speeds, (low - positions) / period), (high - positions) / period)

@@ -40,7 +40,11 @@ class Robot:
 
     def has(self, part: str) -> bool:
         """Return whether the robot has a part, such as "drive" or "arm"."""
-        return any(one.name == part for one in self.parts)
+        return part in self._part_names
+
+    @cached_property
+    def _part_names(self) -> frozenset[str]:
+        return frozenset(part.name for part in self.parts)
 
     def part(self, kind: type[Kind]) -> Kind:
         """Return one of the robot's parts, or raise MoonyardError if it has none of that kind."""
@@ -202,6 +206,11 @@ class Robot:
     def hull(self) -> np.ndarray:
         """Points (k, 3) on the colliders at the initial joint positions, in the base frame."""
         return self.model.outline((link.name for link in self.model.links), self.home)
+
+    @cached_property
+    def extent(self) -> float:
+        """The radius of a sphere about the base frame that holds the `hull`, in m."""
+        return float(np.linalg.norm(self.hull, axis=1).max())
 
     @cached_property
     def outline(self) -> ConvexHull:

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -13,7 +12,8 @@ from moonyard.runtime.scratch import Scratch
 
 try:
     import numba
-    from numba.core import event
+    from numba.core import event, types
+    from numba.experimental import structref
 except Exception as error:  # numba raises AttributeError with coverage older than 7.6.1
     raise MoonyardError(
         f"numba cannot be imported ({describe(error)}). "
@@ -43,18 +43,37 @@ def kernel(function: Callable[..., Any]) -> Any:
 def exact_kernel(function: Callable[..., Any] | None = None, inline: bool = False) -> Any:
     """Compile a function that runs at every physics step, and so must not allocate.
 
-    Unlike `kernel`, it rounds as IEEE 754 says, whichever function calls it.
+    Unlike `kernel`, it rounds as IEEE 754 says, whichever function calls it. A small function that
+    takes a tuple of arrays should be `inline`, since a call copies every array's description.
     """
     options = {"_nrt": False, "nogil": True, "forceinline": inline, "fastmath": False}
     return compiled(function, error_model="numpy", **options)
 
 
-def bound(function: Any, *arguments: Any) -> Callable[[], Any]:
-    """Return a compiled function with its arguments, to be called many times.
+@structref.register
+class _BoxedType(types.StructRef):
+    pass
 
-    numba would otherwise find their types at each call, which is slow for tuples of records.
+
+class Boxed(structref.StructRefProxy):
+    """A tuple of arrays in numba's own layout, which compiled code reads as `value`.
+
+    Passing the tuple itself would convert each of its arrays at every call. A box shares the
+    arrays' memory, and cannot be pickled or copied.
     """
-    return partial(function.compile(tuple(map(numba.typeof, arguments))), *arguments)
+
+    value: Any
+
+    def __new__(cls, value: Any) -> "Boxed":
+        return _boxed(value)
+
+
+structref.define_proxy(Boxed, _BoxedType, ["value"])
+
+
+def callback(signature: str, function: Callable[..., Any]) -> Any:
+    """Like `numba.cfunc`, for a C library to call. The machine code is cached on disk."""
+    return numba.cfunc(signature, cache=True)(function)
 
 
 def vectorized(signature: str) -> Any:
@@ -101,4 +120,11 @@ def _temporary_cache() -> Scratch | None:
 
 
 _CACHE = _temporary_cache()
+
+
+@compiled
+def _boxed(value: Any) -> Any:
+    return Boxed(value)
+
+
 event.register("numba:compile", _CompilationNotice())

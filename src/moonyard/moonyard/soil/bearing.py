@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
-from moonyard.soil.properties import Properties, loosened
-from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
-from moonyard.soil.vectors import (
+from moonyard.runtime.vectors import (
     UP,
     ZERO,
     Vec,
@@ -30,12 +28,17 @@ from moonyard.soil.vectors import (
     unit,
     velocity_at,
 )
+from moonyard.soil.properties import Properties, loosened
+from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
 
 ITERATIONS = 6
 CORRECTION = 0.4
 """The fraction of a position error that one physics step removes."""
 NEAR = 1e-3
 """A point this close above the ground, in m, may be pushed onto it by another's force."""
+FAR, STEEPEST = 0.05, 3.0
+"""The ground is not looked up under a point that is this far above it, in m. The point is taken to
+close in on it at this multiple of its link's speed."""
 
 LINK = np.dtype(
     [
@@ -52,6 +55,7 @@ LINK = np.dtype(
         ("carried", "f8", (2, 3)),  # The estimated force and torque that other links lay on it.
         ("setback", "f8", 3),  # How far from a tool's points they meet the floor of its cut.
         ("unprinted", "f8"),  # How far it has moved since it was last printed.
+        ("has_waited", "i8"),  # Whether it has moved unseen since its points' depths were found.
         ("wait", "i8"),  # The steps for which it cannot reach the ground.
     ]
 )
@@ -96,10 +100,16 @@ def bearing_force(
     own = range(link.points[0], link.points[1])
     centre = rotated(motion, get(link.centre), 1.0)
     gap, has_near = math.inf, False
+    closing = STEEPEST * step * (norm(get(motion, 7)) + link.reach * norm(get(motion, 10)))
     for k in own:
         point = points[k]
-        _prepare(surface, usual, link, point, motion, centre, step)
+        if point.depth + 2 * closing < -FAR and not (link.has_waited or link.is_tool):
+            point.depth += closing  # This bound is enough, until it comes near the ground.
+        else:
+            _prepare(surface, usual, link, point, motion, centre, step)
         gap, has_near = min(gap, -point.depth), has_near or point.is_near != 0
+
+    link.has_waited = 0
 
     # These are the velocities that the link would have after this step, without the soil.
     linear = add(velocity_at(motion, centre), UP, -usual.gravity * step)
@@ -131,7 +141,7 @@ def bearing_force(
     return 0.0 if has_near else max(gap, 1e-9)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _spin(link: Any, motion: np.ndarray, torque: Vec) -> Vec:
     """Return the angular acceleration that a torque gives a link by itself."""
     local, rows = rotated(motion, torque, -1.0), link.inverse_inertia
@@ -139,7 +149,7 @@ def _spin(link: Any, motion: np.ndarray, torque: Vec) -> Vec:
     return rotated(motion, own, 1.0)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _prepare(
     surface: Surface,
     usual: Properties,
@@ -206,7 +216,7 @@ def _speed(point: Any, axis: int, linear: Vec, angular: Vec) -> float:
     return dot(get(point.axes[axis]), linear) + dot(get(point.levers[axis]), angular)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _improve(point: Any, linear: Vec, angular: Vec, step: float) -> Vec:
     """Solve for one point's loads with the others' held fixed, and return their change."""
     before, gap = get(point.loads), point.floor - point.depth
@@ -226,7 +236,7 @@ def _improve(point: Any, linear: Vec, angular: Vec, step: float) -> Vec:
     return add(get(point.loads), before, -1.0)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _finish(point: Any, linear: Vec, angular: Vec, step: float) -> None:
     """Set a point's force, and let the soil under it yield if it has been overloaded."""
     load, first, second = get(point.loads)

@@ -139,7 +139,9 @@ class _Builder:
                 middle = (centres.min(axis=0) + centres.max(axis=0)) / 2
                 size = np.linalg.norm(centres - middle, axis=1).max() + radius
                 span = self._plane_count, self._plane_count + len(planes)
-                self._rows[SHAPE].append(_records(SHAPE, centre=middle, reach=size, planes=span))
+                rows = self._point_count - len(centres), self._point_count
+                record = _records(SHAPE, centre=middle, reach=size, points=rows, planes=span)
+                self._rows[SHAPE].append(record)
                 self._planes.append(planes)
                 self._plane_count += len(planes)
         mass = max(inertial.mass, 1e-6)

@@ -6,6 +6,20 @@ from typing import Any
 import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
+from moonyard.runtime.vectors import (
+    UP,
+    ZERO,
+    Vec,
+    add,
+    dot,
+    get,
+    push,
+    put,
+    rotated,
+    scaled,
+    unit,
+    velocity_at,
+)
 from moonyard.soil.properties import Properties, loosened
 from moonyard.soil.surface import (
     AREA,
@@ -22,20 +36,6 @@ from moonyard.soil.surface import (
     looseness_at,
     surface_height,
     writable,
-)
-from moonyard.soil.vectors import (
-    UP,
-    ZERO,
-    Vec,
-    add,
-    dot,
-    get,
-    push,
-    put,
-    rotated,
-    scaled,
-    unit,
-    velocity_at,
 )
 
 STRIPS = 5

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from moonyard.runtime.compiled import compiled
+from moonyard.runtime.compiled import Boxed, compiled, exact_kernel
 from moonyard.soil.properties import UNIFORM, soil_map
 from moonyard.soil.surface import (
     AREA,
@@ -45,6 +45,7 @@ class DeformableGround:
 
     _tiles: Tiles | None = None
     """A pickled copy has only the streamed tiles that were loaded."""
+    _boxed: tuple[Surface, Boxed] | None = None
 
     def __init__(self, world: World, is_loose: bool = False) -> None:
         self._world, self._is_loose, self._tiles = world, is_loose, world.tiles
@@ -98,8 +99,15 @@ class DeformableGround:
         """Return the `height_at` the points in two flat arrays."""
         tiles = self._tiles
         heights = tiles.heights_at(x, y) if tiles else np.zeros(len(x))
-        _add_surface(heights, self.surface, x, y, tiles is None)
+        _add_surface(heights, self.boxed, x, y, tiles is None)
         return heights
+
+    @property
+    def boxed(self) -> Boxed:
+        """The `surface`, for a compiled function that is called at every step."""
+        if self._boxed is None or self._boxed[0] is not self.surface:
+            self._boxed = self.surface, Boxed(self.surface)
+        return self._boxed[1]
 
     def volume(self, x: float = 0.0, y: float = 0.0, radius: float = np.inf) -> float:
         """Return the volume of soil that a circle has gained, which is negative if it was dug out.
@@ -163,9 +171,16 @@ def _squares(regions: Sequence[Region], is_loose: bool) -> Squares:
 
 @compiled
 def _add_surface(
-    heights: np.ndarray, surface: Surface, x: np.ndarray, y: np.ndarray, with_base: bool
+    heights: np.ndarray, boxed: Boxed, x: np.ndarray, y: np.ndarray, with_base: bool
 ) -> None:
     """Add the offsets at some points to `heights`, and `with_base` the undisturbed ground too."""
+    _add_heights(heights, boxed.value, x, y, with_base)
+
+
+@exact_kernel
+def _add_heights(
+    heights: np.ndarray, surface: Surface, x: np.ndarray, y: np.ndarray, with_base: bool
+) -> None:
     for k in range(len(x)):
         if np.isnan(x[k]) or np.isnan(y[k]):
             heights[k] = np.nan

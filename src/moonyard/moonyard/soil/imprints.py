@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
+from moonyard.runtime.vectors import Vec, add, dot, get, put, rotated, unit
 from moonyard.soil.surface import CELL, Surface, base_height, cell, change, deposit, press
-from moonyard.soil.vectors import Vec, add, dot, get, put, rotated, unit
 
 DEEPER = 5e-4
 """A body is printed again once it has sunk by this much more, in m."""
@@ -15,13 +15,14 @@ SMOOTH = 1e-4
 """A ridge lower than this, in m, is not flattened."""
 BURIED, MAX_DEPTH = 1.1, 0.25
 """Soil closes over a wheel that is deeper than this many radii, and a collider this deep in m."""
-MAX_REACH = 4.0
-"""A collider with a larger radius than this, in m, leaves no print."""
+MAX_REACH, CLEAR = 4.0, 0.04
+"""A collider leaves no print if its radius, or the height of all its points, is above this, in m."""
 
 SHAPE = np.dtype(
     [
         ("centre", "f8", 3),
         ("reach", "f8"),  # The radius of a bounding sphere.
+        ("points", "i8", 2),  # The start and the end of its points, which include its corners.
         ("planes", "i8", 2),  # The start and the end of a hull's planes. A sphere has none.
     ]
 )
@@ -72,7 +73,7 @@ def leave_rut(
         deposit(surface, x + along * cos - out * sin, y + along * sin + out * cos, thrown / 3)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _flatten(surface: Surface, i: int, j: int, east: int, north: int) -> None:
     """Spread a ridge of spoil at a cell onto the two beside it, as a wheel that rolls over it does."""
     own, first, second = (
@@ -88,20 +89,24 @@ def _flatten(surface: Surface, i: int, j: int, east: int, north: int) -> None:
 
 
 @exact_kernel
-def leave_print(surface: Surface, shape: Any, planes: np.ndarray, motion: np.ndarray) -> None:
+def leave_print(
+    surface: Surface, shape: Any, points: np.ndarray, planes: np.ndarray, motion: np.ndarray
+) -> None:
     """Press the underside of a convex collider into the ground, and put the spoil around it."""
     centre, reach = add(get(motion), rotated(motion, get(shape.centre), 1.0)), shape.reach
-    if reach > MAX_REACH or centre[2] - 2 * reach > base_height(surface, centre[0], centre[1]) + 1:
+    left, right, bottom, top, depth = math.inf, -math.inf, math.inf, -math.inf, -math.inf
+    for k in range(shape.points[0], shape.points[1]):
+        x, y, _ = add(get(motion), rotated(motion, get(points[k].centre), 1.0))
+        left, right = min(left, x - points[k].radius), max(right, x + points[k].radius)
+        bottom, top = min(bottom, y - points[k].radius), max(top, y + points[k].radius)
+        depth = max(depth, points[k].depth)
+    if reach > MAX_REACH or depth < -CLEAR:
         return
     east, north = rotated(motion, (1.0, 0.0, 0.0), -1.0), rotated(motion, (0.0, 1.0, 0.0), -1.0)
     up = rotated(motion, (0.0, 0.0, 1.0), -1.0)
     volume = count = sx = sy = sxx = sxy = syy = 0.0
-    for j in range(
-        math.ceil((centre[1] - reach) / CELL), math.floor((centre[1] + reach) / CELL) + 1
-    ):
-        for i in range(
-            math.ceil((centre[0] - reach) / CELL), math.floor((centre[0] + reach) / CELL) + 1
-        ):
+    for j in range(math.ceil(bottom / CELL), math.floor(top / CELL) + 1):
+        for i in range(math.ceil(left / CELL), math.floor(right / CELL) + 1):
             x, y = i * CELL - centre[0], j * CELL - centre[1]
             if x * x + y * y >= reach**2:
                 continue

@@ -4,21 +4,21 @@ An engine fills in the motion of some links before each physics step, and applie
 come back. It has no ground of its own, so nothing else depends on the engine.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from moonyard.runtime.compiled import compiled, exact_kernel
+from moonyard.runtime.compiled import Boxed, compiled, exact_kernel
+from moonyard.runtime.vectors import get, norm, put
 from moonyard.soil.bearing import bearing_force
 from moonyard.soil.digging import tool_force
 from moonyard.soil.imprints import DEEPER, leave_print
 from moonyard.soil.properties import Properties
 from moonyard.soil.relaxation import relax
 from moonyard.soil.surface import CELL, CLOCK, Surface
-from moonyard.soil.vectors import get, norm, put
 from moonyard.soil.wheels import wheel_force
 from moonyard.state import GROUND, Contact, LazyContacts, WheelStates
 
@@ -68,34 +68,54 @@ class SoilModel:
     def report(self) -> np.ndarray:
         """Return the results of the last step as one array, which `fields` reads."""
         arrays = self.arrays
-        return _report(arrays.wheels, arrays.tools, arrays.points, arrays.constants[6])
+        return _report(arrays.wheels, arrays.tools, arrays.points, self._density)
 
-    def fields(
-        self, report: np.ndarray, robot: int, others: Callable[[], Iterable[Contact]]
-    ) -> dict[str, Any]:
+    def fields(self, report: np.ndarray, robot: int, others: Sequence[Contact]) -> dict[str, Any]:
         """Return the fields of a robot's `BodyState` that the soil sets.
 
-        `others` returns its contacts with anything else.
+        `others` holds its contacts with anything else.
         """
         (names, span, tool), count = self.members[robot], len(self.arrays.wheels)
-        wheels = report[: 3 * count].reshape(3, count)[:, span]
-        rows = report[3 * count + len(self.arrays.tools) :]
+        wheels = report[span], report[count:][span], report[2 * count :][span]
         return {
-            "wheels": WheelStates(names, wheels[0], wheels[1], wheels[2]),
+            "wheels": WheelStates(names, *wheels),
             "payload": 0.0 if tool is None else float(report[3 * count + tool]),
-            "contacts": LazyContacts(partial(_contacts, self.owners, rows, robot, others)),
+            "contacts": self.contacts(report, robot, others),
         }
+
+    def contacts(
+        self, report: np.ndarray, robot: int, others: Sequence[Contact]
+    ) -> Sequence[Contact]:
+        """Return a robot's contacts with the soil, followed by `others`."""
+        if len(report) == self._first_contact:
+            return others
+        return LazyContacts(_contacts, self.owners, report, self._first_contact, robot, others)
+
+    @cached_property
+    def _density(self) -> float:
+        return float(self.arrays.constants[6])
+
+    @cached_property
+    def _first_contact(self) -> int:
+        return 3 * len(self.arrays.wheels) + len(self.arrays.tools)
 
 
 def _contacts(
     owners: Sequence[tuple[int, str]],
-    rows: np.ndarray,
+    report: np.ndarray,
+    first: int,
     robot: int,
-    others: Callable[[], Iterable[Contact]],
+    others: Sequence[Contact],
 ) -> list[Contact]:
-    found = ((owners[int(row[0])], row) for row in rows.reshape(-1, ROW))
+    found = ((owners[int(row[0])], row) for row in report[first:].reshape(-1, ROW))
     own = (Contact(link, GROUND, row[1:4], row[4:]) for (body, link), row in found if body == robot)
-    return [*own, *others()]
+    return [*own, *others]
+
+
+@compiled
+def step_boxed_soil(boxed: Boxed) -> None:
+    """Call `step_soil` with the arguments in a box."""
+    step_soil(*boxed.value)
 
 
 @exact_kernel
@@ -125,7 +145,7 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
     for k in range(len(motions)):
         link, motion = arrays.links[k], motions[k]
         if link.wait:
-            link.wait -= 1
+            link.wait, link.has_waited = link.wait - 1, 1
         elif link.points[1] > link.points[0]:
             gap = bearing_force(surface, soil, link, arrays.points, motion, wrenches[k], step)
             speed = norm(get(motion, 7)) + link.reach * norm(get(motion, 10))
@@ -136,7 +156,7 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
             if link.unprinted > 1:
                 link.unprinted = 0.0
                 for shape in range(link.shapes[0], link.shapes[1]):
-                    leave_print(surface, arrays.shapes[shape], arrays.planes, motion)
+                    leave_print(surface, arrays.shapes[shape], arrays.points, arrays.planes, motion)
     relax(surface, c[8], step)
 
 

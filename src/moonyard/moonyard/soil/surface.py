@@ -68,10 +68,10 @@ class Surface(NamedTuple):
     @classmethod
     def undisturbed(cls, squares: "Squares", capacity: int) -> "Surface":
         """The arrays take up memory only as they are written to."""
-        tables = np.zeros((capacity, 4), np.int64), np.zeros(capacity, np.int32)
-        queue = np.zeros((min(MAX_QUEUE, capacity * SIDE), 2), np.int32)
+        tables = np.empty((capacity, 4), np.int64), np.zeros(capacity, np.int32)
+        queue = np.empty((min(MAX_QUEUE, capacity * SIDE), 2), np.int32)
         counters = np.zeros(4, np.int64)
-        tiles = np.zeros(capacity, TILE)
+        tiles = np.empty(capacity, TILE)
         return cls(*_read_only(squares), tiles, *tables, queue, counters, np.zeros(16))
 
     def on(self, squares: "Squares") -> "Surface":
@@ -164,7 +164,7 @@ def cell(surface: Surface, i: int, j: int) -> tuple[float, float]:
     return np.float64(tile.offset[at]), np.float64(tile.pressed[at])
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def sample(surface: Surface, x: float, y: float) -> tuple[float, float]:
     """Return the offset and the pressed depth at any point, by bilinear interpolation."""
     i, j = math.floor(x / CELL), math.floor(y / CELL)
@@ -197,24 +197,24 @@ def _on_squares(surface: Surface, values: np.ndarray, x: float, y: float) -> flo
     return height_of(values[best], surface.size, x - centres[best, 0], y - centres[best, 1])
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def base_height(surface: Surface, x: float, y: float) -> float:
     """Return the height of the undisturbed ground."""
     return _on_squares(surface, surface.heights, x, y)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def looseness_at(surface: Surface, x: float, y: float) -> float:
     return _on_squares(surface, surface.looseness, x, y)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def surface_height(surface: Surface, x: float, y: float) -> float:
     """Return the height of the ground that can be seen."""
     return base_height(surface, x, y) + sample(surface, x, y)[0]
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def bearing_height(surface: Surface, x: float, y: float) -> float:
     """Return the height that the ground would have if nothing had pressed on it."""
     offset, pressed = sample(surface, x, y)
@@ -272,7 +272,7 @@ def enqueue(surface: Surface, i: int, j: int) -> None:
         counters[LENGTH] += 1
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def change(surface: Surface, i: int, j: int, rise: float, pressing: float) -> None:
     """Add to a cell's offset and to its pressed depth, which stays at or above 0."""
     tile, at = surface.tiles[writable(surface, i, j)], (j & MASK, i & MASK)
@@ -283,7 +283,7 @@ def change(surface: Surface, i: int, j: int, rise: float, pressing: float) -> No
         enqueue(surface, i, j)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def press(surface: Surface, i: int, j: int, depth: float) -> float:
     """Press a cell to a depth below the bearing surface, and return the volume displaced."""
     more = depth - cell(surface, i, j)[1]
@@ -293,7 +293,7 @@ def press(surface: Surface, i: int, j: int, depth: float) -> float:
     return more * AREA
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def deposit(surface: Surface, x: float, y: float, volume: float) -> None:
     """Put a volume of soil on the four cells around a point. It fills a rut first."""
     i, j = math.floor(x / CELL), math.floor(y / CELL)

@@ -11,17 +11,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.runtime.compiled import exact_kernel
-from moonyard.soil.imprints import leave_rut
-from moonyard.soil.properties import Properties, loosened
-from moonyard.soil.stresses import (
-    arc_of,
-    bearing_load,
-    carried_layer,
-    pressure_share,
-    resistances,
-)
-from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
-from moonyard.soil.vectors import (
+from moonyard.runtime.vectors import (
     UP,
     ZERO,
     Vec,
@@ -36,6 +26,16 @@ from moonyard.soil.vectors import (
     unit,
     velocity_at,
 )
+from moonyard.soil.imprints import leave_rut
+from moonyard.soil.properties import Properties, loosened
+from moonyard.soil.stresses import (
+    arc_of,
+    bearing_load,
+    carried_layer,
+    pressure_share,
+    resistances,
+)
+from moonyard.soil.surface import CELL, Surface, bearing_height, looseness_at, sample
 
 DAMPING = 0.7
 """The damping ratio of a rover that bounces or rocks on its wheels."""
@@ -154,7 +154,7 @@ def wheel_force(
     leave_rut(surface, wheel, foot, ahead, chord, rim)
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def _ground_under(surface: Surface, wheel: Any, hub: Vec, axis: Vec) -> tuple[Vec, float]:
     """Return the normal of the bearing surface around a wheel, and the wheel's depth below it."""
     x, y, _ = add(hub, get(wheel.normal), -wheel.radius)

@@ -12,6 +12,7 @@ from moonyard.state import Moment, Pose, Vector
 from moonyard.tasks.base import Reading, Rewards, Task, seen_from
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria
+from moonyard.tasks.memo import per_moment
 from moonyard.world.camera import Camera
 
 BASE_HEIGHT = 0.15
@@ -97,15 +98,18 @@ class ArmTask(Task):
             bool(body.holding),
         ]
 
+    @per_moment
+    def tool(self, now: Moment) -> Pose:
+        """Return the tool's pose in the world frame."""
+        return self.robot.arm.tool(now.body)
+
     def offset(self, now: Moment, pose: Pose) -> np.ndarray:
         """Return a pose's offset from the tool, its x axis and its z axis (9,), in base axes."""
-        return seen_from(
-            Pose(self.robot.arm.tool(now.body).position, now.body.pose.orientation), pose
-        )
+        return seen_from(Pose(self.tool(now).position, now.body.pose.orientation), pose)
 
     def distance(self, now: Moment, point: Vector) -> float:
         """Return the distance from the tool to a point in the world, in metres."""
-        return math.dist(self.robot.arm.tool(now.body).position, point)
+        return math.dist(self.tool(now).position, point)
 
     def view(self, now: Moment) -> Camera:
         """Return a camera in front of the arm, on the sunlit side."""

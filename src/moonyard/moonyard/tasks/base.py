@@ -33,6 +33,8 @@ Seconds = Annotated[float, Field(gt=0)]
 FAILURE_MARGIN = 10.0
 """How far a failed episode's return is kept below that of waiting for the time limit, unless the
 `failure` weight is smaller in size. A wider margin would make policies needlessly cautious."""
+RESERVED = ("time", "success", "failure")
+"""The reward terms that every task has."""
 SETTLED = 1.0
 """The seconds for which something must stay still to count as at rest."""
 
@@ -416,27 +418,24 @@ class Task(ABC):
         waiting.
         """
         failed = outcome not in (None, "success", "timeout")
-        amounts = {
-            "time": history[-1].period,
-            "success": outcome == "success",
-            "failure": failed,
-        }
-        own = self.shaping(history[-2], history[-1])
-        for term, amount in own.items():
-            if term in amounts or not math.isfinite(amount):
-                fault = "is taken. Rename it" if term in amounts else f"is {amount}. Keep it finite"
+        weights, terms = vars(self.settings.rewards), {}
+        for term, amount in self.shaping(history[-2], history[-1]).items():
+            if term in RESERVED or not math.isfinite(amount):
+                fault = (
+                    "is taken. Rename it" if term in RESERVED else f"is {amount}. Keep it finite"
+                )
                 raise MoonyardError(f"{type(self).__name__}.shaping: the term '{term}' {fault}.")
-        weights = dict(vars(self.settings.rewards))
-        forfeit_weight = weights.pop("forfeit")  # a user's term of that name is not weighted
-        # Adding 0 turns -0.0 into 0.0.
-        terms = {
-            term: weights.get(term, 1) * float(x) + 0.0 for term, x in {**own, **amounts}.items()
-        }
+            weight = 1 if term == "forfeit" else weights.get(term, 1)
+            terms[term] = weight * float(amount) + 0.0  # Adding 0 turns -0.0 into 0.0.
+        terms["time"] = weights["time"] * history[-1].period + 0.0
+        terms["success"] = float(weights["success"]) if outcome == "success" else 0.0
+        terms["failure"] = float(weights["failure"]) if failed else 0.0
         self._earned += sum(terms.values())
-        waiting = min(weights["time"], 0) * self.time_limit
-        most = waiting + max(terms["failure"], -FAILURE_MARGIN)
-        excess = max(self._earned - most, 0.0) if failed else 0.0
-        terms["forfeit"] = terms.get("forfeit", 0.0) + forfeit_weight * excess
+        terms.setdefault("forfeit", 0.0)
+        if failed:
+            waiting = min(weights["time"], 0) * self.time_limit
+            most = waiting + max(terms["failure"], -FAILURE_MARGIN)
+            terms["forfeit"] += weights["forfeit"] * max(self._earned - most, 0.0)
         return terms
 
 
@@ -458,13 +457,14 @@ MOTION = (
 def motion(body: BodyState) -> tuple[np.ndarray, ...]:
     """Return the values of the MOTION readings, in the robot's base frame."""
     axes = body.pose.rotation
-    return body.linear_velocity @ axes, body.angular_velocity @ axes, axes[2]
+    return body.linear_velocity.dot(axes), body.angular_velocity.dot(axes), axes[2]
 
 
 def seen_from(frame: Pose, pose: Pose) -> np.ndarray:
     """Return a pose's position, x axis and z axis in another frame, as an array (9,)."""
     local = frame.inverse() @ pose
-    return np.concatenate([local.position, local.rotation[:, 0], local.rotation[:, 2]])
+    (xx, _, zx), (xy, _, zy), (xz, _, zz) = local.rotation.tolist()
+    return np.array((*local.position.tolist(), xx, xy, xz, zx, zy, zz))
 
 
 def lately(history: Sequence[Moment], seconds: float) -> Sequence[Moment]:

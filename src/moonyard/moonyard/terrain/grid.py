@@ -104,8 +104,10 @@ class Grid:
             The heights in m, in the broadcast shape. A point outside the grid gets the height of
             the nearest point on the edge, and a NaN coordinate gives NaN.
         """
-        x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
-        return interpolate_points(heights, self.size, x.flatten(), y.flatten()).reshape(x.shape)
+        x, y = np.array(x, float, order="C"), np.array(y, float, order="C")
+        if x.shape != y.shape:
+            x, y = (np.array(one, order="C") for one in np.broadcast_arrays(x, y))
+        return interpolate_points(heights, self.size, x.ravel(), y.ravel()).reshape(x.shape)
 
 
 LANDING_ZONE = Grid(32.0, 33)

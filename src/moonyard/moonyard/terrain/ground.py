@@ -1,6 +1,7 @@
 """The `terrain` settings, and the ground that is generated from them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -57,6 +58,11 @@ class Ground:
     def __post_init__(self) -> None:
         for array in (self.heights, self.craters, self.rocks, self.rock_shapes):
             array.flags.writeable = False
+
+    @cached_property
+    def top(self) -> float:
+        """The z of the highest point of the ground and its rocks."""
+        return float(self.rocks["top"].max(initial=self.heights.max()))
 
     def __deepcopy__(self, _: object) -> Self:
         return self

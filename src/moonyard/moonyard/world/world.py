@@ -143,6 +143,11 @@ class World:
         return self.whole.ground.rocks
 
     @property
+    def top(self) -> float:
+        """A z that no ground or rock is above, before any digging. Streamed ground has no bound."""
+        return math.inf if self.tiles else self.ground.top
+
+    @property
     def site(self) -> Site | None:
         """The world's location in the elevation model that it was cut from, or None."""
         return self.ground.site

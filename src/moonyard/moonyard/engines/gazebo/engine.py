@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -104,11 +103,11 @@ class GazeboEngine(Engine):
                 raise EngineError(
                     f"Gazebo's physics diverged for '{body.name}'. Lower physics.step."
                 )
-            contacts = partial(robot_contacts, message, self._colliders, body, values)
+            contacts = LazyContacts(robot_contacts, message, self._colliders, body, values)
             if self._soil:
                 fields = self._soil.fields(np.frombuffer(report), len(states), contacts)
             else:
-                fields = {"contacts": LazyContacts(contacts)}
+                fields = {"contacts": contacts}
             states.append(BodyState.from_fields(values, joint_efforts=np.array(efforts), **fields))
         return states, self._props(rows[len(states) :])
 

@@ -6,8 +6,8 @@ from typing import Any
 from moonyard.engines.gazebo.body_info import SoilInfo
 from moonyard.engines.gazebo.links import motion, push, tracked_link
 from moonyard.engines.gazebo.server import find_model
-from moonyard.runtime.compiled import bound
-from moonyard.soil.model import step_soil
+from moonyard.runtime.compiled import Boxed
+from moonyard.soil.model import step_boxed_soil
 
 
 class SoilLinks:
@@ -16,7 +16,7 @@ class SoilLinks:
     def __init__(self, info: SoilInfo, models: Sequence[str]) -> None:
         self.info, self._models, self._reported = info, models, info.ground.clock
         self._waits = info.model.arrays.links["wait"]
-        self._step = bound(step_soil, info.model.arrays, info.ground.surface)
+        self._boxed = Boxed((info.model.arrays, info.ground.surface))
         self._links: list[Any] = []
 
     def apply(self, ecm: Any) -> None:
@@ -30,7 +30,7 @@ class SoilLinks:
             for k, wait in enumerate(self._waits.tolist()):
                 if not wait:
                     arrays.motions[k] = motion(ecm, self._links[k])
-            self._step()
+            step_boxed_soil(self._boxed)
         else:
             found = ((find_model(ecm, self._models[k]), name) for k, name in self.info.links)
             self._links = [tracked_link(ecm, model, name) for model, name in found]

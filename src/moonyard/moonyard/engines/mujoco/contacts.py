@@ -1,7 +1,6 @@
 """Reads the contacts on robots from MuJoCo."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from moonyard.state import GROUND, ROCK, Contact, LazyContacts
 class ContactReader:
     def __init__(self, model: Any, bodies: Mapping[str, Body], props: Mapping[int, str]) -> None:
         """`bodies` maps MuJoCo names to robots, and `props` maps MuJoCo bodies to props' names."""
-        self._geom_bodies = model.geom_bodyid.copy()
+        self._geom_bodies: list[int] = model.geom_bodyid.tolist()
         self._owners = {0: GROUND, **props}
         """What a contact calls each MuJoCo body. Those that are missing are rocks."""
         self._links: list[dict[int, str]] = []
@@ -25,22 +24,26 @@ class ContactReader:
             self._owners |= dict.fromkeys(links, body.name)
             self._links.append(links)
 
-    def read(self, data: Any) -> list[LazyContacts]:
+    def read(self, data: Any) -> list[Sequence[Contact]]:
         """Return each robot's contacts in the last physics step."""
+        if not data.ncon:
+            return [()] * len(self._links)
         found = data.contact
         rows = _rows(
             found.geom, found.pos, found.frame, found.dim, found.efc_address, data.efc_force
         )
-        return [LazyContacts(partial(self._decode, rows, links)) for links in self._links]
+        return [LazyContacts(self._decode, rows, links) for links in self._links]
 
     def _decode(self, rows: np.ndarray, links: Mapping[int, str]) -> list[Contact]:
         contacts = []
-        for row in rows:
-            first, second = self._geom_bodies[row[:2].astype(int)].tolist()
-            for own, other, sign in (second, first, 1), (first, second, -1):
-                if own in links:
-                    name = self._owners.get(other, ROCK)
-                    contacts.append(Contact(links[own], name, row[2:5], sign * row[5:]))
+        for row, geoms in enumerate(rows[:, :2].astype(int).tolist()):
+            first, second = self._geom_bodies[geoms[0]], self._geom_bodies[geoms[1]]
+            if second in links:
+                name = self._owners.get(first, ROCK)
+                contacts.append(Contact(links[second], name, rows[row, 2:5], rows[row, 5:]))
+            if first in links:
+                name = self._owners.get(second, ROCK)
+                contacts.append(Contact(links[first], name, rows[row, 2:5], -rows[row, 5:]))
         return contacts
 
 

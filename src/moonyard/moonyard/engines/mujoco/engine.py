@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy, deepcopy
-from functools import partial
+from functools import cache
 from typing import Any
 
 import mujoco
@@ -20,9 +20,10 @@ from moonyard.engines.mujoco.rocks import Motion, RockPool
 from moonyard.engines.reach import reach
 from moonyard.errors import EngineError
 from moonyard.robots import Body
+from moonyard.runtime.compiled import callback
 from moonyard.soil.building import on_soil
 from moonyard.soil.ground import Circle
-from moonyard.state import BodyState, PropStates, State
+from moonyard.state import NO_VALUES, BodyState, PropStates, State
 from moonyard.world import World
 
 DIVERGED = "MuJoCo's physics diverged. Lower physics.step."
@@ -41,6 +42,10 @@ SAVED = ("_props", "_rocks", "_rigid", "_latches", "_motions", "_forces", "_soil
 class MujocoEngine(Engine):
     model: Any
     data: Any
+
+    def tune_process(self) -> None:
+        """Stop MuJoCo's profiler, whose clock takes a tenth of each physics step."""
+        mujoco.set_mjcb_time(_stopped_clock().ctypes)
 
     def _reset(self, world: World, bodies: Sequence[Body]) -> None:
         bodies, self._soil = on_soil(world, bodies)
@@ -76,7 +81,7 @@ class MujocoEngine(Engine):
             self._rocks.place(self.model, self.data)
         for handle, one, drive in zip(self._handles, checked, drives, strict=True):
             handle.apply(drive)
-            self._wrenches[handle.base] = handle.at_centre(one.wrench) if any(one.wrench) else 0.0
+            handle.push(self._wrenches, one.wrench)
         self._latches.apply(self.model, self.data, checked)
 
     def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
@@ -86,19 +91,28 @@ class MujocoEngine(Engine):
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
         self._integrate(updates)
         mujoco.mj_rnePostConstraint(self.model, self.data)  # computes the joints' efforts
-        contacts = self._contacts.read(self.data)
-        if soil := self._soil:
-            report = soil.report()
-            fields = [soil.fields(report, k, partial(iter, one)) for k, one in enumerate(contacts)]
-        else:
-            fields = [{"contacts": own} for own in contacts]
-        states = [handle.read(**own) for handle, own in zip(self._handles, fields, strict=True)]
-        self._motions = [(s.pose.position.tolist(), s.linear_velocity.tolist()) for s in states]
+        contacts, soil = self._contacts.read(self.data), self._soil
+        report = soil.report() if soil else NO_VALUES
+        states, self._motions = [], []
+        for k, handle in enumerate(self._handles):
+            fields = soil.fields(report, k, contacts[k]) if soil else {"contacts": contacts[k]}
+            states.append(state := handle.read(fields))
+            self._motions.append((state.pose.position.tolist(), state.linear_velocity.tolist()))
         props = self._props.read(self.data)
         if self._props.reaches:
             self._motions += self._props.motions()
-        if self._stepper:
-            self._stepper.finish()
+        return states, props
+
+    def _run_watching(self, updates: int) -> tuple[list[BodyState], PropStates]:
+        for _ in range(updates - 1):
+            self._integrate(1)
+            contacts = self._contacts.read(self.data)
+            if soil := self._soil:
+                report = soil.report()
+                contacts = [soil.contacts(report, k, own) for k, own in enumerate(contacts)]
+            self.watched.append(contacts)
+        states, props = self._run(1)
+        self.watched.append([state.contacts for state in states])
         return states, props
 
     def _save(self) -> Any:
@@ -123,10 +137,10 @@ class MujocoEngine(Engine):
                 mujoco.mj_step(self.model, self.data, updates)
         except mujoco.FatalError as error:
             raise EngineError(f"MuJoCo failed: {error}") from None
-        counts = self._warnings.tolist()
-        for warning, trouble in FATAL_WARNINGS.items():
-            if counts[warning]:
-                raise EngineError(trouble)
+        if any(counts := self._warnings.tolist()):
+            for warning, trouble in FATAL_WARNINGS.items():
+                if counts[warning]:
+                    raise EngineError(trouble)
 
     def _compile(self) -> None:
         physics, spec = self._world.settings.physics, mujoco.MjSpec()
@@ -163,11 +177,21 @@ class MujocoEngine(Engine):
 
     def _bind(self) -> None:
         """Find the robots in a new model and its data."""
-        self._warnings, self._wrenches = self.data.warning.number, self.data.xfrc_applied
+        self._warnings = self.data.warning.number
         self._contacts = ContactReader(self.model, self._named, self._props.names(self.model))
         forced = self.model, self.data, self._named, self._forces, self._soil, self.ground.surface
         self._stepper = ForceStepper(*forced) if self._forces or self._soil else None
+        self._wrenches = self._stepper.commanded if self._stepper else self.data.xfrc_applied
         self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]
+
+
+@cache
+def _stopped_clock() -> Any:
+    return callback("float64()", _zero)
+
+
+def _zero() -> float:
+    return 0.0
 
 
 def _copied(world: World, model: Any, data: Any, parts: Any) -> tuple[Any, Any, Any]:

@@ -10,10 +10,10 @@ from moonyard.engines.mujoco.bodies import link_names
 from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
 from moonyard.robots.model import LinkForce
-from moonyard.runtime.compiled import bound, exact_kernel
+from moonyard.runtime.compiled import Boxed, compiled, exact_kernel
+from moonyard.runtime.vectors import add, cross, get
 from moonyard.soil.model import Arrays, SoilModel, step_soil
 from moonyard.soil.surface import Surface
-from moonyard.soil.vectors import add, cross, get
 
 
 class Views(NamedTuple):
@@ -27,7 +27,7 @@ class Views(NamedTuple):
     velocities: np.ndarray
     wrenches: np.ndarray
     commanded: np.ndarray
-    """A copy of the wrenches that hold for the whole control step."""
+    """The wrenches that hold for the whole control step."""
 
 
 class ForceStepper:
@@ -45,7 +45,10 @@ class ForceStepper:
         """`bodies` maps MuJoCo names to robots, and `forces` holds copies of all their forces."""
         self._model, self._data = model, data
         motion = data.xpos, data.xquat, data.xipos, data.subtree_com, data.cvel
-        self._views = Views(model.body_rootid, *motion, data.xfrc_applied, data.xfrc_applied.copy())
+        self._views = Views(
+            model.body_rootid, *motion, data.xfrc_applied, np.zeros((model.nbody, 6))
+        )
+        self.commanded = self._views.commanded
         names = [link_names(name, body.model) for name, body in bodies.items()]
 
         def rows(links: Any) -> np.ndarray:
@@ -57,17 +60,14 @@ class ForceStepper:
             (force, rows((k, link) for link in force.links))
             for k, force in zip(owners, forces, strict=True)
         ]
-        self._apply_soil = soil and bound(
-            _apply_soil, self._views, rows(soil.links), soil.arrays, surface
-        )
+        self._soil = soil and Boxed((self._views, rows(soil.links), soil.arrays, surface))
 
     def step(self, updates: int) -> None:
-        model, data, views, apply_soil = self._model, self._data, self._views, self._apply_soil
-        views.commanded[:] = views.wrenches
+        model, data, views, soil = self._model, self._data, self._views, self._soil
         for _ in range(updates):
             mujoco.mj_step1(model, data)
-            if apply_soil:
-                apply_soil()
+            if soil:
+                _apply_boxed_soil(soil)
             else:
                 views.wrenches[:] = views.commanded
             for force, rows in self._forces:
@@ -75,9 +75,10 @@ class ForceStepper:
                 _add(views, rows, np.array(force(motions, model.opt.timestep), float))
             mujoco.mj_step2(model, data)
 
-    def finish(self) -> None:
-        """Take the last step's forces off again, once the joints' efforts have been computed."""
-        self._views.wrenches[:] = self._views.commanded
+
+@compiled
+def _apply_boxed_soil(boxed: Boxed) -> None:
+    _apply_soil(*boxed.value)
 
 
 @exact_kernel

@@ -1,6 +1,6 @@
 """Reads and commands one robot of a compiled MuJoCo model. This code runs on every step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import numpy as np
 from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import motor_limit
 from moonyard.robots.model import Body
-from moonyard.runtime.compiled import compiled
+from moonyard.runtime.compiled import Boxed, compiled
+from moonyard.runtime.vectors import Vec, add, cross, get, put
 from moonyard.state import BodyState
 
 
@@ -21,16 +22,16 @@ class Handle:
 
     def __init__(self, model: Any, data: Any, name: str, body: Body) -> None:
         free, joints = model.joint(name), body.model.movable
-        self.base, (q,), (v,) = model.jnt_bodyid[free.id], free.qposadr, free.dofadr
+        self._base, (q,), (v,) = int(model.jnt_bodyid[free.id]), free.qposadr, free.dofadr
         count = 6 + len(joints) + len(body.motors)
         self._qpos, self._qvel = data.qpos[q : q + count + 1], data.qvel[v : v + count]
         self._forces, self._friction = data.qfrc_applied[v:][:count], model.dof_frictionloss[v:]
-        self._centre, self._damping = model.body_ipos[self.base], model.dof_damping[v : v + count]
+        self._centre, self._damping = model.body_ipos[self._base], model.dof_damping[v : v + count]
         dofs = {joint.name: model.joint(f"{name}/{joint.name}").dofadr[0] - v for joint in joints}
         self._firsts = np.array(list(dofs.values()), np.int64)
         self._slips = np.array([dofs[motor] for motor in body.motors], np.int64)
         links = model.dof_bodyid[v + self._firsts].astype(np.int64)
-        self._loads = self._firsts, links, data.cdof[v:], data.cfrc_int
+        loads = self._firsts, links, data.cdof[v:], data.cfrc_int
 
         # Gazebo applies friction along and across a wheel separately, so a skid-steer rover turns
         # as commanded. With MuJoCo's friction cone it would turn more slowly. This matrix
@@ -45,6 +46,9 @@ class Handle:
         slips = self._joints[rows]
         self._joints[rows] = np.linalg.solve(self._gearing, slips + np.roll(slips, 1, axis=1))
         self._efforts: list[float] = []
+        self._size = 13 + 2 * len(joints)
+        self._motors = Boxed((self._qvel, self._forces, self._slips, self._gearing, self._damping))
+        self._state = Boxed((self._qpos, self._qvel, self._joints, *loads))
 
     def start(self, body: Body) -> None:
         """Set the robot's initial velocity, and its joints' positions and velocities."""
@@ -56,56 +60,63 @@ class Handle:
         if drives.efforts != self._efforts:
             self._efforts = drives.efforts
             self._friction[self._slips] = list(map(motor_limit, drives.efforts))
-        speeds = np.array(drives.speeds, float)
-        _drive(speeds, self._qvel, self._forces, self._slips, self._gearing, self._damping)
+        if drives.speeds:
+            _drive(np.array(drives.speeds, float), self._motors)
 
-    def at_centre(self, wrench: Sequence[float]) -> np.ndarray:
-        """Move a wrench from the base's origin to its centre of mass, where MuJoCo applies it."""
-        arm = self.read().pose.rotation @ self._centre
-        return np.append(wrench[:3], wrench[3:] - np.cross(arm, wrench[:3]))
+    def push(self, wrenches: np.ndarray, wrench: Sequence[float]) -> None:
+        """Set the base's row of `wrenches` from a wrench about its origin."""
+        _push(wrenches, self._base, self._qpos, self._centre, *wrench)
 
-    def read(self, **fields: Any) -> BodyState:
+    def read(self, fields: Mapping[str, Any]) -> BodyState:
         """Return the robot's state, with the given other fields."""
-        values, efforts = _read(self._qpos, self._qvel, self._joints, *self._loads)
-        return BodyState.from_fields(values, joint_efforts=efforts, **fields)
+        values, size = _read(self._state), self._size
+        return BodyState.from_fields(values[:size], joint_efforts=values[size:], **fields)
 
 
 @compiled
-def _drive(
-    speeds: np.ndarray,
-    qvel: np.ndarray,
-    forces: np.ndarray,
-    slips: np.ndarray,
-    gearing: np.ndarray,
-    damping: np.ndarray,
-) -> None:
+def _drive(speeds: np.ndarray, motors: Boxed) -> None:
     """Set the speeds of the flywheels."""
+    qvel, forces, slips, gearing, damping = motors.value
     for motor, slip in enumerate(slips):
-        target = (gearing[motor] * speeds).sum()
+        target = 0.0
+        for other, speed in enumerate(speeds):
+            target += gearing[motor, other] * speed
         qvel[slip] += qvel[slip + 1] - target  # the wheel itself keeps its speed
         qvel[slip + 1], forces[slip] = target, -damping[slip] * target
 
 
 @compiled
-def _read(
-    qpos: np.ndarray,
-    qvel: np.ndarray,
-    joints: np.ndarray,
-    dofs: np.ndarray,
-    links: np.ndarray,
-    axes: np.ndarray,
-    loads: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the robot's state in the array layout of `BodyState`, and its joints' efforts.
+def _push(
+    wrenches: np.ndarray, base: int, qpos: np.ndarray, centre: np.ndarray, *wrench: float
+) -> None:
+    """MuJoCo applies a wrench at the centre of mass."""
+    force = get(wrench)
+    put(wrenches[base], force)
+    put(wrenches[base, 3:], add(get(wrench, 3), cross(_to_world(qpos, get(centre)), force), -1.0))
 
-    MuJoCo stores quaternions with w first and angular velocities in the body frame, so both are
-    converted.
-    """
-    w, axis, spin = qpos[3], qpos[4:7], qvel[3:6]
-    turned = spin + 2 * np.cross(axis, np.cross(axis, spin) + w * spin)
-    angles, rates = (joints * qpos[1:]).sum(axis=1), (joints * qvel).sum(axis=1)
-    efforts = np.zeros(len(dofs))
-    for joint in range(len(dofs)):
+
+@compiled
+def _to_world(qpos: np.ndarray, vector: Vec) -> Vec:
+    """Rotate a vector from the base's axes to the world's. MuJoCo's quaternions start with w."""
+    axis = get(qpos, 4)
+    return add(vector, cross(axis, add(cross(axis, vector), vector, qpos[3])), 2.0)
+
+
+@compiled
+def _read(state: Boxed) -> np.ndarray:
+    """Return the robot's state in the array layout of `BodyState`, and then its joints' efforts."""
+    qpos, qvel, joints, dofs, links, axes, loads = state.value
+    count = len(dofs)
+    values = np.zeros(13 + 3 * count)
+    put(values, get(qpos))
+    put(values[3:], get(qpos, 4))
+    values[6] = qpos[3]
+    put(values[7:], get(qvel))
+    put(values[10:], _to_world(qpos, get(qvel, 3)))
+    for joint in range(count):
+        for k in range(6, len(qvel)):
+            values[13 + joint] += joints[joint, k] * qpos[k + 1]
+            values[13 + count + joint] += joints[joint, k] * qvel[k]
         for k in range(6):
-            efforts[joint] += axes[dofs[joint], k] * loads[links[joint], k]
-    return np.concatenate((qpos[:3], axis, qpos[3:4], qvel[:3], turned, angles, rates)), efforts
+            values[13 + 2 * count + joint] += axes[dofs[joint], k] * loads[links[joint], k]
+    return values

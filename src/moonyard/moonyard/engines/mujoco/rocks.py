@@ -9,11 +9,14 @@ import mujoco
 import numpy as np
 
 from moonyard.engines.mujoco.bodies import MASKS
-from moonyard.terrain.catalogues.rocks import rock_triangles
+from moonyard.runtime.compiled import compiled
+from moonyard.runtime.vectors import add, dot, get, norm, put, scaled
 from moonyard.world import World
 
 LEEWAY = 0.6
 """The distance that a body may move before the nearby rocks are selected again, in metres."""
+SPARE = 4
+"""The pool has twice as many meshes as were last needed, and this many more."""
 PARKED = (0, 0, -1e6)
 """The position of unused meshes, far below the terrain."""
 Motion = tuple[list[float], list[float]]
@@ -30,7 +33,7 @@ class RockPool:
         """`radii` holds the radius of each body's bounding sphere about its base frame."""
         self._world, self._radii = world, radii
         self._period = world.settings.control.period
-        self._anchors = [(math.inf, math.inf)] * len(radii)
+        self._anchors = [[math.inf] * 3] * len(radii)
         self._corners = 2 + world.ground.rock_shapes.shape[1] // 2  # by Euler's formula
         self._held: list[int | None] = []
         self.wanted: dict[int, np.ndarray] = {}
@@ -42,18 +45,16 @@ class RockPool:
 
     def choose(self, bodies: Sequence[Motion]) -> bool:
         """Select the rocks that the next step may touch. Return False if no update was due."""
-        places = [position[:2] for position, _ in bodies]
-        strides = [2 * self._period * math.hypot(*velocity) for _, velocity in bodies]
-        if all(
-            math.dist(*pair) + stride < LEEWAY
-            for *pair, stride in zip(places, self._anchors, strides, strict=True)
-        ):
+        for (position, velocity), anchor in zip(bodies, self._anchors, strict=True):
+            if math.dist(position, anchor) + 2 * self._period * math.hypot(*velocity) >= LEEWAY:
+                break
+        else:
             return False
-        self._anchors, self.wanted = [(x, y) for x, y in places], {}
-        for (x, y), radius, stride in zip(places, self._radii, strides, strict=True):
+        self._anchors, self.wanted = [position for position, _ in bodies], {}
+        for ((x, y, z), velocity), radius in zip(bodies, self._radii, strict=True):
+            stride = 2 * self._period * math.hypot(*velocity)
             rocks = self._world.rocks_near(x, y, reach := radius + LEEWAY + stride + 0.1)
-            gaps = np.hypot(rocks["x"] - x, rocks["y"] - y) - rocks["diameter"] / 2
-            for row in np.flatnonzero(gaps < reach).tolist():
+            for row in _within(rocks, float(x), float(y), float(z), reach).tolist():
                 # A streamed rock has no lasting row, so its place identifies it.
                 key = hash(rocks[["x", "y"]][row].item()) if self._world.tiles else row
                 self.wanted[key] = rocks[row : row + 1]
@@ -65,16 +66,15 @@ class RockPool:
         largest = np.hypot(rocks["diameter"], rocks["height"]).max(initial=0)
         if self._world.tiles:  # No rock is taller than it is wide.
             largest = math.sqrt(2) * self._world.settings.terrain.widest_rock
-        self._held = [None] * (2 * len(self.wanted) + 10 if largest else 0)
-        # Compiled bounding boxes cannot be changed, so each mesh starts as a ball that is large
-        # enough to contain any rock.
-        z, turn = np.linspace(-1, 1, self._corners), 2.4 * np.arange(self._corners)
-        ball = np.column_stack(
-            [np.sqrt(1 - z**2) * np.cos(turn), np.sqrt(1 - z**2) * np.sin(turn), z]
-        )
-        ball *= largest
+        # Every mesh slows each physics step down, so there are none until one is needed.
+        self._held = [None] * (2 * len(self.wanted) + SPARE if self.wanted else 0)
+        # Compiled bounding boxes cannot be changed, so each mesh starts as a cube that is large
+        # enough to contain any rock. Its other vertices are inside, where they are quick to compile.
+        cube = 2.0 * np.indices((2, 2, 2)).reshape(3, -1).T - 1
+        inside = np.linspace((-0.5, 0, 0), (0.5, 0, 0), self._corners - len(cube))
+        vertices = (largest * np.concatenate([cube, inside])).ravel().tolist()
         for slot in range(len(self._held)):
-            spec.add_mesh(name=f"rock{slot}", uservert=ball.ravel().tolist())
+            spec.add_mesh(name=f"rock{slot}", uservert=vertices)
             body = spec.worldbody.add_body(mocap=True, pos=PARKED)
             body.add_geom(
                 name=f"rock{slot}",
@@ -95,22 +95,52 @@ class RockPool:
 
     def _shape(self, model: Any, data: Any, slot: int, rock: np.ndarray) -> None:
         """Give the mesh in `slot` the vertices and position of `rock`."""
-        shapes = self._world.ground.rock_shapes
-        corners = rock_triangles(rock, shapes).reshape(-1, 3)[
-            _corners(shapes[rock["shape"][0]].tobytes())
-        ]
-        centre = corners.mean(axis=0)
-        geom, axes = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, f"rock{slot}"), np.empty(9)
-        mujoco.mju_quat2Mat(axes, model.geom_quat[geom])
+        geom = mujoco.mj_name2id(model, mujoco.mjtObj.mjOBJ_GEOM, f"rock{slot}")
         first = model.mesh_vertadr[slot]
-        model.mesh_vert[first : first + self._corners] = (corners - centre) @ axes.reshape(3, 3)
-        # The hull graph describes the placeholder ball, so make MuJoCo search every vertex.
+        outline = _corners(self._world.ground.rock_shapes[rock["shape"][0]].tobytes())
+        mujoco.mju_quat2Mat(axes := np.empty(9), model.geom_quat[geom])
+        vertices = model.mesh_vert[first : first + self._corners]
+        *centre, model.geom_rbound[geom] = _fill(vertices, outline, rock.copy(), axes)
+        # The hull graph describes the placeholder cube, so make MuJoCo search every vertex.
         model.mesh_graphadr[slot] = -1
-        model.geom_rbound[geom] = np.linalg.norm(corners - centre, axis=1).max()
         data.mocap_pos[slot] = centre - model.geom_pos[geom]
+
+
+@compiled
+def _fill(
+    vertices: np.ndarray, outline: np.ndarray, rocks: np.ndarray, axes: np.ndarray
+) -> tuple[float, float, float, float]:
+    """Place a shape's corners as `rock_triangles` does, about their centre and along some axes.
+
+    Returns that centre in the world frame, and the radius of a bounding sphere about it.
+    """
+    rock, corners = rocks[0], np.empty((len(outline), 3))
+    cos, sin = math.cos(rock.yaw), math.sin(rock.yaw)
+    for k in range(len(outline)):
+        x, y = outline[k, 0] * rock.diameter / 2, outline[k, 1] * rock.width / 2
+        z = rock.top + (outline[k, 2] - 1) * rock.height / 2
+        put(corners[k], (rock.x + cos * x - sin * y, rock.y + sin * x + cos * y, z))
+    centre, radius = scaled(get(corners.sum(axis=0)), 1 / len(corners)), 0.0
+    for k in range(len(corners)):
+        arm = add(get(corners[k]), centre, -1.0)
+        radius = max(radius, norm(arm))
+        for axis in range(3):
+            vertices[k, axis] = dot(arm, get(axes[axis::3]))
+    return centre[0], centre[1], centre[2], radius
+
+
+@compiled
+def _within(rocks: np.ndarray, x: float, y: float, z: float, reach: float) -> np.ndarray:
+    """Return the rows of the rocks that may be within `reach` of a point."""
+    rows, count = np.empty(len(rocks), np.int64), 0
+    for row, rock in enumerate(rocks):
+        far = reach + rock["diameter"] / 2
+        if (rock["x"] - x) ** 2 + (rock["y"] - y) ** 2 < far**2 and z - rock["top"] < reach:
+            rows[count], count = row, count + 1
+    return rows[:count]
 
 
 @lru_cache(256)
 def _corners(shape: bytes) -> np.ndarray:
-    """Return the index of each distinct vertex's first occurrence among a shape's triangles."""
-    return np.unique(np.frombuffer(shape, np.float32).reshape(-1, 3), axis=0, return_index=True)[1]
+    """Return the distinct vertices of a shape's triangles."""
+    return np.unique(np.frombuffer(shape, np.float32).reshape(-1, 3), axis=0)

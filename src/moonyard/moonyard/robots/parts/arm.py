@@ -139,7 +139,11 @@ class Arm(Part):
 
     def angles(self, body: BodyState) -> np.ndarray:
         """Return the positions of the arm's joints."""
-        return body.joint_positions[self.rows]
+        return body.joint_positions[self._rows]
+
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return np.array(self.rows)
 
     def tool(self, body: BodyState) -> Pose:
         """Return the tool's pose in the world frame."""

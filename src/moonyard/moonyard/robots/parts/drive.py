@@ -1,6 +1,7 @@
 """A robot's wheels and steering, and the limits of the terrain that it can cross."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -188,7 +189,7 @@ class Drive(Part):
         steering = self.kinematics.steering
         return {k: "position" if k in steering else "velocity" for k in self.kinematics.motors}
 
-    @property
+    @cached_property
     def limits(self) -> DriveLimits:
         return self.settings.limits
 
@@ -225,12 +226,12 @@ class Drive(Part):
         skid = self.kinematics.skid() if in_soil else None
         return skid.loss if skid else 1.0
 
-    @property
+    @cached_property
     def top_speed(self) -> float:
         """The forward speed at which the first wheel reaches its velocity limit, in m/s."""
         return float((abs(self.kinematics.rolling) * self.top_speeds).min())
 
-    @property
+    @cached_property
     def max_step(self) -> float:
         return self.limits.step or self.wheel_radius / 2
 
@@ -245,9 +246,7 @@ class Drive(Part):
         If a wheel would exceed its velocity limit, all are slowed alike, which keeps the curve.
         """
         targets, count = list(self.kinematics.motor_targets(speed, turn_rate)), len(self.top_speeds)
-        excess = max(
-            abs(target) / most for target, most in zip(targets, self.top_speeds, strict=False)
-        )
+        excess = max(map(operator.truediv, map(abs, targets), self.top_speeds))
         if excess > 1:
             targets[:count] = (target / excess for target in targets[:count])
         return targets

@@ -103,9 +103,14 @@ class Kinematics:
 
     def motion(self, motors: Vector) -> tuple[float, float]:
         """Return the speed and turn rate that these motor values would give without slip."""
-        speeds, _ = self._split(motors)
+        speed, turn_rate = self._inverse.dot(motors[: len(self.centres)]).tolist()
+        return speed, turn_rate
+
+    @cached_property
+    def _inverse(self) -> np.ndarray:
+        """The matrix that maps the wheels' angular speeds to speed and turn rate."""
         y = self.centres[:, 1] - self.centres[:, 1].mean()
-        return float(speeds.mean()), float(-(speeds @ y) / (y @ y))
+        return np.array([self.rolling / len(y), -self.rolling * y / (y @ y)])
 
     def _split(self, motors: Vector) -> tuple[np.ndarray, np.ndarray]:
         """Return each wheel's rim speed in m/s, and each steering angle in radians to the left."""

@@ -98,12 +98,15 @@ class Thrusters(Part):
         """
         from scipy.optimize import nnls  # slow to import
 
-        penalty = FUEL_PENALTY * np.diag(
-            self._forces.min() / self._forces
-        )  # favours large thrusters
-        wanted = np.concatenate([wrench, np.zeros(len(penalty))])
-        thrusts = nnls(np.vstack([self.effects, penalty]), wanted, maxiter=30 * len(penalty))[0]
-        return thrusts / max(1.0, (thrusts / self._forces).max())
+        wanted = np.zeros(len(self._allocation))
+        wanted[:6] = wrench
+        thrusts = nnls(self._allocation, wanted, maxiter=30 * len(self._forces))[0]
+        return thrusts / max(1.0, *(thrusts / self._forces).tolist())
+
+    @cached_property
+    def _allocation(self) -> np.ndarray:
+        """The `effects`, above rows that penalize thrust and so favour large thrusters."""
+        return np.vstack([self.effects, FUEL_PENALTY * np.diag(self._forces.min() / self._forces)])
 
     @cached_property
     def _forces(self) -> np.ndarray:

@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, sparse
+from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from moonyard.robots import Robot
+from moonyard.runtime.compiled import compiled
 from moonyard.soil.traction import slope_limits
 from moonyard.state import Vector
 from moonyard.tasks.ground.prop_outlines import outlines
@@ -83,7 +84,8 @@ class HazardMap:
         count = min(max(round(size / robot.drive.limits.cell), 2), MAX_CELLS)
         cell = size / count
         x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
-        slope = np.degrees(np.arctan(np.hypot(*np.gradient(world.height_at(x, y[:, None]), cell))))
+        north, east = np.gradient(world.height_at(x, y[:, None]), cell)
+        slope = np.degrees(np.arctan(np.sqrt(north * north + east * east)))
 
         reach = robot.radius + MARGIN
         clearance = np.minimum(
@@ -96,17 +98,10 @@ class HazardMap:
         too_tall = np.zeros_like(steep)
         if steep.any():
             # The body may overhang steep ground; it is the wheels that must stay off it.
-            to_steep = ndimage.distance_transform_edt(~steep, sampling=cell)
-            clearance = np.minimum(clearance, to_steep - np.abs(robot.drive.centres[:, 1]).max())
-        for rx, ry, diameter in obstacle_circles(
-            world, robot, centre, size / 2 + reach + MAX_CLEARANCE
-        ):
-            keep_out = diameter / 2 + reach
-            window = np.array([-1, 1]) * (keep_out + MAX_CLEARANCE)
-            columns, rows = slice(*x.searchsorted(rx + window)), slice(*y.searchsorted(ry + window))
-            gap = np.hypot(x[columns] - rx, y[rows, None] - ry) - keep_out
-            np.minimum(clearance[rows, columns], gap, out=clearance[rows, columns])
-            too_tall[rows, columns] |= gap + reach < cell / math.sqrt(2)
+            track = float(np.abs(robot.drive.centres[:, 1]).max())
+            _add_cells(clearance, steep, track, cell)
+        circles = obstacle_circles(world, robot, centre, size / 2 + reach + MAX_CLEARANCE)
+        _add_circles(clearance, too_tall, x, y, np.array(circles).reshape(-1, 3), reach, cell)
         return cls(x, y, slope, limit, clearance, steep | too_tall, too_tall)
 
     @property
@@ -120,6 +115,14 @@ class HazardMap:
     def index(self, position: Vector) -> tuple[int, int]:
         """Return the index (iy, ix) of the cell nearest to a position."""
         return int(abs(self.y - position[1]).argmin()), int(abs(self.x - position[0]).argmin())
+
+    def distances(self, source: tuple[int, int]) -> np.ndarray:
+        """Return the length of the shortest path over free cells from `source` to each cell.
+
+        It is what `search` gives for a cost of 1, in a tenth of the time.
+        """
+        iy, ix = source
+        return _distances(self.free, int(iy), int(ix), self.cell)
 
     def search(self, source: tuple[int, int], cost: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Run Dijkstra's search from `source`, given each cell's `cost` per metre.
@@ -140,3 +143,79 @@ class HazardMap:
         graph = sparse.csr_matrix((weights, (first, second)), shape=(cost.size, cost.size))
         total, towards = dijkstra(graph, False, index[source], return_predecessors=True)
         return total.reshape(count, count), towards
+
+
+@compiled
+def _add_cells(clearance: np.ndarray, cells: np.ndarray, margin: float, cell: float) -> None:
+    """Lower the clearance to each cell's distance from the nearest of `cells`, less a margin.
+
+    This is a distance transform that stops at MAX_CLEARANCE, which makes it quicker than SciPy's.
+    """
+    count, far = len(cells), min(math.ceil((MAX_CLEARANCE + margin) / cell), len(cells))
+    rows = np.where(cells, np.float32(0), np.float32(2 * count))  # the distance along each column
+    for iy in range(1, count):
+        for ix in range(count):
+            rows[iy, ix] = min(rows[iy, ix], rows[iy - 1, ix] + 1)
+    for iy in range(count - 2, -1, -1):
+        for ix in range(count):
+            rows[iy, ix] = min(rows[iy, ix], rows[iy + 1, ix] + 1)
+    padded = np.full(count + 2 * far, np.float32(np.inf))
+    for iy in range(count):
+        padded[far : far + count], least = rows[iy] * rows[iy], rows[iy] * rows[iy]
+        for shift in range(2 * far + 1):
+            across, shifted = np.float32((shift - far) ** 2), padded[shift:]
+            for ix in range(count):
+                least[ix] = min(least[ix], shifted[ix] + across)
+        for ix in range(count):
+            clearance[iy, ix] = min(clearance[iy, ix], cell * math.sqrt(float(least[ix])) - margin)
+
+
+@compiled
+def _add_circles(
+    clearance: np.ndarray,
+    too_tall: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    circles: np.ndarray,
+    reach: float,
+    cell: float,
+) -> None:
+    """Lower the clearance around each circle (x, y, diameter), and mark the cells that it covers."""
+    for east, north, diameter in circles:
+        keep_out = diameter / 2 + reach
+        far = keep_out + MAX_CLEARANCE
+        for iy in range(np.searchsorted(y, north - far), np.searchsorted(y, north + far)):
+            for ix in range(np.searchsorted(x, east - far), np.searchsorted(x, east + far)):
+                gap = math.sqrt((x[ix] - east) ** 2 + (y[iy] - north) ** 2) - keep_out
+                clearance[iy, ix] = min(clearance[iy, ix], gap)
+                too_tall[iy, ix] |= gap + reach < cell / math.sqrt(2)
+
+
+@compiled
+def _distances(free: np.ndarray, iy: int, ix: int, cell: float) -> np.ndarray:
+    """Run Dijkstra's search with a queue for each length of step, since each then stays sorted."""
+    side = len(free) + 2
+    padded = np.full((side, side), -1.0)  # No path improves on a blocked cell's -1.
+    padded[1:-1, 1:-1] = np.where(free, np.inf, -1.0)
+    totals, source = padded.ravel(), (iy + 1) * side + ix + 1
+    steps = np.array([[1, -1, side, -side], [side + 1, side - 1, 1 - side, -1 - side]])
+    lengths = cell, cell * math.sqrt(2)
+    cells, keys = np.empty((2, side * side), np.int64), np.empty((2, side * side))
+    heads, ends = np.zeros(2, np.int64), np.array([int(free[iy, ix]), 0])
+    cells[0, 0], keys[0, 0], totals[source] = source, 0.0, 0.0
+    while heads[0] < ends[0] or heads[1] < ends[1]:
+        queue = int(heads[0] == ends[0])
+        if not queue and heads[1] < ends[1]:
+            queue = int(keys[1, heads[1]] < keys[0, heads[0]])
+        at, total = cells[queue, heads[queue]], keys[queue, heads[queue]]
+        heads[queue] += 1
+        if total == totals[at]:
+            for kind in range(2):
+                further = total + lengths[kind]
+                for way in range(4):
+                    other = at + steps[kind, way]
+                    if further < totals[other]:
+                        cells[kind, ends[kind]], keys[kind, ends[kind]] = other, further
+                        totals[other] = further
+                        ends[kind] += 1
+    return np.where(padded[1:-1, 1:-1] < 0, np.inf, padded[1:-1, 1:-1])

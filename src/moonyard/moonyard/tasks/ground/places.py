@@ -64,7 +64,7 @@ def reachable_cells(
     length of the shortest safe path to every cell, in metres.
     """
     iy, ix = source
-    path, _ = hazards.search(source, np.where(hazards.free, 1.0, np.inf))
+    path = hazards.distances(source)
     line = np.hypot(hazards.x - hazards.x[ix], hazards.y[:, None] - hazards.y[iy])
     in_range = (distances[0] <= line) & (line <= distances[1])
     return np.argwhere(safe & in_range & (path <= MAX_DETOUR * line)), path

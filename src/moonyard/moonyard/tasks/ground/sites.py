@@ -7,6 +7,7 @@ import numpy as np
 
 from moonyard.errors import DrawError
 from moonyard.robots import Robot
+from moonyard.runtime.compiled import compiled
 from moonyard.state import Moment, Pose, Vector
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.surface import DROP, clearance
@@ -35,11 +36,11 @@ class SiteCriteria(NamedTuple):
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return the hazard at each of `places` (k, 2): "edge", "rock", "crater", "slope" or ""."""
         craters = world.craters_near(places[:, 0], places[:, 1], (1 + WIDEST_CRATER) * self.radius)
-        craters = craters[craters["diameter"] < 2 * WIDEST_CRATER * self.radius]
+        is_small = craters["diameter"] < 2 * WIDEST_CRATER * self.radius
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
             "rock": self.rocky(world, places),
-            "crater": self._meets(places, craters[craters["depth"] > self.bump]),
+            "crater": self._meets(places, craters[is_small & (craters["depth"] > self.bump)]),
             "slope": self.steep(world, places),
         }
         return np.select(list(found.values()), list(found), "")
@@ -47,7 +48,7 @@ class SiteCriteria(NamedTuple):
     def rocky(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return whether each site overlaps a rock or a prop that is taller than `bump`."""
         near = world.rocks_near(places[:, 0], places[:, 1], self.radius)
-        rocks = np.concatenate([near, outlines(world)])
+        rocks = np.concatenate([near, outlines(world)]) if world.props else near
         return self._meets(places, rocks[rocks["exposed"] > self.bump])
 
     def steep(self, world: World, places: np.ndarray) -> np.ndarray:
@@ -103,13 +104,34 @@ class SiteCriteria(NamedTuple):
 
     def _meets(self, places: np.ndarray, things: np.ndarray) -> np.ndarray:
         """Return whether each site overlaps any of the given rocks or craters."""
-        apart = np.hypot(places[:, :1] - things["x"], places[:, 1:] - things["y"])
-        return (apart < self.radius + things["diameter"] / 2).any(axis=1)
+        return _overlaps(np.array(places, float, order="C"), float(self.radius), things)
 
 
 def nearest(places: np.ndarray, now: Moment) -> float:
     """Return the distance from the robot to the nearest of `places` (k, 3), in metres."""
-    return float(np.linalg.norm(places - now.body.pose.position, axis=1).min())
+    return _nearest(places, *map(float, now.body.pose.position))
+
+
+@compiled
+def _nearest(places: np.ndarray, x: float, y: float, z: float) -> float:
+    least = math.inf
+    for k in range(len(places)):
+        least = min(
+            least, (places[k, 0] - x) ** 2 + (places[k, 1] - y) ** 2 + (places[k, 2] - z) ** 2
+        )
+    return math.sqrt(least)
+
+
+@compiled
+def _overlaps(places: np.ndarray, radius: float, things: np.ndarray) -> np.ndarray:
+    """Return whether each site (k, 2) overlaps any of some rocks or craters."""
+    found = np.zeros(len(places), np.bool_)
+    for thing in things:
+        far = radius + thing["diameter"] / 2
+        for k in range(len(places)):
+            x, y = places[k, 0] - thing["x"], places[k, 1] - thing["y"]
+            found[k] |= abs(x) < far and abs(y) < far and math.hypot(x, y) < far
+    return found
 
 
 def standing_pose(world: World, robot: Robot, x: float, y: float, heading: float) -> Pose:

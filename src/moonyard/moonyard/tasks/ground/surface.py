@@ -70,8 +70,15 @@ def pose_on_ground(world: World, robot: Robot, x: float, y: float, heading: floa
 
 def clearance(world: World, robot: Robot, pose: Pose) -> float:
     """Return the smallest vertical gap between a robot and the ground or a rock, in metres."""
-    x, y, z = pose.transform(robot.hull).T.copy()
-    return float((z - surface_heights(world, x, y, 0.0)).min())
+    return lowest_gap(world, robot.hull, pose, 0.0)
+
+
+def lowest_gap(
+    world: World, points: np.ndarray, pose: Pose, reach: float, props: PropStates = NO_PROPS
+) -> float:
+    """Return the least height of some points (k, 3) of a frame above `surface_heights`."""
+    x, y, z = pose.rotation.dot(points.T) + np.array(pose.position)[:, None]
+    return _least_difference(z, surface_heights(world, x, y, reach, props))
 
 
 def check_start(world: World, robot: Robot, start: Pose) -> None:
@@ -99,6 +106,11 @@ def touch(robot: Robot, first: Pose, second: Pose) -> bool:
 
 
 @compiled
+def _least_difference(first: np.ndarray, second: np.ndarray) -> float:
+    return (first - second).min()
+
+
+@compiled
 def _around(
     x: float, y: float, heading: float, points: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -107,10 +119,23 @@ def _around(
 
 
 @compiled
+def _bounds(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float]:
+    left, right, bottom, top = math.inf, -math.inf, math.inf, -math.inf
+    for k in range(len(x)):
+        left, right, bottom, top = (
+            min(left, x[k]),
+            max(right, x[k]),
+            min(bottom, y[k]),
+            max(top, y[k]),
+        )
+    return left, right, bottom, top
+
+
+@compiled
 def _raise_to_tops(
     heights: np.ndarray, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
 ) -> None:
-    left, right, bottom, top = x.min(), x.max(), y.min(), y.max()
+    left, right, bottom, top = _bounds(x, y)
     for rock in rocks:
         near = rock["diameter"] / 2 + reach
         if left - near < rock["x"] < right + near and bottom - near < rock["y"] < top + near:
@@ -124,7 +149,7 @@ def _survey_outline(
     x0: float, y0: float, heading: float, points: np.ndarray, rocks: np.ndarray
 ) -> tuple[float, bool]:
     x, y = _around(x0, y0, heading, points)
-    left, right, bottom, top = x.min(), x.max(), y.min(), y.max()
+    left, right, bottom, top = _bounds(x, y)
     extent = max(-left, right, -bottom, top)
     for rock in rocks:
         long, short = rock["diameter"] / 2, rock["width"] / 2

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from moonyard.robots import Robot
-from moonyard.state import Command, Moment
+from moonyard.runtime.compiled import compiled
+from moonyard.runtime.vectors import add, get, norm
+from moonyard.state import Command, Moment, floats
 
 SECONDS = 8.0
 TRAVEL, TURN = 1.5, 3.0
@@ -17,24 +19,55 @@ ACHIEVED = 0.2 / 1.5
 """The rover counts as stationary if it covers less than this fraction of that threshold."""
 
 
-def is_stuck(robot: Robot, history: Sequence[Moment]) -> bool:
-    now, steps = history[-1], history[-1].steps(SECONDS)
-    if len(history) <= steps:
-        return False
-    recent, pose = history[-steps:], now.body.pose
-    travel = min(TRAVEL, DEMAND * SECONDS * min(robot.drive.limits.speed, robot.drive.top_speed))
-    turn = min(TURN, DEMAND * SECONDS * robot.drive.limits.turn_rate)
-    if any(math.dist(one.body.pose.position, pose.position) > ACHIEVED * travel for one in recent):
-        return False
-    commands = [targets for one in recent if (targets := _motor_targets(robot, one.command))]
-    if not commands:
-        return False
-    speed, turn_rate = robot.drive.kinematics.motion(np.array(commands).mean(axis=0))
-    commanded = len(commands) * now.period
-    if abs(speed) * commanded > travel:
-        return True
-    turned = (math.remainder(one.body.pose.heading - pose.heading, math.tau) for one in recent)
-    return abs(turn_rate) * commanded > turn and max(map(abs, turned)) < ACHIEVED * turn
+class StuckCheck:
+    """Judges one robot in one episode. It copies each moment into a ring of rows, when needed."""
+
+    def __init__(self, robot: Robot) -> None:
+        self._robot, drive = robot, robot.drive
+        self._travel = min(TRAVEL, DEMAND * SECONDS * min(drive.limits.speed, drive.top_speed))
+        self._turn = min(TURN, DEMAND * SECONDS * drive.limits.turn_rate)
+        self._rows, self._copied = np.zeros((0, 0)), 0
+        """Each row has a position, a heading, 1 if the drive was commanded, and its targets."""
+
+    def is_stuck(self, history: Sequence[Moment]) -> bool:
+        now, steps, near = history[-1], history[-1].steps(SECONDS), ACHIEVED * self._travel
+        if len(history) <= steps:
+            return False
+        position = floats(now.body.pose.position)
+        if math.dist(floats(history[-steps].body.pose.position), position) > near:
+            return False
+        self._copy(history, steps)
+        moved, turned, totals = _summary(self._rows, now.step % steps)
+        if moved > near or not totals[0]:
+            return False
+        speed, turn_rate = self._robot.drive.kinematics.motion(totals[1:] / totals[0])
+        commanded = totals[0] * now.period
+        if abs(speed) * commanded > self._travel:
+            return True
+        return bool(abs(turn_rate) * commanded > self._turn and turned < ACHIEVED * self._turn)
+
+    def _copy(self, history: Sequence[Moment], steps: int) -> None:
+        if not len(self._rows):
+            self._rows = np.zeros((steps, 5 + len(self._robot.drive.motors)))
+        last, stopped = history[-1].step, [0.0] * (self._rows.shape[1] - 4)
+        for step in range(max(self._copied, last - steps) + 1, last + 1):
+            moment = history[step - last - 1]
+            pose, targets = moment.body.pose, _motor_targets(self._robot, moment.command)
+            commands = [1.0, *targets] if targets else stopped
+            self._rows[step % steps] = [*floats(pose.position), pose.heading, *commands]
+        self._copied = last
+
+
+@compiled
+def _summary(rows: np.ndarray, last: int) -> tuple[float, float, np.ndarray]:
+    """Return the largest distance and angle of any row from the last, and the commands' sums."""
+    moved, turned, totals = 0.0, 0.0, np.zeros(rows.shape[1] - 4)
+    for row in rows:
+        moved = max(moved, norm(add(get(row), get(rows[last]), -1.0)))
+        turned = max(turned, abs((row[3] - rows[last, 3] + math.pi) % math.tau - math.pi))
+        for k in range(len(totals)):
+            totals[k] += row[4 + k]
+    return moved, turned, totals
 
 
 def _motor_targets(robot: Robot, command: Command) -> list[float]:

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from moonyard.robots import Robot
-from moonyard.state import Moment
+from moonyard.state import Moment, floats
 from moonyard.tasks.base import SETTLED, lately
-from moonyard.tasks.ground.surface import surface_heights
+from moonyard.tasks.ground.surface import lowest_gap
 from moonyard.world import World
 
 NEAR = 0.05
@@ -17,13 +17,12 @@ STILL = 0.05
 
 def is_near(world: World, robot: Robot, now: Moment) -> bool:
     """Return whether a robot could reach the ground, a rock or a prop in the next control step."""
-    body = now.body
-    speed = math.hypot(*body.linear_velocity) + robot.radius * math.hypot(*body.angular_velocity)
-    reach = NEAR + 2 * speed * now.period
-    x, y, z = body.pose.transform(robot.hull).T.copy()
+    linear, angular = now.body.linear_velocity.tolist(), now.body.angular_velocity.tolist()
+    reach = NEAR + 2 * (math.hypot(*linear) + robot.radius * math.hypot(*angular)) * now.period
+    if not world.props and now.body.pose.position[2] - robot.extent - world.top > reach:
+        return False
     # The hull's points are only its corners, so a rock could pass between them.
-    surface = surface_heights(world, x, y, reach + robot.radius, now.props)
-    return bool((z - surface).min() < reach)
+    return lowest_gap(world, robot.hull, now.body.pose, reach + robot.radius, now.props) < reach
 
 
 def impact_speed(history: Sequence[Moment]) -> float:
@@ -40,10 +39,10 @@ def at_rest(history: Sequence[Moment]) -> bool:
     """Return whether the robot has been still and on the ground for the last second."""
     recent = lately(history, SETTLED)
     speeds = (v for one in recent for v in (one.body.linear_velocity, one.body.angular_velocity))
-    still = bool(recent) and all(math.hypot(*speed) < STILL for speed in speeds)
+    still = bool(recent) and all(math.hypot(*speed.tolist()) < STILL for speed in speeds)
     return still and all(moment.contacts for moment in recent)
 
 
 def out_of_bounds(world: World, now: Moment, ceiling: float) -> bool:
-    x, y, z = now.body.pose.position
+    x, y, z = floats(now.body.pose.position)
     return max(abs(x), abs(y)) > world.size / 2 or z - world.height_at(x, y) > ceiling

@@ -15,6 +15,7 @@ from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards
 from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings, lately
 from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.memo import per_moment
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_direction, tumbling
 from moonyard.world.camera import Camera
@@ -78,14 +79,14 @@ class DebrisCapture(ArmTask):
         self.props = (tumbling(draft, DEBRIS, centre, attitude, drift, spin),)
         self.goal = np.array((self.props[0].pose @ self._handle).position)
 
+    @per_moment
     def handle(self, now: Moment) -> BodyState:
         """Return the state of the handle's end, with z pointing along it into the debris."""
-        debris, none = now.props[DEBRIS], np.empty(0)
+        debris = now.props[DEBRIS]
         pose = debris.pose @ self._handle
-        return BodyState(
-            pose, debris.velocity_at(pose.position), debris.angular_velocity, none, none
-        )
+        return debris.updated(pose=pose, linear_velocity=debris.velocity_at(pose.position))
 
+    @per_moment
     def relative_twist(self, now: Moment) -> np.ndarray:
         """Return the handle's linear and angular velocity (2, 3) relative to the base frame."""
         handle, base = self.handle(now), now.body

@@ -34,7 +34,7 @@ from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.outcomes.driving import TIPPED
-from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.props import fixtures
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
@@ -90,6 +90,7 @@ class Excavate(Task):
     settings: ExcavateSettings
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        self._stuck_check = StuckCheck(self.robot)
         world, robot, settings, rng = self.world, self.robot, self.settings, seed.rng()
         radii = settings.dig_radius, settings.berm_radius
         found = layouts(world, robot, HazardMap.survey(world, robot), radii, settings.haul, rng)
@@ -200,7 +201,7 @@ class Excavate(Task):
             return "collision"
         if self._now["volume"] >= self.settings.volume:
             return "success"
-        return "stuck" if is_stuck(self.robot, history) else None
+        return "stuck" if self._stuck_check.is_stuck(history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         most, (x, y, radius) = self.settings.volume, self.marked_zones["dig"]

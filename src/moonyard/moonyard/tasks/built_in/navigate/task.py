@@ -22,7 +22,7 @@ from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.outcomes.driving import HazardCheck
-from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.tasks.outcomes.stuck import StuckCheck
 
 ATTEMPTS = 30
 
@@ -87,6 +87,7 @@ class Navigate(Task):
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         self._warn_if_too_slow()
         self._hazard_check = HazardCheck(self.world, self.robot)
+        self._stuck_check = StuckCheck(self.robot)
         route = heeding_soil(self.world, partial(self._best_route, seed, others))
         self.hazards, self.start, self.goal, self.shortest_path, _ = route
 
@@ -158,7 +159,7 @@ class Navigate(Task):
             return failure
         if self._distance(history[-1].body) <= self.settings.goal_radius:
             return "success"
-        return "stuck" if is_stuck(self.robot, history) else None
+        return "stuck" if self._stuck_check.is_stuck(history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         return {

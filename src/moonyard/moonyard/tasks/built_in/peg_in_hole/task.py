@@ -152,7 +152,7 @@ class PegInHole(ArmTask):
         taken, depth = now.body.holding == PEG or self._admitted, self._depths[1]
         return {
             "reach": 0 if taken else -self.distance(now, self.grip(now)),
-            "grasp": taken,
+            "grasp": float(taken),
             "carry": 0 if depth else -math.dist(now.props[PEG].pose.position, self.goal),
             "insert": depth,
         }

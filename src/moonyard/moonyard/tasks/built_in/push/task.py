@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -27,14 +26,13 @@ from moonyard.tasks.built_in.push.instructions import (
 from moonyard.tasks.built_in.push.landmarks import REACH, make_crate, make_landmark
 from moonyard.tasks.built_in.push.layout import Depot, lay_out
 from moonyard.tasks.cameras import external_camera
-from moonyard.tasks.ground.hazard_map import Obstacles
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS
-from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.tasks.ground.stability import steady_start
-from moonyard.tasks.ground.surface import DROP, check_outline
-from moonyard.tasks.outcomes.driving import TIPPED
-from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.tasks.ground.surface import DROP
+from moonyard.tasks.memo import per_moment
+from moonyard.tasks.outcomes.driving import HazardCheck
+from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
 
@@ -123,8 +121,8 @@ class Push(Task):
         self.props = (self._crate(depot.crate, seed.child("crate")), *standing)
         self._codes = np.zeros((MAX_LANDMARKS, 2))
         self._codes[:count] = [(COLOURS.index(c) + 1, KINDS.index(k) + 1) for c, k in self.names]
-        self._rocks = Obstacles(world, self.robot)
-        self._scenery = replace(world, props=(*world.props, *self.props))
+        self._hazard_check = HazardCheck(world, self.robot, self.props[1:])
+        self._stuck_check = StuckCheck(self.robot)
         self._centre = np.array([*depot.crate, world.height_at(*depot.crate)])
 
     def _draw_layout(self, rng: np.random.Generator) -> tuple[Depot, Pose]:
@@ -159,6 +157,7 @@ class Push(Task):
         lift = round(float((world.height_at(x, y) - z).max()) + DROP, 6)
         return Prop.of(draft, CRATE, Pose((*place.tolist(), lift), pose.orientation), machined=True)
 
+    @per_moment
     def crate(self, now: Moment) -> np.ndarray:
         """Return the world position of the crate's centre of mass."""
         return now.props[CRATE].pose.transform(self.props[0].solid.centre)
@@ -168,13 +167,13 @@ class Push(Task):
         return READINGS
 
     def measure(self, now: Moment) -> list[Any]:
-        pose = now.body.pose
-        turn = 4 * (now.props[CRATE].pose.heading - pose.heading)
+        pose, heading = now.body.pose, now.body.pose.heading
+        turn = 4 * (now.props[CRATE].pose.heading - heading)
         places = np.zeros((MAX_LANDMARKS, 2))
         places[: len(self.places)] = relative(pose, self.places)
         return [
             *motion(now.body),
-            (math.cos(pose.heading), math.sin(pose.heading)),
+            (math.cos(heading), math.sin(heading)),
             relative(pose, self.crate(now)),
             (math.cos(turn), math.sin(turn)),
             places.ravel(),
@@ -183,23 +182,15 @@ class Push(Task):
 
     def judge(self, history: Sequence[Moment]) -> str | None:
         now = history[-1]
-        pose, crate = now.body.pose, self.crate(now)
-        if pose.tilt > TIPPED:
-            return "tipped"
-        props = np.delete(outlines(self._scenery, now.props), len(self.world.props))
-        tall = np.concatenate(
-            [self._rocks.near(pose.position), props[props["exposed"] > self.robot.drive.max_step]]
-        )
-        tall.flags.writeable = False  # like world.rocks, so that numba compiles only one version
-        extent, collided = check_outline(pose, self.robot.footprint, tall)
-        if max(extent, *abs(crate[:2])) > self.world.size / 2:
+        failure, (x, y, _) = self._hazard_check.failure(now), self.crate(now).tolist()
+        if failure != "tipped" and max(abs(x), abs(y)) > self.world.size / 2:
             return "out_of_bounds"
-        if collided:
-            return "collision"
-        gaps = np.hypot(*(self.places - crate)[:, :2].T)
-        if gaps.min() <= self.settings.goal_radius:
-            return "success" if gaps.argmin() == self.target else "wrong_landmark"
-        return "stuck" if is_stuck(self.robot, history) else None
+        if failure:
+            return failure
+        gaps = [math.hypot(east - x, north - y) for east, north, _ in self.places.tolist()]
+        if min(gaps) <= self.settings.goal_radius:
+            return "success" if gaps.index(min(gaps)) == self.target else "wrong_landmark"
+        return "stuck" if self._stuck_check.is_stuck(history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         first, second, goal = self.crate(before)[:2], self.crate(now)[:2], self.goal[:2]
@@ -225,4 +216,4 @@ def decode(codes: np.ndarray) -> list[Name]:
 def relative(pose: Pose, points: np.ndarray) -> np.ndarray:
     """Convert world points (..., 3) to horizontal metres ahead of and to the left of a pose."""
     cos, sin = math.cos(pose.heading), math.sin(pose.heading)
-    return (points - pose.position)[..., :2] @ np.array([[cos, -sin], [sin, cos]])
+    return (points - pose.position)[..., :2].dot(np.array([[cos, -sin], [sin, cos]]))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from operator import lt, sub
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import SETTLED, Reading, Rewards, Seconds, Task, TaskSettings, seen_from
 from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.memo import per_moment
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_attitude, any_direction, tumbling
 from moonyard.world.camera import Camera
@@ -65,7 +67,7 @@ class Rendezvous(Task):
         rng, target = seed.rng(), fixtures.satellite(seed.child("target"))
         spin = math.radians(self.settings.tumble) * rng.uniform(0.5, 1) * any_direction(rng)
         self.props = (tumbling(target, TARGET, np.zeros(3), any_attitude(rng), np.zeros(3), spin),)
-        self.keep_out = target.solid.radius + float(np.linalg.norm(self.robot.hull, axis=1).max())
+        self.keep_out = target.solid.radius + self.robot.extent
         """The distance from the target's centre within which the two could touch, in metres."""
         self._centre = target.solid.centre
         self._berth = Pose.from_angles(
@@ -80,14 +82,14 @@ class Rendezvous(Task):
         self.velocity = (*rng.uniform(-0.05, 0.05, 3), *rng.uniform(-0.02, 0.02, 3))
         self._tank = self.robot.thrusters.tank(self.world.settings.physics.mass_scale)
 
+    @per_moment
     def berth(self, now: Moment) -> BodyState:
         """Return the robot's desired state: facing the port, and turning with it."""
         target = now.props[TARGET]
-        pose, none = target.pose @ self._berth, np.empty(0)
-        return BodyState(
-            pose, target.velocity_at(pose.position), target.angular_velocity, none, none
-        )
+        pose = target.pose @ self._berth
+        return target.updated(pose=pose, linear_velocity=target.velocity_at(pose.position))
 
+    @per_moment
     def centre(self, now: Moment) -> np.ndarray:
         """Return the world position of the target's centre of mass."""
         return now.props[TARGET].pose.transform(self._centre)
@@ -106,12 +108,12 @@ class Rendezvous(Task):
     def measure(self, now: Moment) -> list[Any]:
         body, berth, axes = now.body, self.berth(now), now.body.pose.rotation
         return [
-            body.linear_velocity @ axes,
-            body.angular_velocity @ axes,
+            body.linear_velocity.dot(axes),
+            body.angular_velocity.dot(axes),
             body.fuel / self._tank,
             seen_from(body.pose, berth.pose),
-            (berth.linear_velocity - body.linear_velocity) @ axes,
-            (berth.angular_velocity - body.angular_velocity) @ axes,
+            (berth.linear_velocity - body.linear_velocity).dot(axes),
+            (berth.angular_velocity - body.angular_velocity).dot(axes),
             body.pose.inverse().transform(self.centre(now)),
         ]
 
@@ -132,12 +134,12 @@ class Rendezvous(Task):
             math.radians(settings.spin_tolerance),
         )
         recent = history[-now.steps(2 * SETTLED) :]
-        if all((self._errors(moment) < tolerances).all() for moment in reversed(recent)):
+        if all(all(map(lt, self._errors(moment), tolerances)) for moment in reversed(recent)):
             return "success"
         return None if now.body.fuel else "out_of_fuel"
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
-        progress, alignment, *_ = self._errors(before) - self._errors(now)
+        progress, alignment, *_ = map(sub, self._errors(before), self._errors(now))
         fuel = (before.body.fuel - now.body.fuel) / self._tank
         return {"progress": progress, "alignment": alignment, "fuel": fuel}
 
@@ -151,7 +153,8 @@ class Rendezvous(Task):
         radius = 0.55 * math.dist(place, centre) + 0.5 * self.keep_out
         return external_camera(Pose(), (centre + place) / 2, radius, direction)
 
-    def _errors(self, now: Moment) -> np.ndarray:
+    @per_moment
+    def _errors(self, now: Moment) -> tuple[float, ...]:
         """Return the errors in position, attitude, linear velocity and angular velocity."""
         body, berth = now.body, self.berth(now)
         errors = (
@@ -160,4 +163,4 @@ class Rendezvous(Task):
             berth.linear_velocity - body.linear_velocity,
             berth.angular_velocity - body.angular_velocity,
         )
-        return np.linalg.norm(errors, axis=1)
+        return tuple(math.hypot(*one.tolist()) for one in errors)

@@ -105,7 +105,7 @@ class SampleCollection(ArmTask):
     def wanted(self, now: Moment) -> Prop | None:
         """Return the sample that is held, or else the nearest remaining one, or else None."""
         held = [prop for prop in self.samples if prop.name == now.body.holding]
-        tool = self.robot.arm.tool(now.body).position
+        tool = self.tool(now).position
         return min(
             held or self.left(now),
             key=lambda one: math.dist(tool, self.centre(now, one)),

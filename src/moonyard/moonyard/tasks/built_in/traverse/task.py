@@ -31,7 +31,7 @@ from moonyard.tasks.ground.coarse_map import CELL, SIZE, CoarseMap
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import around
 from moonyard.tasks.outcomes.driving import HazardCheck
-from moonyard.tasks.outcomes.stuck import is_stuck
+from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.world.settings import Settings
 
 MAPS, ATTEMPTS = 12, 8
@@ -126,6 +126,7 @@ class Traverse(Task):
     route: Route
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
+        self._stuck_check = StuckCheck(self.robot)
         self.route = (
             self._own_route(given)
             if (given := self.settings.waypoints)
@@ -259,7 +260,7 @@ class Traverse(Task):
         if now.body.battery.is_empty:
             return "battery_empty"
         is_due = now.step % now.steps(STUCK_PERIOD) == 0
-        return "stuck" if is_due and is_stuck(self.robot, history) else None
+        return "stuck" if is_due and self._stuck_check.is_stuck(history) else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         far, near = (

@@ -51,7 +51,7 @@ def unit(a: Vec, fallback: Vec) -> Vec:
     return scaled(a, 1 / length) if length > 1e-9 else fallback
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def rotated(motion: Any, a: Vec, way: float) -> Vec:
     """Rotate a vector from a link's axes to the world's, or back if `way` is -1.
 
@@ -67,7 +67,7 @@ def velocity_at(motion: Any, arm: Vec) -> Vec:
     return add(get(motion, 7), cross(get(motion, 10), arm))
 
 
-@exact_kernel
+@exact_kernel(inline=True)
 def push(wrench: Any, arm: Vec, force: Vec) -> None:
     """Add a force that acts `arm` from a link's origin to the link's wrench."""
     torque = cross(arm, force)
