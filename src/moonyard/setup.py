@@ -10,6 +10,8 @@ setup(
         "moonyard": [
             "py.typed",
             "agents/*.npz",
+            "agents/*.onnx",
+            "learning/rl/configs/*.yaml",
             "tasks/suite_scenarios/*.yaml",
             "tasks/built_in/*/*.yaml",
             "presets/*.yaml",

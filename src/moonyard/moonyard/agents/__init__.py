@@ -6,21 +6,24 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
+from moonyard.agents import shipped
 from moonyard.agents.agent import Agent
 from moonyard.agents.baselines import Random, Straight, Zero
 from moonyard.agents.expert import ExpertAgent
 from moonyard.agents.learned import (
     PolicyAgent,
     Pretrained,
+    PretrainedCamera,
     UserAgent,
     find_callable,
     observation_arguments,
 )
-from moonyard.agents.policy import load_policy
+from moonyard.agents.shipped import load_policy, shipped_file
 from moonyard.agents.student.agent import Student
 from moonyard.agents.student.weights import ARCHIVE, SHIPPED, load_weights
 from moonyard.errors import MoonyardError, suggest
 from moonyard.runtime.user_code import source_digest
+from moonyard.tasks.base import Task
 
 __all__ = [
     "AGENTS",
@@ -38,6 +41,7 @@ AGENTS: dict[str, type[Agent]] = {
     "straight": Straight,
     "expert": ExpertAgent,
     "pretrained": Pretrained,
+    "pretrained_camera": PretrainedCamera,
     "student": Student,
 }
 
@@ -69,22 +73,27 @@ def find_agent(name: str) -> type[Agent]:
     """Return a built-in agent's class. No file or module is loaded, so untrusted input is safe."""
     if name not in AGENTS:
         raise MoonyardError(f"agent: there is no '{name}'. {suggest(name, AGENTS)}")
-    if AGENTS[name] is Student:
-        raise MoonyardError("agent: student needs a visual environment. Use `moonyard run`.")
+    if AGENTS[name] in (Student, PretrainedCamera):
+        raise MoonyardError(f"agent: {name} needs a visual environment. Use `moonyard run`.")
     return AGENTS[name]
 
 
-def resolve_agent(source: str | os.PathLike[str]) -> AgentFactory:
-    """Return the factory for a built-in name, a policy or student path, or "module:callable"."""
+def resolve_agent(source: str | os.PathLike[str], task: type[Task] | None = None) -> AgentFactory:
+    """Return the factory for a built-in name, a policy or student path, or "module:callable".
+
+    The `task` decides which shipped policy a name stands for.
+    """
     name = os.fspath(source)
-    is_path = os.path.exists(os.path.expanduser(name)) or os.sep in name or name.endswith(".npz")
+    is_file = name.endswith((".npz", ".onnx"))
+    is_path = os.path.exists(os.path.expanduser(name)) or os.sep in name or is_file
     if name == "student" or (is_path and name not in AGENTS and ARCHIVE.claims(name)):
         weights = load_weights(SHIPPED if name == "student" else name)
-        make = partial(Student, weights=weights)
-        return AgentFactory(make, weights.digest(), senses=weights.header.senses)
-    if name == "pretrained" or (is_path and name not in AGENTS):
-        policy = load_policy(name)
-        return AgentFactory(partial(PolicyAgent, policy=policy), policy.digest())
+        senses = weights.header.senses
+        return AgentFactory(partial(Student, weights=weights), weights.digest(), senses=senses)
+    if name in shipped.SHIPPED or (is_path and name not in AGENTS):
+        policy = load_policy(shipped_file(name, task) if name in shipped.SHIPPED else name)
+        make = partial(PolicyAgent, policy=policy)
+        return AgentFactory(make, policy.digest(), senses=policy.header.senses)
     if re.fullmatch(r"\w[\w.]*:\w+", name):
         senses = observation_arguments(find_callable(name), name)
         return AgentFactory(partial(UserAgent, name=name), name + source_digest(name), True, senses)
@@ -108,4 +117,5 @@ def make_agent(name: str | os.PathLike[str], env: Any, robot: str = "robot") -> 
     Raises:
         MoonyardError: If the agent cannot be found or loaded, or does not suit the environment.
     """
-    return resolve_agent(name).bind(env, robot)
+    core = getattr(getattr(env, "unwrapped", None), "core", None)
+    return resolve_agent(name, core and core.task).bind(env, robot)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.agents.agent import Agent
-from moonyard.agents.policy import Policy, load_policy
+from moonyard.agents.shipped import AnyPolicy, load_policy, shipped_file
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
 from moonyard.runtime.user_code import describe_user_error, import_object
@@ -20,38 +20,65 @@ OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "ac
 class PolicyAgent(Agent):
     """Runs a trained policy, and holds each action for as long as in training."""
 
-    def __init__(self, robot_episode: Any, policy: Policy) -> None:
+    def __init__(self, robot_episode: Any, policy: AnyPolicy) -> None:
         self.policy, self._held = policy, 0.0
         self._others = np.zeros(0, np.float32)
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
-        trained = find_task(self.policy.header.task).task
-        if not issubclass(task, trained):
-            raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
-        # A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
-        observed, commanded = self.policy.sizes
-        fitting = next(iter(robot.spans.values())).stop, len(robot.controls)
-        self._others = np.zeros(max(len(robot.controls) - commanded, 0), np.float32)
-        if observed != len(task.column(robot, "size")) or commanded not in fitting:
-            raise MoonyardError(
-                f"agent: was trained for a robot with other joints than {robot.source}."
-            )
+        check_policy(self.policy, task, robot)
+        self._others = np.zeros(len(robot.controls) - self.policy.action_size, np.float32)
 
     def reset(self) -> None:
         self._held = 0.0
+        self.policy.reset()
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         if self._held < self.step_duration / 2:
-            self._action, self._held = self.policy(observation), self.policy.header.hold
+            self._action, self._held = self.policy(observation), self.policy.hold
         self._held -= self.step_duration
         return np.append(self._action, self._others)
+
+
+def check_policy(policy: AnyPolicy, task: type[Task], robot: Robot) -> None:
+    """Raise MoonyardError unless a policy suits a task's state vector and a robot's controls."""
+    trained = find_task(policy.header.task).task if policy.header.task else task
+    is_visual = policy.header.senses.get("observations") == "visual"
+    size = int((~(task.column(robot, "privileged") & is_visual)).sum())
+    is_fitting = policy.shapes.get("state", (size,)) == (size,)
+    # A subclass with other readings, such as a later version, is another task.
+    if not issubclass(task, trained) or not (is_fitting or task is trained):
+        raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
+    # A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
+    actions = next(iter(robot.spans.values())).stop, len(robot.controls)
+    if is_fitting and policy.action_size in actions:
+        return
+    if policy.header.task:
+        raise MoonyardError(
+            f"agent: was trained for a robot with other joints than {robot.source}."
+        )
+    raise MoonyardError(
+        f"agent: maps {policy.shapes.get('state')} to {policy.action_size} numbers, and "
+        f"{task.__name__} needs {(size,)} to {len(robot.controls)} for {robot.source}."
+    )
 
 
 class Pretrained(PolicyAgent):
     """Trained by `moonyard train`, and sees only the observations."""
 
+    name = "pretrained"
+
     def __init__(self, robot_episode: Any) -> None:
-        super().__init__(robot_episode, load_policy())
+        self._held = 0.0
+
+    def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
+        self.policy = load_policy(shipped_file(self.name, task))
+        super().check(spec, task, robot)
+
+
+class PretrainedCamera(Pretrained):
+    """Trained by `moonyard train` for Navigate-v1, and sees only a depth camera."""
+
+    name = "pretrained_camera"
 
 
 class UserAgent(Agent):

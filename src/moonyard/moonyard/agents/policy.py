@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -18,7 +17,6 @@ from moonyard.tasks.built_in.navigate.task import READINGS
 
 ARCHIVE = Archive("policy", 1, "Name the policy.npz that `moonyard train` wrote.")
 FILE_NAME = ARCHIVE.file_name
-PRETRAINED = Path(__file__).parent / "pretrained.npz"
 
 
 def plain(observations: np.ndarray) -> np.ndarray:
@@ -38,6 +36,10 @@ class PolicyHeader(HeldActions):
     origin: dict[str, Any] = Field(default_factory=dict)
     """A record of how the policy was trained. It is for information only."""
 
+    @property
+    def senses(self) -> dict[str, Any]:
+        return {}
+
 
 @dataclass(frozen=True, eq=False)
 class Policy:
@@ -53,11 +55,23 @@ class Policy:
         return self.header.action_repeat
 
     @property
-    def sizes(self) -> tuple[int, int]:
-        """The lengths of an observation and of an action."""
+    def hold(self) -> float:
+        """The seconds for which to hold each action."""
+        return self.header.hold
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each observation that it takes, by key."""
         if self.header.encoder == "lanes":
-            return sum(reading.size for reading in READINGS), ACTIONS.shape[1]
-        return self.layers[0][0].shape[-1], len(self.layers[-1][0])
+            return {"state": (sum(reading.size for reading in READINGS),)}
+        return {"state": self.layers[0][0].shape[-1:]}
+
+    @property
+    def action_size(self) -> int:
+        return ACTIONS.shape[1] if self.header.encoder == "lanes" else len(self.layers[-1][0])
+
+    def reset(self) -> None:
+        """Do nothing, since it has no memory."""
 
     def __call__(self, observation: Any) -> np.ndarray:
         """Return the deterministic action for one observation.
@@ -74,7 +88,7 @@ class Policy:
         state = np.asarray(
             observation["state"] if isinstance(observation, Mapping) else observation
         )
-        if state.shape != (shape := self.sizes[:1]):
+        if state.shape != (shape := self.shapes["state"]):
             raise MoonyardError(f"observation: should have the shape {shape}, not {state.shape}.")
         (values,), head = ENCODERS[self.header.encoder](state[None]), self.header.head
         values = values if head == "choice" else values.ravel()
@@ -97,20 +111,9 @@ class Policy:
         return ARCHIVE.pack(self.header.model_dump(), arrays)
 
 
-def load_policy(source: str | os.PathLike[str] = "pretrained") -> Policy:
-    """Load a policy that `moonyard train` wrote.
-
-    Args:
-        source: A policy file, a training run's folder, or "pretrained" for the Navigate policy that
-            moonyard ships.
-
-    Returns:
-        The policy. Call it with an observation, and hold the action for its `action_repeat` steps.
-
-    Raises:
-        MoonyardError: If the file is missing, damaged or not a policy.
-    """
-    return ARCHIVE.load(PRETRAINED if source == "pretrained" else source, _build)
+def load_archive(source: str | os.PathLike[str]) -> Policy:
+    """Load a policy.npz, or the folder that holds one."""
+    return ARCHIVE.load(source, _build)
 
 
 def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
@@ -122,7 +125,9 @@ def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
     choosing = policy.header.head == "choice"
     if choosing and policy.header.encoder != "lanes":
         raise ValueError("it has no lanes to choose among")
-    if len(layers[-1][0]) != (1 if choosing else policy.sizes[1]):
+    if len(layers[-1][0]) != (1 if choosing else policy.action_size):
         raise ValueError("its last layer has the wrong size")
-    policy(np.zeros(policy.sizes[0], np.float32))  # raises if the layers' shapes do not match
+    policy(
+        np.zeros(policy.shapes["state"], np.float32)
+    )  # raises if the layers' shapes do not match
     return policy

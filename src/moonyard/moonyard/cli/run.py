@@ -43,7 +43,8 @@ def run(
     if stack and agent != "expert":
         raise MoonyardError("--stack: drives instead of an agent. Leave out --agent.")
     loaded = load_stack(stack, engine) if stack else None
-    agent_factory, spec = resolve_agent(agent), load_task(env)
+    spec = load_task(env)
+    agent_factory = resolve_agent(agent, spec.task)
     seeds = options.seeds(seed, episodes)
     with ExitStack() as resources:
         resources.enter_context(

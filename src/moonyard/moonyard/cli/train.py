@@ -34,6 +34,10 @@ def train(
     envs: Annotated[
         int | None, typer.Option(min=1, help="Number of parallel environments.")
     ] = None,
+    config: Annotated[
+        str | None,
+        typer.Option(help="A YAML file of hyperparameters, or a shipped one's name, such as mlp."),
+    ] = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
     sets: options.Sets = None,
@@ -41,13 +45,21 @@ def train(
 ) -> None:
     """Train a policy from scratch, on a new world every episode."""
     from moonyard.config import Document, yamltext
+    from moonyard.errors import MoonyardError
+    from moonyard.learning.rl.hyperparameters import load_hyperparameters, shipped_configs
     from moonyard.learning.rl.settings import TrainSettings, default_envs
     from moonyard.runtime.extras import require
     from moonyard.tasks.registry import load_task
 
+    spec, algorithm = load_task(env), algorithm.lower()
+    if config and algorithm != "ppo":
+        raise MoonyardError("--config: holds PPO's hyperparameters. Leave out --algorithm.")
+    if algorithm == "ppo" and spec.name in shipped_configs():
+        config = config or spec.name
+    chosen = load_hyperparameters(config) if config else None
     asked = {
-        "env": load_task(env).env_id,
-        "algorithm": algorithm.lower(),
+        "env": spec.env_id,
+        "algorithm": algorithm,
         "engine": engine,
         "seed": seed,
         "scenario": scenario,
@@ -55,10 +67,15 @@ def train(
         "overrides": options.overrides(sets),
         "curriculum": yamltext.parse(curriculum, "--curriculum")[0],
         "levels": levels,
-        "envs": envs or default_envs(algorithm.lower(), engine),
+        "envs": envs or default_envs(algorithm, engine, chosen),
+        "config": chosen,
     }
     settings = Document("train").validate(TrainSettings, asked)
-    for module in ("stable_baselines3", "tensorboard"):
+    for module in (
+        "stable_baselines3",
+        "tensorboard",
+        *(("sb3_contrib", "onnx") if chosen else ()),
+    ):
         require(module, "learn", "moonyard train")
     from moonyard.learning.rl import training
 
@@ -66,7 +83,7 @@ def train(
     with redirect_stdout(sys.stderr), progress.meter(patience=0) as meter:
         report = partial(_report, meter)
         status = training.train(settings, budget, out, report, workers=workers, ray=ray)
-    policy = str(out / "policy.npz")
+    policy = str(out / ("policy.onnx" if chosen else "policy.npz"))
     if as_json:
         options.print_json({"policy": policy, **status._asdict()})
     elif status.done < 1:

@@ -30,12 +30,17 @@ class CameraObserver:
     """The key in the robot file, and the eye, of each camera that is one of the robot's sensors."""
     size: int
     """The image height and width, in pixels. A panorama is as high, and several times as wide."""
+    depth_only: frozenset[str]
+    """The cameras whose colours are not wanted, and so are not rendered."""
 
     @classmethod
     def of(
-        cls, robot: Robot, observations: str, names: Sequence[str] | None, size: int
+        cls, robot: Robot, observations: str, names: Sequence[str] | None, size: int, scene: bool
     ) -> Self | None:
-        """Validate the camera arguments and build the observer, or return None for "state"."""
+        """Validate the camera arguments and build the observer, or return None for "state".
+
+        `scene` says whether the scene camera is among the default ones.
+        """
         if observations not in ("state", "visual"):
             raise MoonyardError(
                 f"observations: should be 'state' or 'visual', not {observations!r}."
@@ -57,14 +62,19 @@ class CameraObserver:
         }
         known: dict[str, ImageSensor | SurroundCamera] = {"scene": SCENE}
         known |= {name: getattr(sensors, key) for name, (key, _) in mounts.items()}
-        asked = list(known) if names is None else [names] if isinstance(names, str) else names
+        asked = [k for k in known if scene or k != "scene"] if names is None else names
+        asked = [asked] if isinstance(asked, str) else asked
+        if not (asked or names is not None):
+            raise MoonyardError(f"observations: {robot.source} has no camera. Give it one.")
         pairs = {key: [f"{key}_left", f"{key}_right"] for key, eye in mounts.values() if eye}
         chosen = [one for name in asked for one in pairs.get(name, [name])]
         if surround := sensors.surround_camera:
             known["surround"] = surround  # not a default, since it costs as much as six cameras
+        depth_only = {k.removesuffix("_depth") for k in chosen if k not in known} - set(chosen)
+        chosen = [name if name in known else name.removesuffix("_depth") for name in chosen]
         for name in set(chosen) - set(known):
             raise MoonyardError(f"cameras: {robot.source} has no '{name}'. {suggest(name, known)}")
-        return cls({name: known[name] for name in chosen}, mounts, size)
+        return cls({name: known[name] for name in chosen}, mounts, size, frozenset(depth_only))
 
     def lens(self, name: str, settings: Settings | None = None) -> Lens:
         sensor = self.cameras[name]
@@ -85,7 +95,8 @@ class CameraObserver:
         boxes: dict[str, Any] = {}
         for name in self.cameras:
             shape = self.lens(name).height, self.lens(name).width
-            boxes[f"{name}_rgb"] = Box(0, 255, (*shape, 3), np.uint8)
+            if name not in self.depth_only:
+                boxes[f"{name}_rgb"] = Box(0, 255, (*shape, 3), np.uint8)
             boxes[f"{name}_depth"] = Box(0, self.max_range(name), shape, np.float32)
         return boxes
 
@@ -104,9 +115,13 @@ class CameraObserver:
         cameras, pictures = robot_episode.sensors.cameras, {}
         stage = cameras.stage(then)
         for name in self.cameras:
-            frame = stage.render(self.camera(name, robot_episode, then))
+            camera, farthest = self.camera(name, robot_episode, then), self.max_range(name)
+            if name in self.depth_only:
+                pictures[f"{name}_depth"] = np.minimum(stage.depth(camera), np.float32(farthest))
+                continue
+            frame = stage.render(camera)
             key, eye = self.mounts.get(name, ("", ""))
             image = cameras.image(key, frame, then.time, eye) if key else frame.rgb
             pictures[f"{name}_rgb"] = image if image.shape[2] == 3 else image.repeat(3, axis=2)
-            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(self.max_range(name)))
+            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(farthest))
         return pictures

@@ -78,6 +78,7 @@ class EnvCore:
         curriculum: str | Mapping[str, Any] | None = None,
         levels: int | None = None,
         renderer: str = "moonyard",
+        critic: bool = False,
         **engine_options: Any,
     ) -> None:
         if render_mode not in (None, *METADATA["render_modes"]):
@@ -104,12 +105,14 @@ class EnvCore:
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
             self.scenario = chosen.overridden({} if overrides is None else overrides)
             self.task = chosen_task(spec.task, self.scenario.document)
-            camera_observer = CameraObserver.of(self.robot, observations, cameras, image_size)
+            camera_observer = CameraObserver.of(
+                self.robot, observations, cameras, image_size, self.task.scene_camera
+            )
             check = camera_observer.check if camera_observer else lambda _: None
             settings = check_scenario(self.task, self.robot, self.scenario, robots, check)
             self.control_rate = settings.control.rate
             self.observe = Observer(
-                self.task, self.robot, sensors or (), camera_observer, self.step_duration
+                self.task, self.robot, sensors or (), camera_observer, self.step_duration, critic
             )
             if remote and self.observe.sampled:
                 raise MoonyardError(

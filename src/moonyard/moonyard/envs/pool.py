@@ -71,6 +71,12 @@ class EnvPool:
         self.samplers = [EpisodeSampler(self.core.curriculum) for _ in range(count)]
         self._overrides: list[dict[str, Any]] = [{}] * count
         self.latest: dict[int, StepResult] = {}
+        self.is_labelling = False
+        """Whether each result's `info` has the expert's next action."""
+
+    @property
+    def workers(self) -> int:
+        return len(self._workers)
 
     def seed(self, index: int, seed: int | None, options: dict[str, Any] | None = None) -> None:
         """Set one environment's seed sequence, and the reset options for all of its episodes."""
@@ -198,9 +204,8 @@ class EnvPool:
             busy = []
             for supervised, shard in zip(self._workers, self._shards, strict=True):
                 if due := [index for index in shard if index in requests and index not in results]:
-                    supervised.submit(
-                        "run", [(index, requests[index]) for index in due], self._interval
-                    )
+                    own = [(index, requests[index]) for index in due]
+                    supervised.submit("run", own, self._interval, self.is_labelling)
                     busy.append((supervised, shard, due))
             for supervised, shard, due in busy:
                 results.update(zip(due, self._collect(supervised, shard, due), strict=False))
@@ -236,9 +241,3 @@ def _truncated(last: StepResult, error: EnvError) -> StepResult:
         "error": str(error),
     }
     return StepResult(last.observation, 0.0, False, True, info)
-
-
-def stacked(observations: Sequence[Any]) -> Any:
-    if isinstance(observations[0], dict):
-        return {key: stacked([one[key] for one in observations]) for key in observations[0]}
-    return tuple(observations) if isinstance(observations[0], str) else np.array(observations)

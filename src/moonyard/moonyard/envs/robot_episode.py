@@ -87,6 +87,7 @@ class RobotEpisode:
         `repeated`, its reward is added to that of the previous step.
         """
         earlier = self.rewards if repeated else {}
+        self.task.latest = moment
         self.history.append(moment)
         self.samples.append(moment)
         if len(self.history) > 2 * self._kept:

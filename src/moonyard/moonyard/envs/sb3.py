@@ -6,7 +6,8 @@ import numpy as np
 
 from moonyard.envs.actions import action_space
 from moonyard.envs.env import metadata
-from moonyard.envs.pool import EnvPool, stacked
+from moonyard.envs.pool import EnvPool
+from moonyard.envs.worker import stacked
 from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 from moonyard.tasks.registry import load_task

@@ -12,7 +12,8 @@ from gymnasium.vector.utils import batch_space
 from moonyard.envs.actions import action_space
 from moonyard.envs.core import METADATA
 from moonyard.envs.env import metadata
-from moonyard.envs.pool import EnvPool, stacked
+from moonyard.envs.pool import EnvPool
+from moonyard.envs.worker import stacked
 from moonyard.errors import MoonyardError, suggest
 
 NUMBERS = int, float, np.number, np.bool_, np.ndarray

@@ -12,7 +12,9 @@ from gymnasium.wrappers import TimeLimit
 
 from moonyard.envs.factory import EnvFactory
 from moonyard.errors import DrawError, EngineError
+from moonyard.tasks.experts.base import ExpertRunner
 
+LABEL = "expert_action"
 YOUNG_OBJECTS = 50_000
 """The garbage collector runs after this many new objects. Histories keep many, and in no cycles."""
 
@@ -29,17 +31,26 @@ class Results(list[Any]):
     """A worker's results. They are pickled with their arrays stacked, which is much faster."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if not all(type(one) is StepResult and type(one.observation) is np.ndarray for one in self):
+        if not (self and all(type(one) is StepResult for one in self)):
             return list, (list(self),)
-        observations = np.array([one.observation for one in self])
+        observations = stacked([one.observation for one in self])
         positions = np.array([one.info["position"] for one in self])
         others = [(*one[1:4], {**one.info, "position": None}) for one in self]
         return _unstacked, (observations, positions, others)
 
 
+def stacked(observations: Sequence[Any]) -> Any:
+    if isinstance(observations[0], dict):
+        return {key: stacked([one[key] for one in observations]) for key in observations[0]}
+    return tuple(observations) if isinstance(observations[0], str) else np.array(observations)
+
+
 def _unstacked(
-    observations: np.ndarray, positions: np.ndarray, others: list[tuple[Any, ...]]
+    observations: Any, positions: np.ndarray, others: list[tuple[Any, ...]]
 ) -> list[StepResult]:
+    if isinstance(keys := observations, dict):
+        rows = zip(*observations.values(), strict=True)
+        observations = [dict(zip(keys, row, strict=True)) for row in rows]
     results = [StepResult(one, *rest) for one, rest in zip(observations, others, strict=True)]
     for result, position in zip(results, positions, strict=True):
         result.info["position"] = position
@@ -74,18 +85,24 @@ class EnvWorker:
     def __init__(self, env_factory: EnvFactory, max_episode_steps: int | None) -> None:
         self._env_factory, self._max_episode_steps = env_factory, max_episode_steps
         self._envs: dict[int, gymnasium.Env[Any, Any]] = {}
+        self._experts: dict[int, ExpertRunner] = {}
         gc.set_threshold(YOUNG_OBJECTS)
 
-    def run(self, requests: Sequence[tuple[int, EnvRequest]], seconds: float) -> list[Any]:
+    def run(
+        self, requests: Sequence[tuple[int, EnvRequest]], seconds: float, is_labelling: bool = False
+    ) -> list[Any]:
         """Run each request on the environment with its index, and return the results.
 
         No request is started after `seconds`, so there may be fewer results than requests. This
-        lets the parent distinguish a busy worker from a hung one.
+        lets the parent distinguish a busy worker from a hung one. With `is_labelling`, each result's
+        `info` has the expert's next action.
         """
         results, deadline = Results(), time.monotonic() + seconds
         for index, request in requests:
             env = self._envs[index] if index in self._envs else self._make(index)
-            results.append(self._handle(env, request))
+            results.append(result := self._handle(env, request))
+            if is_labelling and isinstance(result, StepResult):
+                result.info[LABEL] = self._label(index)
             if time.monotonic() > deadline:
                 break
         return results
@@ -93,6 +110,13 @@ class EnvWorker:
     def close(self) -> None:
         for env in self._envs.values():
             env.close()
+
+    def _label(self, index: int) -> list[float]:
+        env: Any = self._envs[index].unwrapped
+        if index not in self._experts:
+            self._experts[index] = ExpertRunner(env.core.spec.expert)
+        action = self._experts[index](env.robot_episode.task, env.robot_episode.history)
+        return list(action.clip(-1, 1).tolist())
 
     def _make(self, index: int) -> gymnasium.Env[Any, Any]:
         env, limit = self._env_factory.build(), self._max_episode_steps

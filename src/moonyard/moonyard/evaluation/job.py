@@ -57,7 +57,7 @@ class EvaluationJob:
         self.stack: Any = load_stack(self.agent, self.engine) if self.is_stack else None
         if self.stack and self.ray is not None:
             raise MoonyardError("--ray: a stack runs only where its workspace is. Use --workers.")
-        self._agent_factory = None if self.stack else resolve_agent(self.agent)
+        self._agent_factory = None if self.stack else resolve_agent(self.agent, spec.task)
         suite = suite_of(spec, self.suite)
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")

@@ -149,6 +149,13 @@ class Stage:
             Exposure.of(settings),
         )
 
+    def depth(self, camera: Camera) -> np.ndarray:
+        """Return the `depth` of what `render` returns, without the cost of shading."""
+        rays, _, _ = self._trace(Camera(self._region.local(camera.pose), camera.lens))
+        depth = rays.depths.reshape(camera.lens.height, camera.lens.width)
+        np.putmask(depth, depth == SKY_DEPTH, np.inf)
+        return depth
+
     def _trace(self, camera: Camera) -> tuple[Rays, Fragments, np.ndarray]:
         """Find each pixel's depth, the faces that objects' pixels show, and the view's planes."""
         directions, faces, size, sources, scales = projection(camera.lens)

@@ -9,25 +9,32 @@ from typing import TYPE_CHECKING, Any
 from moonyard.tasks.registry import tasks
 
 if TYPE_CHECKING:
-    from moonyard.tasks.base import HEIGHT_SCAN, Reading, Task
+    from moonyard.tasks.base import Task
     from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
     from moonyard.tasks.built_in.excavate.task import Excavate
     from moonyard.tasks.built_in.fly.task import Fly
+    from moonyard.tasks.built_in.fly_v1.task import FlyV1
     from moonyard.tasks.built_in.landing.task import Landing
+    from moonyard.tasks.built_in.landing_v1.task import LandingV1
     from moonyard.tasks.built_in.navigate.task import Navigate
+    from moonyard.tasks.built_in.navigate_v1.task import NavigateV1
     from moonyard.tasks.built_in.peg_in_hole.task import PegInHole
     from moonyard.tasks.built_in.push.task import Push
     from moonyard.tasks.built_in.rendezvous.task import Rendezvous
     from moonyard.tasks.built_in.sample_collection.task import SampleCollection
     from moonyard.tasks.built_in.traverse.task import Traverse
+    from moonyard.tasks.readings import HEIGHT_SCAN, Reading
 
 __all__ = [
     "HEIGHT_SCAN",
     "DebrisCapture",
     "Excavate",
     "Fly",
+    "FlyV1",
     "Landing",
+    "LandingV1",
     "Navigate",
+    "NavigateV1",
     "PegInHole",
     "Push",
     "Reading",
@@ -40,7 +47,8 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     if name in ("HEIGHT_SCAN", "Reading", "Task"):
-        return getattr(import_module("moonyard.tasks.base"), name)
+        module = "base" if name == "Task" else "readings"
+        return getattr(import_module(f"moonyard.tasks.{module}"), name)
     for spec in tasks():
         if spec.is_built_in and str(spec.task_or_name).endswith(f":{name}"):
             return spec.task

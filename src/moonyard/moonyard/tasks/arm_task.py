@@ -9,10 +9,12 @@ import numpy as np
 
 from moonyard.robots import Robot
 from moonyard.state import Moment, Pose, Vector
-from moonyard.tasks.base import Reading, Rewards, Task, seen_from
+from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria
 from moonyard.tasks.memo import per_moment
+from moonyard.tasks.readings import Reading, seen_from
+from moonyard.tasks.settings import Rewards
 from moonyard.world.camera import Camera
 
 BASE_HEIGHT = 0.15

@@ -1,4 +1,4 @@
-"""The `Task` base class, with its settings, reward weights and observation layout."""
+"""The `Task` base class."""
 
 import math
 from abc import ABC, abstractmethod
@@ -6,79 +6,34 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import Box
-from pydantic import Field
 
-from moonyard.config import Config, Document
+from moonyard.config import Document
 from moonyard.config.values import SizeLimit, plain
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
-from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import Moment, Pose
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import places, sites, surface
-from moonyard.tasks.ground.height_scan import SCAN, height_scan
+from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
 from moonyard.tasks.needs import Need
+from moonyard.tasks.readings import Reading, bounded
+from moonyard.tasks.settings import TaskSettings
 from moonyard.world import World
 from moonyard.world.camera import Camera
 from moonyard.world.prop_placement import place_props
 from moonyard.world.props import Prop, PropGroup
 
-Seconds = Annotated[float, Field(gt=0)]
 FAILURE_MARGIN = 10.0
 """How far a failed episode's return is kept below that of waiting for the time limit, unless the
 `failure` weight is smaller in size. A wider margin would make policies needlessly cautious."""
 RESERVED = ("time", "success", "failure")
 """The reward terms that every task has."""
-SETTLED = 1.0
-"""The seconds for which something must stay still to count as at rest."""
-
-
-class Reading(NamedTuple):
-    """A named segment of the observation vector.
-
-    Attributes:
-        name: The segment's name.
-        size: The number of values in it.
-        deviation: The typical noise on each value, in that value's units.
-        privileged: Whether it is left out when `observations="visual"`.
-    """
-
-    name: str
-    size: int
-    deviation: float
-    """The typical noise on each value. The scenario's `sensing` section scales it."""
-    privileged: bool = False
-    """Set for readings of the robot's surroundings, which camera images replace."""
-
-
-HEIGHT_SCAN = Reading("height_scan", len(SCAN), 0.005, privileged=True)
-"""The reading whose values `Task.height_scan` returns."""
-
-
-class Rewards(Config):
-    """The weight of each reward term. Tasks add their own terms."""
-
-    time: float = -0.1
-    """The reward per second."""
-    success: float = 10.0
-    failure: float = -10.0
-    forfeit: float = -1.0
-    """The reward, after a failure, per unit of return above the most that a failure may earn. That
-    limit lies below the return of waiting for the time limit."""
-
-
-class TaskSettings(Config):
-    type: str | None = None
-    """Your own subclass of the task, as package.module:Class."""
-    time_limit: Seconds = 60.0
-    """The time limit, in simulated seconds."""
-    rewards: Rewards = Rewards()
 
 
 class Task(ABC):
@@ -109,6 +64,10 @@ class Task(ABC):
     """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
     bound: ClassVar[float] = 100.0
     """Every value of an observation is clipped to plus or minus this bound."""
+    grids: ClassVar[Mapping[str, tuple[int, int]]] = MappingProxyType({"height_scan": SCAN_SHAPE})
+    """The rows and columns of each reading that is a grid, by name, for a convolutional encoder."""
+    scene_camera: ClassVar[bool] = True
+    """Whether visual observations include the external `scene` camera unless told otherwise."""
 
     world: World
     episode_ground: DeformableGround
@@ -121,6 +80,8 @@ class Task(ABC):
     """The props that the task adds to the world."""
     goal: np.ndarray
     """The target position (3,) in the world frame, in metres. It defaults to the start position."""
+    latest: Moment
+    """The current true state. Unlike the moment that `measure` is given, it is never delayed."""
     instruction = ""
     """The natural-language instruction, for a task that states its goal in no other way. Such a
     task also sets an example on its class, which adds the instruction to the observation space."""
@@ -198,6 +159,18 @@ class Task(ABC):
             Numbers or arrays in the order of `readings`. They are flattened and concatenated, and
             their total size must equal that of the readings.
         """
+
+    @classmethod
+    def critic_readings(cls, robot: Any) -> tuple[Reading, ...]:
+        """Return the segments of the privileged state that `critic=True` adds to observations.
+
+        By default they are the task's `readings`. Their `deviation` is not used.
+        """
+        return cls.readings(robot)
+
+    def measure_critic(self, now: Moment) -> Sequence[Any]:
+        """Return the value of each of `critic_readings` in the current true state."""
+        return self.measure(now)
 
     def track(self, history: Sequence[Moment]) -> None:  # noqa: B027
         """Update the task's own state, such as the waypoints passed. The default does nothing.
@@ -437,37 +410,3 @@ class Task(ABC):
             most = waiting + max(terms["failure"], -FAILURE_MARGIN)
             terms["forfeit"] += weights["forfeit"] * max(self._earned - most, 0.0)
         return terms
-
-
-@compiled
-def bounded(values: np.ndarray, error: np.ndarray | None, bound: float) -> np.ndarray:
-    """Add noise, clip and convert to float32. This is compiled because it runs at every step."""
-    if error is not None:
-        values = values + error
-    return np.minimum(np.maximum(values, -bound), bound).astype(np.float32)
-
-
-MOTION = (
-    Reading("linear_velocity", 3, 0.01),
-    Reading("angular_velocity", 3, 0.01),
-    Reading("up", 3, 0.005),
-)
-
-
-def motion(body: BodyState) -> tuple[np.ndarray, ...]:
-    """Return the values of the MOTION readings, in the robot's base frame."""
-    axes = body.pose.rotation
-    return body.linear_velocity.dot(axes), body.angular_velocity.dot(axes), axes[2]
-
-
-def seen_from(frame: Pose, pose: Pose) -> np.ndarray:
-    """Return a pose's position, x axis and z axis in another frame, as an array (9,)."""
-    local = frame.inverse() @ pose
-    (xx, _, zx), (xy, _, zy), (xz, _, zz) = local.rotation.tolist()
-    return np.array((*local.position.tolist(), xx, xy, xz, zx, zy, zz))
-
-
-def lately(history: Sequence[Moment], seconds: float) -> Sequence[Moment]:
-    """Return the moments of the last `seconds`, or none if the episode is not yet that old."""
-    count = history[-1].steps(seconds)
-    return history[-count:] if len(history) >= count else ()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from moonyard.robots import Robot
 from moonyard.robots.parts import Arm, Bucket, Drive, Part, Rotor, Thrusters
+from moonyard.tasks.ground.visibility import range_sensors
 from moonyard.world.settings import Settings
 
 Need = Callable[[Robot, Settings], str | None]
@@ -35,6 +36,12 @@ def power(robot: Robot, _: Settings) -> str | None:
     """Require a robot with a battery. Return the reason if it has none, or else None."""
     lacking = f"a battery, and {robot.source} has none. Use polar_rover, or give it `power`"
     return None if robot.has("power") else lacking
+
+
+def range_sensor(robot: Robot, _: Settings) -> str | None:
+    """Require a lidar with rings, a depth camera or a stereo camera."""
+    lacking = f"a lidar with rings, a depth camera or a stereo camera, and {robot.source} has none"
+    return None if range_sensors(robot) else lacking
 
 
 def soil(robot: Robot, settings: Settings) -> str | None:

@@ -66,10 +66,8 @@ class TaskSpec:
     def expert(self) -> Any:
         """The task's own expert, or else that of the built-in task it extends, or else None."""
         if self.expert_or_name is None and not self.is_built_in:
-            parents = (
-                one for one in tasks() if one.is_built_in and issubclass(self.task, one.task)
-            )
-            return next((parent.expert for parent in parents), None)
+            built_in = {one.task: one for one in tasks() if one.is_built_in}
+            return next((built_in[k].expert for k in self.task.__mro__ if k in built_in), None)
         return _resolved(self.expert_or_name)
 
     def launch_argument(self) -> str:

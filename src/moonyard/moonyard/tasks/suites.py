@@ -24,6 +24,11 @@ NAMES = {
     "test-orbit": "In free fall",
     "test-wordings": "With instructions in words that training never uses",
     "test-pairs": "With a target whose colour and kind training never puts together",
+    "test-terrain": "Like test, on rougher terrain",
+    "test-rocks": "Like test, among more rocks",
+    "test-soil": "Like test, on weaker soil",
+    "test-gravity": "Like test, in harder gravity",
+    "test-light": "Like test, under a low Sun",
 }
 """The description of each standard suite. The order determines the seeds, so add new ones last."""
 SIZE, STRIDE = 10_000, 1_000_000
@@ -38,6 +43,13 @@ LUNAR = {
     "test-mars": FROZEN / "mars.yaml",
 }
 ORBITAL = dict.fromkeys(("validation", "test"), FROZEN / "orbit.yaml")
+
+
+def shifted_suites(module: str, *shifts: str) -> dict[str, Path]:
+    """Return the suites whose files lie beside a task's module: the usual two, and some shifted."""
+    folder = Path(module).parent
+    usual = dict.fromkeys(("validation", "test"), folder / "test.yaml")
+    return usual | {f"test-{shift}": folder / f"test-{shift}.yaml" for shift in shifts}
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ class RecordJob:
         }
 
     def find_agent(self) -> AgentFactory | None:
-        return resolve_agent(self.agent)
+        return resolve_agent(self.agent, load_task(self.env).task)
 
     def source(self) -> Source:
         """Return the function that runs the episode of each seed."""

@@ -12,7 +12,8 @@ from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import BRAKE, BodyState, Command, Moment, Pose, Vector
 from moonyard.tasks.arm_task import BASE_HEIGHT
-from moonyard.tasks.base import Reading, Task
+from moonyard.tasks.base import Task
+from moonyard.tasks.readings import Reading
 from moonyard.world import World, generate
 
 SETTLING = 3.0

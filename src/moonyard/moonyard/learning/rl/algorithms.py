@@ -1,4 +1,4 @@
-"""PPO and SAC with tuned hyperparameters, and the export of their networks as policies."""
+"""PPO and SAC for a run without a file of hyperparameters, and the export of their networks."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,7 +9,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import nn
 
 from moonyard.agents.lane_features import BEARINGS
-from moonyard.agents.policy import Policy, PolicyHeader
+from moonyard.agents.policy import FILE_NAME, Policy, PolicyHeader
 from moonyard.learning.rl.encoding import EncodedVecEnv
 from moonyard.learning.rl.settings import TrainSettings
 from moonyard.state import DEFAULT_RATE
@@ -58,6 +58,27 @@ class SteeringPolicy(ActorCriticPolicy):
         self.mlp_extractor.actor[-1].weight.data *= 0.01  # start with nearly uniform probabilities
 
 
+class DefaultRecipe:
+    """Builds, schedules and exports the learner, as `ConfiguredRecipe` does."""
+
+    file_name = FILE_NAME
+
+    def __init__(self, settings: TrainSettings, envs: Any, done: Callable[[], float]) -> None:
+        self._settings, self._control_rate = settings, envs.pool.core.control_rate
+        self.learner = make_learner(settings, envs, lambda: 1 - done())
+
+    def begin(self) -> None:
+        pass
+
+    def prepare_rollout(self) -> None:
+        if self._settings.algorithm == "sac":  # Checkpoints omit its buffer, so that fills first.
+            envs, held = self._settings.envs, self.learner.replay_buffer.size()
+            self.learner.gradient_steps = max(envs // 4, 1) if held * envs >= WARM_UP else 0
+
+    def export(self, steps: int) -> bytes:
+        return export(self.learner, self._settings, steps, self._control_rate).to_bytes()
+
+
 def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], float]) -> Any:
     """Create the PPO or SAC model. `remaining` returns the fraction of the run that is left."""
     pace = DEFAULT_RATE / envs.pool.core.control_rate
@@ -88,11 +109,6 @@ def make_learner(settings: TrainSettings, envs: Any, remaining: Callable[[], flo
         gae_lambda=0.92,
         **shared,
     )
-
-
-def updates(settings: TrainSettings, steps_held: int) -> int:
-    """Return the number of SAC gradient steps to take after each step of the environments."""
-    return max(settings.envs // 4, 1) if steps_held * settings.envs >= WARM_UP else 0
 
 
 def export(learner: Any, settings: TrainSettings, steps: int, control_rate: float) -> Policy:

@@ -7,12 +7,22 @@ from pydantic import Field, computed_field
 
 from moonyard.config import Config
 from moonyard.envs.core import MAX_REPEAT
+from moonyard.learning.rl.hyperparameters import Hyperparameters
 from moonyard.robots import load_robot
 from moonyard.tasks.built_in.navigate.task import READINGS, Navigate
 from moonyard.tasks.registry import find_task
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import Scenario
 
+ENV_ARGUMENTS = {
+    "engine",
+    "scenario",
+    "robot",
+    "overrides",
+    "curriculum",
+    "levels",
+    "action_repeat",
+}
 HOLD = 0.4
 """The seconds for which a rover holds each action."""
 
@@ -30,10 +40,22 @@ class TrainSettings(Config):
     levels: int | None = None
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     envs: Annotated[int, Field(ge=1)]
+    config: Hyperparameters | None = None
+    """Without it, the run uses the first release's networks, and writes a policy.npz."""
 
     @property
     def task(self) -> str:
         return find_task(self.env).name
+
+    @property
+    def env_arguments(self) -> dict[str, Any]:
+        """The arguments of the training environments."""
+        arguments = self.model_dump(include=ENV_ARGUMENTS)
+        if self.config:
+            own = self.config.environment
+            arguments |= own.senses | {"critic": own.critic}
+            arguments["overrides"] = own.overrides | self.overrides
+        return arguments
 
     @cached_property
     def encoder(self) -> str:
@@ -49,7 +71,9 @@ class TrainSettings(Config):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def action_repeat(self) -> int:
-        """Control steps for each decision. Only a rover can hold an action for several steps."""
+        """Control steps for each decision. By default only a rover holds an action for several."""
+        if self.config:
+            return self.config.environment.action_repeat
         return (
             min(max(round(HOLD * self._control_rate), 1), MAX_REPEAT)
             if self.encoder == "lanes"
@@ -62,9 +86,11 @@ class TrainSettings(Config):
         return scenario.resolve(0)[0].control.rate
 
 
-def default_envs(algorithm: str, engine: str) -> int:
+def default_envs(algorithm: str, engine: str, config: Hyperparameters | None) -> int:
     """Return the default number of parallel environments.
 
     MuJoCo gets many, so that a reset delays few steps. Other engines need a process for each one.
     """
-    return 4 if engine != "mujoco" else 64 if algorithm == "ppo" else 16
+    if engine != "mujoco":
+        return 4
+    return config.envs if config else 64 if algorithm == "ppo" else 16

@@ -1,5 +1,6 @@
 """Running training from its checkpoint, if any, until it finishes or is interrupted."""
 
+import os
 import signal
 import time
 from collections import defaultdict
@@ -15,11 +16,10 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import configure
 from stable_baselines3.common.utils import set_random_seed
 
-from moonyard.agents.policy import FILE_NAME
 from moonyard.envs.curricula.plr import LevelReplay
 from moonyard.envs.sb3 import make_sb3_env
 from moonyard.errors import MoonyardError
-from moonyard.learning.rl.algorithms import export, make_learner, updates
+from moonyard.learning.rl.algorithms import DefaultRecipe
 from moonyard.learning.rl.checkpoint import load_checkpoint, save_checkpoint
 from moonyard.learning.rl.folder import TrainingFolder
 from moonyard.learning.rl.settings import TrainSettings
@@ -28,15 +28,7 @@ from moonyard.storage.folders import replace_file
 from moonyard.tasks.registry import find_task
 
 CHECKPOINT_PERIOD = 60.0
-ENV_ARGUMENTS = {
-    "engine",
-    "scenario",
-    "robot",
-    "overrides",
-    "curriculum",
-    "levels",
-    "action_repeat",
-}
+MAX_THREADS = 8
 
 
 class Budget(NamedTuple):
@@ -74,21 +66,23 @@ def train(
         )
     started = time.monotonic()
     with ExitStack() as stack:
-        envs = make_sb3_env(
-            settings.env, settings.envs, **settings.model_dump(include=ENV_ARGUMENTS), **workers
-        )
+        envs = make_sb3_env(settings.env, settings.envs, **settings.env_arguments, **workers)
         stack.enter_context(closing(envs))
         folder = stack.enter_context(
             closing(TrainingFolder(out, settings, envs.pool.core.scenario))
         )
-        torch.set_num_threads(1)  # the networks are tiny, and the workers need the cores
+        torch.set_num_threads(1)
         set_random_seed(Seed(settings.seed).child("networks").integer() % 2**32)
         callback = TrainingCallback(settings, budget, folder, envs, report, started)
-        learner = callback.model = make_learner(settings, envs, lambda: 1 - callback.status().done)
-        if folder.checkpoint.exists():
+        recipe = callback.recipe = _recipe(settings)(settings, envs, lambda: callback.status().done)
+        learner = callback.model = recipe.learner
+        if is_resumed := folder.checkpoint.exists():
             callback.started -= load_checkpoint(folder.checkpoint, learner, envs.curriculum)
         if callback.status().done < 1:
             _reseed(learner, envs, Seed(settings.seed).child("training", learner.num_timesteps))
+            if not is_resumed:
+                recipe.begin()
+            recipe.prepare_rollout()
             learner.set_logger(
                 logger := configure(str(folder.path / "tensorboard"), ["tensorboard"])
             )
@@ -106,6 +100,14 @@ def train(
         return callback.status()
 
 
+def _recipe(settings: TrainSettings) -> Any:
+    if settings.config is None:
+        return DefaultRecipe
+    from moonyard.learning.rl.configured import ConfiguredRecipe  # It needs further libraries.
+
+    return ConfiguredRecipe
+
+
 def _reseed(learner: Any, envs: Any, seed: Seed) -> None:
     """Seed the environments, so that a resumed run gets new worlds and none from a suite."""
     for index in range(envs.num_envs):
@@ -117,6 +119,7 @@ class TrainingCallback(BaseCallback):
     """Tracks the budget, saves checkpoints and updates the curriculum during training."""
 
     model: Any
+    recipe: Any
 
     def __init__(
         self,
@@ -128,7 +131,8 @@ class TrainingCallback(BaseCallback):
         started: float,
     ) -> None:
         super().__init__()
-        self._control_rate = envs.pool.core.control_rate
+        self._threads = min(envs.pool.workers, os.cpu_count() or 1, MAX_THREADS)
+        """The threads of a network's update, which may use the cores of the waiting workers."""
         self._settings, self._budget, self._folder = settings, budget, folder
         self._curriculum, self._report = envs.curriculum, report
         self.started = self._saved = started
@@ -149,8 +153,7 @@ class TrainingCallback(BaseCallback):
     def save(self) -> None:
         status = self.status()
         save_checkpoint(self._folder.checkpoint, self.model, self._curriculum, status.seconds)
-        policy = export(self.model, self._settings, status.steps, self._control_rate)
-        replace_file(self._folder.path / FILE_NAME, policy.to_bytes())
+        replace_file(self._folder.path / self.recipe.file_name, self.recipe.export(status.steps))
         self._saved = time.monotonic()
 
     def interrupt(self, usual: Any, number: int, frame: object) -> None:
@@ -164,10 +167,8 @@ class TrainingCallback(BaseCallback):
                 usual(number, frame)
 
     def _on_rollout_start(self) -> None:
-        if (
-            self._settings.algorithm == "sac"
-        ):  # checkpoints omit the replay buffer, so fill it first
-            self.model.gradient_steps = updates(self._settings, self.model.replay_buffer.size())
+        torch.set_num_threads(1)
+        self.recipe.prepare_rollout()
         self._seeds, self._finished = [], self.status().done >= 1
         for name, value in self._curriculum.progress().items():
             self.logger.record(f"curriculum/{name}", value)
@@ -180,6 +181,8 @@ class TrainingCallback(BaseCallback):
         return not (self._finished or self._interrupted or status.seconds >= self._budget.seconds)
 
     def _on_rollout_end(self) -> None:
+        if self._settings.config:  # The default networks are too small to gain from threads.
+            torch.set_num_threads(self._threads)
         if isinstance(self._curriculum, LevelReplay) and self._settings.algorithm == "ppo":
             surprises = defaultdict(list)
             for seeds, row in zip(self._seeds, self.model.rollout_buffer.advantages, strict=True):

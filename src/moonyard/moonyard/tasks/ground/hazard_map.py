@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -107,6 +108,15 @@ class HazardMap:
     @property
     def cell(self) -> float:
         return float(self.x[1] - self.x[0])
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        return np.array([self.x[0] + self.x[-1], self.y[0] + self.y[-1]]) / 2
+
+    @cached_property
+    def width(self) -> float:
+        """The distance from the first cell's centre to the last one's, in metres."""
+        return float(self.x[-1] - self.x[0])
 
     @property
     def free(self) -> np.ndarray:

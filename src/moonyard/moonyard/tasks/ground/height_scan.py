@@ -1,6 +1,7 @@
 """The height scan: a grid of terrain heights that moves and turns with a robot."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy import ndimage
@@ -8,7 +9,7 @@ from scipy import ndimage
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import Moment, Pose
+from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.world import World
 
@@ -35,12 +36,24 @@ def height_scan(
     east, north, up = pose.position
     if max(abs(east), abs(north)) > world.size / 2 - RANGE:
         scan[np.maximum(abs(x), abs(y)) > world.size / 2] -= EDGE_DROP
-    for other in now.others:
-        ox, oy, oz = other.pose.position
-        covered = np.hypot(x - ox, y - oy) < robot.radius + REACH
-        scan[covered] = np.maximum(scan[covered], oz + robot.hull[:, 2].max())
+    add_robots(scan, x, y, REACH, robot, now.others)
     scan -= up - robot.drive.ride_height
     return scan
+
+
+def add_robots(
+    heights: np.ndarray,
+    x: np.ndarray,
+    y: np.ndarray,
+    reach: float,
+    robot: Robot,
+    bodies: Sequence[BodyState],
+) -> None:
+    """Raise the heights at the points that are within `reach` of some robots to their tops."""
+    for body in bodies:
+        east, north, up = body.pose.position
+        covered = np.hypot(x - east, y - north) < robot.radius + reach
+        heights[covered] = np.maximum(heights[covered], up + robot.hull[:, 2].max())
 
 
 def cloud_of_scan(scan: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:

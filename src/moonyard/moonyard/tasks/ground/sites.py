@@ -107,6 +107,12 @@ class SiteCriteria(NamedTuple):
         return _overlaps(np.array(places, float, order="C"), float(self.radius), things)
 
 
+def nearest_site(places: np.ndarray, now: Moment, lead: float) -> np.ndarray:
+    """Return the one of `places` (k, 3) nearest to below where the robot will be in `lead` s."""
+    x, y, _ = now.body.pose.position + lead * now.body.linear_velocity
+    return np.array(places[np.hypot(places[:, 0] - x, places[:, 1] - y).argmin()])
+
+
 def nearest(places: np.ndarray, now: Moment) -> float:
     """Return the distance from the robot to the nearest of `places` (k, 3), in metres."""
     return _nearest(places, *map(float, now.body.pose.position))

@@ -16,6 +16,7 @@ DROP = 0.002
 """The height above the surface at which a robot spawns, in metres, so it never starts inside."""
 SUNK = 0.03
 """The greatest depth under the ground from which an engine still lifts a robot out, in metres."""
+RUN = 16
 CONTACT = 0.03
 """Robots closer than this, in m, count as touching; they may bounce apart within a step."""
 
@@ -135,13 +136,22 @@ def _bounds(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float]:
 def _raise_to_tops(
     heights: np.ndarray, rocks: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float
 ) -> None:
-    left, right, bottom, top = _bounds(x, y)
+    """Neighbours in the arrays tend to be near each other, so runs of them are ruled out at once."""
+    whole, starts = _bounds(x, y), range(0, len(x), RUN)
+    runs = [_bounds(x[start : start + RUN], y[start : start + RUN]) for start in starts]
     for rock in rocks:
         near = rock["diameter"] / 2 + reach
-        if left - near < rock["x"] < right + near and bottom - near < rock["y"] < top + near:
-            for k in range(len(x)):
-                if (x[k] - rock["x"]) ** 2 + (y[k] - rock["y"]) ** 2 < near**2:
-                    heights[k] = max(heights[k], rock["top"])
+        for run in range(len(runs) if _is_near(whole, rock["x"], rock["y"], near) else 0):
+            if _is_near(runs[run], rock["x"], rock["y"], near):
+                for k in range(run * RUN, min(run * RUN + RUN, len(x))):
+                    if (x[k] - rock["x"]) ** 2 + (y[k] - rock["y"]) ** 2 < near**2:
+                        heights[k] = max(heights[k], rock["top"])
+
+
+@compiled(inline="always")
+def _is_near(bounds: tuple[float, float, float, float], x: float, y: float, reach: float) -> bool:
+    left, right, bottom, top = bounds
+    return left - reach < x < right + reach and bottom - reach < y < top + reach
 
 
 @compiled

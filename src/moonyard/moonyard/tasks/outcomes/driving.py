@@ -6,17 +6,23 @@ from dataclasses import replace
 import numpy as np
 
 from moonyard.robots import Robot
-from moonyard.state import Moment
+from moonyard.runtime.compiled import compiled
+from moonyard.state import GROUND, ROCK, Contact, Moment, floats
 from moonyard.tasks.ground.hazard_map import Obstacles
 from moonyard.tasks.ground.prop_outlines import outlines
-from moonyard.tasks.ground.surface import check_outline, touch
+from moonyard.tasks.ground.surface import around, check_outline, touch
+from moonyard.tasks.memo import per_moment
 from moonyard.world import World
 from moonyard.world.props import Prop
 
 TIPPED = math.radians(50)
+NEAR, SKIN = 0.05, 0.02
+"""The margins, in m, on how far a robot can move in a step, and on the outline of a rock."""
 
 
 class HazardCheck:
+    """Finds collisions from outlines, as they are seen from above."""
+
     def __init__(self, world: World, robot: Robot, fixed: tuple[Prop, ...] = ()) -> None:
         """`fixed` holds props of the task's own that never move, and count as obstacles too."""
         self._world, self._robot, self._obstacles = world, robot, Obstacles(world, robot)
@@ -42,3 +48,65 @@ class HazardCheck:
 
     def _tall(self, rows: np.ndarray) -> np.ndarray:
         return rows[rows["exposed"] > self._robot.drive.max_step]
+
+
+class ContactCheck:
+    """Finds collisions from the engine's contacts."""
+
+    def __init__(self, world: World, robot: Robot) -> None:
+        self._world, self._robot, self._obstacles = world, robot, Obstacles(world, robot)
+
+    @per_moment
+    def may_touch(self, now: Moment) -> bool:
+        """Return whether the robot could reach an obstacle in the next control step."""
+        robot, (x, y, _) = self._robot, floats(now.body.pose.position)
+        speed = max(math.hypot(*now.body.linear_velocity.tolist()), robot.drive.limits.speed)
+        reach = robot.radius + NEAR + speed * now.period
+        others = (math.dist((x, y), one.pose.position[:2]) for one in now.others)
+        return bool(
+            _is_within(self._obstacles.near((x, y)), float(x), float(y), reach)
+            or (now.props and _is_within(outlines(self._world, now.props), x, y, reach))
+            or (now.others and min(others) < 2 * reach)
+        )
+
+    def failure(self, before: Moment, now: Moment) -> str | None:
+        """Return "tipped", "out_of_bounds", "collision" or None."""
+        pose, half = now.body.pose, self._world.size / 2
+        if pose.tilt > TIPPED:
+            return "tipped"
+        is_near_edge = max(map(abs, floats(pose.position)[:2])) + self._robot.radius > half
+        if is_near_edge and np.abs(around(pose, self._robot.footprint)).max() > half:
+            return "out_of_bounds"
+        if self.may_touch(before) and any(self._is_obstacle(one, now) for one in now.contacts):
+            return "collision"
+        return None
+
+    def _is_obstacle(self, contact: Contact, now: Moment) -> bool:
+        if contact.other == GROUND:
+            return False
+        if contact.other == ROCK:
+            rocks = self._obstacles.near(now.body.pose.position)
+            return bool(_is_on(rocks, contact.position[0], contact.position[1]))
+        if contact.other not in now.props:
+            return True  # It is another robot.
+        prop = outlines(self._world, now.props)[now.props.names.index(contact.other)]
+        return bool(prop["exposed"] > self._robot.drive.max_step)
+
+
+@compiled
+def _is_within(things: np.ndarray, x: float, y: float, reach: float) -> bool:
+    for thing in things:
+        if (thing.x - x) ** 2 + (thing.y - y) ** 2 < (reach + thing.diameter / 2) ** 2:
+            return True
+    return False
+
+
+@compiled
+def _is_on(rocks: np.ndarray, x: float, y: float) -> bool:
+    for rock in rocks:
+        cos, sin, east, north = math.cos(rock.yaw), math.sin(rock.yaw), x - rock.x, y - rock.y
+        along = (cos * east + sin * north) / (rock.diameter / 2 + SKIN)
+        across = (cos * north - sin * east) / (rock.width / 2 + SKIN)
+        if along**2 + across**2 < 1:
+            return True
+    return False

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from moonyard.robots import Robot
 from moonyard.state import Moment, floats
-from moonyard.tasks.base import SETTLED, lately
 from moonyard.tasks.ground.surface import lowest_gap
+from moonyard.tasks.outcomes.settling import SETTLED, lately
 from moonyard.world import World
 
 NEAR = 0.05

@@ -13,11 +13,14 @@ from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards
-from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings, lately
+from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.memo import per_moment
+from moonyard.tasks.outcomes.settling import SETTLED, lately
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_direction, tumbling
+from moonyard.tasks.readings import Reading
+from moonyard.tasks.settings import Seconds, TaskSettings
 from moonyard.world.camera import Camera
 
 DEBRIS = "debris_0"

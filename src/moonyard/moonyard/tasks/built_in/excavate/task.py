@@ -17,16 +17,7 @@ from moonyard.robots.parts import Bucket
 from moonyard.seed import Seed
 from moonyard.state import GROUND, BodyState, Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import (
-    HEIGHT_SCAN,
-    MOTION,
-    Reading,
-    Rewards,
-    Seconds,
-    Task,
-    TaskSettings,
-    motion,
-)
+from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.excavate.layout import Layout, layouts
 from moonyard.tasks.built_in.push.task import relative
 from moonyard.tasks.cameras import external_camera
@@ -36,6 +27,8 @@ from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.outcomes.driving import TIPPED
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.props import fixtures
+from moonyard.tasks.readings import HEIGHT_SCAN, MOTION, Reading, motion
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
 

@@ -22,10 +22,12 @@ class FlyExpert(Expert):
 
     def act(self) -> np.ndarray:
         task, body = cast(Fly, self.task), self.body
-        height, way = clearance(task.world, task.robot, body.pose), task.goal - body.pose.position
+        height = clearance(task.world, task.robot, body.pose)
+        ahead = task.ahead(self.now)
+        way = (ahead[0] if len(ahead) else task.safe_site(self.now)) - body.pose.position
         distance = math.hypot(*way[:2])
         level = clip_norm(0.7 * way[:2] - 0.4 * body.linear_velocity[:2], CRUISE)
-        if len(task.ahead(self.now)):
+        if len(ahead):
             climb = max(way[2], 2 * (HOVER + 0.5 - height))
             level *= np.interp(height, (0.3, HOVER), (0, 1))
         elif distance < 0.15 + 0.25 * height:

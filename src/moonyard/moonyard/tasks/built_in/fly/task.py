@@ -14,11 +14,13 @@ from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria, nearest
 from moonyard.tasks.ground.surface import DROP, clearance, surface_heights
 from moonyard.tasks.outcomes import touchdown
+from moonyard.tasks.readings import MOTION, Reading, motion
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 
 ATTEMPTS = 200
@@ -28,6 +30,8 @@ ALTITUDES = 2.5, 6.0
 MARGIN = 3.0
 """The minimum distance from a waypoint to the world's edge, in metres."""
 CEILING = 25.0
+ROOM = 0.3
+"""The distance by which a sampled site can be missed and still be safe, in metres."""
 SAFE_SLOPE, SAFE_BUMP = 10.0, 0.05
 TIPPED = math.radians(30)
 
@@ -61,7 +65,7 @@ class Fly(Task):
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, rng = self.world, seed.rng()
         self.site_criteria = SiteCriteria(self.robot.rotor.disc.radius, SAFE_SLOPE, SAFE_BUMP)
-        roomy = self.site_criteria.with_margin(0.3)
+        roomy = self.site_criteria.with_margin(ROOM)
         for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
             home = roomy.require(world, rng, max(world.central.size / 2 - MARGIN, 0))
             pose = self.site_criteria.standing(world, home, rng.uniform(-math.pi, math.pi))
@@ -106,6 +110,10 @@ class Fly(Task):
         floor = surface_heights(self.world, x, y, MARGIN)
         return np.column_stack([x, y, floor + rng.uniform(*ALTITUDES, len(x))])
 
+    def safe_site(self, now: Moment) -> np.ndarray:
+        """Return the safe site (3,) that the expert should land on."""
+        return self.site
+
     def ahead(self, now: Moment) -> np.ndarray:
         """Return the waypoints that had not yet been passed at `now`."""
         return self.waypoints[bisect.bisect(self._passed, now.time) :]
@@ -130,7 +138,7 @@ class Fly(Task):
             now.body.collective,
             level.transform(ahead[0] if len(ahead) else self.waypoints[-1]),
             len(ahead),
-            level.transform(self.site),
+            level.transform(self.safe_site(now)),
         ]
 
     def track(self, history: Sequence[Moment]) -> None:

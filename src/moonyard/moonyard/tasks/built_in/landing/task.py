@@ -12,15 +12,19 @@ from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria, nearest
 from moonyard.tasks.ground.surface import clearance
 from moonyard.tasks.outcomes import touchdown
+from moonyard.tasks.readings import MOTION, Reading, motion
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 
 MARGIN = 4.0
 """The minimum distance from the start to the world's edge, in metres."""
+ROOM = 0.4
+"""The distance by which a sampled site can be missed and still be safe, in metres."""
 SINK_RATES, DRIFT = (1.0, 3.0), 1.0
 """The range of initial descent rates, and the maximum initial drift along x and y, in m/s."""
 LEAN, SPIN = math.radians(8), math.radians(3)
@@ -67,9 +71,9 @@ class Landing(Task):
         self.site_criteria = SiteCriteria(
             self.robot.radius, settings.touchdown_tilt, settings.hazard_height
         )
-        self.goal = self.site_criteria.with_margin(0.4).require(world, rng)
+        self.goal = self.site_criteria.with_margin(ROOM).require(world, rng)
         half = max(world.central.size / 2 - MARGIN, 0)
-        x, y = (self.goal[:2] + rng.uniform(-0.4, 0.4, 2) * settings.altitude).clip(-half, half)
+        x, y = (self.goal[:2] + self._offset(rng)).clip(-half, half)
         z = max(self.goal[2], world.height_at(x, y)) + settings.altitude * rng.uniform(0.8, 1.2)
         roll, pitch = rng.uniform(-LEAN, LEAN, 2)
         self.start = Pose.from_angles((x, y, z), roll, pitch, rng.uniform(-math.pi, math.pi))
@@ -77,6 +81,14 @@ class Landing(Task):
         self.velocity = (*drift, -rng.uniform(*SINK_RATES), *spin)
         self._tank = self.robot.thrusters.tank(world.settings.physics.mass_scale)
         self._safe = self.site_criteria.survey(world, self.goal, 0.6 * settings.altitude)
+
+    def _offset(self, rng: np.random.Generator) -> np.ndarray:
+        """Sample the start's horizontal offset from a safe site."""
+        return rng.uniform(-0.4, 0.4, 2) * self.settings.altitude
+
+    def site(self, now: Moment) -> np.ndarray:
+        """Return the safe site (3,) that the expert should make for."""
+        return self.goal
 
     @classmethod
     def readings(cls, robot: Robot) -> tuple[Reading, ...]:
@@ -93,7 +105,7 @@ class Landing(Task):
             *motion(now.body),
             clearance(self.world, self.robot, pose),
             now.body.fuel / self._tank,
-            pose.inverse().transform(self.goal),
+            pose.inverse().transform(self.site(now)),
         ]
 
     def may_touch(self, now: Moment) -> bool:

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -17,12 +17,14 @@ from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import HEIGHT_SCAN, Reading, Rewards, Seconds, Task, TaskSettings, bounded
+from moonyard.tasks.base import Task
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
+from moonyard.tasks.readings import HEIGHT_SCAN, Reading, bounded
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 
 ATTEMPTS = 30
 
@@ -30,13 +32,13 @@ DISTANCE_UNIT = 20.0
 OBSERVATION_LIMIT = 5.0
 
 
-READINGS = (
+BEARING_READINGS = (
     Reading("bearing", 2, 0.01),
     Reading("distance", 1, 0.001),
     Reading("velocities", 6, 0.01),
     Reading("up", 2, 0.005),
-    HEIGHT_SCAN,
 )
+READINGS = (*BEARING_READINGS, HEIGHT_SCAN)
 
 
 class Route(NamedTuple):
@@ -151,15 +153,18 @@ class Navigate(Task):
     def readings(cls, robot: Robot) -> tuple[Reading, ...]:
         return READINGS
 
-    def measure(self, now: Moment) -> list[np.ndarray]:
-        return [_bearings(self.goal, now.body), self.height_scan(now)]
+    def measure(self, now: Moment) -> Sequence[Any]:
+        return [bearings(self.goal, now.body), self.height_scan(now)]
 
     def judge(self, history: Sequence[Moment]) -> str | None:
-        if failure := self._hazard_check.failure(history[-1]):
+        if failure := self._failure(history):
             return failure
         if self._distance(history[-1].body) <= self.settings.goal_radius:
             return "success"
         return "stuck" if self._stuck_check.is_stuck(history) else None
+
+    def _failure(self, history: Sequence[Moment]) -> str | None:
+        return self._hazard_check.failure(history[-1])
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
         return {
@@ -174,11 +179,11 @@ class Navigate(Task):
 
 def observation(goal: np.ndarray, body: BodyState, scan: np.ndarray) -> np.ndarray:
     """Return Navigate's observation from a state and a height scan that the caller measured."""
-    return bounded(np.concatenate([_bearings(goal, body), scan]), None, OBSERVATION_LIMIT)
+    return bounded(np.concatenate([bearings(goal, body), scan]), None, OBSERVATION_LIMIT)
 
 
-def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
-    """Return the values of all readings except the height scan."""
+def bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
+    """Return the values of BEARING_READINGS."""
     pose = body.pose
     x, y = goal[0] - pose.position[0], goal[1] - pose.position[1]
     motion = pose.rotation, body.linear_velocity, body.angular_velocity
@@ -189,7 +194,7 @@ def _bearings(goal: np.ndarray, body: BodyState) -> np.ndarray:
 def _compiled_bearings(
     x: float, y: float, heading: float, axes: np.ndarray, linear: np.ndarray, angular: np.ndarray
 ) -> np.ndarray:
-    """Compute `_bearings`. In NumPy this would cost a tenth of a MuJoCo step."""
+    """Compute `bearings`. In NumPy this would cost a tenth of a MuJoCo step."""
     values, bearing = np.zeros(11), math.atan2(y, x) - heading
     values[:3] = math.cos(bearing), math.sin(bearing), math.hypot(x, y) / DISTANCE_UNIT
     for axis in range(3):

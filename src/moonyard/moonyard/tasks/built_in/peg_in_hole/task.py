@@ -12,8 +12,10 @@ from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import BASE_HEIGHT, ArmTask, HandRewards, admitted
-from moonyard.tasks.base import Reading, Seconds, Task, TaskSettings
+from moonyard.tasks.base import Task
 from moonyard.tasks.props import fixtures
+from moonyard.tasks.readings import Reading
+from moonyard.tasks.settings import Seconds, TaskSettings
 from moonyard.world.props import Prop
 
 PEG = "peg_0"

@@ -14,7 +14,7 @@ from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import MOTION, Reading, Rewards, Seconds, Task, TaskSettings, motion
+from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.push.instructions import (
     COLOURS,
     KINDS,
@@ -33,6 +33,8 @@ from moonyard.tasks.ground.surface import DROP
 from moonyard.tasks.memo import per_moment
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
+from moonyard.tasks.readings import MOTION, Reading, motion
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
 

@@ -14,11 +14,14 @@ from moonyard.robots.parts.thrusters import WRENCH
 from moonyard.seed import Seed
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
-from moonyard.tasks.base import SETTLED, Reading, Rewards, Seconds, Task, TaskSettings, seen_from
+from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.memo import per_moment
+from moonyard.tasks.outcomes.settling import SETTLED
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_attitude, any_direction, tumbling
+from moonyard.tasks.readings import Reading, seen_from
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 
 TARGET = "target_0"

@@ -16,8 +16,11 @@ from moonyard.seed import Seed
 from moonyard.state import Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards, admitted
-from moonyard.tasks.base import SETTLED, Reading, Seconds, Task, TaskSettings
+from moonyard.tasks.base import Task
+from moonyard.tasks.outcomes.settling import SETTLED
 from moonyard.tasks.props import fixtures
+from moonyard.tasks.readings import Reading
+from moonyard.tasks.settings import Seconds, TaskSettings
 from moonyard.world.prop_placement import place_props
 from moonyard.world.props import Prop, PropGroup
 

@@ -15,16 +15,7 @@ from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.state import Moment
 from moonyard.tasks import needs
-from moonyard.tasks.base import (
-    HEIGHT_SCAN,
-    MOTION,
-    Reading,
-    Rewards,
-    Seconds,
-    Task,
-    TaskSettings,
-    motion,
-)
+from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.traverse.energy import EnergyModel
 from moonyard.tasks.built_in.traverse.route import Planner, Route
 from moonyard.tasks.ground.coarse_map import CELL, SIZE, CoarseMap
@@ -32,6 +23,8 @@ from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import around
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
+from moonyard.tasks.readings import HEIGHT_SCAN, MOTION, Reading, motion
+from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.settings import Settings
 
 MAPS, ATTEMPTS = 12, 8
