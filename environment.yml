@@ -37,6 +37,8 @@ dependencies:
       - matplotlib==3.11.2
       - minari==0.5.4
       - mujoco==4.2.0
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - opensimplex==0.4.5.1
       - pillow==13.0.0
       - pettingzoo==1.28.0
@@ -51,6 +53,7 @@ dependencies:
       - ray==2.61.0
       - rich==14.3.4 # viser needs one before 15
       - rosbags==0.11.9
+      - sb3-contrib==2.9.2
       - stable-baselines3==2.9.2
       - tensorboard==2.20.0 # later ones need a newer protobuf than Gazebo's
       - timm==1.0.32

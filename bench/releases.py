@@ -16,7 +16,7 @@ Times = dict[str, float]
 
 
 def least_times(
-    script: str, shared: tuple[str, ...], new: tuple[str, ...] = ()
+    script: str, shared: tuple[str, ...], new: tuple[str, ...] = (), rounds: int = ROUNDS
 ) -> tuple[Times, Times]:
     """Return the least of each time that a script prints as JSON, now and at the first release.
 
@@ -26,12 +26,12 @@ def least_times(
         archive = subprocess.check_output(["git", "-C", HERE.parent, "archive", FIRST_RELEASE])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         sources = Path(folder, "src", "moonyard")
-        rounds = [
+        pairs = [
             (_run(script, None, *shared, *new), _run(script, sources, *shared))
-            for _ in range(ROUNDS)
+            for _ in range(rounds)
         ]
     now, then = (
-        {k: min(one[k] for one in runs) for k in runs[0]} for runs in zip(*rounds, strict=True)
+        {k: min(one[k] for one in runs) for k in runs[0]} for runs in zip(*pairs, strict=True)
     )
     return now, then
 

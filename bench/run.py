@@ -14,6 +14,7 @@ SECTIONS = (
     "assets",
     "engines",
     "soil",
+    "training",
     "streaming",
     "scaling",
     "ros",

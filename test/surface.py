@@ -25,6 +25,7 @@ from moonyard.assets.settings import Variation
 from moonyard.datasets.formats import LIBRARIES, OWN
 from moonyard.engines import ENGINES
 from moonyard.envs.curricula import CURRICULA
+from moonyard.learning.rl.hyperparameters import Hyperparameters, shipped_configs
 from moonyard.robots import robots
 from moonyard.robots.parts import PARTS
 from moonyard.robots.settings import RobotSettings
@@ -52,8 +53,8 @@ IMPORTABLE = {
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
-    "Push Excavate Traverse Task Reading HEIGHT_SCAN",
-    "moonyard.tasks.needs": "drive arm rotor thrusters bucket power ground soil free_fall",
+    "Push Excavate Traverse NavigateV1 LandingV1 FlyV1 Task Reading HEIGHT_SCAN",
+    "moonyard.tasks.needs": "drive arm rotor thrusters bucket power ground soil free_fall range_sensor",
     "moonyard.terrain": "Layer Grid",
 }
 MEMBERS = {
@@ -68,7 +69,7 @@ MEMBERS = {
     "envs.curricula.Curriculum": "state restore",
     "envs.curricula.plr.LevelReplay": "rate",
     "agents.Agent": "reset __call__",
-    "agents.policy.Policy": "__call__ action_repeat",
+    "agents.policy.Policy": "__call__ action_repeat reset",
     "assets.Variants": "__init__ __getitem__",
     "assets.Variant": "name solid record glb",
     "assets.Cache": "default",
@@ -87,7 +88,7 @@ MEMBERS = {
     "state.Contact": "link other position force",
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
-    "episode_ground marked_zones episode_metrics "
+    "episode_ground marked_zones episode_metrics critic_readings measure_critic grids "
     "may_touch goal_moves needs pose_on_ground safe_pose "
     "reachable_point height_scan add_props",
     "tasks.suites.Suite": "scenario seeds",
@@ -147,6 +148,7 @@ def names():
         "material": MATERIALS,
         "format": [OWN, *LIBRARIES],
         "curriculum": CURRICULA,
+        "config": shipped_configs(),
     }
     yield from (f"name {kind} {name}" for kind, known in kinds.items() for name in known)
     for task, spec in TASKS.items():
@@ -200,6 +202,7 @@ def files():
     for part in PARTS:
         yield from (f"robot({part.section}) {key}" for key in keys(part.Settings))
     yield from (f"stack {key}" for key in keys(StackSettings))
+    yield from (f"hyperparameters {key}" for key in keys(Hyperparameters))
     yield from (f"vary {key}" for key in keys(Variation))
     for name, kind in CURRICULA.items():
         yield from (f"curriculum({name}) {key}" for key in keys(kind.Settings))

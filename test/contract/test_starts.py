@@ -15,15 +15,15 @@ from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stoo
 from support.tasks import ENV_IDS
 
 PAIRINGS = {
-    "Navigate": 56,
-    "Fly": 3,
-    "SampleCollection": 14,
-    "PegInHole": 15,
+    "Navigate": 64,
+    "Fly": 4,
+    "SampleCollection": 16,
+    "PegInHole": 17,
     "DebrisCapture": 2,
-    "Landing": 13,
+    "Landing": 15,
     "Rendezvous": 2,
-    "Push": 56,
-    "Excavate": 11,
+    "Push": 64,
+    "Excavate": 13,
     "Traverse": 1,
 }
 """How many pairs of a built-in robot and a preset each task accepts."""
@@ -67,15 +67,15 @@ def make(name, engine, engine_name, **arguments):
 
 @pytest.mark.parametrize("name", ENV_IDS)
 def test_with_every_robot_and_preset_that_suits_the_task(name, engine, engine_name):
-    """Gazebo is slower, so it takes every fourth pairing."""
+    """Gazebo is slower, so it takes every fourth pairing. Navigate-v1 starts as Navigate-v0 does."""
     envs = []
     for robot in robots():
         for preset in presets():
             with suppress(moonyard.MoonyardError):
                 envs.append(make(name, engine, engine_name, robot=robot, scenario=preset))
     assert len(envs) == PAIRINGS[envs[0].spec.name]
-    played = 0
-    for number, env in enumerate(envs[:: 4 if engine_name == "gazebo" else 1]):
+    played, stride = 0, (4 if engine_name == "gazebo" else 1) * (5 if "Navigate-v1" in name else 1)
+    for number, env in enumerate(envs[::stride]):
         for seed in range(number, number + (1 if engine_name == "gazebo" else 2)):
             try:
                 stay_idle(env, seed)

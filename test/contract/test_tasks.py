@@ -77,7 +77,8 @@ def test_cameras_take_the_place_of_what_is_privileged(name):
     assert hidden > 0
     assert len(observation["state"]) == len(robot_episode.observe()) - hidden
     cameras = {key.removesuffix("_rgb") for key in observation if key.endswith("_rgb")}
-    assert cameras >= {"scene", "body", *["wrist"] * ("grip" in robot_episode.robot.controls)}
+    assert ("scene" in cameras) == name.endswith("-v0")
+    assert cameras >= {"body", *["wrist"] * ("grip" in robot_episode.robot.controls)}
     for camera in cameras:
         assert len(np.unique(observation[f"{camera}_rgb"])) > 3
         assert 0 < observation[f"{camera}_depth"].min() < observation[f"{camera}_depth"].max()

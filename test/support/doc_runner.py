@@ -21,6 +21,7 @@ import moonyard
 from moonyard.assets import Variants
 from moonyard.cli import app
 from moonyard.config import Document
+from moonyard.learning.rl.hyperparameters import load_hyperparameters
 from moonyard.robots import load_robot
 from moonyard_ros.launch.plan import plan, values_of
 from moonyard_ros.stack.settings import StackSettings
@@ -177,6 +178,8 @@ def load_yaml(text):
         Document.parse(text, "block", verbatim=True).validate(StackSettings, yaml.safe_load(text))
     elif keys & {"model", "drive", "sensors", "limits", "joints", "power", "bucket"}:
         load_robot(path)
+    elif "ppo" in keys:
+        load_hyperparameters(str(path))
     elif keys & {"geometry", "colour", "texture", "material"}:
         Variants("crate.glb", path)
     else:

@@ -1,15 +1,19 @@
 """Learning over ROS: the policy node, curricula, and all that the randomizer draws."""
 
+import math
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 
+import gymnasium
 import numpy as np
 import pytest
+import torch
 from geometry_msgs.msg import Twist
 from moonyard_interfaces.msg import PhysicsParameters
 
 import moonyard
+from moonyard.tasks.registry import find_task
 from moonyard_ros.launch.processes import Instance
 from support.scenes import make
 
@@ -58,6 +62,76 @@ def test_the_node_drives_to_the_goal_as_the_policy_would(client):
         finally:
             node.terminate()
     assert "success" in outcomes
+
+
+def exported(path, inputs, outputs):
+    """Write a random network of some named inputs, and return it as a policy."""
+
+    class Network(torch.nn.Module):
+        def forward(self, *values):
+            return (torch.cat([one.flatten(1) for one in values], 1).tanh() @ weights).tanh()
+
+    weights = 0.1 * torch.randn(sum(map(math.prod, inputs.values())), outputs)
+    examples = tuple(torch.zeros(1, *shape) for shape in inputs.values())
+    torch.onnx.export(Network(), examples, path, input_names=list(inputs), dynamo=False)
+    return moonyard.load_policy(path)
+
+
+@contextmanager
+def driven(client, namespace, task, policy, robot=None):
+    """An instance in lockstep, whose robot the node drives."""
+    arguments = [f"task:={task}", f"policy:={policy}", *[f"robot:={robot}"] * bool(robot)]
+    command = [sys.executable, "-m", "moonyard_ros.nodes.policy", "--ros-args"]
+    command += ["-r", f"__ns:={namespace}/robot", *(w for one in arguments for w in ("-p", one))]
+    options = {"engine": "mujoco", "wait_for_commands": True, "autostart": False, "task": task}
+    own = Instance(namespace, **options, **({"robot": str(robot)} if robot else {}))
+    with closing(own), subprocess.Popen(command) as node:
+        try:
+            topic = f"{namespace}/robot/observation"
+            client.until(lambda: client.node.count_subscribers(topic))
+            client.until(lambda: client.node.count_publishers(topic))
+            client.idle(1)
+            yield
+        finally:
+            node.terminate()
+
+
+@pytest.mark.parametrize(("task", "sizes"), [("landing", (14, 6)), ("excavate", (273, 4))])
+def test_the_node_runs_an_onnx_policy_for_another_task_as_python_does(
+    client, tmp_path, task, sizes
+):
+    exported(path := tmp_path / "own.onnx", {"observation": sizes[:1]}, sizes[1])
+    env = gymnasium.make(find_task(task).env_id, engine="mujoco")
+    agent, (observation, _) = moonyard.make_agent(path, env), env.reset(seed=4)
+    for _ in range(10):
+        observation = env.step(agent(observation))[0]
+    with driven(client, f"/{task}", task, path):
+        client.reset(f"/{task}", seed=4)
+        for _ in range(10):
+            client.idle(0.05)  # A step waits for only the first of a robot's command topics.
+            (state,) = client.step(f"/{task}").robots
+    assert list(state.observation) == pytest.approx(observation.tolist(), abs=1e-3)
+
+
+def test_the_node_gives_the_camera_policy_what_python_gives_it(client, tmp_path):
+    policy = moonyard.load_policy("pretrained_camera")
+    side = policy.shapes["body_depth"][0]
+    camera = f"{{width: {side}, height: {side}, noise: 0}}"
+    (robot := tmp_path / "square.yaml").write_text(f"extends: rover\nsensors: {{camera: {camera}}}")
+    (ideal := tmp_path / "ideal.yaml").write_text(
+        NEAR + "\ndelay: {observation: 0}\nsensing: {noise: 0, bias: 0, dropout: 0}"
+    )
+    options = {"engine": "mujoco", "robot": robot, "scenario": ideal, **policy.header.senses}
+    env = gymnasium.make("moonyard/Navigate-v1", **options)
+    agent, (observation, first) = moonyard.make_agent("pretrained_camera", env), env.reset(seed=4)
+    for _ in range(60):
+        observation, *_, info = env.step(agent(observation))
+    with driven(client, "/seeing", "navigate_v1", "pretrained_camera", robot):
+        for _ in range(2):  # The second episode shows that the memory is cleared.
+            client.reset("/seeing", seed=4, scenario=ideal.read_text())
+            place = [client.step("/seeing").robots[0].pose.position for _ in range(60)][-1]
+            assert [place.x, place.y] == pytest.approx(info["position"][:2], abs=0.01)
+    assert math.dist(first["position"], info["position"]) > 0.5
 
 
 def test_a_curriculum_and_a_fault_reach_the_randomizer_and_act_once(client):

@@ -11,8 +11,11 @@ import gymnasium
 import numpy as np
 import pytest
 
+import moonyard
 from moonyard.cli.bundle_batch import generate_all
 from moonyard.evaluation.job import EvaluationJob
+from moonyard.learning.rl.settings import TrainSettings
+from moonyard.learning.rl.training import Budget, train
 from moonyard.runtime.workers.executor import Executor
 from moonyard.world import Scenario
 from support.processes import TESTS, cli, descendants, survivors
@@ -139,3 +142,27 @@ def test_episodes_equal_a_local_runs_though_a_node_is_killed_midway(cluster, sit
     assert len(seen) >= 20
     assert all(steps == expected[seed][: len(steps)] for seed, steps in seen.items())
     assert sum(steps == expected[seed] for seed, steps in seen.items()) >= len(seen) - 6
+
+
+def test_training_gives_a_local_runs_policy_and_outlasts_a_lost_node(cluster, site, tmp_path):
+    network = {"convolutions": [{"channels": 4}], "features": 16}
+    config = {
+        "network": network,
+        "imitation": {"steps": 64},
+        "ppo": {"n_steps": 8, "batch_size": 16},
+    }
+    settings = TrainSettings(env="Navigate-v1", envs=4, scenario=str(site), config=config)
+
+    def policy(name, steps, report=lambda _: None, **workers):
+        status = train(settings, Budget(steps, 600), tmp_path / name, report, **workers)
+        assert status.steps >= steps
+        return moonyard.load_policy(tmp_path / name)(np.linspace(0, 1, 1038)).tolist()
+
+    here = policy("here", 128, workers=2)
+    assert policy("there", 128, ray=cluster.address) == pytest.approx(here, abs=1e-5)
+
+    def lose_a_node(status):
+        if status.steps == 200:
+            cluster.lose_a_node()
+
+    assert policy("there", 256, lose_a_node, ray=cluster.address) != pytest.approx(here, abs=1e-5)

@@ -8,9 +8,10 @@ from support.recordings import run
 @pytest.mark.parametrize(
     ("env", "agent", "episodes", "least"),
     [
-        # The usual rates are 82% and 99%. Each limit catches a fall of 15 points about nine times
+        # The usual rates are 79%, 85% and 99%. Each limit catches a fall of 15 points about nine times
         # in ten, and passes the usual rate about 99 times in 100 on a build whose episodes differ.
         ("Navigate-v0", "pretrained", 120, 0.73),
+        ("Navigate-v1", "pretrained", 100, 0.75),
         ("Push-v0", "student", 32, 0.93),
     ],
 )

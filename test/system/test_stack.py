@@ -25,6 +25,7 @@ TRUTHS = {
     "/hazard_costs",
     "/height_scan",
     "/episode",
+    "/observation",
     "/reward",
     "/terrain",
     "/contacts",

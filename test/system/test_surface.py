@@ -53,6 +53,7 @@ def test_the_examples_import_nothing_private_unless_they_say_so():
 
 def test_every_task_has_an_id_suites_an_expert_and_a_page():
     kinds = [entry.task for entry in TASKS.values()]
-    assert [f"moonyard/{kind.__name__}-v0" for kind in kinds] == ENV_IDS
+    versions = (re.fullmatch(r"(\w+?)(?:V(\d))?", kind.__name__).groups("0") for kind in kinds)
+    assert [f"moonyard/{name}-v{version}" for name, version in versions] == ENV_IDS
     assert all(spec.expert and {"validation", "test"} <= {*spec.suites} for spec in TASKS.values())
     assert all((ROOT / "docs/tasks" / f"{name}.md").is_file() for name in TASKS)

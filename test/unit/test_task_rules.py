@@ -151,6 +151,7 @@ def test_taking_a_sample_again_and_again_earns_nothing():
 
 INSERTIONS = {
     "inserted": ([(0, 0.045, True), (0, 0.02, True), (0, 0.001, True)], "success"),
+    "let go in the hole": ([(0, 0.045, True), (0, 0.02, False), (0, 0.001, False)], "success"),
     "thrown": ([(0, 0.1, True), (0, 0.045, False), (0, 0.001, False)], None),
     "through the wall": ([(0.05, 0.001, True), (0, 0.001, True)], None),
     "through the floor": ([(0, 0.045, True), (0, -0.02, True)], None),

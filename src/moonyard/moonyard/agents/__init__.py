@@ -18,7 +18,7 @@ from moonyard.agents.learned import (
     find_callable,
     observation_arguments,
 )
-from moonyard.agents.shipped import load_policy, shipped_file
+from moonyard.agents.shipped import load_policy, policy_for
 from moonyard.agents.student.agent import Student
 from moonyard.agents.student.weights import ARCHIVE, SHIPPED, load_weights
 from moonyard.errors import MoonyardError, suggest
@@ -91,7 +91,7 @@ def resolve_agent(source: str | os.PathLike[str], task: type[Task] | None = None
         senses = weights.header.senses
         return AgentFactory(partial(Student, weights=weights), weights.digest(), senses=senses)
     if name in shipped.SHIPPED or (is_path and name not in AGENTS):
-        policy = load_policy(shipped_file(name, task) if name in shipped.SHIPPED else name)
+        policy = policy_for(name, task)
         make = partial(PolicyAgent, policy=policy)
         return AgentFactory(make, policy.digest(), senses=policy.header.senses)
     if re.fullmatch(r"\w[\w.]*:\w+", name):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.agents.agent import Agent
-from moonyard.agents.shipped import AnyPolicy, load_policy, shipped_file
+from moonyard.agents.shipped import AnyPolicy, policy_for
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
 from moonyard.runtime.user_code import describe_user_error, import_object
@@ -71,7 +71,7 @@ class Pretrained(PolicyAgent):
         self._held = 0.0
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
-        self.policy = load_policy(shipped_file(self.name, task))
+        self.policy = policy_for(self.name, task)
         super().check(spec, task, robot)
 
 

@@ -5,10 +5,10 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from moonyard import storage
 from moonyard.agents.archive import MAX_BYTES, HeldActions
@@ -19,6 +19,7 @@ FORMAT, VERSION, FILE_NAME = "moonyard-onnx-policy", 1, "policy.onnx"
 HEADER = "moonyard"
 """The key of the header in the model's metadata."""
 ACTION, MEMORY, NEXT_MEMORY = "action", "memory", "next_memory"
+SENSES = frozenset({"observations", "cameras", "image_size", "sensors"})
 TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 REMEDY = "Name the policy.onnx that `moonyard train` wrote, or see docs/guides/learning.md#onnx."
 
@@ -28,10 +29,18 @@ class OnnxHeader(HeldActions):
 
     task: Annotated[str, Field(max_length=100)] = ""
     action_repeat: Annotated[int, Field(ge=1, le=50)] = 1
-    senses: dict[Literal["observations", "cameras", "image_size", "sensors"], Any] = {}  # noqa: RUF012
+    senses: dict[str, Any] = Field(default_factory=dict)
     """The arguments of the environment that give the observations it was trained on."""
     origin: dict[str, Any] = Field(default_factory=dict)
     """A record of how the policy was trained. It is for information only."""
+
+    @field_validator("senses")
+    @classmethod
+    def _check_senses(cls, senses: dict[str, Any]) -> dict[str, Any]:
+        """Other arguments could name files or classes, and a policy may come from anyone."""
+        if senses.keys() - SENSES:
+            raise ValueError(f"may set only {', '.join(sorted(SENSES))}")
+        return senses
 
     def metadata(self) -> dict[str, str]:
         fields = {**storage.stamp(FORMAT, VERSION), **self.model_dump()}

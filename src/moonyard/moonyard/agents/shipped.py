@@ -19,22 +19,12 @@ SHIPPED = {
 AnyPolicy = Policy | OnnxPolicy
 
 
-def shipped_file(name: str, task: type[Task] | None) -> Path:
-    """Return a shipped policy's file for a task, or else its first."""
-    files = SHIPPED[name]
-    fitting = [file for k, file in files.items() if task and issubclass(task, find_task(k).task)]
-    return FOLDER / (fitting[-1] if fitting else next(iter(files.values())))
-
-
-def load_policy(
-    source: str | os.PathLike[str] = "pretrained", env_id: str = "Navigate-v0"
-) -> AnyPolicy:
+def load_policy(source: str | os.PathLike[str] = "pretrained") -> AnyPolicy:
     """Load a policy that `moonyard train` wrote, or any ONNX file.
 
     Args:
-        source: A policy file, a training run's folder, or the name of a policy that moonyard ships:
-            "pretrained" or "pretrained_camera".
-        env_id: The environment whose shipped policy is meant.
+        source: A policy file, a training run's folder, or a policy that moonyard ships: "pretrained"
+            for Navigate-v0, "Navigate-v1" for that task's, or "pretrained_camera".
 
     Returns:
         The policy. Call its `reset()` at the start of an episode. Then call it with an observation,
@@ -43,6 +33,16 @@ def load_policy(
     Raises:
         MoonyardError: If the file is missing, damaged or not a policy.
     """
+    ids = [find_task(name).env_id.removeprefix("moonyard/") for name in SHIPPED["pretrained"]]
+    if isinstance(source, str) and source in ids and not os.path.lexists(source):
+        return policy_for("pretrained", find_task(source).task)
+    return policy_for(source, None)
+
+
+def policy_for(source: str | os.PathLike[str], task: type[Task] | None) -> AnyPolicy:
+    """Load a policy. A shipped one's name stands for its file for the task, or else for its first."""
     if isinstance(source, str) and source in SHIPPED:
-        source = shipped_file(source, find_task(env_id).task)
+        files = SHIPPED[source]
+        own = [file for k, file in files.items() if task and issubclass(task, find_task(k).task)]
+        source = FOLDER / (own[-1] if own else next(iter(files.values())))
     return load_onnx(source) if onnx_policy.claims(source) else load_archive(source)

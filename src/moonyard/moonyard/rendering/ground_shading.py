@@ -129,17 +129,7 @@ def _shade(
 ) -> None:
     batch, pixel, total = scratch[0], np.uint64(0), np.uint64(len(out))
     while pixel < total:
-        count = np.uint64(0)
-        while (count < np.uint64(BATCH)) & (pixel < total):
-            batch.pixel[count] = pixel
-            count += np.uint64(rays.hit_ids[pixel] == GROUND)
-            pixel += np.uint64(1)
-        for k in range(count):
-            batch.depth[k], ray = rays.depths[batch.pixel[k]], rays.directions[batch.pixel[k]]
-            batch.ray[0, k], batch.ray[1, k], batch.ray[2, k] = ray[0], ray[1], ray[2]
-        _find_surface(batch, count, rays, ground)
-        add_changes(loose.surface, batch.ground, batch.churned, count)
-        _find_angles(batch, count, rays, sky)
+        pixel, count = _next_batch(batch, pixel, rays, ground, loose, sky)
         _find_sand(batch, count, loose)
         _add_landforms(batch, count, soil)
         _add_fine_textures(batch, count, soil)
@@ -153,6 +143,41 @@ def _shade(
         for k in range(count):
             rays.depths[batch.pixel[k]], own = batch.depth[k], out[batch.pixel[k]]
             own[0], own[1], own[2] = batch.colour[0, k], batch.colour[1, k], batch.colour[2, k]
+
+
+def refine_depths(rays: Rays, ground: GroundFields, loose: LooseGround, sky: Sky) -> None:
+    """Move the depths as `shade_ground` does, and shade nothing."""
+    _refine(rays, ground, loose, sky, buffer("ground", (1,), PIXELS))
+
+
+@kernel
+def _refine(
+    rays: Rays, ground: GroundFields, loose: LooseGround, sky: Sky, scratch: np.ndarray
+) -> None:
+    batch, pixel = scratch[0], np.uint64(0)
+    while pixel < np.uint64(len(rays.depths)):
+        pixel, count = _next_batch(batch, pixel, rays, ground, loose, sky)
+        for k in range(count):
+            rays.depths[batch.pixel[k]] = batch.depth[k]
+
+
+@kernel
+def _next_batch(
+    batch: Any, pixel: np.uint64, rays: Rays, ground: GroundFields, loose: LooseGround, sky: Sky
+) -> tuple[np.uint64, np.uint64]:
+    """Find the surface at the ground's pixels from `pixel` on. Return the next, and their number."""
+    count, total = np.uint64(0), np.uint64(len(rays.depths))
+    while (count < np.uint64(BATCH)) & (pixel < total):
+        batch.pixel[count] = pixel
+        count += np.uint64(rays.hit_ids[pixel] == GROUND)
+        pixel += np.uint64(1)
+    for k in range(count):
+        batch.depth[k], ray = rays.depths[batch.pixel[k]], rays.directions[batch.pixel[k]]
+        batch.ray[0, k], batch.ray[1, k], batch.ray[2, k] = ray[0], ray[1], ray[2]
+    _find_surface(batch, count, rays, ground)
+    add_changes(loose.surface, batch.ground, batch.churned, count)
+    _find_angles(batch, count, rays, sky)
+    return pixel, count
 
 
 @kernel

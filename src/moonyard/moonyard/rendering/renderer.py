@@ -14,7 +14,7 @@ from moonyard.rendering.disturbed_ground import draw_casters
 from moonyard.rendering.exposure import Exposure, develop
 from moonyard.rendering.geometry import Figure, link_poses, prop_figure, robot_figure
 from moonyard.rendering.ground_mesh import POINTS, STACK, UNDISTURBED, draw_ground
-from moonyard.rendering.ground_shading import LooseGround, shade_ground
+from moonyard.rendering.ground_shading import LooseGround, refine_depths, shade_ground
 from moonyard.rendering.materials import COLUMNS, Fragments, Rays, paint
 from moonyard.rendering.projection import MAX_SIDE, projection
 from moonyard.rendering.rasterizer import NO_ID, Instances, View, draw_instances
@@ -151,7 +151,11 @@ class Stage:
 
     def depth(self, camera: Camera) -> np.ndarray:
         """Return the `depth` of what `render` returns, without the cost of shading."""
-        rays, _, _ = self._trace(Camera(self._region.local(camera.pose), camera.lens))
+        lighting = self._scenery.lighting(self.world.settings, self._sun)
+        rays, fragments, _ = self._trace(Camera(self._region.local(camera.pose), camera.lens))
+        if self._scenery.grounds:
+            refine_depths(rays, lighting.fields, self._loose, lighting.sky)
+        self._paint(rays, fragments, lighting)  # This puts the objects' depths on their faces.
         depth = rays.depths.reshape(camera.lens.height, camera.lens.width)
         np.putmask(depth, depth == SKY_DEPTH, np.inf)
         return depth

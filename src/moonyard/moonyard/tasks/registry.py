@@ -8,6 +8,7 @@ import inspect
 import os
 import pkgutil
 import re
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
@@ -144,6 +145,8 @@ def register_task(
 
 
 def register_built_in_tasks() -> None:
+    # A later version is a harder task beside the first, which stays supported.
+    warnings.filterwarnings("ignore", r".*moonyard/\w+-v\d+ is out of date", DeprecationWarning)
     for package in pkgutil.iter_modules(import_module(BUILT_IN).__path__):
         import_module(f"{BUILT_IN}.{package.name}")
 

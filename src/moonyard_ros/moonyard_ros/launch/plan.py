@@ -129,6 +129,7 @@ def plan(values: Mapping[str, str], config: Path) -> list[NodeProcess]:
         if values["agent"] != "none":
             raise MoonyardError("policy: an agent would overrule it. Give one of the two.")
         driver = {"policy": _absolute(values["policy"]), "robot": robot["robot"]}
+        driver["task"] = values["task"]
         nodes += [NodeProcess("policy", name, driver) for name in names]
     if _flag(values, "gui"):
         nodes.append(

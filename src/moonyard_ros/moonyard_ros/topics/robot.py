@@ -1,13 +1,14 @@
 """Publishes one robot's pose, joint states and task status."""
 
 import math
+from array import array
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Pose, PoseStamped, PoseWithCovarianceStamped, Vector3Stamped
-from moonyard_interfaces.msg import Contacts, Metrics, Power, RadioLinks, Zone, Zones
+from moonyard_interfaces.msg import Contacts, Metrics, Observation, Power, RadioLinks, Zone, Zones
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import Bool, Float64, Header, String
@@ -53,6 +54,7 @@ class RobotTopics:
         self._status_topics = list(_status_topics(publishers, robot))
         self._joint_states, self._tf = onboard(JointState, "joint_states"), onboard(TFMessage, "tf")
         self._contacts = truth(Contacts, "contacts")
+        self._observation = truth(Observation, "observation")
         self._reward, self._outcome = truth(Float64, "reward"), truth(String, "outcome")
         self._terminated, self._truncated = truth(Bool, "terminated"), truth(Bool, "truncated")
         self._goal = onboard(PoseStamped, "goal", LATCHED)
@@ -126,11 +128,19 @@ class RobotTopics:
         if robot_episode.task.world.settings.sky:
             for index, publisher in enumerate(self._sky):
                 publisher.offer(partial(_direction, robot_episode, index, header("map")))
+        self._observation.offer(lambda: _observation(robot_episode, stamp))
         self._metrics.offer(lambda: _metrics(robot_episode, stamp))
         self._reward.offer(lambda: Float64(data=robot_episode.reward))
         self._terminated.offer(lambda: Bool(data=robot_episode.terminated))
         self._truncated.offer(lambda: Bool(data=robot_episode.truncated))
         self._outcome.offer(lambda: String(data=robot_episode.outcome or ""))
+
+
+def _observation(robot_episode: RobotEpisode, stamp: Time) -> Observation:
+    state = robot_episode.observe()
+    own = state[~robot_episode.task.column(robot_episode.robot, "privileged")]
+    vectors = {"state": array("f", state.tobytes()), "visual_state": array("f", own.tobytes())}
+    return Observation(stamp=stamp, step=robot_episode.now.step, **vectors)
 
 
 def _metrics(robot_episode: RobotEpisode, stamp: Time) -> Metrics:

@@ -89,7 +89,8 @@ class ConfiguredRecipe:
         self._envs.pool.is_labelling = bool(config.imitation)
         network = policy_arguments(core, config.network, config.environment.critic)
         ppo = config.ppo.model_dump(exclude={"learning_rate", "log_std_init"})
-        self.learner: Any = (ImitatingRecurrentPpo if config.network.memory else ImitatingPpo)(
+        algorithm: Any = ImitatingRecurrentPpo if config.network.memory else ImitatingPpo
+        self.learner = algorithm(
             RecurrentPolicy if config.network.memory else FeedForwardPolicy,
             self._envs,
             self._learning_rate,

@@ -2,11 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from moonyard.agents.onnx_policy import SENSES
 from moonyard.config import Config, Document, Share, yamltext
+from moonyard.config.model import refusal
 from moonyard.envs.core import MAX_REPEAT
 from moonyard.errors import MoonyardError, suggest
 
@@ -36,6 +38,12 @@ class Network(Config):
     """The number of evenly spaced values among which each control is chosen. 0 is a Gaussian."""
     auxiliary: Annotated[float, Field(ge=0)] = 0.0
     """The weight of a loss under which the actor's encoder also estimates the privileged state."""
+
+    @model_validator(mode="after")
+    def _check_bins(self) -> Self:
+        if self.action_bins == 1:
+            raise refusal("action_bins", "should be 0, or at least 2.")
+        return self
 
 
 class Imitation(Config):
@@ -86,8 +94,7 @@ class Environment(Config):
 
     @property
     def senses(self) -> dict[str, Any]:
-        keys = {"observations", "cameras", "image_size", "sensors"}
-        return self.model_dump(include=keys, exclude_defaults=True)
+        return self.model_dump(include=set(SENSES), exclude_defaults=True)
 
 
 class Hyperparameters(Config):
@@ -100,6 +107,14 @@ class Hyperparameters(Config):
     network: Network = Network()
     imitation: Imitation | None = None
     ppo: Ppo = Ppo()
+
+    @model_validator(mode="after")
+    def _check_auxiliary(self) -> Self:
+        if self.network.auxiliary and not self.environment.critic:
+            raise refusal(
+                "network.auxiliary", "needs the privileged state. Set environment.critic."
+            )
+        return self
 
 
 def shipped_configs() -> list[str]:

@@ -55,12 +55,13 @@ class _Imitating:
     rollout_buffer: Any
     batch_size: int
     imitation: Imitation
+    """It is set only if there is such a phase."""
     labels: LabelBuffer | None = None
 
     def train(self) -> None:
         if not self.env.labels:
             self.labels = None
-            return super().train()  # type: ignore[misc,no-any-return]
+            return super().train()  # type: ignore[misc]
         self._update_learning_rate(self.policy.optimizer)  # type: ignore[attr-defined]
         settings, rollout = self.imitation, self._labelled_rollout()
         self.labels = self.labels or LabelBuffer(settings.buffer_size)
@@ -100,7 +101,7 @@ class _Imitating:
         )
 
 
-class ImitatingPpo(_Imitating, PPO):  # type: ignore[misc]
+class ImitatingPpo(_Imitating, PPO):
     pass
 
 

@@ -25,7 +25,7 @@ class Source(NamedTuple):
     """Where the channels of one grid or image are in an observation."""
 
     key: str
-    shape: tuple[int, int, int]
+    shape: tuple[int, ...]
     """The channels, rows and columns."""
     starts: tuple[int, ...] = ()
     """For a grid in the state vector, the index at which each channel starts."""
@@ -44,7 +44,8 @@ def find_sources(core: EnvCore) -> list[Source]:
                 grids.setdefault((name.rpartition("_")[0], core.task.grids[name]), []).append(start)
             start += size
     sources = [Source("state", (len(k), *shape), tuple(k)) for (_, shape), k in grids.items()]
-    for key, box in space.items() if isinstance(space, spaces.Dict) else ():
+    boxes: Any = space if isinstance(space, spaces.Dict) else {}
+    for key, box in boxes.items():
         if box.dtype == np.uint8:
             *eyes, rows, columns, colours = box.shape
             sources.append(Source(key, (math.prod(eyes) * colours, rows, columns)))
@@ -130,7 +131,7 @@ class Encoder(BaseFeaturesExtractor):
         count = int(is_plain.sum()) + sum(spaces.flatdim(space[key]) for key in self._keys)
         self.register_buffer("scale", torch.ones(count))
         self.vector = nn.Sequential(nn.Linear(count, network.features), nn.ReLU())
-        self.grids = nn.ModuleList(
+        self.grids: Any = nn.ModuleList(
             GridEncoder(source, space[source.key].dtype == np.uint8, network.convolutions)
             for source in ([] if is_privileged else sources)
         )

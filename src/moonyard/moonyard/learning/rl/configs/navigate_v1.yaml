@@ -2,10 +2,18 @@ version: 1
 description: A convolutional policy for Navigate-v1, which imitates the expert and then runs PPO
 environment:
   action_repeat: 4
-  overrides: {physics.step: 0.02}
+  overrides:
+    physics.step: 0.02
+    fault.kind: {choice: [none, none, none, none, none, weak]}
+    fault.wheel: {choice: [0, 1, 2, 3]}
+    # With the task's own penalties, a policy that cannot yet see well learns to stand still.
+    task.rewards.failure: -10
+    task.rewards.forfeit: 0
+    task.rewards.time: -0.4
 network:
-  convolutions: [{channels: 8, stride: 1}, {channels: 16}, {channels: 16}]
-  features: 128
+  convolutions: [{channels: 8, stride: 1}, {channels: 16}, {channels: 32}]
+  features: 192
   actor: [128]
-imitation: {steps: 10000000, guided: 0.005}
-ppo: {gamma: 0.985, learning_rate: 0.0001, n_epochs: 2}
+  auxiliary: 5
+imitation: {steps: 800000, guided: 0.6, reuse: 6}
+ppo: {gamma: 0.975, learning_rate: 0.0005, n_epochs: 3}

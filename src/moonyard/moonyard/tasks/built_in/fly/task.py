@@ -3,7 +3,7 @@
 import bisect
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -18,6 +18,7 @@ from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria, nearest
 from moonyard.tasks.ground.surface import DROP, clearance, surface_heights
+from moonyard.tasks.needs import Need
 from moonyard.tasks.outcomes import touchdown
 from moonyard.tasks.readings import MOTION, Reading, motion
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
@@ -57,7 +58,7 @@ class Fly(Task):
     """A rotorcraft must take off, pass waypoints in order, and land on safe ground."""
 
     Settings = FlySettings
-    needs = (needs.rotor, needs.ground, needs.lift)
+    needs: ClassVar[tuple[Need, ...]] = (needs.rotor, needs.ground, needs.lift)
 
     robot: Robot
     settings: FlySettings

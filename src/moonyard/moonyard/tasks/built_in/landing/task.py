@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -16,6 +16,7 @@ from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria, nearest
 from moonyard.tasks.ground.surface import clearance
+from moonyard.tasks.needs import Need
 from moonyard.tasks.outcomes import touchdown
 from moonyard.tasks.readings import MOTION, Reading, motion
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
@@ -56,7 +57,7 @@ class Landing(Task):
     """A lander must descend on its thrusters and touch down gently, clear of craters and rocks."""
 
     Settings = LandingSettings
-    needs = (
+    needs: ClassVar[tuple[Need, ...]] = (
         needs.thrusters,
         needs.ground,
         needs.lift,

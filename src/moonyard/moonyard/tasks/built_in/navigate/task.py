@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from functools import partial
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -21,6 +21,7 @@ from moonyard.tasks.base import Task
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
+from moonyard.tasks.needs import Need
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.readings import HEIGHT_SCAN, Reading, bounded
@@ -78,8 +79,8 @@ class NavigateSettings(TaskSettings):
 class Navigate(Task):
     """A rover must drive to a goal without colliding, tipping over or getting stuck."""
 
-    Settings = NavigateSettings
-    needs = (needs.drive, needs.ground)
+    Settings: ClassVar[type[NavigateSettings]] = NavigateSettings
+    needs: ClassVar[tuple[Need, ...]] = (needs.drive, needs.ground)
     shared, bound = True, OBSERVATION_LIMIT
 
     robot: Robot

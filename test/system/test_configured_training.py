@@ -1,0 +1,194 @@
+"""`moonyard train --config`, and the ONNX policies that it and other trainers write."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import closing
+
+import gymnasium
+import numpy as np
+import pytest
+import torch
+import yaml
+
+import moonyard
+from moonyard.agents.checkpoint import read_checkpoint
+from moonyard.learning.rl.configured import ConfiguredRecipe
+from moonyard.learning.rl.hyperparameters import (
+    Hyperparameters,
+    load_hyperparameters,
+    shipped_configs,
+)
+from moonyard.learning.rl.settings import TrainSettings
+from support.processes import ROOT, cli
+from support.recordings import run, sets
+
+EASY = {"terrain.size": 12, "terrain.resolution": 1, "task.min_distance": 2}
+EASY |= {"task.max_distance": 4, "task.time_limit": 12, "physics.step": 0.02}
+SMALL = {"convolutions": [{"channels": 4}], "features": 32, "actor": [32], "critic": [32]}
+CAMERA = {"observations": "visual", "image_size": 8}
+
+
+def recipe_of(envs, config):
+    settings = TrainSettings(env=envs.pool.core.spec.env_id, envs=2, config=config)
+    return ConfiguredRecipe(settings, envs, lambda: 0.0)
+
+
+def small_run(env, **keys):
+    ppo = {"n_steps": 16, "batch_size": 16, "n_epochs": 1}
+    config = Hyperparameters.model_validate({"ppo": ppo, **keys})
+    arguments = TrainSettings(env=env, envs=2, config=config).env_arguments
+    return config, closing(moonyard.make_sb3_env(env, 2, workers=1, **arguments))
+
+
+@pytest.mark.parametrize(
+    ("env", "keys"),
+    [
+        ("Landing-v0", {"environment": {"critic": False}}),
+        ("Navigate-v1", {"network": SMALL | {"action_bins": 5}, "imitation": {"steps": 32}}),
+        (
+            "Navigate-v1",
+            {
+                "environment": CAMERA | {"sensors": ["points", "imu"]},
+                "network": SMALL | {"memory": 8, "auxiliary": 1},
+                "imitation": {"steps": 32},
+            },
+        ),
+    ],
+    ids=["mlp", "bins", "memory"],
+)
+def test_the_export_acts_as_the_learner_does_without_the_critics_state(tmp_path, env, keys):
+    config, opened = small_run(env, **keys)
+    torch.manual_seed(0)
+    with opened as envs:
+        recipe = recipe_of(envs, config)
+        learner = recipe.learner
+        recipe.begin()
+        for _ in range(2):  # With imitation, this is a rollout of each phase.
+            recipe.prepare_rollout()
+            learner.learn(32, reset_num_timesteps=False)
+        learner.policy.action_net.weight.data.normal_(0, 0.1)  # so that it depends on its inputs
+        (tmp_path / "policy.onnx").write_bytes(recipe.export(64))
+        policy = pickle.loads(pickle.dumps(moonyard.load_policy(tmp_path)))
+        observations, memory, acted = learner.env.reset(), None, []
+        for _ in range(8):
+            observations["state"] += np.random.default_rng(len(acted)).normal(
+                size=policy.shapes["state"]
+            )
+            actions, memory = learner.predict(observations, memory, deterministic=True)
+            own = {key: one[0] for key, one in observations.items() if key != "critic"}
+            expected = actions[0] / 2 - 1 if config.network.action_bins else actions[0]
+            assert policy(own) == pytest.approx(expected, abs=1e-4)
+            acted.append(expected)
+            observations = learner.env.step(actions)[0]
+    assert np.ptp(acted, axis=0).max() > 0.01
+    assert learner.policy.pi_features_extractor.scale.min() < 1  # It was fitted, and so exported.
+
+
+def test_the_auxiliary_loss_trains_the_encoder_beside_ppos_own():
+    def change(weight):
+        config, opened = small_run("Navigate-v1", network=SMALL | {"auxiliary": weight})
+        with opened as envs:
+            policy = recipe_of(envs, config).learner.policy
+            batch = policy.obs_to_tensor(envs.reset())[0]
+        encoder = policy.pi_features_extractor
+        encoder.fit(batch)
+        (0 * policy.get_distribution(batch).mode().sum()).backward()
+        return float(encoder.grids[0].layers[0].weight.grad.abs().max())
+
+    assert change(1) > 0 == change(0)
+
+
+def test_imitation_learns_to_reach_goals_and_the_run_resumes_with_ppo(tmp_path):
+    config = {"envs": 8, "environment": {"action_repeat": 4}, "network": SMALL}
+    config |= {"imitation": {"steps": 16_000, "reuse": 30, "learning_rate": 0.003, "guided": 0.5}}
+    (tmp_path / "own.yaml").write_text(yaml.safe_dump(config))
+    world = "--scenario", "flat", *sets(EASY)
+    words = "train", "Navigate-v1", *world, "--out", tmp_path / "run", "--workers", 1
+    first = run(*words, "--config", tmp_path / "own.yaml", "--steps", 16_000)
+    assert first["policy"] == str(tmp_path / "run/policy.onnx")
+    scoring = "--agent", first["policy"], "--engine", "mujoco", "--episodes", 12, "--workers", 1
+    assert run("evaluate", "Navigate-v1", *world, *scoring)["success_rate"] > 0.8
+
+    def scales():
+        state = read_checkpoint(tmp_path / "run/checkpoint.npz")["parameters"]["policy"]
+        return state["pi_features_extractor.scale"].tolist()
+
+    before = scales()
+    assert run(*words, "--config", tmp_path / "own.yaml", "--steps", 20_000)["steps"] >= 20_000
+    assert scales() == before
+    assert "was begun with another" in cli(*words, "--config", "mlp").stderr
+
+
+@pytest.mark.parametrize("name", shipped_configs())
+def test_a_shipped_file_builds_a_network_for_its_task(name):
+    config = load_hyperparameters(name)
+    env = name.removesuffix("_camera").replace("mlp", "rendezvous")
+    arguments = TrainSettings(env=env, envs=2, config=config).env_arguments
+    with closing(moonyard.make_sb3_env(env, 2, workers=1, **arguments)) as envs:
+        encoder = recipe_of(envs, config).learner.policy.pi_features_extractor
+    assert len(encoder.grids) == {"mlp": 0, "navigate_v1": 2}.get(name, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ppo: {learning_rte: 0.1}", "own.yaml:1.*learning_rate"),
+        ("network: {action_bins: 1}", "action_bins: should be 0"),
+        ("network: {auxiliary: 1}\nenvironment: {critic: false}", "auxiliary: needs"),
+        ("version: 2", "Upgrade moonyard"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_key(tmp_path, text, message):
+    (tmp_path / "own.yaml").write_text(text)
+    with pytest.raises(moonyard.MoonyardError, match=message):
+        load_hyperparameters(str(tmp_path / "own.yaml"))
+
+
+def test_the_single_file_trainer_writes_a_policy_that_commands_take(tmp_path):
+    out = tmp_path / "ppo.onnx"
+    words = ROOT / "examples/single_file_ppo.py", "--steps", 256, "--envs", 2, "--out", out
+    assert b"256 steps" in subprocess.check_output([sys.executable, *map(str, words)])
+    options = "--agent", out, "--engine", "mujoco", "--set", "task.time_limit=0.2"
+    assert run("run", "Fly-v0", *options)["results"][0]["seconds"] > 0
+    assert "maps (18,) to 4 numbers" in cli("run", "Landing-v0", *options).stderr
+
+
+def test_another_trainers_network_acts_as_it_does_in_torch_at_every_step(tmp_path):
+    network = torch.nn.Sequential(torch.nn.Linear(14, 6), torch.nn.Tanh())
+    torch.onnx.export(network, (torch.zeros(1, 14),), tmp_path / "own.onnx", dynamo=False)
+    env = gymnasium.make("moonyard/Landing-v0", engine="mujoco", overrides={"control.rate": 50})
+    agent = moonyard.make_agent(tmp_path / "own.onnx", env)
+    for observation in np.random.default_rng(0).normal(size=(3, 14)).astype(np.float32):
+        expected = network(torch.from_numpy(observation)).tolist()
+        assert agent(observation) == pytest.approx(expected, abs=1e-6)
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_a_damaged_newer_or_unsuitable_file_is_refused(tmp_path):
+    import onnx
+
+    shipped = ROOT / "src/moonyard/moonyard/agents/navigate_v1.onnx"
+    (tmp_path / "cut.onnx").write_bytes(shipped.read_bytes()[:5000])
+    model = onnx.load(shipped)
+    header = json.loads(model.metadata_props[0].value) | {"version": 2}
+    onnx.helper.set_model_props(model, {"moonyard": json.dumps(header)})
+    onnx.save(model, tmp_path / "newer.onnx")
+    onnx.save(onnx.load(shipped), tmp_path / "split.onnx", save_as_external_data=True)
+    for name, message in (
+        ("cut", "is not an ONNX policy"),
+        ("missing", "is not an ONNX policy"),
+        ("split", "is not an ONNX policy"),
+        ("newer", "Upgrade moonyard"),
+    ):
+        with pytest.raises(moonyard.MoonyardError, match=message):
+            moonyard.load_policy(tmp_path / f"{name}.onnx")
+    with pytest.raises(moonyard.MoonyardError, match="trained for NavigateV1, not Navigate\\."):
+        moonyard.make_agent(shipped, gymnasium.make("moonyard/Navigate-v0", engine="mujoco"))
+    with pytest.raises(moonyard.MoonyardError, match="trained for Navigate, not NavigateV1"):
+        moonyard.make_agent(
+            shipped.with_name("pretrained.npz"),
+            gymnasium.make("moonyard/Navigate-v1", engine="mujoco"),
+        )
