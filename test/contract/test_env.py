@@ -10,6 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 import moonyard
 from moonyard.agents.rollout import play
+from support.marks import without_warnings
 from support.processes import output_of
 from support.scenes import NAVIGATE, make, trajectory
 
@@ -26,7 +27,7 @@ def level(engine_name):
         yield env
 
 
-@pytest.mark.filterwarnings("error")
+@without_warnings
 def test_gymnasiums_checker_passes(env):
     check_env(env.unwrapped, skip_render_check=True)
 

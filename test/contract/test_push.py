@@ -9,7 +9,7 @@ import pytest
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.rollout import play
-from moonyard.envs.pool import stacked
+from moonyard.envs.worker import stacked
 from moonyard.tasks.built_in.push.instructions import referent
 from moonyard.tasks.built_in.push.task import SPANS, decode
 

@@ -15,6 +15,7 @@ from moonyard.sensors.odometry import Odometer
 from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.built_in.navigate.task import Navigate
+from support.marks import without_warnings
 from support.scenes import ROVER, driving, flat, hold, make, rover
 
 
@@ -33,7 +34,7 @@ def test_rays_meet_a_plane_where_geometry_says():
     )
 
 
-@pytest.mark.filterwarnings("error")
+@without_warnings
 def test_sensors_are_observations_with_seeded_noise():
     with make(sensors=["scan", "points", "depth"], scenario="flat") as env:
         check_env(env.unwrapped, skip_render_check=True)

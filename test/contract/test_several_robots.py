@@ -8,12 +8,13 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 import moonyard
 from moonyard.envs import EpisodeLoop
 from moonyard.tasks.built_in.navigate.task import Navigate
+from support.marks import without_warnings
 from support.scenes import ROVER, flat, rover
 
 BRIEF = {"task.time_limit": 2}
 
 
-@pytest.mark.filterwarnings("error")
+@without_warnings
 def test_pettingzoos_api_test_passes():
     with closing(moonyard.parallel_env(robots=3, overrides=BRIEF, sensors=["scan"])) as env:
         parallel_api_test(env, num_cycles=30)

@@ -87,18 +87,22 @@ def test_the_export_acts_as_the_learner_does_without_the_critics_state(tmp_path,
     assert learner.policy.pi_features_extractor.scale.min() < 1  # It was fitted, and so exported.
 
 
-def test_the_auxiliary_loss_trains_the_encoder_beside_ppos_own():
-    def change(weight):
+def test_the_auxiliary_loss_trains_the_encoder_beside_ppos_own_and_ignores_padding():
+    def change(weight, padding=0):
         config, opened = small_run("Navigate-v1", network=SMALL | {"auxiliary": weight})
         with opened as envs:
+            torch.manual_seed(0)
             policy = recipe_of(envs, config).learner.policy
+            envs.seed(0)
             batch = policy.obs_to_tensor(envs.reset())[0]
         encoder = policy.pi_features_extractor
         encoder.fit(batch)
+        batch = {k: torch.cat([one, 0 * one[:padding]]) for k, one in batch.items()}
         (0 * policy.get_distribution(batch).mode().sum()).backward()
         return float(encoder.grids[0].layers[0].weight.grad.abs().max())
 
     assert change(1) > 0 == change(0)
+    assert change(1, padding=2) == pytest.approx(change(1), rel=1e-4)
 
 
 def test_imitation_learns_to_reach_goals_and_the_run_resumes_with_ppo(tmp_path):

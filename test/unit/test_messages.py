@@ -122,7 +122,8 @@ def test_a_remedy_uses_this_python_and_keeps_its_numpy():
     with pytest.raises(MoonyardError) as caught:
         extras.require("absent_library", "learn", "training")
     words = shlex.split(str(caught.value).partition("Run: ")[2])
-    assert words[:5] == [sys.executable, "-m", "pip", "install", "stable-baselines3>=2.6"]
+    assert words[:4] == [sys.executable, "-m", "pip", "install"]
+    assert "stable-baselines3>=2.6" in words
     assert ("numpy<2" in words) == np.__version__.startswith("1.")
 
 

@@ -6,11 +6,13 @@ import pytest
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.lane_features import BEARINGS, lanes
-from moonyard.agents.policy import PRETRAINED
+from moonyard.agents.shipped import FOLDER
 from moonyard.state import Pose
 from moonyard.tasks.ground.height_scan import SCAN, cloud_of_scan, scan_of_cloud
 from support.processes import output_of
 from support.scenes import ROVER
+
+PRETRAINED = FOLDER / "pretrained.npz"
 
 
 def seeing(bearing=0.0, rock=None, slope=0.0):

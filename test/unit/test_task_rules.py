@@ -15,6 +15,7 @@ from moonyard.tasks.built_in.peg_in_hole.task import HOLE_DEPTH
 from moonyard.tasks.ground.surface import clearance
 from moonyard.tasks.props import fixtures
 from moonyard.world import presets
+from support.marks import without_warnings
 from support.tasks import TASKS
 
 
@@ -74,7 +75,7 @@ def test_ranges_that_only_touch_are_not_refused():
     assert env.reset(seed=0)[1]["parameters"]["task.min_distance"] < 10
 
 
-@pytest.mark.filterwarnings("error")
+@without_warnings
 @pytest.mark.parametrize("robot", ["rover", "rocker_bogie"])
 def test_the_built_in_rovers_suit_every_preset_without_a_warning(robot):
     for preset in set(presets()) - {"orbit"}:

@@ -131,11 +131,12 @@ class Encoder(BaseFeaturesExtractor):
         count = int(is_plain.sum()) + sum(spaces.flatdim(space[key]) for key in self._keys)
         self.register_buffer("scale", torch.ones(count))
         self.vector = nn.Sequential(nn.Linear(count, network.features), nn.ReLU())
-        self.grids: Any = nn.ModuleList(
+        grids = [
             GridEncoder(source, space[source.key].dtype == np.uint8, network.convolutions)
             for source in ([] if is_privileged else sources)
-        )
-        joined = network.features + sum(grid.size for grid in self.grids)
+        ]
+        self.grids: Any = nn.ModuleList(grids)
+        joined = network.features + sum(grid.size for grid in grids)
         self.joint = nn.Sequential(nn.Linear(joined, network.features), nn.ReLU())
         self._auxiliary = network.auxiliary * (CRITIC in space.spaces and not is_privileged)
         if self._auxiliary:
@@ -148,8 +149,9 @@ class Encoder(BaseFeaturesExtractor):
         vector = self.vector(values.sign() * values.abs().log1p())
         joined = torch.cat([vector, *(grid(observations) for grid in self.grids)], 1)
         if self._auxiliary and torch.is_grad_enabled() and CRITIC in observations:
-            target = (observations[CRITIC] - self.targets[0]) / self.targets[1]
-            loss = nn.functional.smooth_l1_loss(self.estimator(joined), target)
+            is_real = observations[CRITIC].any(1)  # Recurrent PPO pads its sequences with zeros.
+            target = (observations[CRITIC][is_real] - self.targets[0]) / self.targets[1]
+            loss = nn.functional.smooth_l1_loss(self.estimator(joined[is_real]), target)
             joined = _WithLoss.apply(joined, self._auxiliary * loss)
         return self.joint(joined)
 

@@ -73,7 +73,8 @@ class SiteCriteria(NamedTuple):
         for _ in range(CANDIDATES // BATCH if (low < high).all() else 0):
             places = rng.uniform(low, high, (BATCH, 2))
             places = places[np.hypot(*(places - near[:2]).T) <= within]
-            for x, y in places[self.hazards(world, places) == ""]:
+            # The places span more tiles than a streamed world keeps, so its middle is asked instead.
+            for x, y in places[self.hazards(world.central, places) == ""]:
                 return np.array([x, y, world.height_at(x, y)])
         return None
 

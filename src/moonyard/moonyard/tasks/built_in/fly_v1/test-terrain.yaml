@@ -1,6 +1,6 @@
 # Frozen: scores are comparable only while this stays as it is.
 extends: test.yaml
-description: Twice the relief, and higher ripples
+description: Three times the relief and the ripples
 terrain:
-  relief: {amplitude: 0.024}
-  ripples: {height: 0.07}
+  relief: {amplitude: 0.036}
+  ripples: {height: 0.105}
