@@ -1,5 +1,5 @@
 extends: moon_crater_field
-description: The same terrain with no randomization. Fixed physics, rigid ground, perfect senses
+description: The same terrain with no randomization. Fixed physics and soil, and perfect senses
 
 physics:
   gravity: 1.62
@@ -8,6 +8,6 @@ physics:
   motor_strength: 0.9
   wheel_scale: 1
   centre_of_mass: {x: 0, y: 0, z: 0}
-soil: null
+soil: {cohesion: 250, friction_angle: 37.5, shear_modulus: 0.011, frictional_modulus: 850000}
 delay: {action: 0, observation: 0}
 sensing: {noise: 0, bias: 0, dropout: 0}

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from moonyard.tasks.built_in.rendezvous.task import Rendezvous
     from moonyard.tasks.built_in.sample_collection.task import SampleCollection
     from moonyard.tasks.built_in.traverse.task import Traverse
-    from moonyard.tasks.readings import HEIGHT_SCAN, Reading
+    from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
+    from moonyard.tasks.readings import Reading
 
 __all__ = [
     "HEIGHT_SCAN",
@@ -46,9 +47,9 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("HEIGHT_SCAN", "Reading", "Task"):
-        module = "base" if name == "Task" else "readings"
-        return getattr(import_module(f"moonyard.tasks.{module}"), name)
+    modules = {"HEIGHT_SCAN": "ground.height_scan", "Reading": "readings", "Task": "base"}
+    if name in modules:
+        return getattr(import_module(f"moonyard.tasks.{modules[name]}"), name)
     for spec in tasks():
         if spec.is_built_in and str(spec.task_or_name).endswith(f":{name}"):
             return spec.task

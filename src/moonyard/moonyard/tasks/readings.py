@@ -7,7 +7,6 @@ import numpy as np
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.state import BodyState, Moment, Pose
-from moonyard.tasks.ground.height_scan import SCAN
 
 
 class Reading(NamedTuple):
@@ -26,10 +25,6 @@ class Reading(NamedTuple):
     """The typical noise on each value. The scenario's `sensing` section scales it."""
     privileged: bool = False
     """Set for readings of the robot's surroundings, which camera images replace."""
-
-
-HEIGHT_SCAN = Reading("height_scan", len(SCAN), 0.005, privileged=True)
-"""The reading whose values `Task.height_scan` returns."""
 
 
 @compiled

@@ -11,6 +11,7 @@ from moonyard.robots import Robot
 from moonyard.soil.ground import DeformableGround
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.ground.surface import around, surface_heights
+from moonyard.tasks.readings import Reading
 from moonyard.world import World
 
 SCAN_SPACING = 0.2
@@ -19,6 +20,8 @@ distinguished from a crater's rim."""
 SCAN_SHAPE = 17, 15
 SCAN = SCAN_SPACING * (np.indices(SCAN_SHAPE).reshape(2, -1).T - (4, 7))
 """The scan points (255, 2), in metres ahead of and to the left of the robot."""
+HEIGHT_SCAN = Reading("height_scan", len(SCAN), 0.005, privileged=True)
+"""The reading whose values `Task.height_scan` returns."""
 REACH = SCAN_SPACING / math.sqrt(2)
 """The radius that each point covers, in metres. It leaves no gap in which to miss a rock."""
 RANGE = float(np.hypot(*SCAN.T).max())

@@ -22,12 +22,13 @@ from moonyard.tasks.built_in.excavate.layout import Layout, layouts
 from moonyard.tasks.built_in.push.task import relative
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
 from moonyard.tasks.ground.places import reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.outcomes.driving import TIPPED
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.props import fixtures
-from moonyard.tasks.readings import HEIGHT_SCAN, MOTION, Reading, motion
+from moonyard.tasks.readings import MOTION, Reading, motion
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop

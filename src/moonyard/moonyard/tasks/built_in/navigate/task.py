@@ -19,12 +19,13 @@ from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
 from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.needs import Need
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
-from moonyard.tasks.readings import HEIGHT_SCAN, Reading, bounded
+from moonyard.tasks.readings import Reading, bounded
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 
 ATTEMPTS = 30

@@ -19,11 +19,12 @@ from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.traverse.energy import EnergyModel
 from moonyard.tasks.built_in.traverse.route import Planner, Route
 from moonyard.tasks.ground.coarse_map import CELL, SIZE, CoarseMap
+from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.ground.surface import around
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
-from moonyard.tasks.readings import HEIGHT_SCAN, MOTION, Reading, motion
+from moonyard.tasks.readings import MOTION, Reading, motion
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
 from moonyard.world.settings import Settings
 
