@@ -28,7 +28,7 @@ class LandingExpert(WrenchController):
         if self._down:
             return np.zeros(len(task.robot.controls), np.float32)
         gravity = task.world.settings.physics.gravity
-        way = (task.site(self.now) - body.pose.position)[:2]
+        way = (task.safe_site(self.now) - body.pose.position)[:2]
         level = 0.8 * (clip_norm(0.3 * way, 1.5) - velocity[:2])
         level = clip_norm(level, gravity * LEAN * min(1.0, 0.2 + height / 4))
         floor = 2.5 * max(math.hypot(*way) - 0.15, 0)

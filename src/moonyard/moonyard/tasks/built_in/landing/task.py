@@ -87,7 +87,7 @@ class Landing(Task):
         """Sample the start's horizontal offset from a safe site."""
         return rng.uniform(-0.4, 0.4, 2) * self.settings.altitude
 
-    def site(self, now: Moment) -> np.ndarray:
+    def safe_site(self, now: Moment) -> np.ndarray:
         """Return the safe site (3,) that the expert should make for."""
         return self.goal
 
@@ -106,7 +106,7 @@ class Landing(Task):
             *motion(now.body),
             clearance(self.world, self.robot, pose),
             now.body.fuel / self._tank,
-            pose.inverse().transform(self.site(now)),
+            pose.inverse().transform(self.safe_site(now)),
         ]
 
     def may_touch(self, now: Moment) -> bool:

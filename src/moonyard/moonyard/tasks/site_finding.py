@@ -1,0 +1,56 @@
+"""What Landing-v1 and Fly-v1 share: the robot sees a map of the ground, and not a safe site."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from moonyard.robots import Robot
+from moonyard.state import Moment
+from moonyard.tasks.base import Task
+from moonyard.tasks.ground.sensed_map import ScanGrid, SensedMap, map_readings
+from moonyard.tasks.ground.sites import nearest_site
+from moonyard.tasks.readings import Reading, progress, progress_readings
+
+
+class SiteFinding(Task):
+    """Replaces the last reading of the next base class, which is a safe site, with a sensed map.
+
+    Only a critic is still given the site. A subclass calls `start_search` in its `set_up`.
+    """
+
+    scene_camera = False
+    grid: ClassVar[ScanGrid]
+    lead: ClassVar[float]
+    """The safe site is the one nearest to where the robot will be in this many seconds."""
+
+    def start_search(self, sites: np.ndarray, reach: float) -> None:
+        """Set the safe sites (k, 3), and the greatest distance at which ground is mapped, in m."""
+        self._sites, cover = sites, self.grid.spacing / math.sqrt(2)
+        self._map = SensedMap(self.world, self.robot, [self.grid], cover, reach)
+
+    def safe_site(self, now: Moment) -> np.ndarray:
+        return nearest_site(self._sites, now, self.lead)
+
+    @classmethod
+    def readings(cls, robot: Robot) -> tuple[Reading, ...]:
+        return *super().readings(robot)[:-1], *progress_readings(robot), *map_readings([cls.grid])
+
+    def measure(self, now: Moment) -> list[Any]:
+        own = progress(self.robot, self.latest, self.time_limit)
+        return [*self._with_site(now)[:-1], own, *self._map.scan(now, self.episode_ground)]
+
+    @classmethod
+    def critic_readings(cls, robot: Robot) -> tuple[Reading, ...]:
+        return *super().readings(robot), *progress_readings(robot)
+
+    def measure_critic(self, now: Moment) -> list[Any]:
+        return [*self._with_site(now), progress(self.robot, now, self.time_limit)]
+
+    def track(self, history: Sequence[Moment]) -> None:
+        super().track(history)
+        self._map.track(history)
+
+    def _with_site(self, now: Moment) -> Sequence[Any]:
+        return super().measure(now)  # type: ignore[safe-super]  # The next base class defines it.
