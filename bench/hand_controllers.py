@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.state import clip_norm
+from moonyard.pose import clip_norm
 from moonyard.tasks.built_in.push.instructions import COLOURS
 
 DOWN = np.array([0.0, 0.0, -1.0])

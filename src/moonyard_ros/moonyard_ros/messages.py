@@ -24,18 +24,10 @@ from moonyard_interfaces.msg import (
 from moonyard import state
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.robots.parts import Part
-from moonyard.state import (
-    Battery,
-    BodyState,
-    Command,
-    Contact,
-    Pose,
-    PropStates,
-    Vector,
-    WheelStates,
-)
+from moonyard.state import Battery, BodyState, Command, Contact, PropStates, WheelStates
 from moonyard.world import Scenario
 from moonyard.world.settings import Settings
 from moonyard.world.soil import Soil

@@ -14,8 +14,8 @@ from sensor_msgs.msg import PointCloud2, PointField
 from std_msgs.msg import Header
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Vector
 from moonyard.sensors.ros_messages import MessageBuilder
-from moonyard.state import Vector
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 

@@ -17,12 +17,13 @@ from moonyard.tasks.registry import TaskSpec, find_task
 OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "action_repeat")
 
 
-class PolicyAgent(Agent):
+class HoldingAgent(Agent):
     """Runs a trained policy, and holds each action for as long as in training."""
 
-    def __init__(self, robot_episode: Any, policy: AnyPolicy) -> None:
-        self.policy, self._held = policy, 0.0
-        self._others = np.zeros(0, np.float32)
+    policy: AnyPolicy
+
+    def __init__(self, robot_episode: Any) -> None:
+        self._held, self._others = 0.0, np.zeros(0, np.float32)
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
         check_policy(self.policy, task, robot)
@@ -39,6 +40,22 @@ class PolicyAgent(Agent):
         return np.append(self._action, self._others)
 
 
+class PolicyAgent(HoldingAgent):
+    """Runs a user's policy."""
+
+    def __init__(self, robot_episode: Any, policy: AnyPolicy) -> None:
+        super().__init__(robot_episode)
+        self.policy = policy
+
+
+def action_sizes(robot: Robot) -> tuple[int, int]:
+    """Return the sizes that a policy's action may have.
+
+    A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
+    """
+    return next(iter(robot.spans.values())).stop, len(robot.controls)
+
+
 def check_policy(policy: AnyPolicy, task: type[Task], robot: Robot) -> None:
     """Raise MoonyardError unless a policy suits a task's state vector and a robot's controls."""
     trained = find_task(policy.header.task).task if policy.header.task else task
@@ -48,9 +65,7 @@ def check_policy(policy: AnyPolicy, task: type[Task], robot: Robot) -> None:
     # A subclass with other readings, such as a later version, is another task.
     if not issubclass(task, trained) or not (is_fitting or task is trained):
         raise MoonyardError(f"agent: was trained for {trained.__name__}, not {task.__name__}.")
-    # A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
-    actions = next(iter(robot.spans.values())).stop, len(robot.controls)
-    if is_fitting and policy.action_size in actions:
+    if is_fitting and policy.action_size in action_sizes(robot):
         return
     if policy.header.task:
         raise MoonyardError(
@@ -62,13 +77,10 @@ def check_policy(policy: AnyPolicy, task: type[Task], robot: Robot) -> None:
     )
 
 
-class Pretrained(PolicyAgent):
+class Pretrained(HoldingAgent):
     """Trained by `moonyard train`, and sees only the observations."""
 
     name = "pretrained"
-
-    def __init__(self, robot_episode: Any) -> None:
-        self._held = 0.0
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
         self.policy = policy_for(self.name, task)

@@ -1,5 +1,6 @@
 import shlex
 import sys
+import warnings
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from moonyard.cli import options, progress
 
 
 def train(
+    context: typer.Context,
     env: options.Env,
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
     algorithm: Annotated[str, typer.Option(help="ppo or sac.")] = "ppo",
@@ -19,7 +21,9 @@ def train(
     ] = 4_000_000,
     minutes: Annotated[
         float | None,
-        typer.Option(min=0.01, help="Stop after this many minutes, if that comes first."),
+        typer.Option(
+            min=0.01, help="Stop after this many minutes, if --steps does not come first."
+        ),
     ] = None,
     curriculum: Annotated[
         str, typer.Option(help="none, difficulty, adr or plr; or YAML with that as its `type`.")
@@ -57,6 +61,14 @@ def train(
     if algorithm == "ppo" and spec.name in shipped_configs():
         config = config or spec.name
     chosen = load_hyperparameters(config) if config else None
+    if chosen and scenario and (replaced := chosen.environment.overrides):
+        warnings.warn(
+            f"{config} replaces the scenario's {', '.join(replaced)} in training. To keep your own, "
+            "use --set or another --config.",
+            stacklevel=1,
+        )
+    if chosen and minutes and context.get_parameter_source("steps").name == "DEFAULT":  # type: ignore[union-attr]
+        steps = sys.maxsize
     asked = {
         "env": spec.env_id,
         "algorithm": algorithm,
@@ -83,6 +95,12 @@ def train(
     with redirect_stdout(sys.stderr), progress.meter(patience=0) as meter:
         report = partial(_report, meter)
         status = training.train(settings, budget, out, report, workers=workers, ray=ray)
+    if chosen and chosen.imitation and status.done >= 1 and status.steps < chosen.imitation.steps:
+        warnings.warn(
+            f"PPO never ran, since imitation.steps is {chosen.imitation.steps:,}. Train for longer, "
+            "or lower that in a --config of your own.",
+            stacklevel=1,
+        )
     policy = str(out / ("policy.onnx" if chosen else "policy.npz"))
     if as_json:
         options.print_json({"policy": policy, **status._asdict()})

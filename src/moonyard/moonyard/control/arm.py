@@ -1,7 +1,8 @@
 """The arm controller, which converts a twist of the tool to joint speeds."""
 
 from moonyard.control.controller import Actuation, Controller
-from moonyard.state import Moment, Vector
+from moonyard.pose import Vector
+from moonyard.state import Moment
 
 
 class ArmController(Controller):

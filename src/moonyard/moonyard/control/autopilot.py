@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from moonyard.control.controller import Actuation, Controller
-from moonyard.state import BodyState, Moment, Pose, PropStates, Vector, clip_norm, cross
+from moonyard.pose import Pose, Vector, clip_norm, cross
+from moonyard.state import BodyState, Moment, PropStates
 
 LEVEL_GAIN, CLIMB_GAIN = 1.1, 3.0
 """The horizontal and vertical velocity gains, in m/s² per m/s of error."""

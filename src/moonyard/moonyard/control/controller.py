@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from moonyard.pose import Vector
 from moonyard.robots import Body, Robot
-from moonyard.state import BodyState, JointCommand, Moment, PropStates, Vector
+from moonyard.state import BodyState, JointCommand, Moment, PropStates
 from moonyard.world import World
 
 

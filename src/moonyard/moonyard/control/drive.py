@@ -2,7 +2,8 @@
 
 from moonyard.control.controller import Actuation, Controller
 from moonyard.control.randomized_body import stuck_wheel
-from moonyard.state import JointCommand, Moment, Vector
+from moonyard.pose import Vector
+from moonyard.state import JointCommand, Moment
 
 
 class DriveController(Controller):

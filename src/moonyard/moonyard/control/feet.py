@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.model import Model, Shape
-from moonyard.state import Pose
 
 SOLE = 0.01
 """The height above the body's lowest point, in m, within which a point supports the body."""

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from moonyard.control.controller import Actuation, Controller
-from moonyard.state import BodyState, Moment, Pose, PropStates, Vector
+from moonyard.pose import Pose, Vector
+from moonyard.state import BodyState, Moment, PropStates
 from moonyard.world.props import Prop
 
 CLOSING_SPEED = 0.12

@@ -1,8 +1,9 @@
 """The controller of the joints that are commanded one by one."""
 
 from moonyard.control.controller import Actuation, Controller
+from moonyard.pose import Vector
 from moonyard.robots.parts import Joints
-from moonyard.state import Moment, Vector
+from moonyard.state import Moment
 
 
 class JointsController(Controller):

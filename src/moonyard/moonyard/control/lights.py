@@ -1,7 +1,8 @@
 """The switch of a robot's lights."""
 
 from moonyard.control.controller import Actuation, Controller
-from moonyard.state import BodyState, Moment, PropStates, Vector
+from moonyard.pose import Vector
+from moonyard.state import BodyState, Moment, PropStates
 
 
 class LightsController(Controller):

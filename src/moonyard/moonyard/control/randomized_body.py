@@ -7,9 +7,9 @@ import numpy as np
 
 from moonyard.control.feet import with_feet
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Body, Model, Robot
 from moonyard.robots.model import Joint, Link, Shape
-from moonyard.state import Pose
 from moonyard.world.conditions import Fault, Offset
 from moonyard.world.settings import Settings
 

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from moonyard.control.controller import Actuation, Controller
-from moonyard.state import BodyState, Moment, PropStates, Vector
+from moonyard.pose import Vector
+from moonyard.state import BodyState, Moment, PropStates
 
 
 class ThrusterController(Controller):

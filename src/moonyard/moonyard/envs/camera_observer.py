@@ -1,5 +1,6 @@
 """Camera images for visual observations. They are the same on every engine."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,11 +10,12 @@ from gymnasium.spaces import Box
 
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.rendering.panorama import Panorama
 from moonyard.robots import Robot
 from moonyard.robots.sensors import ImageSensor, RgbdCamera, SurroundCamera
 from moonyard.sensors.cameras import lens
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.settings import Settings
 
@@ -30,8 +32,8 @@ class CameraObserver:
     """The key in the robot file, and the eye, of each camera that is one of the robot's sensors."""
     size: int
     """The image height and width, in pixels. A panorama is as high, and several times as wide."""
-    depth_only: frozenset[str]
-    """The cameras whose colours are not wanted, and so are not rendered."""
+    keys: frozenset[str]
+    """The images that are wanted, such as `body_rgb`. Colours that are not are never rendered."""
 
     @classmethod
     def of(
@@ -70,11 +72,11 @@ class CameraObserver:
         chosen = [one for name in asked for one in pairs.get(name, [name])]
         if surround := sensors.surround_camera:
             known["surround"] = surround  # not a default, since it costs as much as six cameras
-        depth_only = {k.removesuffix("_depth") for k in chosen if k not in known} - set(chosen)
-        chosen = [name if name in known else name.removesuffix("_depth") for name in chosen]
+        keys = {k + end for k in chosen for end in (("_rgb", "_depth") if k in known else ("",))}
+        chosen = [k if k in known else re.sub("_(rgb|depth)$", "", k) for k in chosen]
         for name in set(chosen) - set(known):
             raise MoonyardError(f"cameras: {robot.source} has no '{name}'. {suggest(name, known)}")
-        return cls({name: known[name] for name in chosen}, mounts, size, frozenset(depth_only))
+        return cls({name: known[name] for name in chosen}, mounts, size, frozenset(keys))
 
     def lens(self, name: str, settings: Settings | None = None) -> Lens:
         sensor = self.cameras[name]
@@ -95,10 +97,9 @@ class CameraObserver:
         boxes: dict[str, Any] = {}
         for name in self.cameras:
             shape = self.lens(name).height, self.lens(name).width
-            if name not in self.depth_only:
-                boxes[f"{name}_rgb"] = Box(0, 255, (*shape, 3), np.uint8)
+            boxes[f"{name}_rgb"] = Box(0, 255, (*shape, 3), np.uint8)
             boxes[f"{name}_depth"] = Box(0, self.max_range(name), shape, np.float32)
-        return boxes
+        return {key: box for key, box in boxes.items() if key in self.keys}
 
     def camera(self, name: str, robot_episode: RobotEpisode, then: Moment) -> Camera:
         sensor, sensors = self.cameras[name], robot_episode.sensors
@@ -116,12 +117,13 @@ class CameraObserver:
         stage = cameras.stage(then)
         for name in self.cameras:
             camera, farthest = self.camera(name, robot_episode, then), self.max_range(name)
-            if name in self.depth_only:
+            if f"{name}_rgb" not in self.keys:
                 pictures[f"{name}_depth"] = np.minimum(stage.depth(camera), np.float32(farthest))
                 continue
             frame = stage.render(camera)
             key, eye = self.mounts.get(name, ("", ""))
             image = cameras.image(key, frame, then.time, eye) if key else frame.rgb
             pictures[f"{name}_rgb"] = image if image.shape[2] == 3 else image.repeat(3, axis=2)
-            pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(farthest))
+            if f"{name}_depth" in self.keys:
+                pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(farthest))
         return pictures

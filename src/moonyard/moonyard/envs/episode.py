@@ -9,13 +9,14 @@ from moonyard.engines.engine import Engine
 from moonyard.engines.remote import RemoteEngine
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.robots.sensors import Mounted
 from moonyard.seed import Seed
 from moonyard.sensors import timing
 from moonyard.sensors.observation_noise import ObservationNoise
 from moonyard.sensors.suite import SensorSuite
-from moonyard.state import BRAKE, BodyState, Command, Contact, LazyContacts, Moment, Pose
+from moonyard.state import BRAKE, BodyState, Command, Contact, LazyContacts, Moment
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.surface import check_start
 from moonyard.tasks.selection import check_fit

@@ -14,10 +14,10 @@ import numpy as np
 
 from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.pose import Pose
 from moonyard.rendering.renderer import Stage
 from moonyard.robots.sensors import OPTICAL, ImageSensor
 from moonyard.runtime.extras import require
-from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
 
 logger = logging.getLogger(__name__)

@@ -73,6 +73,8 @@ class EnvPool:
         self.latest: dict[int, StepResult] = {}
         self.is_labelling = False
         """Whether each result's `info` has the expert's next action."""
+        self.guided: set[int] = set()
+        """The environments in whose episode the expert has driven. A curriculum ignores those."""
 
     @property
     def workers(self) -> int:
@@ -104,8 +106,9 @@ class EnvPool:
         requests: dict[int, EnvRequest] = dict(actions)
         for index in starting:
             info = self.latest[index].info if index in self.latest else {}
-            if info.get("outcome", WORKER_FAILED) != WORKER_FAILED:
+            if info.get("outcome", WORKER_FAILED) != WORKER_FAILED and index not in self.guided:
                 self.samplers[index].report(info["is_success"])
+            self.guided.discard(index)
             requests[index] = self._next_start(index)
         redraws: Counter[int] = Counter()
         losses: Counter[int] = Counter()

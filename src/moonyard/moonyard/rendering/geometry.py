@@ -19,11 +19,12 @@ from moonyard.assets.io.trimesh_materials import PLAIN
 from moonyard.assets.materials.presets import Surface
 from moonyard.assets.user_meshes import parse
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.rendering.materials import Materials
 from moonyard.rendering.rasterizer import Instances, Meshes
 from moonyard.robots import Model
 from moonyard.robots.model import Joint, Link, Shape
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.world.props import LazyVisual, Prop, StoredVisual
 
 GREY = (0.7, 0.7, 0.7)

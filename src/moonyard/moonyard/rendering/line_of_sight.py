@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from moonyard.pose import Vector
 from moonyard.rendering.raycast import GROUND, trace
 from moonyard.robots import Model
 from moonyard.runtime.compiled import compiled
-from moonyard.state import BodyState, PropStates, Vector
+from moonyard.state import BodyState, PropStates
 from moonyard.terrain.horizon import skyline
 from moonyard.world import World
 from moonyard.world.far_field import body_radius, horizon_of, share_in_view

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from moonyard.pose import Pose
 from moonyard.rendering.exposure import Exposure, automatic, develop
 from moonyard.rendering.renderer import Stage
-from moonyard.state import Pose
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.rendering.panorama import Panorama
-from moonyard.state import Pose
 from moonyard.world.camera import Lens
 
 CUBE = [

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.runtime.compiled import kernel
-from moonyard.state import Pose
 
 NEAR = 0.005
 """The depth, in m, in front of which triangles are cut off."""

@@ -7,13 +7,14 @@ import numpy as np
 
 from moonyard.assets.geometry import rays as mesh_rays
 from moonyard.assets.geometry.mesh import unit
+from moonyard.pose import Pose
 from moonyard.rendering.geometry import link_poses, prop_figure, robot_figure
 from moonyard.rendering.solids import BLOCK, Blocks, Solids, world_index
 from moonyard.robots import Model
 from moonyard.runtime.compiled import compiled
 from moonyard.soil.ground import DeformableGround
 from moonyard.soil.surface import CELL, Surface, add_extents, sample, surface_height
-from moonyard.state import NO_PROPS, BodyState, Pose, PropStates
+from moonyard.state import NO_PROPS, BodyState, PropStates
 from moonyard.terrain.grid import height_of
 from moonyard.terrain.horizon import ground_hits
 from moonyard.world import World

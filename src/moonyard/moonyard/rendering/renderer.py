@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose, Vector
 from moonyard.rendering.buffers import buffer
 from moonyard.rendering.disturbed_ground import draw_casters
 from moonyard.rendering.exposure import Exposure, develop
@@ -27,7 +28,7 @@ from moonyard.robots import Model
 from moonyard.runtime.compiled import kernel
 from moonyard.soil.ground import DeformableGround
 from moonyard.soil.properties import soil_map
-from moonyard.state import NO_PROPS, BodyState, Pose, PropStates, Vector
+from moonyard.state import NO_PROPS, BodyState, PropStates
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.settings import Sun

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
+from moonyard.pose import Pose
 from moonyard.rendering.buffers import buffer
 from moonyard.rendering.rasterizer import NO_IDS, View, transformed
 from moonyard.rendering.textures import BATCH
 from moonyard.runtime.compiled import compiled, kernel
-from moonyard.state import Pose
 
 CASCADES, GROWTH = 3, 4.0
 MIN_SIDE, MAX_SIDE = 80, 640

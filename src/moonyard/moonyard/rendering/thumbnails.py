@@ -10,10 +10,10 @@ from moonyard.assets.contact_sheet import BACKGROUND, PIXELS
 from moonyard.assets.geometry.mesh import unit
 from moonyard.assets.materials.images import png
 from moonyard.assets.variant import Variant
+from moonyard.pose import Pose
 from moonyard.rendering.geometry import Figure
 from moonyard.rendering.raycast import NOTHING
 from moonyard.rendering.renderer import Stage
-from moonyard.state import Pose
 from moonyard.world import World, generate
 from moonyard.world.camera import Camera, Lens
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from moonyard.pose import Pose
 from moonyard.robots.description.colliders import bounding_box
 from moonyard.robots.model import Joint, Model, Shape
 from moonyard.robots.parts import Part
 from moonyard.robots.settings import RobotSettings
-from moonyard.state import Pose
 from moonyard.storage.digests import Digest
 from moonyard.storage.folders import file_digest
 

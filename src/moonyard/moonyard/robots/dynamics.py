@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import cross
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Link, Model
-from moonyard.state import NO_VALUES, BodyState, cross
+from moonyard.state import NO_VALUES, BodyState
 
 
 def link_states(model: Model, body: BodyState) -> dict[str, BodyState]:

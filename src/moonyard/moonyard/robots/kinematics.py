@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots.model import IDENTITY, Joint, Model
 from moonyard.runtime.compiled import compiled
-from moonyard.runtime.vectors import ZERO, Vec, add, cross, dot, get, put, scaled
-from moonyard.state import Pose, Vector
+from moonyard.runtime.vectors import ZERO, Vec, add, cross, dot, get, put, scaled, turned
 
 SINGULAR = 0.06
 """The singular value below which the Jacobian's inverse is damped.
@@ -116,7 +116,7 @@ def _frames(table: np.ndarray, positions: np.ndarray) -> np.ndarray:
 
 @compiled
 def _rotated(turn: Any, vector: Vec) -> Vec:
-    return add(vector, cross(get(turn), add(cross(get(turn), vector), vector, turn[3])), 2.0)
+    return turned(vector, get(turn), turn[3])
 
 
 @compiled

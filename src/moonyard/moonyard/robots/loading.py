@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.robots.description import preprocess
 from moonyard.robots.description.checks import checked_tree
 from moonyard.robots.description.colliders import with_convex_colliders
@@ -27,7 +28,6 @@ from moonyard.robots.robot_file import (
     validate_keys,
 )
 from moonyard.robots.settings import RobotSettings
-from moonyard.state import Pose
 
 DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml")
 

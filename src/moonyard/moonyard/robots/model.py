@@ -8,9 +8,10 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots.mechanics import Differential, Inertial, Latch
 from moonyard.robots.meshes import mesh_vertices
-from moonyard.state import BodyState, Mode, Pose, Vector
+from moonyard.state import BodyState, Mode
 
 IDENTITY = Pose()
 SERVO_SPEED = 3.0

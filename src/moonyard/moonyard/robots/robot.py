@@ -9,13 +9,14 @@ import numpy as np
 from scipy.spatial import ConvexHull
 
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.robots.digest import robot_digest
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Model
 from moonyard.robots.parts import Arm, Drive, Gripper, Joints, Part, Rotor, Thrusters
 from moonyard.robots.parts.part import Control
 from moonyard.robots.settings import RobotSettings
-from moonyard.state import BodyState, Command, Mode, Pose
+from moonyard.state import BodyState, Command, Mode
 from moonyard.storage.digests import Digest
 
 FOOTPRINT_STEP = 0.03

@@ -10,8 +10,9 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 from moonyard.config import Config, Length
 from moonyard.config.model import ExposureFactor, explain, key_remedy, refusal
 from moonyard.errors import shown, suggest
+from moonyard.pose import Pose
 from moonyard.robots.model import Joint, Link, Model
-from moonyard.state import DEFAULT_RATE, Pose
+from moonyard.state import DEFAULT_RATE
 
 Noise = Annotated[float, Field(ge=0, le=10)]
 Coefficient = Annotated[float, Field(ge=-10, le=10)]

@@ -52,13 +52,18 @@ def unit(a: Vec, fallback: Vec) -> Vec:
 
 
 @exact_kernel(inline=True)
+def turned(a: Vec, axis: Vec, w: float) -> Vec:
+    """Rotate a vector by a unit quaternion, which is given as its vector part and its w."""
+    return add(a, cross(axis, add(cross(axis, a), a, w)), 2.0)
+
+
+@exact_kernel(inline=True)
 def rotated(motion: Any, a: Vec, way: float) -> Vec:
     """Rotate a vector from a link's axes to the world's, or back if `way` is -1.
 
     `motion` holds the link's position, quaternion, linear velocity and angular velocity.
     """
-    axis = scaled(get(motion, 3), way)
-    return add(a, cross(axis, add(cross(axis, a), a, motion[6])), 2.0)
+    return turned(a, scaled(get(motion, 3), way), motion[6])
 
 
 @exact_kernel(inline=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.rendering.exposure import Exposure, develop
 from moonyard.rendering.geometry import payload_figure
 from moonyard.rendering.renderer import Frame, Stage
@@ -14,7 +15,7 @@ from moonyard.robots.parts import Bucket, Lights
 from moonyard.robots.sensors import ImageSensor, frame
 from moonyard.seed import Seed
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.settings import Settings

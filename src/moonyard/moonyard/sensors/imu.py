@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots import Model
 from moonyard.robots.sensors import Imu
 from moonyard.seed import Seed
 from moonyard.sensors.timing import moments_between
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.world.settings import Settings
 
 INSTANT = 1e-6

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Pose, Vector
+from moonyard.state import BodyState
 
 
 class Odometer:

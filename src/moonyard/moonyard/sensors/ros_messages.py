@@ -9,12 +9,13 @@ from typing import Any, get_args
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots.parts import Part
 from moonyard.robots.sensors import Lidar, Scanner
 from moonyard.sensors.beams import azimuths, beam_times, beams
 from moonyard.sensors.imu import ImuReading
 from moonyard.sensors.suite import Returns
-from moonyard.state import BodyState, Mode, Pose, Vector
+from moonyard.state import BodyState, Mode
 from moonyard.world.camera import Lens
 
 FIELD_TYPES = {"u2": 4, "f4": 7}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.rendering.raycast import GROUND, NOTHING, region_of, trace
 from moonyard.robots import Robot
 from moonyard.robots.sensors import Ranging, RgbdCamera, StarTracker, SunSensor, frame
@@ -16,7 +17,7 @@ from moonyard.sensors.cameras import Cameras
 from moonyard.sensors.imu import ImuModel, ImuReading
 from moonyard.sensors.timing import TOLERANCE, moment_at
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import DEFAULT_RATE, BodyState, Moment, Pose
+from moonyard.state import DEFAULT_RATE, BodyState, Moment
 from moonyard.terrain.horizon import POINT
 from moonyard.world import World
 from moonyard.world.far_field import share_in_view

@@ -7,9 +7,10 @@ from dataclasses import replace
 from operator import attrgetter
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.robots.sensors import Mounted
-from moonyard.state import BodyState, Moment, Pose, PropStates
+from moonyard.state import BodyState, Moment, PropStates
 from moonyard.world.settings import Settings
 
 TOLERANCE = 1e-6

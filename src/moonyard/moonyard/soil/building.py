@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Link, Model, SoilTool, SoilWheel
 from moonyard.soil.bearing import LINK, POINT
@@ -24,7 +25,6 @@ from moonyard.soil.inertia import (
 from moonyard.soil.model import Arrays, Member, SoilModel
 from moonyard.soil.properties import Properties
 from moonyard.soil.wheels import WHEEL
-from moonyard.state import Pose
 from moonyard.world import World
 
 SETTLING = 20

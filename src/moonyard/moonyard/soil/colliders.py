@@ -9,9 +9,9 @@ import numpy as np
 
 from moonyard.assets.geometry.collision import Hull, hull
 from moonyard.assets.geometry.mesh import area_vectors
+from moonyard.pose import Pose
 from moonyard.robots.model import Shape, SoilTool
 from moonyard.soil.surface import CELL
-from moonyard.state import Pose
 
 SPACING, MAX_PARTS = 0.25, 4
 """A box has a point at least this often along each side, in m, up to this many intervals."""

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Joint, Link, Model
-from moonyard.state import Pose
 
 SOLE = 0.02
 """A link is a foot if it comes within this many metres of the robot's lowest point."""

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
-from moonyard.state import Moment, Pose, Vector
+from moonyard.state import Moment
 from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.sites import SiteCriteria

@@ -14,10 +14,11 @@ from gymnasium.spaces import Box
 from moonyard.config import Document
 from moonyard.config.values import SizeLimit, plain
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan

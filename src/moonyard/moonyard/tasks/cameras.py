@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
-from moonyard.state import Pose, Vector
 from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.world import World
 from moonyard.world.camera import Camera

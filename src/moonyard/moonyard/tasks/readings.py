@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 
 
 class Reading(NamedTuple):

@@ -8,11 +8,11 @@ import numpy as np
 
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.robots.sensors import ImageSensor
 from moonyard.sensors.cameras import lens
 from moonyard.soil.traction import climbed_slopes
-from moonyard.state import Pose
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.stability import tipping_angle
 from moonyard.tasks.selection import check_fit

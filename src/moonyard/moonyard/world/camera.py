@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose, Vector
 from moonyard.runtime.compiled import compiled
-from moonyard.state import Pose, Vector
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from moonyard.state import Vector
+from moonyard.pose import Vector
 from moonyard.terrain import Ground
 from moonyard.terrain.horizon import Horizon, visible_share
 from moonyard.terrain.surroundings import Landscape, Surroundings

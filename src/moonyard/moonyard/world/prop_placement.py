@@ -9,8 +9,8 @@ from moonyard.assets import Variant
 from moonyard.assets.geometry.solid import Solid
 from moonyard.config import Document
 from moonyard.errors import DrawError, MoonyardError
+from moonyard.pose import Pose
 from moonyard.seed import Seed
-from moonyard.state import Pose
 from moonyard.terrain import Ground
 from moonyard.world.props import Prop, PropGroup
 

@@ -18,8 +18,8 @@ from moonyard.assets.variant import finish
 from moonyard.config import Config, Document, Length
 from moonyard.config.model import refusal
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.seed import Seed
-from moonyard.state import Pose
 
 MAX_PROPS = 200
 NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")

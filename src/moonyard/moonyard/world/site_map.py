@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from moonyard.pose import Vector
 from moonyard.runtime.compiled import compiled
-from moonyard.state import Vector
 from moonyard.terrain import Ground
 from moonyard.terrain.dem.site_heights import SiteHeights
 from moonyard.terrain.grid import Grid

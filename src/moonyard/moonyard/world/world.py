@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.seed import Seed
-from moonyard.state import Pose, PropStates
+from moonyard.state import PropStates
 from moonyard.terrain import Ground
 from moonyard.terrain.dem.window import Site
 from moonyard.terrain.tiles import Tiles

@@ -12,7 +12,7 @@ from std_srvs.srv import Empty
 from tf2_msgs.msg import TFMessage
 
 from moonyard.errors import MoonyardError
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard_ros.elevation_map import ROCK, ElevationMap, fenced
 from moonyard_ros.messages import to_nanoseconds, to_pose, xyz
 from moonyard_ros.nodes.base import InstanceNode, run

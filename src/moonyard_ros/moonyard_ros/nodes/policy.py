@@ -1,5 +1,6 @@
 """The node that drives one robot with a trained policy, from topics alone."""
 
+from moonyard.agents.learned import action_sizes
 from moonyard.agents.shipped import policy_for
 from moonyard.errors import MoonyardError
 from moonyard.robots import load_robot
@@ -31,6 +32,11 @@ class PolicyNode(InstanceNode):
         trained = find_task(policy.header.task or spec).task
         if not issubclass(spec.task, trained):
             raise MoonyardError(f"policy: was trained for {trained.__name__}, not {spec.name}.")
+        if policy.action_size not in action_sizes(robot):
+            raise MoonyardError(
+                f"policy: gives {policy.action_size} numbers, and {robot.source} has "
+                f"{len(robot.controls)} controls."
+            )
         if trained is Navigate and policy.shapes == {
             "state": Navigate.observation_space(robot).shape
         }:

@@ -16,10 +16,11 @@ from moonyard.envs import EpisodeLoop
 from moonyard.envs.actions import to_command
 from moonyard.envs.episode import robot_names
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.robots import load_robot
 from moonyard.runtime.scratch import Scratch
 from moonyard.seed import Seed
-from moonyard.state import Command, Pose
+from moonyard.state import Command
 from moonyard.tasks.scenario_check import check_scenario
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import World, load_world

@@ -11,8 +11,9 @@ from sensor_msgs.msg import JointState
 from moonyard.engines.gazebo.gui import GazeboGui
 from moonyard.envs.episode import robot_names
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import load_robot
-from moonyard.state import NO_PROPS, BodyState, Pose, State
+from moonyard.state import NO_PROPS, BodyState, State
 from moonyard.tasks.cameras import chase_camera, external_camera
 from moonyard.world import load_world
 from moonyard.world.camera import Camera

@@ -25,7 +25,10 @@ SLACK = 5e-4
 
 
 class ScanDriver:
-    """Builds the observation itself. `located` is the topic of the pose in the goal's frame."""
+    """Builds the observation itself. `located` is the topic of the pose in the goal's frame.
+
+    It publishes `cmd_vel` alone, so that other nodes can command the robot's other parts.
+    """
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard_ros.messages import to_nanoseconds, to_pose
 from moonyard_ros.stack.runner import StackRun
 

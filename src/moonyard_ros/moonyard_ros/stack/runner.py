@@ -14,7 +14,8 @@ import numpy as np
 from moonyard.agents.rollout import Rollout
 from moonyard.envs.env import MoonyardEnv
 from moonyard.errors import MoonyardError
-from moonyard.state import Command, Pose
+from moonyard.pose import Pose
+from moonyard.state import Command
 from moonyard_ros.launch.namespace_lock import claim
 from moonyard_ros.launch.processes import DISCOVERY
 from moonyard_ros.stack.connection import HUNG, QUIET, Connection, StackFailure

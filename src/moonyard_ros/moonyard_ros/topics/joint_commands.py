@@ -12,8 +12,9 @@ from trajectory_msgs.msg import JointTrajectory
 
 from moonyard.engines.engine import MAX_COMMAND
 from moonyard.errors import MoonyardError, suggest
+from moonyard.pose import Pose
 from moonyard.robots import Robot
-from moonyard.state import JointCommand, Mode, Moment, Pose
+from moonyard.state import JointCommand, Mode, Moment
 from moonyard_ros.messages import to_seconds
 
 MAX_POINTS = 100_000

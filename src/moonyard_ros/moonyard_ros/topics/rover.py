@@ -8,9 +8,9 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import Header
 
 from moonyard.envs.robot_episode import RobotEpisode
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.sensors.odometry import Odometer
-from moonyard.state import Pose
 from moonyard.tasks.ground.height_scan import cloud_of_scan
 from moonyard_ros.messages import wheels_message
 from moonyard_ros.standard_messages import ros

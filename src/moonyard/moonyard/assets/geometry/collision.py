@@ -13,8 +13,8 @@ from moonyard import storage
 from moonyard.assets.cache import Cache
 from moonyard.assets.geometry.mesh import Mesh, area_vectors
 from moonyard.assets.settings import Collision
+from moonyard.pose import Pose
 from moonyard.runtime.extras import require
-from moonyard.state import Pose
 
 
 class Hull(NamedTuple):

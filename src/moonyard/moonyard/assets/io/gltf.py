@@ -12,7 +12,7 @@ from moonyard.assets.io.trimesh_materials import EXTENSIONS
 from moonyard.assets.materials.colour import to_linear
 from moonyard.assets.materials.images import png
 from moonyard.assets.materials.presets import Surface
-from moonyard.state import Pose
+from moonyard.pose import Pose
 
 FLOAT, UNSIGNED_INT, VERTICES, INDICES, REPEAT = 5126, 5125, 34962, 34963, 10497
 LINEAR, TRILINEAR = 9729, 9987

@@ -11,7 +11,7 @@ import numpy as np
 from moonyard.assets.geometry.collision import Hull
 from moonyard.assets.geometry.mesh import area_vectors, unit
 from moonyard.assets.geometry.solid import Solid
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard.storage.xmltree import add, serialize
 
 if TYPE_CHECKING:

@@ -26,12 +26,13 @@ from moonyard.datasets.recording.dataset import Dataset
 from moonyard.datasets.recording.episode import Episode
 from moonyard.datasets.recording.job import RecordJob
 from moonyard.envs.camera_observer import ONBOARD, CameraObserver
+from moonyard.pose import Pose
 from moonyard.rendering.panorama import Panorama
 from moonyard.robots import Robot
 from moonyard.robots.sensors import OPTICAL, ColourCamera, MonoCamera, StereoCamera, optical_frame
 from moonyard.sensors.ros_messages import MessageBuilder
 from moonyard.sensors.ros_names import command_topics, image_topics
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.world.settings import Settings
 
 BAG_VERSION: Final = 8

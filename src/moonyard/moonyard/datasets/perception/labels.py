@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
+from moonyard.pose import Vector
 from moonyard.rendering.raycast import DISTANT_ROCK, GROUND, NOTHING
 from moonyard.rendering.renderer import Frame
 from moonyard.robots import Model
-from moonyard.state import BodyState, Vector
+from moonyard.state import BodyState
 from moonyard.terrain.catalogues.craters import MAX_LOBE
 from moonyard.terrain.catalogues.rock_shapes import MODULE
 from moonyard.world import World

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.errors import DrawError, MoonyardError
+from moonyard.pose import Pose
 from moonyard.rendering.raycast import cast, trace
 from moonyard.robots import Model
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 

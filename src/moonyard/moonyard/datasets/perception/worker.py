@@ -15,6 +15,7 @@ from moonyard.datasets.perception.preview import class_colours
 from moonyard.datasets.perception.viewpoints import CameraSampler
 from moonyard.datasets.splits import SplitFractions
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.rendering.exposure import Exposure, develop
 from moonyard.rendering.renderer import Stage
 from moonyard.robots import Model, Robot
@@ -22,7 +23,7 @@ from moonyard.robots.sensors import OPTICAL, ColourCamera
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.seed import Seed
 from moonyard.sensors.cameras import lamps, lens
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.tasks.built_in.traverse.task import Traverse
 from moonyard.tasks.registry import TaskSpec
 from moonyard.tasks.selection import chosen_task

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.agents import AgentFactory
-from moonyard.agents.learned import PolicyAgent
+from moonyard.agents.learned import HoldingAgent
 from moonyard.datasets.recording.episode import STOPPED, Episode, file_name
 from moonyard.datasets.splits import SplitFractions
 from moonyard.envs.actions import to_command
@@ -52,10 +52,10 @@ class RecordWorker(SeedWorker):
         robot_episode = self._env.robot_episode
         if not robot_episode.now.step:
             self._agent.reset()
-        if isinstance(self._agent, PolicyAgent) and isinstance(observation, dict):
-            observation = (
-                robot_episode.observe()
-            )  # a policy takes the state vector, whatever else is recorded
+        takes_state = isinstance(self._agent, HoldingAgent) and len(self._agent.policy.shapes) == 1
+        if takes_state and isinstance(observation, dict):
+            # The policy takes the whole state vector, whatever else is recorded.
+            observation = robot_episode.observe()
         return self._agent(observation)
 
 

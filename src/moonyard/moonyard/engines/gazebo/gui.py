@@ -8,8 +8,9 @@ from moonyard.engines.gazebo import bindings, sdf
 from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.engines.gazebo.renderer import flattened, static_scene, visual_poses
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose, Vector
 from moonyard.robots.model import Body, Link, Shape
-from moonyard.state import Pose, State, Vector
+from moonyard.state import State
 from moonyard.storage import xmltree
 from moonyard.storage.folders import write_files
 from moonyard.world import World

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from moonyard.pose import Pose, cross
 from moonyard.robots.mechanics import Inertial, Latch
-from moonyard.state import BodyState, Pose, cross
+from moonyard.state import BodyState
 
 DAMPING, STIFFNESS = 0.5, 0.15
 """The fractions of the velocity error and of the pose error that one physics update removes."""

@@ -14,8 +14,9 @@ import numpy as np
 from moonyard.engines.gazebo import bindings, sdf
 from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Body, Model
-from moonyard.state import Pose, State
+from moonyard.state import State
 from moonyard.storage.xmltree import add
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens

@@ -13,8 +13,8 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.model import Body, Joint, Link, Model, Shape
-from moonyard.state import Pose
 from moonyard.world.settings import Physics
 
 GEOMS = {

@@ -9,7 +9,7 @@ from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import motor_limit
 from moonyard.robots.model import Body
 from moonyard.runtime.compiled import Boxed, compiled
-from moonyard.runtime.vectors import Vec, add, cross, get, put
+from moonyard.runtime.vectors import Vec, add, cross, get, put, turned
 from moonyard.state import BodyState
 
 
@@ -98,8 +98,7 @@ def _push(
 @compiled
 def _to_world(qpos: np.ndarray, vector: Vec) -> Vec:
     """Rotate a vector from the base's axes to the world's. MuJoCo's quaternions start with w."""
-    axis = get(qpos, 4)
-    return add(vector, cross(axis, add(cross(axis, vector), vector, qpos[3])), 2.0)
+    return turned(vector, get(qpos, 4), qpos[3])
 
 
 @compiled

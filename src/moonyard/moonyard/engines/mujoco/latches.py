@@ -9,8 +9,8 @@ import numpy as np
 from moonyard.engines.engine import CheckedCommand
 from moonyard.engines.mujoco.bodies import link_names
 from moonyard.engines.mujoco.props import loose_name
+from moonyard.pose import Pose
 from moonyard.robots import Body
-from moonyard.state import Pose
 
 
 class Latches:

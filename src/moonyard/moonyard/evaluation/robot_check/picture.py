@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
+from moonyard.pose import Pose
 from moonyard.rendering.renderer import Stage
 from moonyard.robots import Model, Robot
 from moonyard.robots.sensors import frame
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from moonyard.engines.engine import Engine
 from moonyard.envs.episode import EpisodeLoop
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import BRAKE, BodyState, Command, Moment, Pose, Vector
+from moonyard.state import BRAKE, BodyState, Command, Moment
 from moonyard.tasks.arm_task import BASE_HEIGHT
 from moonyard.tasks.base import Task
 from moonyard.tasks.readings import Reading

@@ -58,14 +58,18 @@ class ConfiguredVecEnv(VecEnvWrapper):
             labels = np.array([self.pool.latest[k].info[LABEL] for k in range(self.num_envs)])
             guided = math.ceil(self.guidance * self.num_envs)
             actions[:guided] = labels[:guided]
+            self.pool.guided.update(range(guided))
             binned = ((labels + 1) / 2 * (self._bins - 1)).round()
             self.labels.append(binned if self._bins else labels)
         self.venv.step_async(actions)
 
     def step_wait(self) -> Any:
+        guided = set(self.pool.guided)
         observations, rewards, dones, infos = self.venv.step_wait()
         for index in np.flatnonzero(dones):
             infos[index]["terminal_observation"] = _named(infos[index]["terminal_observation"])
+            if index in guided:  # The run's success and return are the policy's own.
+                del infos[index]["episode"], infos[index]["is_success"]
         return _named(observations), self._scale * rewards, dones, infos
 
 

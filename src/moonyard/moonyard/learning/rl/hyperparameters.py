@@ -92,6 +92,12 @@ class Environment(Config):
     overrides: dict[str, Any] = Field(default_factory=dict)
     """Scenario values for training alone, by dotted key."""
 
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if "image_size" in self.senses and self.observations != "visual":
+            raise refusal("image_size", "needs observations: visual.")
+        return self
+
     @property
     def senses(self) -> dict[str, Any]:
         return self.model_dump(include=set(SENSES), exclude_defaults=True)

@@ -13,6 +13,8 @@ from moonyard.learning.rl.hyperparameters import Imitation
 
 SEQUENCE = 16
 """The number of consecutive decisions in each example for a policy with memory."""
+LEAST_DEVIATION = 0.1
+"""A control that the expert hardly moves would otherwise dominate the loss, and then PPO's ratios."""
 
 
 class LabelBuffer:
@@ -20,12 +22,15 @@ class LabelBuffer:
 
     def __init__(self, size: int) -> None:
         self._size, self._count = size, 0
+        self._length = 0
+        """The decisions that are kept of each environment. It is a whole number of rollouts."""
         self._arrays: dict[str, torch.Tensor] = {}
 
     def add(self, rollout: Mapping[str, np.ndarray]) -> None:
+        steps, envs = rollout["label"].shape[:2]
+        self._length = steps * math.ceil(self._size / (steps * envs))
         for key, values in rollout.items():
-            (steps, envs), new = values.shape[:2], torch.from_numpy(values)
-            self._length = steps * math.ceil(self._size / (steps * envs))
+            new = torch.from_numpy(values)
             if key not in self._arrays:
                 kind = torch.float16 if new.is_floating_point() else new.dtype
                 self._arrays[key] = torch.empty((self._length, *values.shape[1:]), dtype=kind)
@@ -58,6 +63,11 @@ class _Imitating:
     """It is set only if there is such a phase."""
     labels: LabelBuffer | None = None
 
+    @staticmethod
+    def _wrap_env(env: Any, *_: Any) -> Any:
+        """Keep images as environments give them. SB3 would move their channels to the front."""
+        return env
+
     def train(self) -> None:
         if not self.env.labels:
             self.labels = None
@@ -68,9 +78,9 @@ class _Imitating:
         self.labels.add(rollout)
         steps, envs = rollout["label"].shape[:2]
         length = min(SEQUENCE, steps) if "memory" in rollout else 1
+        count = math.ceil(settings.batch_size / length)
         losses = [
             self._descend(self._actor_loss(self.labels.sample(count, length), length))
-            for count in [math.ceil(settings.batch_size / length)]
             for _ in range(math.ceil(settings.reuse * steps * envs / settings.batch_size))
         ]
         self.logger.record("imitation/loss", np.mean(losses))
@@ -89,6 +99,8 @@ class _Imitating:
         loss.backward()
         torch.nn.utils.clip_grad_norm_(self.policy.parameters(), 5.0)
         self.policy.optimizer.step()
+        if hasattr(self.policy, "log_std"):
+            self.policy.log_std.data.clamp_(min=math.log(LEAST_DEVIATION))
         return loss.item()
 
     def _actor_loss(self, batch: dict[str, torch.Tensor], length: int) -> torch.Tensor:

@@ -14,6 +14,7 @@ from torch import nn
 
 from moonyard.envs.core import EnvCore
 from moonyard.envs.observations import CRITIC
+from moonyard.errors import MoonyardError
 from moonyard.learning.rl.hyperparameters import Convolution, Network
 
 NEAREST = 0.1
@@ -67,7 +68,7 @@ class GridEncoder(nn.Module):
         self.register_buffer("deviation", torch.ones(channels, 1, 1))
         self.layers = nn.Sequential()
         for layer in layers:
-            shape = layer.channels, layer.kernel, layer.stride, (layer.kernel - 1) // 2
+            shape = layer.channels, layer.kernel, layer.stride, layer.kernel // 2
             self.layers.extend([nn.Conv2d(channels, *shape), nn.ReLU()])
             channels = layer.channels
         self.size = self.layers(torch.zeros(1, *source.shape)).numel()
@@ -192,9 +193,14 @@ class RecurrentPolicy(_Asymmetric, RecurrentActorCriticPolicy):
 
 def policy_arguments(core: EnvCore, network: Network, is_privileged: bool) -> dict[str, Any]:
     """Return the `policy_kwargs` of either policy."""
+    if not (sources := find_sources(core)) and network.convolutions:
+        raise MoonyardError(
+            f"network.convolutions: {core.spec.env_id} has no grid or image. Leave them out, or set "
+            "environment.observations to visual."
+        )
     memory = {"lstm_hidden_size": network.memory, "enable_critic_lstm": not is_privileged}
     return {
-        "features_extractor_kwargs": {"sources": find_sources(core), "network": network},
+        "features_extractor_kwargs": {"sources": sources, "network": network},
         "share_features_extractor": False,
         "normalize_images": False,
         "net_arch": {"pi": list(network.actor), "vf": list(network.critic)},

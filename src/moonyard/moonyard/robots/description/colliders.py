@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from moonyard.assets.geometry.collision import hull
+from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.meshes import convex_pieces
 from moonyard.robots.model import IDENTITY, Model, Shape
-from moonyard.state import Pose
 
 HULL_VERTICES = 40
 """The number of a mesh's outermost vertices that its hull keeps, besides the six extreme ones."""

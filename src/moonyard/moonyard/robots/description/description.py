@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from moonyard.pose import Pose
 from moonyard.robots.model import Model
-from moonyard.state import Mode, Pose
+from moonyard.state import Mode
 
 
 class DescribedSensor(NamedTuple):

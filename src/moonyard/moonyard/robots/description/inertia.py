@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Link, Model
-from moonyard.state import Pose
 
 DENSITY = 1000.0
 """The density of a link that has colliders but no mass, in kg/m³. It is also MuJoCo's default."""

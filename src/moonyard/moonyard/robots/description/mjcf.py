@@ -11,13 +11,14 @@ import mujoco
 import numpy as np
 
 from moonyard.errors import describe
+from moonyard.pose import Pose
 from moonyard.robots.description.colliders import convex_hull
 from moonyard.robots.description.description import DescribedSensor, Description
 from moonyard.robots.description.elements import SLIPPERY
 from moonyard.robots.description.files import FileResolver
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import IDENTITY, Joint, Link, Mimic, Model, Shape
-from moonyard.state import Mode, Pose
+from moonyard.state import Mode
 from moonyard.storage.xmltree import add
 
 JOINTS: dict[int, Any] = {1: "ball", 2: "prismatic", 3: "revolute"}

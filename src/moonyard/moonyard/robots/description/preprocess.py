@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.description.checks import KINDS, ROOT_KINDS, is_unusable
 from moonyard.robots.description.colliders import simple_shapes
 from moonyard.robots.description.files import FileResolver
 from moonyard.robots.description.report import Report
 from moonyard.robots.meshes import check_mesh
 from moonyard.robots.model import Joint, Link, Mimic, Model, Shape
-from moonyard.state import Pose
 
 OUTER_FRAMES = {"world", "map", "odom"}
 BASES = {"base_link", "base_footprint"}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.description.description import DescribedSensor, Description
 from moonyard.robots.description.elements import (
     INERTIA,
@@ -24,7 +25,6 @@ from moonyard.robots.description.files import FileResolver
 from moonyard.robots.description.report import Report
 from moonyard.robots.description.sdf_includes import MODEL, is_true, robot_model
 from moonyard.robots.model import IDENTITY, Joint, Link, Mimic, Model, Shape
-from moonyard.state import Pose
 
 MAX_CHAIN = 300
 """The maximum length of a chain of frames that are each placed relative to the next."""

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.description.colliders import bounding_box
 from moonyard.robots.description.description import DescribedSensor, Description
 from moonyard.robots.description.elements import (
@@ -26,7 +27,7 @@ from moonyard.robots.description.elements import (
 from moonyard.robots.description.files import FileResolver
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Joint, Link, Mimic, Model, Shape
-from moonyard.state import Mode, Pose
+from moonyard.state import Mode
 from moonyard.storage import xmltree
 from moonyard.storage.xmltree import add
 

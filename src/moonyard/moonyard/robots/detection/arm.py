@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares
 
+from moonyard.pose import Pose, cross
 from moonyard.robots.detection.lines import Line, rounded
 from moonyard.robots.kinematics import Chain
 from moonyard.robots.model import Joint, Model
 from moonyard.robots.parts.arm import ArmLimits
 from moonyard.robots.parts.fingers import Fingers
 from moonyard.robots.parts.gripper import coupled
-from moonyard.state import Pose, cross
 
 MAX_GRIP = 60.0
 """The finger force in N above which an effort limit is taken to be a placeholder."""

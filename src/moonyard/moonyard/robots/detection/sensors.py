@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots.description.description import DescribedSensor
 from moonyard.robots.description.elements import numbers
 from moonyard.robots.detection.lines import Line, rounded
 from moonyard.robots.sensors import NAME, RESERVED, Sensors
-from moonyard.state import Pose
 
 MAX_RATE = 100.0
 """The physics rate of a scenario that sets none, in Hz."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import cross
 from moonyard.robots.description.preprocess import with_base_axes
 from moonyard.robots.detection.lines import Line, rounded
 from moonyard.robots.dynamics import mass_matrix
@@ -15,7 +16,7 @@ from moonyard.robots.model import Joint, Model
 from moonyard.robots.parts.drive import DriveLimits
 from moonyard.robots.parts.wheels import measure_wheel
 from moonyard.robots.settings import BaseAxes
-from moonyard.state import Mode, cross
+from moonyard.state import Mode
 
 SQUARE = 0.9
 """The smallest cosine between two axes that count as parallel."""

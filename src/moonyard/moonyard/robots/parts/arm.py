@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from moonyard.config import Config, Length
 from moonyard.config.model import refusal
+from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.kinematics import Chain
 from moonyard.robots.model import Body, Model
@@ -23,7 +24,7 @@ from moonyard.robots.parts.part import (
     symmetric,
 )
 from moonyard.robots.sensors import Placement
-from moonyard.state import BodyState, Mode, Pose
+from moonyard.state import BodyState, Mode
 
 
 class LatchSettings(Config):

@@ -8,11 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Config
+from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Body, Model, SoilTool
 from moonyard.robots.parts.part import Control, Part
 from moonyard.robots.sensors import Placement
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 
 MAX_DEPTH = 10
 """The deepest that a bucket can be, in heights of its mouth."""

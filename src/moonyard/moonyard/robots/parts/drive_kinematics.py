@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Vector
 from moonyard.robots.model import Joint, Model, Skid
-from moonyard.state import Vector
 
 MAX_STEERING = 1.0
 """The largest Ackermann steering angle, in radians, even if a joint's limits allow more."""

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from moonyard.assets.geometry.collision import hull
+from moonyard.pose import Pose
 from moonyard.robots.model import Joint, Link, Model, Shape
-from moonyard.state import Pose
 
 SAMPLES = 21
 TIP = 0.02

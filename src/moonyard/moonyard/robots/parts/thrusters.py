@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from moonyard.config import Config
+from moonyard.pose import Vector
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
 from moonyard.robots.parts.part import Control, Part, Strength
-from moonyard.state import Vector
 
 WRENCH = ("force.x", "force.y", "force.z", "torque.x", "torque.y", "torque.z")
 STANDARD_GRAVITY = 9.80665

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import Pose, cross
 from moonyard.robots.model import Joint, Link, Model, Shape
 from moonyard.robots.parts.drive_kinematics import Wheel
-from moonyard.state import Pose, cross
 
 REACHES_GROUND = 0.5
 """An undriven wheel is one that comes within this fraction of a wheel's radius of the ground."""

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from moonyard.pose import Pose, Vector, clip_norm
 from moonyard.robots import Robot
-from moonyard.state import BodyState, Pose, Vector, clip_norm
+from moonyard.state import BodyState
 
 OPEN, SHUT = -1.0, 1.0
 GAIN = 3.0

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from moonyard.pose import Vector
 from moonyard.robots import Robot
-from moonyard.state import Moment, Vector
+from moonyard.state import Moment
 from moonyard.tasks.experts.steering import driving, steer
 from moonyard.tasks.ground.hazard_map import HazardMap
 

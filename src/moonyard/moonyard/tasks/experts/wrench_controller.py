@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from moonyard.control.randomized_body import build_body
-from moonyard.state import cross
+from moonyard.pose import cross
 from moonyard.tasks.experts.base import Expert
 
 

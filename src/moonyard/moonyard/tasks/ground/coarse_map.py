@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from moonyard.pose import Vector
 from moonyard.robots import Robot
 from moonyard.soil.traction import slope_limit_at
-from moonyard.state import Vector
 from moonyard.tasks.ground.hazard_map import MAX_CLEARANCE, HazardMap
 from moonyard.world import World
 from moonyard.world.site_map import SiteMap

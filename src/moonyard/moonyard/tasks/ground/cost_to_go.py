@@ -14,7 +14,7 @@ from moonyard.terrain.grid import height_of
 ROUNDS = 3
 """The rounds of four sweeps. Each lets a path double back once more."""
 UNREACHED, BEARINGS = 1e9, 120
-SEED = 2
+STRAIGHT_CELLS = 2
 """Within this many cells of the goal, the cost is that of the straight line."""
 
 
@@ -23,8 +23,8 @@ def cost_to_go(costs: np.ndarray, iy: int, ix: int) -> np.ndarray:
     """Solve the eikonal equation by fast sweeping, given the cost of crossing each cell."""
     count = len(costs)
     totals = np.full((count + 2, count + 2), UNREACHED)
-    for row in range(max(iy - SEED, 0), min(iy + SEED + 1, count)):
-        for column in range(max(ix - SEED, 0), min(ix + SEED + 1, count)):
+    for row in range(max(iy - STRAIGHT_CELLS, 0), min(iy + STRAIGHT_CELLS + 1, count)):
+        for column in range(max(ix - STRAIGHT_CELLS, 0), min(ix + STRAIGHT_CELLS + 1, count)):
             totals[row + 1, column + 1] = costs[iy, ix] * math.hypot(row - iy, column - ix)
     for sweep in range(4 * ROUNDS):
         for j in range(count):

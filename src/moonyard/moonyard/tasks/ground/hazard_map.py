@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
+from moonyard.pose import Vector
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.soil.traction import slope_limits
-from moonyard.state import Vector
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
 

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import ndimage
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.tasks.ground.surface import around, surface_heights
 from moonyard.tasks.readings import Reading
 from moonyard.world import World

@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from moonyard.errors import DrawError
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
-from moonyard.state import Pose, Vector
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.stability import steady_start

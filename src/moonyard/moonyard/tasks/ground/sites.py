@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from moonyard.errors import DrawError
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.state import Moment, Pose, Vector
+from moonyard.state import Moment
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.surface import DROP, clearance
 from moonyard.world import World

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from moonyard.pose import Pose
 from moonyard.robots import Robot
-from moonyard.state import Pose
 from moonyard.tasks.ground.surface import pose_on_ground
 from moonyard.world import World
 from moonyard.world.conditions import Offset

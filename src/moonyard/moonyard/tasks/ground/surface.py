@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import NO_PROPS, Pose, PropStates
+from moonyard.state import NO_PROPS, PropStates
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.world import World
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import Pose, floats
 from moonyard.robots import Robot
 from moonyard.robots.sensors import Lidar, Mounted, RgbdCamera, StereoCamera, frame
 from moonyard.runtime.compiled import compiled, exact_kernel
 from moonyard.runtime.vectors import Vec, add, get, norm, rotated, scaled
-from moonyard.state import Moment, Pose, floats
+from moonyard.state import Moment
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.terrain.grid import height_of
 from moonyard.world import World

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from moonyard.pose import floats
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.state import GROUND, ROCK, Contact, Moment, floats
+from moonyard.state import GROUND, ROCK, Contact, Moment
 from moonyard.tasks.ground.hazard_map import Obstacles
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.surface import around, check_outline, touch

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from moonyard.pose import floats
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.runtime.vectors import add, get, norm
-from moonyard.state import Command, Moment, floats
+from moonyard.state import Command, Moment
 
 SECONDS = 8.0
 TRAVEL, TURN = 1.5, 3.0

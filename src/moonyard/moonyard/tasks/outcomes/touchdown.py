@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from moonyard.pose import floats
 from moonyard.robots import Robot
-from moonyard.state import Moment, floats
+from moonyard.state import Moment
 from moonyard.tasks.ground.surface import lowest_gap
 from moonyard.tasks.outcomes.settling import SETTLED, lately
 from moonyard.world import World

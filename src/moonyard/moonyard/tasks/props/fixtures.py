@@ -9,8 +9,8 @@ import numpy as np
 from moonyard.assets import Variant, Variants
 from moonyard.assets.bases import Base, debris_blocks
 from moonyard.assets.geometry.blocks import Block, box, lathe, shape_of
+from moonyard.pose import Pose
 from moonyard.seed import Seed
-from moonyard.state import Pose
 
 PLAIN = {
     "geometry.scale": 1,

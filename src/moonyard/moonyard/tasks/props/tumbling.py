@@ -3,7 +3,7 @@
 import numpy as np
 
 from moonyard.assets import Variant
-from moonyard.state import Pose, cross
+from moonyard.pose import Pose, cross
 from moonyard.world.props import Prop
 
 

@@ -13,7 +13,7 @@ from moonyard.assets.geometry.collision import Hull
 from moonyard.assets.geometry.solid import Solid, signed_volume
 from moonyard.assets.geometry.validation import possible_inertia
 from moonyard.errors import shown
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard.world.props import MAX_PROPS, Prop, StoredVisual
 from moonyard.world.sdf.scene import Scene
 

@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard.storage.xmltree import add
 
 if TYPE_CHECKING:

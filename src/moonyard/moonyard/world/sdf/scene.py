@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from moonyard.assets.io import sdf as parts
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard.storage.xmltree import add
 from moonyard.world.appearance import pictures
 from moonyard.world.meshes import rocks_mesh, visible_meshes

@@ -1,3 +1,4 @@
 version: 1
 description: Plain PPO with a multilayer perceptron, for any task without an instruction
+environment: {critic: false, action_repeat: 2}
 ppo: {learning_rate: 0.001, gamma: 0.98, n_epochs: 5}

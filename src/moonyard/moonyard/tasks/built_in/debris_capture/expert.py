@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import Pose, cross
+from moonyard.pose import Pose, cross
 from moonyard.tasks.built_in.debris_capture.task import DebrisCapture
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import OPEN, SHUT, nearest, pose_error, reach, turns

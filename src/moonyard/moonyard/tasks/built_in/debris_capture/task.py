@@ -8,9 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards
 from moonyard.tasks.base import Task

@@ -7,8 +7,8 @@ from typing import cast
 import numpy as np
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
 from moonyard.robots.parts import Bucket, Joints
-from moonyard.state import Pose
 from moonyard.tasks.built_in.excavate.task import Excavate
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.route import RouteFollower

@@ -12,10 +12,11 @@ from moonyard.assets.geometry.blocks import box
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.robots.parts import Bucket
 from moonyard.seed import Seed
-from moonyard.state import GROUND, BodyState, Moment, Pose
+from moonyard.state import GROUND, BodyState, Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.excavate.layout import Layout, layouts

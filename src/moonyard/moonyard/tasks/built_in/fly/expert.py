@@ -5,13 +5,15 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import Pose, clip_norm
+from moonyard.pose import Pose, clip_norm
 from moonyard.tasks.built_in.fly.task import Fly
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.ground.surface import clearance
 
 CRUISE, HOVER = 2.5, 1.5
 """The cruise speed in m/s, and the height in metres below which horizontal flight is reduced."""
+MAX_CORRECTION = 0.15
+"""The limit of the integral term, in m/s. It would wind up while the expert only labels states."""
 
 
 class FlyExpert(Expert):
@@ -35,7 +37,7 @@ class FlyExpert(Expert):
         else:
             climb = 0.6 * (HOVER + 0.5 * distance - height)
         if distance < 1:
-            self._wind = self._wind + 0.15 * self.now.period * way[:2]
+            self._wind = clip_norm(self._wind + 0.15 * self.now.period * way[:2], MAX_CORRECTION)
         bearing = math.remainder(math.atan2(way[1], way[0]) - body.pose.heading, math.tau)
         heading = Pose.from_angles((0, 0, 0), yaw=body.pose.heading)
         velocity = np.append(level + self._wind, climb) @ heading.rotation

@@ -10,9 +10,10 @@ from pydantic import Field
 
 from moonyard.config import Length
 from moonyard.errors import DrawError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera

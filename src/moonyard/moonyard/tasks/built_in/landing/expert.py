@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import clip_norm, cross
+from moonyard.pose import clip_norm, cross
 from moonyard.tasks.built_in.landing.task import Landing
 from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.tasks.ground.surface import clearance

@@ -8,9 +8,10 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Length
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera

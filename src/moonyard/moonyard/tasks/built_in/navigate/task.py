@@ -12,10 +12,11 @@ from pydantic import Field, model_validator
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.hazard_map import HazardMap

@@ -9,9 +9,9 @@ import math
 import numpy as np
 from scipy import ndimage
 
+from moonyard.pose import Vector
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.state import Vector
 from moonyard.tasks.ground.cost_to_go import best_bearing, cost_to_go
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.prop_outlines import outlines

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from moonyard.pose import floats
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, floats
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.navigate.task import (

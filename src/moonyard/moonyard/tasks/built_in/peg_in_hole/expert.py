@@ -4,7 +4,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import Pose
+from moonyard.pose import Pose
 from moonyard.tasks.built_in.peg_in_hole.task import HOLE_DEPTH, PEG, STAND_DEPTH, PegInHole
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import BASE_HEIGHT, ArmTask, HandRewards, admitted
 from moonyard.tasks.base import Task

@@ -10,8 +10,8 @@ from moonyard.assets import Variant, Variants
 from moonyard.assets.bases import Base
 from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe
 from moonyard.assets.geometry.solid import interior
+from moonyard.pose import Pose
 from moonyard.seed import Seed
-from moonyard.state import Pose
 from moonyard.tasks.built_in.push.instructions import Name
 
 REACH = 1.0

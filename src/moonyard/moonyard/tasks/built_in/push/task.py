@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.push.instructions import (

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import clip_norm, cross
+from moonyard.pose import clip_norm, cross
 from moonyard.tasks.built_in.rendezvous.task import Rendezvous
 from moonyard.tasks.experts.wrench_controller import WrenchController
 from moonyard.world.camera import Camera

@@ -9,10 +9,11 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Length
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.robots.parts.thrusters import WRENCH
 from moonyard.seed import Seed
-from moonyard.state import BodyState, Moment, Pose
+from moonyard.state import BodyState, Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera

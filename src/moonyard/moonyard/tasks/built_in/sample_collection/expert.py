@@ -5,7 +5,8 @@ from typing import cast
 
 import numpy as np
 
-from moonyard.state import GROUND, ROCK, Pose
+from moonyard.pose import Pose
+from moonyard.state import GROUND, ROCK
 from moonyard.tasks.built_in.sample_collection.task import BIN_DEPTH, SampleCollection
 from moonyard.tasks.experts.base import Expert
 from moonyard.tasks.experts.reaching import DOWN, OPEN, SHUT, nearest, pose_error, reach, turns

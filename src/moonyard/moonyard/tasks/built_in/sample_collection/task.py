@@ -11,9 +11,10 @@ from pydantic import Field
 
 from moonyard.config import Document
 from moonyard.errors import DrawError
+from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
-from moonyard.state import Moment, Pose
+from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.arm_task import ArmTask, HandRewards, admitted
 from moonyard.tasks.base import Task

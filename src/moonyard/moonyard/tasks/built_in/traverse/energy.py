@@ -7,10 +7,11 @@ import numpy as np
 from scipy import ndimage
 
 from moonyard.control.power import SECONDS_PER_HOUR, idle_load, lights_load
+from moonyard.pose import Pose
 from moonyard.rendering.sky import daylight
 from moonyard.robots import Robot
 from moonyard.robots.parts import Power
-from moonyard.state import BodyState, Pose
+from moonyard.state import BodyState
 from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.world import World
 
