@@ -3,41 +3,36 @@
 import json
 import os
 import subprocess
+import warnings
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+import numpy as np
 
 from moonyard.evaluation.summary import interval
 
 ROOT = Path(__file__).parent.parent
 
 
-class Count(NamedTuple):
-    successes: int
-    episodes: int
-
-    @classmethod
-    def total(cls, counts: "list[Count]") -> "Count":
-        return cls(*map(sum, zip(*counts, strict=True)))
-
-    @property
-    def percent(self) -> float:
-        return 100 * self.successes / self.episodes
-
-    def __str__(self) -> str:
-        low, high = interval(self.successes, self.episodes)
-        return f"{self.percent:.0f}% ({100 * low:.0f}-{100 * high:.0f})"
-
-
-def cores() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+@contextmanager
+def cores() -> Iterator[ThreadPoolExecutor]:
+    """Give a pool that drops its waiting jobs after an error or Ctrl-C."""
+    pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _moonyard(*words: object) -> Any:
     command = ["moonyard", *map(str, words), "--workers", "1", "--json"]
     finished = subprocess.run(command, capture_output=True, cwd=ROOT, text=True, check=False)
-    if not finished.stdout:  # An evaluation with a seed that has no world still gives a score.
-        raise RuntimeError(f"{command} failed: {finished.stderr[-2000:]}")
+    # An evaluation that lost episodes ends with 1, and still gives a score.
+    if not finished.stdout or finished.returncode not in (0, 1):
+        raise RuntimeError(f"{command} did not finish: {finished.stderr[-2000:]}")
     return json.loads(finished.stdout)
 
 
@@ -46,8 +41,22 @@ def train(env: str, out: Path, steps: int, *options: object) -> Path:
     return out.absolute()
 
 
-def score(env: str, agent: object, out: Path, episodes: int, *options: object) -> Count:
-    """Score an agent on `test` and MuJoCo, unless the options say otherwise."""
+def score(env: str, agent: object, out: Path, episodes: int, *options: object) -> np.ndarray:
+    """Return 1 for each success and 0 for each failure, by seed. A lost episode is NaN.
+
+    The suite is `test` and the engine is MuJoCo, unless the options say otherwise.
+    """
     usual = "--agent", agent, "--suite", "test", "--engine", "mujoco", "--episodes", episodes
-    result = _moonyard("evaluate", env, *usual, "--out", out.absolute(), *options)
-    return Count(result["outcomes"].get("success", 0), result["episodes"])
+    if lost := _moonyard("evaluate", env, *usual, "--out", out.absolute(), *options)["errors"]:
+        warnings.warn(f"{out}: {lost} of {episodes} episodes were lost to errors.", stacklevel=1)
+    _, *records = map(json.loads, (out / "episodes.jsonl").read_text().splitlines())
+    found = {
+        one["seed"]: np.nan if one["error"] else one["outcome"] == "success" for one in records
+    }
+    return np.array([found[seed] for seed in sorted(found)[:episodes]], float)
+
+
+def rate(successes: np.ndarray) -> str:
+    """Return the success rate of one evaluation, with its Wilson interval."""
+    low, high = interval(int(np.nansum(successes)), int(np.isfinite(successes).sum()))
+    return f"{np.nanmean(successes):.0%} ({100 * low:.0f}-{100 * high:.0f})"

@@ -15,9 +15,11 @@ ROWS = [
     # The first of each task also has the random agent try.
     ("Navigate-v0", "rocker_bogie", "test-mars"),
     ("Navigate-v0", "rocker_bogie", "test"),
+    ("Navigate-v1", "rover", "test"),
     ("Excavate-v0", "excavator", "test"),
     ("Excavate-v0", "excavator", "test-mars"),
     ("Fly-v0", "helicopter", "test"),
+    ("Fly-v1", "helicopter", "test"),
     ("SampleCollection-v0", "arm", "test"),
     ("SampleCollection-v0", "arm", "test-mars"),
     ("PegInHole-v0", "arm", "test"),
@@ -27,6 +29,7 @@ ROWS = [
     ("DebrisCapture-v0", "arm", "test"),
     ("Landing-v0", "lander", "test"),
     ("Landing-v0", "lander", "test-mars"),
+    ("Landing-v1", "lander", "test"),
     ("Rendezvous-v0", "free_flyer", "test"),
 ]
 ENGINES = ("gazebo", "mujoco")

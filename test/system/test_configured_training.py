@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import moonyard
 from moonyard.agents.checkpoint import read_checkpoint
@@ -72,7 +73,8 @@ def test_the_export_acts_as_the_learner_does_without_the_critics_state(tmp_path,
         learner.policy.action_net.weight.data.normal_(0, 0.1)  # so that it depends on its inputs
         (tmp_path / "policy.onnx").write_bytes(recipe.export(64))
         policy = pickle.loads(pickle.dumps(moonyard.load_policy(tmp_path)))
-        observations, memory, acted = learner.env.reset(), None, []
+        observations, memory, acted = envs.reset(), None, []
+        observations = observations if isinstance(observations, dict) else {"state": observations}
         for _ in range(8):
             observations["state"] += np.random.default_rng(len(acted)).normal(
                 size=policy.shapes["state"]
@@ -121,9 +123,55 @@ def test_imitation_learns_to_reach_goals_and_the_run_resumes_with_ppo(tmp_path):
         return state["pi_features_extractor.scale"].tolist()
 
     before = scales()
-    assert run(*words, "--config", tmp_path / "own.yaml", "--steps", 20_000)["steps"] >= 20_000
+    assert run(*words, "--config", tmp_path / "own.yaml", "--steps", 24_000)["steps"] >= 24_000
     assert scales() == before
+    events = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
+    assert events.Scalars("train/approx_kl")[-1].value > 0
+    assert run("evaluate", "Navigate-v1", *world, *scoring)["success_rate"] > 0.6
     assert "was begun with another" in cli(*words, "--config", "mlp").stderr
+
+
+def test_a_colour_image_alone_reaches_the_network_with_its_channels_apart():
+    senses = CAMERA | {"cameras": ["body_rgb"]}
+    even = {"convolutions": [{"channels": 2, "kernel": 4}] * 5}
+    config, opened = small_run("Navigate-v1", environment=senses, network=even)
+    with opened as envs:
+        learner = recipe_of(envs, config).learner
+        observations = learner.env.reset()
+    assert set(observations) == {"state", "critic", "body_rgb"}
+    observations["body_rgb"][:] = 255, 0, 0
+    (encoder,) = learner.policy.pi_features_extractor.grids
+    encoder.fit(learner.policy.obs_to_tensor(observations)[0])
+    assert encoder.mean.mean((1, 2)).tolist() == [1, 0, 0]
+
+
+def test_the_experts_episodes_count_for_neither_the_curriculum_nor_the_runs_success():
+    config = Hyperparameters.model_validate({"imitation": {"steps": 10**6}})
+    short = {"overrides": EASY | {"task.time_limit": 0.3}, "curriculum": "difficulty"}
+    with closing(
+        moonyard.make_sb3_env("Navigate-v1", 2, engine="mujoco", workers=1, **short)
+    ) as envs:
+        wrapped = recipe_of(envs, config).learner.env
+        wrapped.reset()
+        wrapped.guidance = 0.5
+        for _ in range(3):
+            *_, dones, infos = wrapped.step(np.zeros((2, 2), np.float32))
+    assert dones.all()
+    assert ["is_success" in info for info in infos] == [False, True]
+    assert envs.curriculum.progress()["difficulty"] == pytest.approx(0.1 - 0.01 * 0.7)
+
+
+def test_convolutions_without_a_grid_are_refused():
+    config, opened = small_run("Landing-v0", network=SMALL)
+    with opened as envs, pytest.raises(moonyard.MoonyardError, match="has no grid or image"):
+        recipe_of(envs, config)
+
+
+def test_a_run_warns_of_a_phase_that_it_skips_and_of_scenario_values_that_it_replaces(tmp_path):
+    words = "--scenario", "flat", "--envs", 8, "--workers", 1, "--minutes", 0.01, "--out", tmp_path
+    said = cli("train", "Navigate-v1", *words).stderr
+    assert "PPO never ran" in said
+    assert "replaces the scenario's physics.step" in said
 
 
 @pytest.mark.parametrize("name", shipped_configs())
@@ -142,6 +190,7 @@ def test_a_shipped_file_builds_a_network_for_its_task(name):
         ("ppo: {learning_rte: 0.1}", "own.yaml:1.*learning_rate"),
         ("network: {action_bins: 1}", "action_bins: should be 0"),
         ("network: {auxiliary: 1}\nenvironment: {critic: false}", "auxiliary: needs"),
+        ("environment: {image_size: 32}", "image_size: needs"),
         ("version: 2", "Upgrade moonyard"),
     ],
 )

@@ -154,3 +154,17 @@ def test_a_frame_cannot_have_another_picture_put_in_the_preview(v1):
     replace_text(v1 / "perception/frames/000007_000.json", "rgb/000007_000.png", "../private.png")
     with pytest.raises(MoonyardError, match="not a file of this folder"):
         resume("perception")
+
+
+def test_a_run_with_a_file_of_hyperparameters_and_its_onnx_policy(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "test/stored/onnx_v1", tmp_path / "onnx_v1"))
+
+    def actions():
+        policy, state = moonyard.load_policy("training"), np.linspace(-1, 1, 14, dtype=np.float32)
+        return [policy(state)[2] for _ in range(2)]  # The second depends on the memory.
+
+    assert actions() == pytest.approx([0.00453806, 0.00442823], abs=1e-6)
+    os.remove("training/policy.onnx")
+    words = "train Landing-v0 --config hyperparameters.yaml --steps 256 --workers 1 --out training"
+    assert run(*words.split())["steps"] == 260
+    assert actions() == pytest.approx([0.00453806, 0.00442823], abs=1e-6)

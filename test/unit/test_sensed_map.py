@@ -15,8 +15,9 @@ from moonyard.state import BodyState, Moment
 from moonyard.tasks.built_in.navigate_v1.task import GRIDS
 from moonyard.tasks.ground.cost_to_go import cost_to_go
 from moonyard.tasks.ground.hazard_map import HazardMap
-from moonyard.tasks.ground.surface import pose_on_ground, surface_heights
+from moonyard.tasks.ground.surface import around, pose_on_ground, surface_heights
 from moonyard.tasks.ground.visibility import CELL, Visibility
+from moonyard.tasks.site_finding import PROBES
 from moonyard.terrain.catalogues.rocks import ROCK
 
 ROVER = load_robot("rover")
@@ -135,6 +136,20 @@ def test_the_goal_that_users_are_told_is_not_the_safe_site(name):
             observation, *_, info = env.step(expert(observation))
         unsafe += bool(task.site_criteria.hazards(task.world, task.goal[None, :2])[0])
     assert unsafe >= 4
+
+
+@pytest.mark.parametrize("name", ["Landing-v1", "Fly-v1"])
+def test_a_critics_gaps_are_negative_where_a_rock_or_a_crater_would_fail_the_landing(name):
+    env = gymnasium.make(f"moonyard/{name}", engine="mujoco", critic=True)
+    observation, _ = env.reset(seed=3)
+    task, pose = env.unwrapped.robot_episode.task, env.unwrapped.now.body.pose
+    places = np.column_stack(around(pose, task.grid.spacing * PROBES))
+    hazards = task.site_criteria.hazards(task.world, places)
+    gaps = task.measure_critic(env.unwrapped.now)[-1]
+    is_blocked, is_inside = np.isin(hazards, ["rock", "crater"]), hazards != "edge"
+    assert 0 < is_blocked.sum() < is_inside.sum()
+    assert ((gaps < 0) == is_blocked)[is_inside].all()
+    assert np.isin(gaps.astype(np.float32), observation["critic"]).all()
 
 
 def test_a_critic_gets_the_true_state_and_the_conditions():

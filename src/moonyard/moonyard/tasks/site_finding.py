@@ -10,8 +10,12 @@ from moonyard.robots import Robot
 from moonyard.state import Moment
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.sensed_map import ScanGrid, SensedMap, map_readings
-from moonyard.tasks.ground.sites import nearest_site
+from moonyard.tasks.ground.sites import SiteCriteria, gaps, nearest_site
+from moonyard.tasks.ground.surface import around
 from moonyard.tasks.readings import Reading, progress, progress_readings
+
+PROBES = ScanGrid("gaps", 12, 2, 11, 0).points
+"""The sites whose distance from hazards a critic is given, in the spacing of the map's points."""
 
 
 class SiteFinding(Task):
@@ -21,6 +25,7 @@ class SiteFinding(Task):
     """
 
     scene_camera = False
+    site_criteria: SiteCriteria
     grid: ClassVar[ScanGrid]
     lead: ClassVar[float]
     """The safe site is the one nearest to where the robot will be in this many seconds."""
@@ -29,6 +34,7 @@ class SiteFinding(Task):
         """Set the safe sites (k, 3), and the greatest distance at which ground is mapped, in m."""
         self._sites, cover = sites, self.grid.spacing / math.sqrt(2)
         self._map = SensedMap(self.world, self.robot, [self.grid], cover, reach)
+        self._obstacles = self.site_criteria.obstacles(self.world.central)
 
     def safe_site(self, now: Moment) -> np.ndarray:
         return nearest_site(self._sites, now, self.lead)
@@ -43,10 +49,12 @@ class SiteFinding(Task):
 
     @classmethod
     def critic_readings(cls, robot: Robot) -> tuple[Reading, ...]:
-        return *super().readings(robot), *progress_readings(robot)
+        return *super().readings(robot), *progress_readings(robot), Reading("gaps", len(PROBES), 0)
 
     def measure_critic(self, now: Moment) -> list[Any]:
-        return [*self._with_site(now), progress(self.robot, now, self.time_limit)]
+        x, y = around(now.body.pose, self.grid.spacing * PROBES)
+        room = gaps(x, y, self.site_criteria.radius, self._obstacles)
+        return [*self._with_site(now), progress(self.robot, now, self.time_limit), room]
 
     def track(self, history: Sequence[Moment]) -> None:
         super().track(history)

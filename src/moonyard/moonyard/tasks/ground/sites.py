@@ -37,11 +37,10 @@ class SiteCriteria(NamedTuple):
     def hazards(self, world: World, places: np.ndarray) -> np.ndarray:
         """Return the hazard at each of `places` (k, 2): "edge", "rock", "crater", "slope" or ""."""
         craters = world.craters_near(places[:, 0], places[:, 1], (1 + WIDEST_CRATER) * self.radius)
-        is_small = craters["diameter"] < 2 * WIDEST_CRATER * self.radius
         found = {
             "edge": abs(places).max(axis=1) + self.radius > world.size / 2,
             "rock": self.rocky(world, places),
-            "crater": self._meets(places, craters[is_small & (craters["depth"] > self.bump)]),
+            "crater": self._meets(places, self._unsafe(craters)),
             "slope": self.steep(world, places),
         }
         return np.select(list(found.values()), list(found), "")
@@ -51,6 +50,11 @@ class SiteCriteria(NamedTuple):
         near = world.rocks_near(places[:, 0], places[:, 1], self.radius)
         rocks = np.concatenate([near, outlines(world)]) if world.props else near
         return self._meets(places, rocks[rocks["exposed"] > self.bump])
+
+    def obstacles(self, world: World) -> np.ndarray:
+        """Return the x, y and diameter (k, 3) of the unsafe rocks and craters of a small world."""
+        kinds = world.rocks[world.rocks["exposed"] > self.bump], self._unsafe(world.craters)
+        return np.vstack([np.column_stack([k["x"], k["y"], k["diameter"]]) for k in kinds])
 
     def steep(self, world: World, places: np.ndarray) -> np.ndarray:
         return np.hypot(*self.grades(world, places).T) > math.tan(math.radians(self.slope))
@@ -104,6 +108,10 @@ class SiteCriteria(NamedTuple):
         sloped = Pose.from_angles(place, math.atan2(north, math.hypot(1, east)), -math.atan(east))
         return sloped @ Pose.from_angles((0, 0, 0), yaw=heading)
 
+    def _unsafe(self, craters: np.ndarray) -> np.ndarray:
+        is_small = craters["diameter"] < 2 * WIDEST_CRATER * self.radius
+        return craters[is_small & (craters["depth"] > self.bump)]
+
     def _meets(self, places: np.ndarray, things: np.ndarray) -> np.ndarray:
         """Return whether each site overlaps any of the given rocks or craters."""
         return _overlaps(np.array(places, float, order="C"), float(self.radius), things)
@@ -140,6 +148,22 @@ def _overlaps(places: np.ndarray, radius: float, things: np.ndarray) -> np.ndarr
             x, y = places[k, 0] - thing["x"], places[k, 1] - thing["y"]
             found[k] |= abs(x) < far and abs(y) < far and math.hypot(x, y) < far
     return found
+
+
+@compiled
+def gaps(x: np.ndarray, y: np.ndarray, radius: float, obstacles: np.ndarray) -> np.ndarray:
+    """Return the distance from the rim of each site to the nearest of `SiteCriteria.obstacles`.
+
+    It is in the sites' radii, from -1 to 1, and is negative where the two overlap.
+    """
+    least, (west, east), (south, north) = np.ones(len(x)), (x.min(), x.max()), (y.min(), y.max())
+    for row in range(len(obstacles)):
+        a, b, far = obstacles[row, 0], obstacles[row, 1], radius + obstacles[row, 2] / 2
+        if max(west - a, a - east, south - b, b - north) < far + radius:
+            for k in range(len(x)):
+                gap = (math.sqrt((x[k] - a) ** 2 + (y[k] - b) ** 2) - far) / radius
+                least[k] = min(least[k], max(gap, -1.0))
+    return least
 
 
 def standing_pose(world: World, robot: Robot, x: float, y: float, heading: float) -> Pose:
