@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.pose import clip_norm
-from moonyard.tasks.built_in.push.instructions import COLOURS
+from moonyard.tasks.built_in.push.instructions import COLOURS, KINDS, NOUNS
 
 DOWN = np.array([0.0, 0.0, -1.0])
 
@@ -73,6 +73,10 @@ def rendezvous(observation: np.ndarray) -> Any:
         observation[7:16].reshape(3, 3),
         observation[16:22].reshape(2, 3),
     )
+    centre = observation[22:25]
+    # It keeps further from the satellite than the berth is, until it is on the berth's side.
+    distance, room = np.linalg.norm(centre), np.linalg.norm(place - centre)
+    place = place - 3 * centre / distance * max(room + 0.4 * np.linalg.norm(place) - distance, 0)
     turn = np.cross((1, 0, 0), x) + np.cross((0, 0, 1), z)
     return [*(6 * (clip_norm(0.3 * place, 0.35) + velocity)), *(6 * (0.25 * turn + spin))]
 
@@ -95,15 +99,20 @@ def sample_collection(observation: np.ndarray) -> Any:
 
 
 def peg_in_hole(observation: np.ndarray) -> Any:
-    """It lines up the axes, but ignores the turn of the peg's profile."""
-    (peg, _, along), (hole, _, opening) = observation[25:43].reshape(2, 3, 3)
+    (peg, side, along), (hole, rim, opening) = observation[25:43].reshape(2, 3, 3)
+
+    def twist(own: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        angle = math.atan2(np.cross(own, wanted) @ along, own @ wanted)
+        return 3 * along * math.remainder(angle, math.tau / round(observation[45]))
+
     if observation[24] < 0.5:
         grip = peg + (observation[44] - 0.03) * along
-        return _reach(observation, _from_above(grip), -along, 0.005 - np.linalg.norm(grip))
+        action = _reach(observation, _from_above(grip), -along, 0.005 - np.linalg.norm(grip))
+        return action + np.pad(twist(observation[17:20], side), (3, 1))
     aside = np.linalg.norm(np.cross(hole - peg, opening))
     way = hole - peg + opening * (0.045 + min(aside, 0.05)) * (aside > 0.001)
     way[:2] *= way[2] < 0.02  # It lifts the peg out of its stand first.
-    return [*clip_norm(10 * way, 1), *(2 * np.cross(along, opening)), 1]
+    return [*clip_norm(10 * way, 1), *(2 * np.cross(along, opening) + twist(side, rim)), 1]
 
 
 def debris_capture(observation: np.ndarray) -> Any:
@@ -114,15 +123,22 @@ def debris_capture(observation: np.ndarray) -> Any:
 
 
 def push(observation: dict[str, Any]) -> Any:
-    """Push towards the first landmark of the colour that the instruction names."""
+    """Push towards the landmark whose colour and noun are words of the instruction."""
     state, words = observation["state"], observation["instruction"]
-    named = [
-        k for k in range(5) if state[25 + 2 * k] and COLOURS[round(state[25 + 2 * k]) - 1] in words
+    matches = [
+        colour
+        and 2 * (COLOURS[colour - 1] in words) + any(k in words for k in NOUNS[KINDS[kind - 1]])
+        for colour, kind in state[25:35].reshape(5, 2).round().astype(int)
     ]
-    crate, goal = state[11:13], state[15:25].reshape(5, 2)[named[0] if named else 0]
+    crate, goal = state[11:13], state[15:25].reshape(5, 2)[np.argmax(matches)]
     line = (goal - crate) / np.linalg.norm(goal - crate)
     is_behind = line @ crate > 0.85 * np.linalg.norm(crate)
-    return _steer(*(crate + 0.1 * line if is_behind else crate - 1.1 * line), 0.7)
+    if is_behind:
+        return _steer(*(crate + 0.8 * (crate - (crate @ line) * line) - 0.1 * line), 0.7)
+    way, distance = crate - 1.2 * line, np.linalg.norm(crate)
+    if distance < 1.2 and way @ crate > 0:  # The crate is in the way, so it drives around it.
+        way = np.sign(crate[0] * way[1] - crate[1] * way[0]) * np.array([-crate[1], crate[0]])
+    return _steer(*way, 0.7)
 
 
 def excavate(observation: np.ndarray) -> Any:
