@@ -24,7 +24,7 @@ from moonyard.learning.rl.hyperparameters import (
 )
 from moonyard.learning.rl.settings import TrainSettings
 from support.processes import ROOT, cli
-from support.recordings import run, sets
+from support.recordings import read_bag, run, sets
 
 EASY = {"terrain.size": 12, "terrain.resolution": 1, "task.min_distance": 2}
 EASY |= {"task.max_distance": 4, "task.time_limit": 12, "physics.step": 0.02}
@@ -174,6 +174,29 @@ def test_a_run_warns_of_a_phase_that_it_skips_and_of_scenario_values_that_it_rep
     assert "replaces the scenario's physics.step" in said
 
 
+def test_a_diverged_run_says_so_and_its_corrected_policy_gets_every_sample_of_an_imu(tmp_path):
+    def train(**keys):
+        config = {"envs": 2, "environment": {"sensors": ["imu"], "action_repeat": 4}, **keys}
+        config["ppo"] = {"n_steps": 4, "batch_size": 8}
+        (tmp_path / "own.yaml").write_text(yaml.safe_dump(config))
+        words = "--config", tmp_path / "own.yaml", "--steps", 100, "--workers", 1
+        return cli("train", "Navigate-v1", *words, "--out", tmp_path / "run")
+
+    assert "training diverged" in train(reward_scale=1e300).stderr
+    assert train().returncode == 0
+    options = "--agent", tmp_path / "run", "--engine", "mujoco", "--set", "task.time_limit=0.8"
+    assert run("run", "Navigate-v1", *options)["results"][0]["seconds"] == pytest.approx(0.8)
+
+
+def test_the_camera_policy_is_recorded_with_its_depth_images_alone(tmp_path):
+    options = "--agent", "pretrained_camera", "--engine", "mujoco", "--episodes", 1, "--workers", 1
+    words = "--set", "task.time_limit=0.5", "--format", "mcap,minari", "--out", tmp_path
+    run("record", "Navigate-v1", *options, *words)
+    images = [topic for topic in read_bag(tmp_path / "mcap/train/000000") if "image_raw" in topic]
+    assert images == ["/camera/depth/image_raw"]
+    assert (tmp_path / "minari/moonyard/navigate_v1").is_dir()
+
+
 @pytest.mark.parametrize("name", shipped_configs())
 def test_a_shipped_file_builds_a_network_for_its_task(name):
     config = load_hyperparameters(name)
@@ -191,6 +214,7 @@ def test_a_shipped_file_builds_a_network_for_its_task(name):
         ("network: {action_bins: 1}", "action_bins: should be 0"),
         ("network: {auxiliary: 1}\nenvironment: {critic: false}", "auxiliary: needs"),
         ("environment: {image_size: 32}", "image_size: needs"),
+        ("ppo: {learning_rate: 3e4}", "learning_rate: should be"),
         ("version: 2", "Upgrade moonyard"),
     ],
 )

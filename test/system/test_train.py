@@ -83,6 +83,7 @@ def test_a_folder_of_another_run_or_of_none_is_left_alone(tmp_path):
     )
     TrainingFolder(tmp_path / "run", respelt, flat).close()
     (tmp_path / "run/best.json").unlink()
+    (tmp_path / "run/checkpoint.npz").touch()
     for folder, asked, scenario, message in (
         (tmp_path, settings, flat, "holds other files"),
         (tmp_path / "run", TrainSettings(env=NAVIGATE, envs=2, seed=1), flat, "seed is 0, not 1"),
@@ -90,7 +91,7 @@ def test_a_folder_of_another_run_or_of_none_is_left_alone(tmp_path):
     ):
         with pytest.raises(moonyard.MoonyardError, match=message):
             TrainingFolder(folder, asked, scenario)
-    assert [path.name for path in tmp_path.rglob("*")] == ["run", "run.json"]
+    assert {path.name for path in tmp_path.rglob("*")} == {"run", "run.json", "checkpoint.npz"}
 
 
 def test_one_curriculum_hears_every_worker_and_ignores_their_number():

@@ -19,7 +19,7 @@ FORMAT, VERSION, FILE_NAME = "moonyard-onnx-policy", 1, "policy.onnx"
 HEADER = "moonyard"
 """The key of the header in the model's metadata."""
 ACTION, MEMORY, NEXT_MEMORY = "action", "memory", "next_memory"
-SENSES = frozenset({"observations", "cameras", "image_size", "sensors"})
+SENSES = frozenset({"observations", "cameras", "image_size", "sensors", "action_repeat"})
 TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 REMEDY = "Name the policy.onnx that `moonyard train` wrote, or see docs/guides/learning.md#onnx."
 
@@ -108,7 +108,11 @@ class OnnxPolicy:
         for key, shape in self.shapes.items():
             if key not in given or np.shape(given[key]) != shape:
                 found = f"has the shape {np.shape(given[key])}" if key in given else "is missing"
-                raise MoonyardError(f"observation: '{key}' {found}, and the policy takes {shape}.")
+                own = ", ".join(f"{name}={value!r}" for name, value in self.header.senses.items())
+                remedy = f" Its environment had {own}." * bool(own)
+                raise MoonyardError(
+                    f"observation: '{key}' {found}, and the policy takes {shape}.{remedy}"
+                )
             inputs[self._names[key]] = np.asarray(given[key], self._types[key])[None]
         try:
             action, *memory = self._session.run(self._outputs, inputs)

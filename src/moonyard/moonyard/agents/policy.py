@@ -15,7 +15,7 @@ from moonyard.errors import MoonyardError
 from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.built_in.navigate.task import READINGS
 
-ARCHIVE = Archive("policy", 1, "Name the policy.npz that `moonyard train` wrote.")
+ARCHIVE = Archive("policy", 1, "Name the policy.npz or policy.onnx that `moonyard train` wrote.")
 FILE_NAME = ARCHIVE.file_name
 
 

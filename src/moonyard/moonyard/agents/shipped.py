@@ -6,8 +6,9 @@ from pathlib import Path
 from moonyard.agents import onnx_policy
 from moonyard.agents.onnx_policy import OnnxPolicy, load_onnx
 from moonyard.agents.policy import Policy, load_archive
+from moonyard.errors import MoonyardError
 from moonyard.tasks.base import Task
-from moonyard.tasks.registry import find_task
+from moonyard.tasks.registry import find_task, tasks
 
 FOLDER = Path(__file__).parent
 SHIPPED = {
@@ -33,16 +34,20 @@ def load_policy(source: str | os.PathLike[str] = "pretrained") -> AnyPolicy:
     Raises:
         MoonyardError: If the file is missing, damaged or not a policy.
     """
-    ids = [find_task(name).env_id.removeprefix("moonyard/") for name in SHIPPED["pretrained"]]
-    if isinstance(source, str) and source in ids and not os.path.lexists(source):
+    ids = [spec.env_id.removeprefix("moonyard/") for spec in tasks()]
+    is_id = isinstance(source, str) and source.removeprefix("moonyard/") in ids
+    if isinstance(source, str) and is_id and not os.path.lexists(source):
         return policy_for("pretrained", find_task(source).task)
     return policy_for(source, None)
 
 
 def policy_for(source: str | os.PathLike[str], task: type[Task] | None) -> AnyPolicy:
-    """Load a policy. A shipped one's name stands for its file for the task, or else for its first."""
+    """Load a policy. A shipped one's name stands for its file for the task, or with None its first."""
     if isinstance(source, str) and source in SHIPPED:
         files = SHIPPED[source]
         own = [file for k, file in files.items() if task and issubclass(task, find_task(k).task)]
+        if task and not own:
+            ids = " and ".join(find_task(name).env_id for name in files)
+            raise MoonyardError(f"agent: {source} was trained for {ids} only.")
         source = FOLDER / (own[-1] if own else next(iter(files.values())))
     return load_onnx(source) if onnx_policy.claims(source) else load_archive(source)

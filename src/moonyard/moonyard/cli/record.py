@@ -36,7 +36,7 @@ def record(
     observations: Annotated[str | None, typer.Option(help="state (the default) or visual.")] = None,
     cameras: Annotated[
         list[str] | None,
-        typer.Option(help="Cameras, such as body,scene. Defaults to the scene's and the robot's."),
+        typer.Option(help="Cameras, such as body,scene or body_depth. Defaults to the task's."),
     ] = None,
     image_size: Annotated[
         int | None, typer.Option(help="Image width and height in pixels; usually 64.")

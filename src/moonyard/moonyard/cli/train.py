@@ -17,7 +17,11 @@ def train(
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
     algorithm: Annotated[str, typer.Option(help="ppo or sac.")] = "ppo",
     steps: Annotated[
-        int, typer.Option(min=1, help="Stop after this many control steps.")
+        int,
+        typer.Option(
+            min=1,
+            help="Stop after this many control steps. With a config, --minutes lifts the default.",
+        ),
     ] = 4_000_000,
     minutes: Annotated[
         float | None,

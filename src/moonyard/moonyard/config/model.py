@@ -64,7 +64,7 @@ class Config(BaseModel):
             # pydantic would read `gravity: false` as 0.
             for item in value if isinstance(value, list) else [value]:
                 if field and isinstance(item, bool) and not _accepts_bool(field.annotation):
-                    reason = f"cannot be {str(item).lower()}. Give a value, or null for none."
+                    reason = f"cannot be {str(item).lower()}. Give a value."
                     raise refusal(key, reason)
         return values
 

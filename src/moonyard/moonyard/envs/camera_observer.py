@@ -49,7 +49,7 @@ class CameraObserver:
             )
         if observations == "state":
             if names is not None:
-                raise MoonyardError("cameras: need observations='visual'.")
+                raise MoonyardError("cameras: need observations to be 'visual'.")
             return None
         if type(size) is not int or size not in SIZES:
             raise MoonyardError(

@@ -159,7 +159,12 @@ class RunFolder(WorkFolder):
         try:
             kind, version = settings["format"], settings["version"]
             found = storage.read_manifest(self.path, kind, version, "run.json")
-            storage.check_resumable(path, found, settings, ignored_keys)
+            if {one.name for one in self.path.iterdir()} <= {"run.json", "tensorboard"}:
+                # The earlier attempt saved nothing, so a corrected command may start again.
+                self._lock.truncate(self._lock.write(storage.to_json(settings)))
+                self._lock.flush()
+            else:
+                storage.check_resumable(path, found, settings, ignored_keys)
         except MoonyardError:
             self.close()
             raise

@@ -27,7 +27,7 @@ NAMES = {
     "test-terrain": "Like test, on rougher terrain",
     "test-rocks": "Like test, among more rocks",
     "test-soil": "Like test, on weaker soil",
-    "test-gravity": "Like test, in harder gravity",
+    "test-gravity": "Like test, in gravity that makes the task harder",
     "test-light": "Like test, under a low Sun",
 }
 """The description of each standard suite. The order determines the seeds, so add new ones last."""

@@ -20,8 +20,7 @@ class PolicyNode(InstanceNode):
         declare = self.declare
         source = declare("policy", "pretrained", "A policy's file or folder.")
         named = declare("task", "", "The task. Empty: the policy's own, or else navigate.")
-        spec = load_task(named or "navigate")
-        policy = policy_for(source, spec.task)
+        policy = policy_for(source, load_task(named).task if named else None)
         spec = load_task(named) if named else find_task(policy.header.task or "navigate")
         robot = load_robot(declare("robot", spec.robot, "A built-in robot or a YAML file."))
         tolerance = declare("goal_tolerance", 0.4, "Stop this many metres from the goal.")

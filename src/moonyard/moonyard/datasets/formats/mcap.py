@@ -151,11 +151,12 @@ def _pictures(
             ros.header(ros.time(stamp), optical_frame(_sensor(name))),
             camera_observer.lens(name, settings),
         )
-        rgb, depth = (episode.channels[f"{name}_{kind}"][step] for kind in ("rgb", "depth"))
-        # Depth is clipped at the camera's range, which ROS would read as an obstacle (REP 117).
-        depth = np.where(
-            depth < np.float32(camera_observer.max_range(name)), depth, np.float32(np.inf)
-        )
+        keys = f"{name}_rgb", f"{name}_depth"
+        rgb, depth = (episode.channels[k][step] if k in episode.channels else None for k in keys)
+        if depth is not None:
+            # Depth is clipped at the camera's range, which ROS would read as an obstacle (REP 117).
+            farthest = np.float32(camera_observer.max_range(name))
+            depth = np.where(depth < farthest, depth, np.float32(np.inf))
         streams = [
             (_sensor(name), "color", rgb, header, 0.0),
             (_sensor(name), "depth", depth, header, 0.0),
@@ -165,6 +166,8 @@ def _pictures(
             shared = ros.header(header.stamp, optical_frame(key, next(iter(sensor.eyes))))
             streams[0] = key, eye, rgb, shared, max(sensor.eyes.values()) - sensor.eyes[eye]
         for camera, stream, pixels, own, baseline in streams:
+            if pixels is None:
+                continue
             image, calibration = image_topics(camera, stream)
             yield f"/{image}", ros.image(own, pixels)
             if not isinstance(lens, Panorama):  # a panorama has no pinhole calibration

@@ -28,7 +28,8 @@ LOSSLESS: dict[str, Any] = {"jpeg_encoding": False}
 
 
 def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progress) -> None:
-    core, task = recording.core, gymnasium.spec(recording.env).name.lower()
+    core, registered = recording.core, gymnasium.spec(recording.env)
+    task = registered.name.lower() + f"_v{registered.version}" * bool(registered.version)
     agent = re.sub(r"[^A-Za-z0-9]+", "-", Path(recording.agent).stem).strip("-") or "agent"
     name = f"moonyard/{task}/{agent}-v0"
     (folder / name).mkdir(parents=True)

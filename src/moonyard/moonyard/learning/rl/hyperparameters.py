@@ -15,6 +15,7 @@ from moonyard.errors import MoonyardError, suggest
 SHIPPED = Path(__file__).parent / "configs"
 
 Positive = Annotated[float, Field(gt=0)]
+Rate = Annotated[float, Field(gt=0, le=1)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Layers = Annotated[tuple[Width, ...], Field(max_length=16)]
 
@@ -51,7 +52,7 @@ class Imitation(Config):
 
     steps: Annotated[int, Field(ge=1)]
     """The control steps that the phase lasts."""
-    learning_rate: Positive = 1e-3
+    learning_rate: Rate = 1e-3
     batch_size: Annotated[int, Field(ge=1, le=65_536)] = 256
     reuse: Annotated[float, Field(gt=0, le=1000)] = 4.0
     """The number of times that each labelled state is learned from, on average."""
@@ -64,7 +65,7 @@ class Imitation(Config):
 class Ppo(Config):
     """The arguments of Stable-Baselines3's PPO, under its names."""
 
-    learning_rate: Positive = 5e-4
+    learning_rate: Rate = 5e-4
     """The rate at the start. It falls linearly over the run."""
     n_steps: Annotated[int, Field(ge=2, le=65_536)] = 64
     batch_size: Annotated[int, Field(ge=2, le=1_000_000)] = 512
@@ -93,14 +94,17 @@ class Environment(Config):
     """Scenario values for training alone, by dotted key."""
 
     @model_validator(mode="after")
-    def _check_size(self) -> Self:
-        if "image_size" in self.senses and self.observations != "visual":
-            raise refusal("image_size", "needs observations: visual.")
+    def _check_cameras(self) -> Self:
+        for key in "cameras", "image_size":
+            if key in self.senses and self.observations != "visual":
+                raise refusal(key, "needs `observations: visual`.")
         return self
 
     @property
     def senses(self) -> dict[str, Any]:
-        return self.model_dump(include=set(SENSES), exclude_defaults=True)
+        """The arguments that shape an observation. An IMU's has every sample of a repeated action."""
+        keys = SENSES if self.sensors else SENSES - {"action_repeat"}
+        return self.model_dump(include=set(keys), exclude_defaults=True)
 
 
 class Hyperparameters(Config):

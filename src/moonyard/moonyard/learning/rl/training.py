@@ -96,6 +96,14 @@ def train(
             except MoonyardError:
                 callback.save()
                 raise
+            except ValueError as error:
+                if not str(error).startswith(
+                    "Expected parameter"
+                ):  # This is torch's check for NaN.
+                    raise
+                raise MoonyardError(
+                    "training diverged. Lower the learning rate, and train into a new folder."
+                ) from error
         callback.save()
         return callback.status()
 

@@ -1,8 +1,18 @@
 version: 1
 description: A convolutional policy for Landing-v1, which imitates the expert and then runs PPO
-environment: {action_repeat: 2}
+envs: 32
+environment:
+  action_repeat: 3
+  overrides:
+    # Short episodes give more landings, on more worlds.
+    task.time_limit: 30
+    # With the task's own penalties, a policy that cannot yet see well learns to hover.
+    task.rewards.failure: -2
+    task.rewards.forfeit: 0
+    task.rewards.time: -0.3
 network:
-  convolutions: [{channels: 8, stride: 1}, {channels: 16}, {channels: 16}, {channels: 32}]
-  auxiliary: 1
-imitation: {steps: 800000, guided: 0.5, reuse: 5, buffer_size: 100000}
-ppo: {gamma: 0.98, learning_rate: 0.0001, n_epochs: 2}
+  convolutions: [{channels: 8, kernel: 5}, {channels: 16, stride: 1}, {channels: 16}, {channels: 16, stride: 1}]
+  features: 192
+  auxiliary: 20
+imitation: {steps: 400000, guided: 1, reuse: 6, buffer_size: 100000}
+ppo: {gamma: 0.98, learning_rate: 0.0002, n_epochs: 3}
