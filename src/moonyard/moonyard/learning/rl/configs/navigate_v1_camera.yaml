@@ -18,5 +18,5 @@ network:
   memory: 96
   actor: [128]
   auxiliary: 5
-imitation: {steps: 1400000, guided: 0.6, reuse: 6}
-ppo: {gamma: 0.975, learning_rate: 0.0004, n_epochs: 3}
+imitation: {steps: 900000, guided: 0.7, reuse: 6}
+ppo: {gamma: 0.98, learning_rate: 0.0004, n_epochs: 3}
