@@ -17,6 +17,8 @@ from torch import nn
 
 ROLLOUT, EPOCHS, MINIBATCHES = 64, 5, 8
 LEARNING_RATE, GAMMA, LAMBDA, CLIP, REWARD_SCALE = 1e-3, 0.98, 0.92, 0.2, 0.1
+PENALTIES = {"task.rewards.failure": -2, "task.rewards.forfeit": 0}
+"""With a task's own penalties, PPO learns to wait for the time limit and so risk nothing."""
 
 
 class Compress(nn.Module):
@@ -48,7 +50,11 @@ def main() -> None:
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)  # The workers need the cores.
     envs = gymnasium.make_vec(
-        f"moonyard:moonyard/{args.env}", args.envs, engine="mujoco", autoreset_mode="SameStep"
+        f"moonyard:moonyard/{args.env}",
+        args.envs,
+        engine="mujoco",
+        autoreset_mode="SameStep",
+        overrides=PENALTIES,
     )
     (inputs,), (outputs,) = envs.single_observation_space.shape, envs.single_action_space.shape
     actor, critic = mlp(inputs, outputs, 0.01), mlp(inputs, 1, 1.0)
