@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from moonyard.agents.agent import Agent
+from moonyard.agents.onnx_policy import SENSES
 from moonyard.agents.shipped import AnyPolicy, policy_for
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
 from moonyard.runtime.user_code import describe_user_error, import_object
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import TaskSpec, find_task
-
-OBSERVATION_ARGUMENTS = ("observations", "cameras", "image_size", "sensors", "action_repeat")
 
 
 class HoldingAgent(Agent):
@@ -41,7 +40,7 @@ class HoldingAgent(Agent):
 
 
 class PolicyAgent(HoldingAgent):
-    """Runs a user's policy."""
+    """Runs a policy that is already loaded."""
 
     def __init__(self, robot_episode: Any, policy: AnyPolicy) -> None:
         super().__init__(robot_episode)
@@ -133,8 +132,6 @@ def observation_arguments(target: object, name: str) -> dict[str, Any]:
     senses = getattr(target, "senses", {})
     if not isinstance(senses, Mapping):
         raise MoonyardError(f"agent: {name}.senses should be a dict of environment arguments.")
-    for key in senses.keys() - set(OBSERVATION_ARGUMENTS):
-        raise MoonyardError(
-            f"agent: {name}.senses cannot set '{key}'. {suggest(key, OBSERVATION_ARGUMENTS)}"
-        )
+    for key in senses.keys() - set(SENSES):
+        raise MoonyardError(f"agent: {name}.senses cannot set '{key}'. {suggest(key, SENSES)}")
     return dict(senses)

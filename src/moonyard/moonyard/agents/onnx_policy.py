@@ -19,7 +19,8 @@ FORMAT, VERSION, FILE_NAME = "moonyard-onnx-policy", 1, "policy.onnx"
 HEADER = "moonyard"
 """The key of the header in the model's metadata."""
 ACTION, MEMORY, NEXT_MEMORY = "action", "memory", "next_memory"
-SENSES = frozenset({"observations", "cameras", "image_size", "sensors", "action_repeat"})
+SENSES = ("observations", "cameras", "image_size", "sensors", "action_repeat")
+"""The arguments of an environment that an agent may ask for."""
 TYPES = {"tensor(float)": np.float32, "tensor(double)": np.float64, "tensor(uint8)": np.uint8}
 REMEDY = "Name the policy.onnx that `moonyard train` wrote, or see docs/guides/learning.md#onnx."
 
@@ -38,7 +39,7 @@ class OnnxHeader(HeldActions):
     @classmethod
     def _check_senses(cls, senses: dict[str, Any]) -> dict[str, Any]:
         """Other arguments could name files or classes, and a policy may come from anyone."""
-        if senses.keys() - SENSES:
+        if senses.keys() - set(SENSES):
             raise ValueError(f"may set only {', '.join(sorted(SENSES))}")
         return senses
 

@@ -102,9 +102,9 @@ class Environment(Config):
 
     @property
     def senses(self) -> dict[str, Any]:
-        """The arguments that shape an observation. An IMU's has every sample of a repeated action."""
-        keys = SENSES if self.sensors else SENSES - {"action_repeat"}
-        return self.model_dump(include=set(keys), exclude_defaults=True)
+        """The arguments that shape an observation. The repeat sets the number of an IMU's samples."""
+        keys = set(SENSES) if self.sensors else set(SENSES) - {"action_repeat"}
+        return self.model_dump(include=keys, exclude_defaults=True)
 
 
 class Hyperparameters(Config):

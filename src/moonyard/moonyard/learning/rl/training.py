@@ -97,9 +97,8 @@ def train(
                 callback.save()
                 raise
             except ValueError as error:
-                if not str(error).startswith(
-                    "Expected parameter"
-                ):  # This is torch's check for NaN.
+                # Torch's distributions use these words to refuse a NaN.
+                if not str(error).startswith("Expected parameter"):
                     raise
                 raise MoonyardError(
                     "training diverged. Lower the learning rate, and train into a new folder."
