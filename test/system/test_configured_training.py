@@ -128,7 +128,7 @@ def test_imitation_learns_to_reach_goals_and_the_run_resumes_with_ppo(tmp_path):
     events = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
     assert events.Scalars("train/approx_kl")[-1].value > 0
     assert run("evaluate", "Navigate-v1", *world, *scoring)["success_rate"] > 0.6
-    assert "was begun with another" in cli(*words, "--config", "mlp").stderr
+    assert "Its recipe.config." in cli(*words, "--config", "mlp").stderr
 
 
 def test_a_colour_image_alone_reaches_the_network_with_its_channels_apart():

@@ -89,6 +89,18 @@ def test_a_set_that_has_passed_over_many_seeds_can_grow(tmp_path):
     assert list(dataset_folder.log.lines) == list(range(0, 26, 2))
 
 
+def test_a_set_without_episodes_takes_a_corrected_command(tmp_path):
+    def reopened(agent):
+        return closing(DatasetFolder(tmp_path, {"format": "any", "version": 1, "agent": agent}))
+
+    with reopened("a misspelt name"), pytest.raises(MoonyardError, match="in use"):
+        reopened("expert")
+    with reopened("expert") as folder:
+        folder.log.commit({"seed": 0, "files": {}})
+    with pytest.raises(MoonyardError, match="agent is 'expert', not 'random'"):
+        reopened("random")
+
+
 def test_a_set_with_a_link_in_it_is_not_written_to(copy, tmp_path):
     (copy / "index.jsonl").unlink()
     (copy / "index.jsonl").symlink_to(other := tmp_path / "notes")

@@ -1,5 +1,6 @@
 """The folder of a recording or a perception set while it is being written."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ class DatasetFolder(WorkFolder):
         super().__init__(folder, MANIFEST, storage.to_json(manifest))
         try:
             found = storage.read_manifest(self.path, manifest["format"], manifest["version"])
-            storage.check_resumable(folder, found, manifest)
+            self.resume(found, manifest, has_results=os.listdir(self.path) != [MANIFEST])
             self.log = ResultLog(self.path, INDEX, has_files=True)
         except MoonyardError:
             super().close()

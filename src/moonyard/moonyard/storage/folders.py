@@ -138,11 +138,29 @@ class WorkFolder:
         try:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            self.close()
+            self._lock.close()
             raise MoonyardError(f"{path}: is in use by another run. Wait for it to end.") from None
         except OSError:
             pass  # this file system has no locks
         sweep(path)
+
+    def resume(
+        self,
+        found: Mapping[str, Any],
+        wanted: Mapping[str, Any],
+        has_results: bool,
+        ignored_keys: Collection[str] = (),
+    ) -> None:
+        """Raise MoonyardError unless the marker's manifest, `found`, is of the `wanted` job.
+
+        If the earlier attempt saved no results, a corrected command replaces the manifest instead.
+        """
+        if has_results:
+            storage.check_resumable(self.path, found, wanted, ignored_keys)
+        elif self._lock.read() != (content := storage.to_json(wanted)):
+            self._lock.seek(0)
+            self._lock.truncate(self._lock.write(content))
+            self._lock.flush()
 
     def close(self) -> None:
         self._lock.close()
@@ -159,12 +177,8 @@ class RunFolder(WorkFolder):
         try:
             kind, version = settings["format"], settings["version"]
             found = storage.read_manifest(self.path, kind, version, "run.json")
-            if {one.name for one in self.path.iterdir()} <= {"run.json", "tensorboard"}:
-                # The earlier attempt saved nothing, so a corrected command may start again.
-                self._lock.truncate(self._lock.write(storage.to_json(settings)))
-                self._lock.flush()
-            else:
-                storage.check_resumable(path, found, settings, ignored_keys)
+            saved = set(os.listdir(self.path)) - {"run.json", "tensorboard"}
+            self.resume(found, settings, bool(saved), ignored_keys)
         except MoonyardError:
             self.close()
             raise

@@ -39,9 +39,10 @@ class TrainSettings(Config):
     curriculum: str | dict[str, Any] = "none"
     levels: int | None = None
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
-    envs: Annotated[int, Field(ge=1)]
     config: Hyperparameters | None = None
     """Without it, the run uses the first release's networks, and writes a policy.npz."""
+    envs: Annotated[int, Field(ge=1)]
+    """Its default follows from `config`, which comes first so that a refused resume names that."""
 
     @property
     def task(self) -> str:
