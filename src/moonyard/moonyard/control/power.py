@@ -44,8 +44,7 @@ class PowerController(Controller):
         self._rigid_wheels = set(self.robot.drive.wheels if is_rigid else ())
         self._wheel_power = 0.0
         self._panels = [
-            (one.link or model.links[0].name, one.pose, one.area * one.efficiency)
-            for one in system.panels.values()
+            (one.link or model.links[0].name, one.pose, one.gain) for one in system.panels.values()
         ]
 
     def adjust(self, now: Moment, actuation: Actuation) -> None:

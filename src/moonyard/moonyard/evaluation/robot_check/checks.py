@@ -287,10 +287,9 @@ def _check_power(robot: Robot, settled: BodyState, irradiance: float, findings: 
     findings.measure("power drawn at rest, with any lights on", load, "W")
     if load:
         findings.measure("time that the battery lasts then", system.capacity / load, "h")
-    for name, panel in system.panels.items():
-        most = irradiance * panel.area * panel.efficiency
+    for name, pose in robot.part(Power).panel_poses(robot.model, settled).items():
+        most = irradiance * system.panels[name].gain
         findings.measure(f"power of panel {name}, facing the Sun", most, "W")
-        pose = robot.link_pose(panel.link or robot.model.links[0].name, settled) @ panel.pose
         if robot.has("drive") and (pose.rotation[2, 0] < -0.5 or pose.position[2] < 0):
             findings.problems.append(
                 f"Panel '{name}' faces the ground, or is under it. A pitch of -90 faces up."

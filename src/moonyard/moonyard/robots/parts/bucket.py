@@ -11,7 +11,7 @@ from moonyard.config import Config
 from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Body, Model, SoilTool
-from moonyard.robots.parts.part import Control, Part
+from moonyard.robots.parts.part import Part
 from moonyard.robots.sensors import Placement
 from moonyard.state import BodyState
 
@@ -52,7 +52,6 @@ class Bucket(Part):
 
     Settings = BucketSettings
     name, section, noun = "bucket", "bucket", "a bucket"
-    topic = message = ""
 
     @classmethod
     def check_names(cls, settings: BucketSettings, model: Model, report: Report) -> None:
@@ -73,10 +72,6 @@ class Bucket(Part):
             reason = f"should be in m³, and at most {most:.2g} for its width and height."
             report.refuse("bucket.capacity", reason)
         return cls(settings, SoilTool(link, own.pose, own.width, own.height, own.capacity, *angles))
-
-    @property
-    def controls(self) -> tuple[Control, ...]:
-        return ()
 
     def edge(self, model: Model, body: BodyState) -> Pose:
         """Return the pose of the middle of the cutting edge, in the world frame."""

@@ -52,9 +52,9 @@ class Part(ABC):
     """The part in messages, such as "an arm"."""
     Settings: ClassVar[type[Config]]
     """The class that validates the part's top-level keys."""
-    topic: ClassVar[str]
-    """The ROS topic on which it is commanded."""
-    message: ClassVar[str]
+    topic: ClassVar[str] = ""
+    """The ROS topic on which it is commanded, if it has controls."""
+    message: ClassVar[str] = ""
     """The type of that topic: "Twist", "Wrench", "Bool" or "JointState"."""
 
     settings: Any
@@ -93,9 +93,9 @@ class Part(ABC):
         """
 
     @property
-    @abstractmethod
     def controls(self) -> tuple[Control, ...]:
-        """The part's share of the action."""
+        """The part's share of the action. By default it has none."""
+        return ()
 
     @property
     def motors(self) -> Mapping[str, Mode]:

@@ -9,10 +9,12 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from moonyard.config import Config, Share
+from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model, Shape
-from moonyard.robots.parts.part import Control, Part
+from moonyard.robots.parts.part import Part
 from moonyard.robots.sensors import Placement
+from moonyard.state import BodyState
 
 MAX_PANELS = 16
 MAX_SPAN = 10
@@ -34,6 +36,11 @@ class Panel(Placement):
     """The share of the light on its cells that reaches the battery."""
     drawn: bool = False
     """Whether to show it as a square, for a description that has no visual of it."""
+
+    @property
+    def gain(self) -> float:
+        """The power in W that it gives for each W/m² of light."""
+        return self.area * self.efficiency
 
 
 class PowerSystem(Config):
@@ -74,7 +81,6 @@ class Power(Part):
 
     Settings = PowerSettings
     name, section, noun = "power", "power", "a battery"
-    topic = message = ""
 
     @classmethod
     def check_names(cls, settings: PowerSettings, model: Model, report: Report) -> None:
@@ -110,6 +116,8 @@ class Power(Part):
     def system(self) -> PowerSystem:
         return self.settings.power
 
-    @property
-    def controls(self) -> tuple[Control, ...]:
-        return ()
+    def panel_poses(self, model: Model, body: BodyState) -> dict[str, Pose]:
+        """Return each panel's pose in the world frame, by name."""
+        base, posture = model.links[0].name, (body.pose, body.joint_positions)
+        panels = self.system.panels.items()
+        return {k: model.link_pose(one.link or base, *posture) @ one.pose for k, one in panels}

@@ -8,7 +8,7 @@ from pydantic import Field
 from moonyard.config import Config
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.parts.part import Control, Part
+from moonyard.robots.parts.part import Part
 
 
 class Antenna(Config):
@@ -31,7 +31,6 @@ class Radio(Part):
 
     Settings = RadioSettings
     name, section, noun = "radio", "radio", "a radio"
-    topic = message = ""
 
     @classmethod
     def check_names(cls, settings: RadioSettings, model: Model, report: Report) -> None:
@@ -41,7 +40,3 @@ class Radio(Part):
     @classmethod
     def fit(cls, settings: RadioSettings, model: Model, report: Report) -> Self:
         return cls(settings)
-
-    @property
-    def controls(self) -> tuple[Control, ...]:
-        return ()

@@ -73,11 +73,11 @@ class EnergyModel:
         """Return the smallest turn after which the panels give nearly their most, and that in W."""
         world, sun = self._world, self._world.sky.at(time, *body.pose.position[:2]).sun
         power = np.zeros(len(HEADINGS))
-        for pose, gain in _placed(self._robot, body):
+        for name, pose in self._robot.part(Power).panel_poses(self._robot.model, body).items():
             x, y, z = pose.rotation[:, 0]
             level = (x * sun[0] + y * sun[1]) * np.cos(HEADINGS)
             level += (x * sun[1] - y * sun[0]) * np.sin(HEADINGS)
-            power += gain * np.maximum(level + z * sun[2], 0)
+            power += self.system.panels[name].gain * np.maximum(level + z * sun[2], 0)
         turns = ((HEADINGS + math.pi) % math.tau - math.pi)[power >= 0.97 * power.max()]
         light = daylight(world.settings, sun[2]).direct.mean() * world.settings.sun.irradiance
         return float(turns[abs(turns).argmin()]), float(power.max() * light)
@@ -136,15 +136,6 @@ def mapped_height(robot: Robot) -> float:
 
     It is half that of the highest panel, to allow for the shadows of relief that the map lacks.
     """
-    panels = _placed(robot, robot.body("", Pose()).start)
-    top = max((float(pose.position[2]) for pose, _ in panels), default=0.0)
+    poses = robot.part(Power).panel_poses(robot.model, robot.body("", Pose()).start)
+    top = max((float(pose.position[2]) for pose in poses.values()), default=0.0)
     return (top + robot.drive.ride_height) / 2
-
-
-def _placed(robot: Robot, body: BodyState) -> list[tuple[Pose, float]]:
-    """Return each panel's pose in the world, and its area times its efficiency."""
-    base = robot.model.links[0].name
-    return [
-        (robot.link_pose(one.link or base, body) @ one.pose, one.area * one.efficiency)
-        for one in robot.part(Power).system.panels.values()
-    ]
