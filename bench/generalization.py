@@ -63,12 +63,12 @@ def run(training: Training, seed: int, steps: int, episodes: int, out: Path) -> 
         # This policy never trained on those worlds, so it shows how hard they happen to be.
         "reference": ("pretrained", *own_worlds),
         "test": (policy, episodes),
-        "gazebo": (policy, episodes // 4, "--engine", "gazebo"),
+        "gazebo": (policy, episodes, "--engine", "gazebo"),
     }
     if not training.worlds and training.curriculum == "none":
         plans |= {suite: (policy, episodes // 2, "--suite", suite) for suite in SHIFTED}
     scores = {k: score(ENV, agent, folder / k, *rest) for k, (agent, *rest) in plans.items()}
-    return scores | {"transfer": scores["gazebo"] - scores["test"][: episodes // 4]}
+    return scores | {"transfer": scores["gazebo"] - scores["test"]}
 
 
 def estimate(runs: list[Scores], key: str) -> np.ndarray:
