@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,7 +35,10 @@ class SiteFinding(Task):
         """Set the safe sites (k, 3), and the greatest distance at which ground is mapped, in m."""
         self._sites, cover = sites, self.grid.spacing / math.sqrt(2)
         self._map = SensedMap(self.world, self.robot, [self.grid], cover, reach)
-        self._obstacles: np.ndarray | None = None
+
+    @cached_property
+    def _obstacles(self) -> np.ndarray:
+        return self.site_criteria.obstacles(self.world.central)
 
     def safe_site(self, now: Moment) -> np.ndarray:
         return nearest_site(self._sites, now, self.lead)
@@ -52,8 +56,6 @@ class SiteFinding(Task):
         return *super().readings(robot), *progress_readings(robot), Reading("gaps", len(PROBES), 0)
 
     def measure_critic(self, now: Moment) -> list[Any]:
-        if self._obstacles is None:
-            self._obstacles = self.site_criteria.obstacles(self.world.central)
         x, y = around(now.body.pose, self.grid.spacing * PROBES)
         room = gaps(x, y, self.site_criteria.radius, self._obstacles)
         return [*self._with_site(now), progress(self.robot, now, self.time_limit), room]
