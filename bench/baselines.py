@@ -38,7 +38,7 @@ def main(
     episodes: int = 100,
     out: Path = Path("out/baselines"),
 ) -> None:
-    chosen = list(map(load_task, only)) if only else tasks()
+    chosen = list(map(load_task, only)) if only else [spec for spec in tasks() if spec.expert]
     print("| Environment | Episodes | Random | Hand controller | Plain PPO | Expert |")
     print("|---|---:|---|---|---|---|")
     with cores() as pool:

@@ -14,7 +14,7 @@ from typing import Any
 
 import trimesh
 
-from moonyard.engines.gazebo import bindings, sdf
+from moonyard.engines.gazebo import bindings, masks, sdf
 from moonyard.robots import Robot
 from moonyard.state import DEFAULT_RATE, Pose
 from moonyard.storage import xmltree
@@ -44,7 +44,7 @@ def write_world(folder: Path, world: World, robot: Robot, start: Pose) -> None:
             name="rock",
         )
     sdf.add_body(scene, "rover", robot.body("rover", start))
-    sdf.complete_masks(scene)
+    masks.complete(scene)
     joints, drive = sdf.joint_names(robot.model), robot.drive
     options = {
         "wheel_separation": 2 * drive.centres[0, 1],

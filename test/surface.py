@@ -53,8 +53,9 @@ IMPORTABLE = {
     "moonyard.seed": "Seed",
     "moonyard.state": "Moment BodyState Contact Pose",
     "moonyard.tasks": "Navigate Fly SampleCollection PegInHole DebrisCapture Landing Rendezvous "
-    "Push Excavate Traverse NavigateV1 LandingV1 FlyV1 Task Reading HEIGHT_SCAN",
-    "moonyard.tasks.needs": "drive arm rotor thrusters bucket power ground soil free_fall range_sensor",
+    "Push Excavate Traverse Walk NavigateV1 LandingV1 FlyV1 Task Reading HEIGHT_SCAN",
+    "moonyard.tasks.needs": "drive wheels legs arm rotor thrusters bucket power ground soil free_fall "
+    "range_sensor",
     "moonyard.terrain": "Layer Grid",
 }
 MEMBERS = {

@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 import moonyard
 from moonyard.agents.rollout import play
 from support.scenes import make
-from support.tasks import ENV_IDS, brief
+from support.tasks import ENV_IDS, WITH_EXPERTS, brief
 
 QUIET = {"sensing.noise": 0, "sensing.bias": 0, "delay.observation": 0, "sensing.dropout": 0}
 
@@ -37,7 +37,7 @@ def test_the_same_seconds_give_the_same_drive_and_reward_at_any_rate(engine_name
     assert ends[1] == pytest.approx(ends[0], abs=0.01)
 
 
-@pytest.mark.parametrize("name", ENV_IDS)
+@pytest.mark.parametrize("name", WITH_EXPERTS)
 def test_each_expert_also_succeeds_at_25_hz(name):
     with gymnasium.make(
         name, engine="mujoco", overrides={"control.rate": 25, **brief(name)}
@@ -102,12 +102,12 @@ def continuation(env, actions):
 def test_a_saved_state_continues_exactly_on_mujoco(name):
     with gymnasium.make(name, engine="mujoco") as env:
         observation, _ = env.reset(seed=2)
-        expert = moonyard.make_agent("expert", env)
+        agent = moonyard.make_agent("expert" if name in WITH_EXPERTS else "random", env)
         for _ in range(40):
-            observation, *_ = env.step(expert(observation))
+            observation, *_ = env.step(agent(observation))
         saved, actions, latest = env.unwrapped.get_state(), [], observation
         for _ in range(15):
-            actions.append(expert(latest))
+            actions.append(agent(latest))
             latest, *_ = env.step(actions[-1])
         assert np.array_equal(vector(env.unwrapped.set_state(saved)), vector(observation))
         first = continuation(env, actions)

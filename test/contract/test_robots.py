@@ -10,7 +10,7 @@ import moonyard
 from moonyard.agents.rollout import play
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
-from moonyard.sensors.odometry import Odometer
+from moonyard.sensors.odometry import WheelOdometer
 from support.processes import ROOT
 from support.scenes import driving, flat, hold, make, rover
 
@@ -60,7 +60,7 @@ def test_a_drive_gives_the_commanded_motion_and_odometry_agrees(
 ):
     robot, world = load_robot(BUGGY if name == "buggy" else cart(name)), flat()
     engine.reset(world, [rover(world, robot=robot)])
-    odometer = Odometer(robot, Seed(0))
+    odometer = WheelOdometer(robot, Seed(0))
     for _ in range(30):
         odometer.update(body := hold(engine, 0.1, driving(robot, speed, turn_rate)), 0.1)
     measured = (body.linear_velocity @ body.pose.rotation)[0], body.angular_velocity[2]

@@ -11,7 +11,7 @@ from moonyard.envs import EpisodeLoop
 from moonyard.rendering.raycast import cast
 from moonyard.robots import load_robot
 from moonyard.seed import Seed
-from moonyard.sensors.odometry import Odometer
+from moonyard.sensors.odometry import WheelOdometer
 from moonyard.sensors.suite import SensorSuite
 from moonyard.state import BodyState, Moment, Pose
 from moonyard.tasks.built_in.navigate.task import Navigate
@@ -57,7 +57,7 @@ def test_odometry_follows_the_wheels_and_so_misses_their_slip(engine, friction, 
     world = flat(physics__friction=friction)
     episode = EpisodeLoop(engine, world, ROVER, Navigate, ["robot"], [rover(world).pose])
     robot_episode = episode.robot_episodes["robot"]
-    odometer = Odometer(ROVER, robot_episode.seed)
+    odometer = WheelOdometer(ROVER, robot_episode.seed)
     for _ in range(60):
         episode.advance({"robot": ROVER.command(0.4, 0.2)})
         odometer.update(robot_episode.body, 0.1)
@@ -83,7 +83,7 @@ def test_an_imu_on_a_wheel_feels_its_joint(tmp_path):
 @pytest.mark.filterwarnings("ignore:cart.urdf")
 def test_odometrys_twist_is_that_of_a_base_link_which_lies_behind_the_axle(cart):
     world, robot = flat(), load_robot(cart("cart.urdf", "a &amp; b", "base_link"))
-    odometer = Odometer(robot, Seed(0))
+    odometer = WheelOdometer(robot, Seed(0))
     with make_engine("mujoco") as engine:
         engine.reset(world, [rover(world, robot=robot)])
         for _ in range(20):

@@ -11,7 +11,7 @@ import moonyard
 from moonyard.agents.rollout import play
 from moonyard.envs import EpisodeLoop
 from moonyard.robots import load_robot
-from moonyard.sensors.odometry import Odometer
+from moonyard.sensors.odometry import WheelOdometer
 from moonyard.soil.properties import soil_map
 from moonyard.soil.traction import climbed_slopes
 from moonyard.state import Command, Pose
@@ -98,7 +98,7 @@ def test_a_rover_that_crosses_a_slope_drifts_downhill(engine):
 def test_climbing_loads_the_motors_and_odometry_counts_the_slip(engine):
     world = slope(10, soil="lunar", task__min_distance=3)
     episode = EpisodeLoop(engine, world, ROVER, Navigate, ["robot"], [rover(world).pose])
-    odometer = Odometer(ROVER, episode.robot_episodes["robot"].seed, in_soil=True)
+    odometer = WheelOdometer(ROVER, episode.robot_episodes["robot"].seed, in_soil=True)
     for _ in range(40):
         episode.advance({"robot": ROVER.command(0.4, 0)})
         odometer.update(body := episode.robot_episodes["robot"].body, 0.1)
@@ -117,7 +117,7 @@ def test_climbing_loads_the_motors_and_odometry_counts_the_slip(engine):
 def test_a_skid_steer_turns_about_as_commanded_and_its_odometry_agrees(engine):
     world = flat(soil="lunar", task__min_distance=3)
     episode = EpisodeLoop(engine, world, ROVER, Navigate, ["robot"], [rover(world).pose])
-    odometer = Odometer(ROVER, episode.robot_episodes["robot"].seed, in_soil=True)
+    odometer = WheelOdometer(ROVER, episode.robot_episodes["robot"].seed, in_soil=True)
     for _ in range(20):
         episode.advance({"robot": ROVER.command(0, 0.6)})
         odometer.update(body := episode.robot_episodes["robot"].body, 0.1)

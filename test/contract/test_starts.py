@@ -15,19 +15,21 @@ from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stoo
 from support.tasks import ENV_IDS
 
 PAIRINGS = {
-    "Navigate": 64,
-    "Fly": 4,
-    "SampleCollection": 16,
-    "PegInHole": 17,
+    "Navigate": 68,
+    "Fly": 5,
+    "SampleCollection": 17,
+    "PegInHole": 18,
     "DebrisCapture": 2,
-    "Landing": 15,
+    "Landing": 16,
     "Rendezvous": 2,
-    "Push": 64,
-    "Excavate": 13,
+    "Push": 68,
+    "Excavate": 14,
     "Traverse": 1,
+    "Walk": 17,
 }
 """How many pairs of a built-in robot and a preset each task accepts."""
-STARTS_IN_FLIGHT = ("Landing", "Rendezvous")
+NEVER_AT_REST = ("Landing", "Rendezvous", "Walk")
+"""The tasks that start in flight, or on legs that sag and sway until a policy steadies them."""
 
 
 def has_settled(before, after, metres, radians):
@@ -42,11 +44,11 @@ def stay_idle(env, seed):
     """Wait for two seconds, and check that the robot and the props only settle."""
     env.reset(seed=seed)
     first, case = env.unwrapped.now, f"{env.spec.kwargs}, seed {seed}"
-    for _ in range(20):
+    for _ in range(round(2 / first.period)):
         info = env.step(np.zeros(env.action_space.shape, np.float32))[4]
         assert "outcome" not in info, case
     last = env.unwrapped.now
-    if env.spec.name not in STARTS_IN_FLIGHT:
+    if env.spec.name not in NEVER_AT_REST:
         sunk = last.body.wheels.sinkage.max(initial=0)
         # A large rover starts level above the highest ripple, and its suspension then gives way.
         robot = env.unwrapped.robot

@@ -10,7 +10,7 @@ from gymnasium.utils.env_checker import check_env
 
 import moonyard
 from moonyard.agents.rollout import play
-from support.tasks import ENV_IDS, brief
+from support.tasks import ENV_IDS, WITH_EXPERTS, brief
 
 VARIANTS = {
     "Navigate-v0": [{"robot": "rocker_bogie", "scenario": "mars_plains"}],
@@ -60,6 +60,10 @@ def test_random_actions_give_finite_values_that_replay_and_the_checker_passes(en
 
 
 def test_the_expert_succeeds_and_is_paid_for_it(env):
+    if env.spec.id not in WITH_EXPERTS:
+        with pytest.raises(moonyard.MoonyardError, match="has no expert"):
+            moonyard.make_agent("expert", env)
+        return
     rollout = play(env, moonyard.make_agent("expert", env), 2)
     assert rollout.outcome == "success"
     assert rollout.total_reward > 10
@@ -74,10 +78,10 @@ def test_cameras_take_the_place_of_what_is_privileged(name):
     hidden = sum(
         one.size for one in robot_episode.task.readings(robot_episode.robot) if one.privileged
     )
-    assert hidden > 0
+    assert (hidden > 0) != ("Walk" in name)
     assert len(observation["state"]) == len(robot_episode.observe()) - hidden
     cameras = {key.removesuffix("_rgb") for key in observation if key.endswith("_rgb")}
-    assert ("scene" in cameras) == name.endswith("-v0")
+    assert ("scene" in cameras) == (name.endswith("-v0") and "Walk" not in name)
     assert cameras >= {"body", *["wrist"] * ("grip" in robot_episode.robot.controls)}
     for camera in cameras:
         assert len(np.unique(observation[f"{camera}_rgb"])) > 3

@@ -4,6 +4,7 @@ from moonyard.tasks.registry import tasks
 
 TASKS = {spec.name: spec for spec in tasks() if spec.is_built_in}
 ENV_IDS = [spec.env_id for spec in TASKS.values()]
+WITH_EXPERTS = [spec.env_id for spec in TASKS.values() if spec.expert_or_name]
 
 
 def brief(env_id):

@@ -221,7 +221,8 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, more, complai
 
 @pytest.mark.parametrize("env", ENV_IDS)
 def test_every_task_is_recorded_replayed_and_exported(tmp_path, env):
-    short = {"task.time_limit": 0.4} | ({"task.waypoints": 1} if "Fly" in env else {})
+    short = {"task.time_limit": 0.08 if "Walk" in env else 0.4}
+    short |= {"task.waypoints": 1} if "Fly" in env else {}
     dataset, recording = record(tmp_path, 1, env, "random", overrides=short)
     (episode,) = dataset
     with dataset.make_env() as again:

@@ -55,5 +55,6 @@ def test_every_task_has_an_id_suites_an_expert_and_a_page():
     kinds = [entry.task for entry in TASKS.values()]
     versions = (re.fullmatch(r"(\w+?)(?:V(\d))?", kind.__name__).groups("0") for kind in kinds)
     assert [f"moonyard/{name}-v{version}" for name, version in versions] == ENV_IDS
-    assert all(spec.expert and {"validation", "test"} <= {*spec.suites} for spec in TASKS.values())
+    assert all({"validation", "test"} <= {*spec.suites} for spec in TASKS.values())
+    assert [name for name, spec in TASKS.items() if not spec.expert] == ["walk"]
     assert all((ROOT / "docs/tasks" / f"{name}.md").is_file() for name in TASKS)

@@ -7,7 +7,7 @@ import pytest
 import moonyard
 from moonyard.agents.rollout import play
 from moonyard.tasks import Task
-from support.tasks import ENV_IDS, brief
+from support.tasks import WITH_EXPERTS, brief
 
 SEED = 2
 
@@ -25,7 +25,7 @@ class Script:
         return np.clip(self.act(observation), -1, 1).astype(np.float32)
 
 
-@pytest.mark.parametrize("name", ENV_IDS)
+@pytest.mark.parametrize("name", WITH_EXPERTS)
 @pytest.mark.slow
 def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_less(name):
     env = gymnasium.make(name, engine="mujoco", overrides=brief(name))

@@ -13,8 +13,8 @@ from moonyard.pose import Pose, Vector, cross
 
 DEFAULT_RATE = 10.0
 """The rate of control steps and of sensors, in Hz, unless a scenario or a robot file sets one."""
-GROUND, ROCK = "ground", "rock"
-"""What a contact calls the terrain, and any of the world's rocks."""
+GROUND, ROCK, SELF = "ground", "rock", "self"
+"""What a contact calls the terrain, any of the world's rocks, and the robot's own other links."""
 NO_VALUES = np.zeros(0)
 
 Mode = Literal["position", "velocity", "effort"]
@@ -27,7 +27,7 @@ class Contact(NamedTuple):
     link: str
     """The name of the robot's link."""
     other: str
-    """What the link touches: "ground", "rock", or the name of a prop or of another robot."""
+    """What the link touches: "ground", "rock", "self", or the name of a prop or of another robot."""
     position: np.ndarray
     """The point (3,) in the world frame, in m."""
     force: np.ndarray

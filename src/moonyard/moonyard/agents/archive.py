@@ -4,38 +4,15 @@ import io
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from pydantic import ConfigDict, Field
 
 from moonyard import storage
-from moonyard.config import Config
-from moonyard.state import DEFAULT_RATE
+from moonyard.control.policy_header import MAX_BYTES
 
-MAX_BYTES = 200_000_000
 Loaded = TypeVar("Loaded")
 Arrays = dict[str, np.ndarray]
-
-
-class OpenHeader(Config):
-    """A header that ignores unknown keys, since a later release may add optional ones."""
-
-    model_config = ConfigDict(extra="ignore")
-
-
-class HeldActions(OpenHeader):
-    """The part of a header that says for how long a network's actions were held in training."""
-
-    action_repeat: Annotated[int, Field(ge=1, le=50)]
-    """The number of control steps for which each action was held."""
-    control_rate: Annotated[float, Field(ge=1, le=1000)] = DEFAULT_RATE
-    """The rate of those control steps, in Hz."""
-
-    @property
-    def hold(self) -> float:
-        """The seconds for which each action was held."""
-        return self.action_repeat / self.control_rate
 
 
 class Archive(NamedTuple):

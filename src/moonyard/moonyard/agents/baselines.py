@@ -32,8 +32,10 @@ class Straight(Agent):
     """Drives at the goal, whatever lies between."""
 
     def check(self, spec: TaskSpec, task: type[Task], robot: Robot) -> None:
-        if not robot.has("drive"):
-            raise MoonyardError(f"agent: straight needs wheels, and {robot.summary}.")
+        if not robot.is_driven:
+            raise MoonyardError(
+                f"agent: straight needs wheels or a walking policy, and {robot.summary}."
+            )
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         robot_episode = self._robot_episode()

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from moonyard.agents.agent import Agent
-from moonyard.agents.onnx_policy import SENSES
 from moonyard.agents.shipped import AnyPolicy, policy_for
+from moonyard.control.onnx_policy import SENSES
 from moonyard.errors import MoonyardError, suggest
 from moonyard.robots import Robot
+from moonyard.robots.parts import WalkingLegs
 from moonyard.runtime.user_code import describe_user_error, import_object
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import TaskSpec, find_task
@@ -52,7 +53,9 @@ def action_sizes(robot: Robot) -> tuple[int, int]:
 
     A policy for the robot's first part alone, such as its wheels, leaves the others at rest.
     """
-    return next(iter(robot.spans.values())).stop, len(robot.controls)
+    first = next(iter(robot.spans))
+    stop = robot.drive_span.stop if isinstance(first, WalkingLegs) else robot.spans[first].stop
+    return stop, len(robot.controls)
 
 
 def check_policy(policy: AnyPolicy, task: type[Task], robot: Robot) -> None:

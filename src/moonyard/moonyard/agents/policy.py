@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from moonyard.agents.archive import Archive, Arrays, HeldActions
+from moonyard.agents.archive import Archive, Arrays
 from moonyard.agents.lane_features import ACTIONS, lanes
+from moonyard.control.policy_header import HeldActions
 from moonyard.errors import MoonyardError
 from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.built_in.navigate.task import READINGS

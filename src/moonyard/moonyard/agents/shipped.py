@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from moonyard.agents import onnx_policy
-from moonyard.agents.onnx_policy import OnnxPolicy, load_onnx
 from moonyard.agents.policy import Policy, load_archive
+from moonyard.control import onnx_policy
+from moonyard.control.onnx_policy import OnnxPolicy, load_onnx
 from moonyard.errors import MoonyardError
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import find_task, tasks

@@ -57,7 +57,6 @@ def perceive(
     from moonyard.datasets.perception.viewpoints import CameraSampler
     from moonyard.datasets.perception.worker import CaptureSettings
     from moonyard.datasets.splits import SplitFractions
-    from moonyard.robots import load_robot
     from moonyard.tasks.registry import load_task
     from moonyard.world.camera import Lens
 
@@ -66,7 +65,7 @@ def perceive(
     if robot and not env:
         raise MoonyardError("--robot: needs an --env, whose task places it.")
     task = load_task(env) if env else None
-    shown = load_robot(robot or task.robot) if task else None
+    shown = task.load_robot(robot) if task else None
     capture = CaptureSettings(
         views, camera_sampler, craters, shares, min_area, baseline, task, shown
     )

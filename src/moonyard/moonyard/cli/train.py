@@ -71,7 +71,7 @@ def train(
             "use --set or another --config.",
             stacklevel=1,
         )
-    if chosen and minutes and context.get_parameter_source("steps").name == "DEFAULT":  # type: ignore[union-attr]
+    if chosen and minutes and _is_default(context, "steps"):
         steps = sys.maxsize
     asked = {
         "env": spec.env_id,
@@ -86,6 +86,8 @@ def train(
         "envs": envs or default_envs(algorithm, engine, chosen),
         "config": chosen,
     }
+    if chosen and _is_default(context, "curriculum"):
+        asked["curriculum"] = chosen.curriculum
     settings = Document("train").validate(TrainSettings, asked)
     for module in (
         "stable_baselines3",
@@ -118,6 +120,10 @@ def train(
         print(" ", shlex.join(words))
     if status.done < 1:
         raise typer.Exit(130)
+
+
+def _is_default(context: typer.Context, option: str) -> bool:
+    return context.get_parameter_source(option).name == "DEFAULT"  # type: ignore[union-attr]
 
 
 def _report(meter: progress.Meter, status: Any) -> None:

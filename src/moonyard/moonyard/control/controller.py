@@ -1,5 +1,6 @@
 """The base class of the parts' controllers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from moonyard.pose import Vector
@@ -30,6 +31,9 @@ class Controller:
         world: The episode's world.
     """
 
+    inner_period = 0.0
+    """The seconds between two calls of `inner_step`, or 0 if it is never called."""
+
     def __init__(self, robot: Robot, body: Body, world: World) -> None:
         self.robot, self.body, self.world = robot, body, world
         self.period = world.settings.control.period
@@ -52,6 +56,15 @@ class Controller:
 
     def adjust(self, now: Moment, actuation: Actuation) -> None:
         """Change the final targets, which by now include any that were given joint by joint."""
+
+    def inner_step(self, body: BodyState, time: float) -> Mapping[str, float]:
+        """Return new targets for the part's PD motors, which may be within a control step.
+
+        Args:
+            body: The robot's latest state, as the engine gave it.
+            time: The seconds since the reset.
+        """
+        return {}
 
     def report(self, body: BodyState, props: PropStates) -> BodyState:
         """Return the robot's state, completed with what only this controller simulates.

@@ -19,7 +19,8 @@ JAMMED = 100.0
 
 def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     body = robot.body(name, pose)
-    model = body.model if body.anchored or settings.has_soil else with_feet(body.model)
+    is_steady = body.anchored or body.feet or settings.has_soil
+    model = body.model if is_steady else with_feet(body.model)
     body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
     return _with_drawn_wheels(robot, body, settings) if robot.has("drive") else body
 

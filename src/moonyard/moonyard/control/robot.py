@@ -1,6 +1,6 @@
 """The controller of a whole robot, which combines those of its parts."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from moonyard.control.arm import ArmController
@@ -9,26 +9,29 @@ from moonyard.control.controller import Actuation, Controller
 from moonyard.control.drive import DriveController
 from moonyard.control.gripper import GripperController
 from moonyard.control.joints import JointsController
+from moonyard.control.legs import LegsController, WalkingController
 from moonyard.control.lights import LightsController
 from moonyard.control.power import PowerController
 from moonyard.control.radio import RadioController
 from moonyard.control.thrusters import ThrusterController
-from moonyard.robots import Body, Robot
+from moonyard.robots import Body, Robot, parts
 from moonyard.state import BodyState, Command, JointCommand, Moment, PropStates
 from moonyard.world import World
 
-CONTROLLERS: dict[str, type[Controller]] = {
-    "drive": DriveController,
-    "rotor": Autopilot,
-    "thrusters": ThrusterController,
-    "arm": ArmController,
-    "gripper": GripperController,
-    "joints": JointsController,
-    "lights": LightsController,
-    "power": PowerController,
-    "radio": RadioController,
+CONTROLLERS: dict[type[parts.Part], type[Controller]] = {
+    parts.Drive: DriveController,
+    parts.Legs: LegsController,
+    parts.WalkingLegs: WalkingController,
+    parts.Rotor: Autopilot,
+    parts.Thrusters: ThrusterController,
+    parts.Arm: ArmController,
+    parts.Gripper: GripperController,
+    parts.Joints: JointsController,
+    parts.Lights: LightsController,
+    parts.Power: PowerController,
+    parts.Radio: RadioController,
 }
-"""The controller of each part that needs one, by the part's name."""
+"""The controller of each kind of part that needs one."""
 
 
 class RobotController:
@@ -43,11 +46,16 @@ class RobotController:
     def __init__(self, robot: Robot, body: Body, world: World) -> None:
         self._modes, self._delay = robot.motors, world.settings.delay.action
         self._parts = [
-            (CONTROLLERS[part.name](robot, body, world), robot.spans.get(part))
+            (CONTROLLERS[type(part)](robot, body, world), robot.spans.get(part))
             for part in robot.parts
-            if part.name in CONTROLLERS
+            if type(part) in CONTROLLERS
         ]
         self._joints, self._latch = robot.joint_names, ""
+        self._inner = next((one for one, span in self._parts if span and one.inner_period), None)
+        self.inner_period = self._inner.inner_period if self._inner else 0.0
+        """The seconds between two calls of `inner_step`, or 0 if the robot needs none."""
+        self._direct: Collection[str] = ()
+        """The motors that were given targets of their own in this control step."""
 
     def compute_command(self, command: Command, history: Sequence[Moment]) -> Command:
         """Apply the scenario's action delay, and convert the result for the engine.
@@ -79,7 +87,15 @@ class RobotController:
                 actuation.targets[name] = one.target
             else:
                 actuation.others[name] = one
+        self._direct = self._modes if len(due.motors) else due.joints
         return self._adjusted(now, actuation)
+
+    def inner_step(self, body: BodyState, time: float) -> Command:
+        """Return this control step's command, with new targets from a part that has its own rate."""
+        assert self._inner
+        new, last = self._inner.inner_step(body, time), self._actuation
+        last.targets.update(pair for pair in new.items() if pair[0] not in self._direct)
+        return Command(list(last.targets.values()), joints=last.others)
 
     def _switched_off(self, now: Moment, command: Command) -> Command:
         """Return the command of a robot without power. Its motors brake, and a latch stays shut."""
@@ -91,6 +107,7 @@ class RobotController:
     def _adjusted(self, now: Moment, actuation: Actuation) -> Command:
         for controller, _ in self._parts:
             controller.adjust(now, actuation)
+        self._actuation = actuation
         targets, self._latch = list(actuation.targets.values()), actuation.latch
         return Command(targets, actuation.wrench, actuation.latch, joints=actuation.others)
 

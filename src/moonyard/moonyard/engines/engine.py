@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from moonyard.engines.motors import Drives, Motor, drive, motors_of
+from moonyard.engines.motors import Drives, Motors
 from moonyard.engines.reach import reach
 from moonyard.errors import EngineError, MoonyardError, suggest
 from moonyard.robots import Body
@@ -60,7 +60,7 @@ class Engine(ABC):
         self._loose: list[str] = []
         """The names of the props that can move."""
         self._now: tuple[World, State] | None = None
-        self._motors: list[list[Motor]] = []
+        self._motors: list[Motors] = []
         self._updates, self._watch = 0, False
         self.watched: list[list[Sequence[Contact]]] = []
         """Each body's contacts in the physics steps of this control step, if `step` was asked to
@@ -112,6 +112,11 @@ class Engine(ABC):
             EngineError: No episode is running, or the simulator diverged, died or hung. Call
                 `reset` before stepping again.
         """
+        self.begin_step(commands, watch)
+        return self.resume(updates or self._per_step)
+
+    def begin_step(self, commands: Mapping[str, Command], watch: bool = False) -> None:
+        """Do as `step` does, but leave every physics step to `resume`."""
         world, state = self._running()
         checked = self.check(commands)
         drives = self._drives(checked, state, self._period)
@@ -121,7 +126,18 @@ class Engine(ABC):
             self._load_ground(world, state, circles)
         self._apply(checked, drives)
         self._now = world, state
-        return self.resume(updates or self._per_step)
+
+    def retarget(self, commands: Mapping[str, Command]) -> None:
+        """Give the PD motors new targets within a control step. The rest of a command is ignored.
+
+        Raises:
+            MoonyardError: A command is invalid (see `check`).
+            EngineError: No episode is running.
+        """
+        rows = zip(
+            self._motors, self.check(commands), self._running()[1].bodies.values(), strict=True
+        )
+        self._apply_pd([motors.pd(one.command, body, self._period) for motors, one, body in rows])
 
     def resume(self, updates: int) -> State:
         """Take more physics steps of the current control step, and return the state after them.
@@ -208,7 +224,7 @@ class Engine(ABC):
 
     def _drives(self, checked: list[CheckedCommand], state: State, period: float) -> list[Drives]:
         rows = zip(self._motors, checked, state.bodies.values(), strict=True)
-        return [drive(motors, one.command, body, period) for motors, one, body in rows]
+        return [motors.drives(one.command, body, period) for motors, one, body in rows]
 
     @abstractmethod
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
@@ -218,6 +234,10 @@ class Engine(ABC):
             checked: One command for each body, in the order that was given to `reset`.
             drives: What each body's motors do under that command.
         """
+
+    @abstractmethod
+    def _apply_pd(self, rows: Sequence[np.ndarray]) -> None:
+        """Replace each body's `Drives.pd` for the rest of the control step."""
 
     @abstractmethod
     def _run(self, updates: int) -> tuple[Sequence[BodyState], PropStates]:
@@ -258,7 +278,7 @@ class Engine(ABC):
     def _begin(self, world: World, bodies: Sequence[Body], updates: int) -> None:
         self._now, self._bodies = None, {body.name: body for body in bodies}
         self._loose = [prop.name for prop in world.props if not prop.fixed]
-        self._motors = [motors_of(body, world.settings.physics.motor_strength) for body in bodies]
+        self._motors = [Motors(body, world.settings.physics.motor_strength) for body in bodies]
         self._updates, self._per_step = updates, world.settings.updates
         self._period, self._watch, self.watched = world.settings.control.period, False, []
         if world.tiles:

@@ -56,6 +56,9 @@ class RemoteEngine(Engine):
     def _drives(self, checked: list[CheckedCommand], state: State, period: float) -> list[Drives]:
         return []  # The remote simulator converts the commands itself.
 
+    def _apply_pd(self, rows: Any) -> None:
+        raise MoonyardError("engine 'ros' takes one command for each control step.")
+
     def _save(self) -> Any:
         raise MoonyardError(NO_SNAPSHOTS)
 

@@ -19,12 +19,12 @@ from moonyard.envs.observations import Observer
 from moonyard.envs.sampler import MAX_SKIPPED_SEEDS, EpisodeSampler
 from moonyard.envs.saved_state import SavedState
 from moonyard.errors import DrawError, EngineError, MoonyardError, suggest
-from moonyard.robots import Robot, load_robot
+from moonyard.robots import Robot
 from moonyard.robots.sensors import Mounted
 from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.registry import TaskSpec, find_task
 from moonyard.tasks.scenario_check import check_scenario
-from moonyard.tasks.selection import chosen_task
+from moonyard.tasks.selection import chosen_task, with_task_rate
 from moonyard.world import Scenario, World
 
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array"], "render_fps": round(DEFAULT_RATE)}
@@ -93,7 +93,7 @@ class EnvCore:
         self.render_mode, self.action_repeat = render_mode, action_repeat
         self.names = robot_names(robots)
         self.spec = spec = find_task(task)
-        self.robot = robot if isinstance(robot, Robot) else load_robot(robot or spec.robot)
+        self.robot = spec.load_robot(robot)
         self.engine = make_engine(engine or default_engine(), **engine_options)
         try:
             if remote := self._remote():
@@ -103,7 +103,8 @@ class EnvCore:
                 scenario = scenario or remote.own_scenario()
             scenario = scenario or spec.scenario
             chosen = scenario if isinstance(scenario, Scenario) else Scenario.load(scenario)
-            self.scenario = chosen.overridden({} if overrides is None else overrides)
+            chosen = chosen.overridden({} if overrides is None else overrides)
+            self.scenario = with_task_rate(spec.task, chosen)
             self.task = chosen_task(spec.task, self.scenario.document)
             camera_observer = CameraObserver.of(
                 self.robot, observations, cameras, image_size, self.task.scene_camera

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from moonyard.control import RobotController
 from moonyard.control.randomized_body import build_body, raised_start
 from moonyard.engines.engine import Engine
@@ -49,7 +51,7 @@ class EpisodeLoop:
         """`sampled` holds the sensors that will be read at their own rates."""
         if len(starts) not in (0, len(names)):
             raise MoonyardError(f"starts: give 0 or {len(names)} poses, not {len(starts)}.")
-        world = world.refined(task.max_physics_step)
+        world = world.refined(min(task.max_physics_step, robot.max_physics_step))
         settings = world.settings
         check_fit(task, robot, settings, len(names))
         for start in starts:
@@ -73,6 +75,11 @@ class EpisodeLoop:
         self.period, self._updates = settings.control.period, settings.updates
         self.stride = timing.stride(sampled, settings)
         """The number of physics steps in one tick, after which the sensors get a state."""
+        inner = self._controllers[names[0]].inner_period
+        self._inner = max(round(inner / settings.physics.step), 1) if inner else 0
+        """The number of physics steps between the controllers' inner steps, or 0 for none."""
+        self._simulated = 0
+        """The number of physics steps since the reset."""
         self.state = engine.reset(self.world, self.bodies)
         self.ground = engine.ground
         self.robot_episodes: dict[str, RobotEpisode] = {}
@@ -85,7 +92,7 @@ class EpisodeLoop:
             self.robot_episodes[name] = RobotEpisode(robot, robot_task, seed, sensors, noise)
         self._record({}, False)
         if isinstance(engine, RemoteEngine):  # Its simulator controls the robots from here on.
-            self._controllers = {}
+            self._controllers, self._inner = {}, 0
 
     def advance(self, commands: Mapping[str, Command], steps: int = 1) -> None:
         """Hold the commands for some control steps, or until every robot has finished."""
@@ -109,18 +116,36 @@ class EpisodeLoop:
         computed, watch = dict(commands), False
         # A remote engine's simulator has the controllers, and watches for brief contacts itself.
         for name, controller in self._controllers.items():
-            history = episodes[name].history
-            computed[name] = controller.compute_command(commands.get(name, BRAKE), history)
-            watch = watch or episodes[name].task.may_touch(history[-1])
-        self.state = self.engine.step(computed, self.stride, watch)
+            task, history = episodes[name].task, episodes[name].history
+            command = commands.get(name, BRAKE)
+            if (wrench := task.disturbance(history[-1])) is not None:
+                command = replace(command, wrench=np.add(command.wrench, wrench))
+            computed[name] = controller.compute_command(command, history)
+            watch = watch or task.may_touch(history[-1])
+        self.engine.begin_step(computed, watch)
+        self._tick()
         for _ in range(self.stride, self._updates, self.stride):
             bodies = self._with_lights()
             for name, robot_episode in episodes.items():
                 robot_episode.samples.append(self._moment(name, bodies, commands))
             yield
-            self.state = self.engine.resume(self.stride)
+            self._tick()
         self._record(commands, repeated)
         yield
+
+    def _tick(self) -> None:
+        """Take the physics steps of one tick, with any inner steps of the controllers among them."""
+        if not self._inner:
+            self.state = self.engine.resume(self.stride)
+            return
+        end = self._simulated + self.stride
+        while self._simulated < end:
+            if not (late := self._simulated % self._inner):
+                bodies, time = self.state.bodies, self.state.time
+                pairs = self._controllers.items()
+                self.engine.retarget({k: one.inner_step(bodies[k], time) for k, one in pairs})
+            updates = min(end - self._simulated, self._inner - late)
+            self.state, self._simulated = self.engine.resume(updates), self._simulated + updates
 
     def _with_lights(self) -> Mapping[str, BodyState]:
         """Return the engine's bodies within a control step, with the lights as it began."""

@@ -56,7 +56,7 @@ class RobotEpisode:
 
     @property
     def truncated(self) -> bool:
-        return self.outcome == "timeout"
+        return self.outcome in self.task.truncations
 
     @property
     def terminated(self) -> bool:

@@ -1,6 +1,7 @@
-"""Forward and differential inverse kinematics of a serial chain."""
+"""Forward and differential inverse kinematics of serial chains."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -94,6 +95,53 @@ class Chain:
             row["low"], row["high"] = joint.limits
         table[-1]["origin"] = *self.offsets[-1].position, *self.offsets[-1].orientation
         return table
+
+
+@dataclass(frozen=True, eq=False)
+class Chains:
+    """Several chains of one model, such as its legs, which are evaluated together."""
+
+    each: tuple[Chain, ...]
+    rows: tuple[np.ndarray, ...]
+    """The indices of each chain's joints in a `BodyState`'s joint arrays."""
+
+    @classmethod
+    def of(cls, model: Model, tools: Sequence[tuple[str, Pose]]) -> Self:
+        """Return the chains to some frames, each given as a link and an offset from it."""
+        chains = tuple(Chain.of(model, link, offset) for link, offset in tools)
+        return cls(chains, tuple(np.array(model.rows(j.name for j in c.joints)) for c in chains))
+
+    def motions(self, positions: np.ndarray, velocities: np.ndarray) -> np.ndarray:
+        """Return each tool's position, linear velocity and angular velocity (k, 9).
+
+        They are relative to the base and along its axes, for the state of every movable joint.
+        """
+        return _motions(*self._tables, positions, velocities)
+
+    @cached_property
+    def _tables(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        table = np.concatenate([chain._table for chain in self.each])
+        return table, np.array(list(map(len, self.rows))), np.concatenate(self.rows)
+
+
+@compiled
+def _motions(
+    table: np.ndarray,
+    counts: np.ndarray,
+    rows: np.ndarray,
+    positions: np.ndarray,
+    velocities: np.ndarray,
+) -> np.ndarray:
+    motions, first = np.zeros((len(counts), 9)), 0
+    for chain, count in enumerate(counts):
+        own, joints = table[first + chain :][: count + 1], rows[first:][:count]
+        put(motions[chain], get(_frames(own, positions[joints])[-1]))
+        jacobian = _jacobian(own, positions[joints])
+        for k, joint in enumerate(joints):
+            for axis in range(6):
+                motions[chain, 3 + axis] += jacobian[axis, k] * velocities[joint]
+        first += count
+    return motions
 
 
 @compiled

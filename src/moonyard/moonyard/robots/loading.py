@@ -18,7 +18,7 @@ from moonyard.robots.description.inertia import with_masses
 from moonyard.robots.description.reading import load_description
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.parts import Bucket, Drive, Gripper, Joints, Part
+from moonyard.robots.parts import Bucket, Gripper, Joints, Locomotion, Part
 from moonyard.robots.robot import Robot
 from moonyard.robots.robot_file import (
     BUILT_IN,
@@ -66,9 +66,9 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
 
 
 def load_rover(source: str | os.PathLike[str]) -> Robot:
-    """Load a robot as `load_robot` does, and raise MoonyardError unless it has wheels."""
+    """Load a robot as `load_robot` does, and raise MoonyardError unless it has wheels or legs."""
     robot = load_robot(source)
-    robot.part(Drive)
+    robot.part(Locomotion)  # type: ignore[type-abstract]
     return robot
 
 

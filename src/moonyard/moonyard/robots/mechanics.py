@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.pose import Vector
+
 
 class Inertial(NamedTuple):
     """The mass properties of links treated as one rigid body, in the base frame."""
@@ -29,3 +31,21 @@ class Latch(NamedTuple):
     force: float
     """The maximum holding force, in N."""
     torque: float
+
+
+class Gains(NamedTuple):
+    """The gains of a motor that follows a PD law, in N·m/rad and N·m·s/rad."""
+
+    stiffness: float
+    damping: float
+
+
+class Foot(NamedTuple):
+    """The sphere at the end of a leg."""
+
+    link: str
+    centre: Vector
+    """The centre, in the frame of the link."""
+    radius: float
+    mass: float
+    """The least mass that a force on it meets while the leg's joints are free, in kg."""

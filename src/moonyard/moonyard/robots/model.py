@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from moonyard.pose import Pose, Vector
-from moonyard.robots.mechanics import Differential, Inertial, Latch
+from moonyard.robots.mechanics import Differential, Foot, Gains, Inertial, Latch
 from moonyard.robots.meshes import mesh_vertices
 from moonyard.state import BodyState, Mode
 
@@ -354,6 +354,17 @@ class Body:
     """The initial velocity of the base: linear, then angular, along the world's axes."""
     joint_velocities: tuple[float, ...] = ()
     """The initial velocities of the movable joints. Empty means all zeros."""
+    gains: Mapping[str, Gains] = field(default_factory=dict)
+    """The gains of each motor that follows a PD law, in the order of `motors`."""
+    feet: tuple[Foot, ...] = ()
+    overlapping: frozenset[frozenset[str]] | None = None
+    """With None, the body's links pass through each other. Otherwise they collide, except for these
+    pairs, and the two links of each joint."""
+
+    @cached_property
+    def servos(self) -> tuple[str, ...]:
+        """The motors that are ideal servos, and so have no `gains`."""
+        return tuple(name for name in self.motors if name not in self.gains)
 
     @cached_property
     def inertial(self) -> Inertial:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -13,7 +13,18 @@ from moonyard.pose import Pose
 from moonyard.robots.digest import robot_digest
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Model
-from moonyard.robots.parts import Arm, Drive, Gripper, Joints, Part, Rotor, Thrusters
+from moonyard.robots.parts import (
+    Arm,
+    Drive,
+    Gripper,
+    Joints,
+    Legs,
+    Locomotion,
+    Part,
+    Rotor,
+    Thrusters,
+    WalkingLegs,
+)
 from moonyard.robots.parts.part import Control
 from moonyard.robots.settings import RobotSettings
 from moonyard.state import BodyState, Command, Mode
@@ -49,7 +60,7 @@ class Robot:
 
     def part(self, kind: type[Kind]) -> Kind:
         """Return one of the robot's parts, or raise MoonyardError if it has none of that kind."""
-        found: Any = next((part for part in self.parts if part.name == kind.name), None)
+        found = next((part for part in self.parts if isinstance(part, kind)), None)
         if found is None:
             raise MoonyardError(f"robot: this needs {kind.noun}, and {self.summary}.")
         return found
@@ -58,6 +69,24 @@ class Robot:
     def summary(self) -> str:
         """A clause for messages, such as "rover has wheels"."""
         return f"{self.source} has {' and '.join(part.noun for part in self.parts)}"
+
+    @cached_property
+    def is_mobile(self) -> bool:
+        """Whether the robot has wheels or legs."""
+        return any(isinstance(part, Locomotion) for part in self.parts)
+
+    @cached_property
+    def is_driven(self) -> bool:
+        """Whether it has wheels or a walking policy, which take a speed and a turn rate."""
+        return any(isinstance(part, Drive | WalkingLegs) for part in self.parts)
+
+    @cached_property
+    def locomotion(self) -> Locomotion:
+        return self.part(Locomotion)  # type: ignore[type-abstract]
+
+    @cached_property
+    def legs(self) -> Legs:
+        return self.part(Legs)
 
     @cached_property
     def drive(self) -> Drive:
@@ -168,6 +197,24 @@ class Robot:
             f"the agent needs the controls of a {name}, but {self.source} takes {controls}. Remove "
             "the `control` keys of that part's joints, or choose another agent."
         )
+
+    @cached_property
+    def drive_span(self) -> slice:
+        """Where the speed and the turn rate are in an action. Raises MoonyardError if it has none."""
+        start = self.span(self.locomotion.name if self.is_driven else "drive").start
+        return slice(start, start + 2)
+
+    def with_direct_legs(self) -> "Robot":
+        """Return the robot without its walking policy, so that any legs take joint targets."""
+        if not (self.has("legs") and self.is_driven):
+            return self
+        direct = self.legs.without_policy()
+        return replace(self, parts=tuple(direct if p is self.legs else p for p in self.parts))
+
+    @cached_property
+    def max_physics_step(self) -> float:
+        """The longest physics step at which the robot can be simulated, in seconds."""
+        return min(part.max_physics_step for part in self.parts)
 
     def body(self, name: str, pose: Pose) -> Body:
         """Return the nominal body for an engine to simulate, before any randomization.

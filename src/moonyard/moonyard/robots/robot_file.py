@@ -14,7 +14,7 @@ from moonyard.robots.settings import RobotSettings
 
 BUILT_IN = Path(__file__).parent / "built_in"
 SECTIONS = tuple(dict.fromkeys(kind.section for kind in PARTS))
-CARRIERS = ("drive", "rotor", "propulsion")
+CARRIERS = ("drive", "legs", "rotor", "propulsion")
 """The sections that move a robot's base, which an arm then cannot have anchored."""
 
 PartSettings = dict[type[Part], Any]
@@ -36,7 +36,11 @@ def read_robot_file(path: Path) -> Document:
         reason = f"should be a built-in robot, not {shown(name)}. {suggest(name, robots())}"
         raise document.error("extends", reason)
     parent = read_robot_file(BUILT_IN / name / "robot.yaml")
-    parent = parent.overridden({"model": BUILT_IN / name / parent.tree["model"]})
+    files = {
+        "model": parent.tree["model"],
+        "legs.policy": parent.tree.get("legs", {}).get("policy"),
+    }
+    parent = parent.overridden({k: BUILT_IN / name / file for k, file in files.items() if file})
     merged = parent.overlaid(replace(document, tree=tree))
     removed = {key for key in SECTIONS if key in tree and tree[key] is None}
     return replace(merged, tree={k: v for k, v in merged.tree.items() if k not in removed})
@@ -75,6 +79,8 @@ def _check_known(tree: Mapping[str, Any], kinds: list[type[Part]], report: Repor
     for key in unknown:
         remedy = key_remedy(str(key), [*RobotSettings.model_fields, *owners])
         report.refuse(str(key), f"unknown key. {remedy}")
+    if "drive" in tree and "legs" in tree:
+        report.refuse("legs", "cannot be on a robot with `drive`. List its wheels under `joints`.")
     if not kinds and not unknown:
         report.refuse("drive", f"is missing. A robot needs at least one of: {', '.join(SECTIONS)}.")
     for key in (key for key in tree if kinds and key not in usable and key in owners):

@@ -5,10 +5,14 @@ from moonyard.robots.parts import Part
 
 
 def command_topics(robot: Robot) -> dict[Part, str]:
-    """Return the topic of each part that has controls. A name that is taken gets a prefix."""
+    """Return the topic of each part that has controls. A name that is taken gets a prefix.
+
+    Parts that are commanded joint by joint share their topic, since each message names its joints.
+    """
     topics: dict[Part, str] = {}
     for part in robot.spans:
-        topics[part] = f"{part.name}/{part.topic}" if part.topic in topics.values() else part.topic
+        is_taken = part.topic in topics.values() and part.message != "JointState"
+        topics[part] = f"{part.name}/{part.topic}" if is_taken else part.topic
     return topics
 
 

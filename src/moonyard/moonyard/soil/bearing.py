@@ -49,12 +49,14 @@ LINK = np.dtype(
         ("centre", "f8", 3),
         ("inverse_inertia", "f8", (3, 3)),
         ("body_mass", "f8"),
-        ("is_tool", "i8"),  # A tool needs its motion at every step.
+        ("is_tool", "i8"),  # A tool needs its motion at every step,
+        ("is_foot", "i8"),  # and so does the end of a leg.
         ("learning", "f8"),  # The share of the error in `carried` that one step removes.
         # The rest is its state.
         ("carried", "f8", (2, 3)),  # The estimated force and torque that other links lay on it.
         ("setback", "f8", 3),  # How far from a tool's points they meet the floor of its cut.
         ("unprinted", "f8"),  # How far it has moved since it was last printed.
+        ("deepest", "f8", 10),  # A foot's pose and centre at its deepest, since it was printed.
         ("has_waited", "i8"),  # Whether it has moved unseen since its points' depths were found.
         ("wait", "i8"),  # The steps for which it cannot reach the ground.
     ]

@@ -99,9 +99,13 @@ class _Builder:
                 for shape in link.collisions
                 if shape.touches != "objects"
             ]
-            inertial, borne = supported(body, anchor, inertial, feet.get(anchor))
-            inertial = Inertial(scale * inertial.mass, inertial.centre, scale * inertial.inertia)
             offsets = {link.name: offset for link, offset in links}
+            if foot := next((one for one in body.feet if one.link in offsets), None):
+                centre = offsets[foot.link].transform(np.array(foot.centre, float))
+                inertial, borne = Inertial(foot.mass, centre, inertial.inertia), 0.0
+            else:
+                inertial, borne = supported(body, anchor, inertial, feet.get(anchor))
+            inertial = Inertial(scale * inertial.mass, inertial.centre, scale * inertial.inertia)
             if digs := body.tool if body.tool and body.tool.link in offsets else None:
                 tool, edge = len(self._rows[TOOL]), offsets[digs.link] @ digs.pose
                 owner = self._owner(index, digs.link)
@@ -109,7 +113,8 @@ class _Builder:
                 colliders = with_tool(colliders, digs, edge, owner)
             if colliders:
                 masses = scale * model.mass, scale * borne
-                self.add_link((index, anchor), inertial, colliders, *masses, is_tool=bool(digs))
+                kinds = {"is_tool": bool(digs), "is_foot": bool(foot)}
+                self.add_link((index, anchor), inertial, colliders, *masses, **kinds)
         model = self._add_wheels(index, body, scale) if body.wheels else model
         names = tuple(wheel.joint for wheel in body.wheels)
         self._members.append(Member(names, slice(first, first + len(names)), tool))
@@ -125,8 +130,12 @@ class _Builder:
         body_mass: float,
         borne: float = 0.0,
         is_tool: bool = False,
+        is_foot: bool = False,
     ) -> None:
-        """Add a link. `borne` is the mass that it is expected to carry besides its own."""
+        """Add a link. `borne` is the mass that it is expected to carry besides its own.
+
+        The load on a leg's foot changes with every step, and so is not estimated.
+        """
         points, shapes, reach = self._point_count, len(self._rows[SHAPE]), 0.0
         for (centres, areas, planes, radius, cuts), friction, owner in colliders:
             own = {"centre": centres, "areas": areas, "radius": radius, "friction": friction}
@@ -147,7 +156,7 @@ class _Builder:
         mass = max(inertial.mass, 1e-6)
         # An estimate that changed faster than this would set the whole robot swinging.
         steps = 5 * (mass + borne if borne else body_mass) / mass
-        learning = 1 / max(SETTLING, steps) if body_mass > 1.001 * mass else 0.0
+        learning = 1 / max(SETTLING, steps) if body_mass > 1.001 * mass and not is_foot else 0.0
         record = _records(
             LINK,
             points=(points, self._point_count),
@@ -158,6 +167,7 @@ class _Builder:
             inverse_inertia=inverse_inertia(inertial),
             body_mass=body_mass,
             is_tool=is_tool,
+            is_foot=is_foot,
             learning=learning,
             carried=((0, 0, -borne * self._gravity), (0, 0, 0)),
         )

@@ -101,7 +101,7 @@ def _free_joints(body: Body, link: str) -> list[Joint]:
         joint
         for joint in body.model.ancestry(link)
         if joint.kind != "fixed"
-        and (joint.name not in body.motors or body.modes.get(joint.name) == "effort")
+        and (joint.name not in body.servos or body.modes.get(joint.name) == "effort")
     ]
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from moonyard.runtime.compiled import Boxed, compiled, exact_kernel
-from moonyard.runtime.vectors import get, norm, put
+from moonyard.runtime.vectors import add, get, norm, put, rotated
 from moonyard.soil.bearing import bearing_force
 from moonyard.soil.digging import tool_force
 from moonyard.soil.imprints import DEEPER, leave_print
@@ -148,6 +148,9 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
             link.wait, link.has_waited = link.wait - 1, 1
         elif link.points[1] > link.points[0]:
             gap = bearing_force(surface, soil, link, arrays.points, motion, wrenches[k], step)
+            if link.is_foot:
+                _print_foot(surface, arrays, link, motion, gap)
+                continue
             speed = norm(get(motion, 7)) + link.reach * norm(get(motion, 10))
             if not gap:
                 link.unprinted += step * (speed / (CELL / 2) + max(-motion[9], 0.0) / DEEPER)
@@ -158,6 +161,27 @@ def step_soil(arrays: Arrays, surface: Surface) -> None:
                 for shape in range(link.shapes[0], link.shapes[1]):
                     leave_print(surface, arrays.shapes[shape], arrays.points, arrays.planes, motion)
     relax(surface, c[8], step)
+
+
+@exact_kernel
+def _print_foot(
+    surface: Surface, arrays: Arrays, link: Any, motion: np.ndarray, gap: float
+) -> None:
+    """Print a foot where it was deepest, once it has left that place.
+
+    Printing it as it sinks would take longer than all the rest of a step, since the walls of so
+    small a hole slide in each time.
+    """
+    centre, deepest = add(get(motion), rotated(motion, get(link.centre), 1.0)), link.deepest
+    if link.unprinted and (gap or norm(add(centre, get(deepest, 7), -1.0)) > 2 * CELL):
+        link.unprinted = 0.0
+        for shape in range(link.shapes[0], link.shapes[1]):
+            leave_print(surface, arrays.shapes[shape], arrays.points, arrays.planes, deepest)
+    if not gap and (not link.unprinted or centre[2] < deepest[9]):
+        link.unprinted = 1.0
+        for k in range(7):
+            deepest[k] = motion[k]
+        put(deepest[7:], centre)
 
 
 @compiled

@@ -43,9 +43,12 @@ def slope_limits(world: World, robot: Robot, x: np.ndarray, y: np.ndarray) -> An
 
 
 def slope_limit_at(robot: Robot, settings: Settings, looseness: Any) -> Any:
-    """Return the same limit for soil of some looseness, which is 0 for the usual soil."""
-    own = robot.drive.limits.slope
-    if not settings.has_soil:
+    """Return the same limit for soil of some looseness, which is 0 for the usual soil.
+
+    Soil lowers it only for wheels.
+    """
+    own = robot.locomotion.limits.slope
+    if not (settings.has_soil and robot.has("drive")):
         return own
     slopes = climbed_slopes(robot, settings, np.linspace(0.1, MAX_SLIP, 6), LOOSENESSES)
     limits = np.minimum(np.maximum(slopes.max(axis=1), LEAST_SLOPE), own).round(6)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from moonyard.tasks.built_in.rendezvous.task import Rendezvous
     from moonyard.tasks.built_in.sample_collection.task import SampleCollection
     from moonyard.tasks.built_in.traverse.task import Traverse
+    from moonyard.tasks.built_in.walk.task import Walk
     from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
     from moonyard.tasks.readings import Reading
 
@@ -43,6 +44,7 @@ __all__ = [
     "SampleCollection",
     "Task",
     "Traverse",
+    "Walk",
 ]
 
 

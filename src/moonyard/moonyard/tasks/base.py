@@ -14,11 +14,11 @@ from gymnasium.spaces import Box
 from moonyard.config import Document
 from moonyard.config.values import SizeLimit, plain
 from moonyard.errors import MoonyardError
-from moonyard.pose import Pose
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.seed import Seed
 from moonyard.soil.ground import DeformableGround
-from moonyard.state import Moment
+from moonyard.state import DEFAULT_RATE, Moment
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
@@ -63,6 +63,10 @@ class Task(ABC):
     """Whether `goal` follows a moving object. A ROS 2 stack then gets only its first value."""
     max_physics_step: ClassVar[float] = math.inf
     """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
+    control_rate: ClassVar[float] = DEFAULT_RATE
+    """The rate of control steps in Hz, for a scenario that sets no `control.rate`."""
+    truncations: ClassVar[tuple[str, ...]] = ("timeout",)
+    """The outcomes that truncate an episode. Every other one terminates it."""
     bound: ClassVar[float] = 100.0
     """Every value of an observation is clipped to plus or minus this bound."""
     grids: ClassVar[Mapping[str, tuple[int, int]]] = MappingProxyType({"height_scan": SCAN_SHAPE})
@@ -120,6 +124,11 @@ class Task(ABC):
             )
         if not hasattr(self, "goal"):
             self.goal = np.array(self.start.position)
+
+    @classmethod
+    def prepare_robot(cls, robot: Robot) -> Robot:
+        """Return the robot as this task takes it. The default leaves it as it was loaded."""
+        return robot
 
     @abstractmethod
     def set_up(self, seed: Seed, others: Sequence["Task"]) -> None:
@@ -226,6 +235,14 @@ class Task(ABC):
         """
         return False
 
+    def disturbance(self, now: Moment) -> Vector | None:
+        """Return a wrench that pushes the robot during the next control step. The default is None.
+
+        It is a force in N and a torque in N·m at the base's origin, along the world's axes. This is
+        called once before each control step.
+        """
+        return None
+
     def pose_on_ground(self, x: float, y: float, heading: float = 0.0) -> Pose:
         """Return the world-frame pose in which the robot stands on the ground at a position.
 
@@ -233,7 +250,7 @@ class Task(ABC):
             x, y: The position, in metres from the centre of the world.
             heading: The yaw, in radians anticlockwise from +x.
         """
-        if self.robot.has("drive"):
+        if self.robot.is_mobile:
             return surface.pose_on_ground(self.world, self.robot, x, y, heading)
         return sites.standing_pose(self.world, self.robot, x, y, heading)
 
@@ -329,9 +346,9 @@ class Task(ABC):
         return replace(self.world, props=(*self.world.props, *added)) if added else self.world
 
     def _rover(self, method: str) -> Robot:
-        """Return the robot, or raise MoonyardError naming `method` if it has no wheels."""
-        if not self.robot.has("drive"):
-            raise MoonyardError(f"{method} needs wheels, and {self.robot.summary}.")
+        """Return the robot, or raise MoonyardError naming `method` without wheels or legs."""
+        if not self.robot.is_mobile:
+            raise MoonyardError(f"{method} needs wheels or legs, and {self.robot.summary}.")
         return self.robot
 
     @property
@@ -374,7 +391,7 @@ class Task(ABC):
         return bounded(values, error, self.bound)
 
     def outcome(self, history: Sequence[Moment]) -> str | None:
-        """Return the episode's outcome, or None. "timeout" truncates, and all others terminate."""
+        """Return the episode's outcome, or None."""
         late = history[-1].time > self.time_limit - 1e-6
         outcome = self.judge(history)
         if outcome and not isinstance(outcome, str):

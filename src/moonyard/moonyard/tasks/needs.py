@@ -7,7 +7,7 @@ or else text that completes the sentence "The task needs ...".
 from collections.abc import Callable
 
 from moonyard.robots import Robot
-from moonyard.robots.parts import Arm, Bucket, Drive, Part, Rotor, Thrusters
+from moonyard.robots.parts import Arm, Bucket, Drive, Legs, Part, Rotor, Thrusters
 from moonyard.tasks.ground.visibility import range_sensors
 from moonyard.world.settings import Settings
 
@@ -26,10 +26,19 @@ def _part(kind: type[Part]) -> Need:
     return need
 
 
-drive, arm, rotor, thrusters = _part(Drive), _part(Arm), _part(Rotor), _part(Thrusters)
-"""Requirements that the robot has wheels, an arm, a rotor or thrusters, respectively."""
+wheels, legs = _part(Drive), _part(Legs)
+"""Requirements that the robot has wheels or legs, respectively."""
+arm, rotor, thrusters = _part(Arm), _part(Rotor), _part(Thrusters)
+"""Requirements that the robot has an arm, a rotor or thrusters, respectively."""
 bucket = _part(Bucket)
 """The requirement that the robot has a bucket or a blade."""
+
+
+def drive(robot: Robot, settings: Settings) -> str | None:
+    """Require a robot that takes a speed and a turn rate: on wheels, or with a walking policy."""
+    if robot.has("legs") and not robot.is_driven:
+        return f"wheels or a walking policy, and {robot.source} has no `legs.policy`"
+    return None if robot.is_driven else wheels(robot, settings)
 
 
 def power(robot: Robot, _: Settings) -> str | None:

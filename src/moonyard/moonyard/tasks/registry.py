@@ -22,6 +22,7 @@ from moonyard.errors import MoonyardError, shown, suggest
 from moonyard.runtime.user_code import import_object, import_user_module, module_digest
 
 if TYPE_CHECKING:
+    from moonyard.robots import Robot
     from moonyard.tasks.base import Task
 
 BUILT_IN = "moonyard.tasks.built_in"
@@ -70,6 +71,13 @@ class TaskSpec:
             built_in = {one.task: one for one in tasks() if one.is_built_in}
             return next((built_in[k].expert for k in self.task.__mro__ if k in built_in), None)
         return _resolved(self.expert_or_name)
+
+    def load_robot(self, source: "Source | Robot | None" = None) -> "Robot":
+        """Return a robot as the task takes it. By default it is the task's own."""
+        from moonyard.robots import Robot, load_robot  # which are slow to import
+
+        robot = source if isinstance(source, Robot) else load_robot(source or self.robot)
+        return self.task.prepare_robot(robot)
 
     def launch_argument(self) -> str:
         """Return the value for the ROS 2 nodes' `task` parameter."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from moonyard.control.legs import walking_policy
 from moonyard.control.randomized_body import build_body
 from moonyard.errors import MoonyardError
 from moonyard.pose import Pose
@@ -59,6 +60,8 @@ def check_scenario(
     if robot.has("drive"):
         _warn_of_stalling(robot, draws)
         _warn_of_tipping(robot, draws)
+    elif robot.is_driven:
+        walking_policy(robot)
     return draws[0]
 
 

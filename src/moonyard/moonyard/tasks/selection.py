@@ -8,8 +8,10 @@ from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.user_code import import_object
 from moonyard.sensors.timing import check_rates
+from moonyard.state import DEFAULT_RATE
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import tasks
+from moonyard.world import Scenario
 from moonyard.world.settings import Settings
 
 
@@ -28,6 +30,13 @@ def chosen_task(base: type[Task], scenario: Document) -> type[Task]:
             raise scenario.error("task.type", f"should name a subclass of {parent}.")
     scenario.check(task.Settings, "task")
     return task
+
+
+def with_task_rate(task: type[Task], scenario: Scenario) -> Scenario:
+    """Return a scenario with the task's `control_rate`, unless it sets a rate of its own."""
+    if task.control_rate == DEFAULT_RATE or "rate" in scenario.document.tree.get("control", {}):
+        return scenario
+    return scenario.overridden({"control.rate": task.control_rate}, task.__name__)
 
 
 def check_task_keys(scenario: Document) -> None:
@@ -61,6 +70,7 @@ def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 
         raise MoonyardError(
             f"fault.kind: is of a wheel, and {robot.source} has none. Set it to none."
         )
-    check_rates(robot, settings, min(settings.physics.step, task.max_physics_step))
+    step = min(settings.physics.step, task.max_physics_step, robot.max_physics_step)
+    check_rates(robot, settings, step)
     if robots > 1 and not task.shared:
         raise MoonyardError(f"robots: {task.__name__} is for one robot in a world, not {robots}.")

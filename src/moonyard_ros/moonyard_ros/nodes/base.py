@@ -23,7 +23,7 @@ from rclpy.timer import Timer
 from moonyard.errors import EngineError, MoonyardError, describe
 from moonyard.runtime.processes import when_orphaned
 from moonyard.tasks.registry import load_task
-from moonyard.tasks.selection import chosen_task
+from moonyard.tasks.selection import chosen_task, with_task_rate
 from moonyard.world import Scenario
 from moonyard_ros.launch.processes import DISCOVERY, PARENT
 from moonyard_ros.launch.shm_cleanup import adopt_segments
@@ -56,11 +56,16 @@ class InstanceNode(Node):
         self.spec = load_task(self.declare("task", "navigate", "The task that the robots perform."))
         self.task = self.spec.task
         source = self.declare("scenario", "", "A preset's name or a YAML file. Empty: the task's.")
-        own = Scenario.load(source or self.spec.scenario)
+        own = with_task_rate(self.task, Scenario.load(source or self.spec.scenario))
         chosen_task(self.task, own.document)
         more = self.declare("allowed", [""], "Further files and classes that a request may name.")
         allowed = own.references() | set(more)
-        return lambda text: Scenario.from_text(text, "scenario", allowed) if text else own
+
+        def parse(text: str) -> Scenario:
+            given = Scenario.from_text(text, "scenario", allowed) if text else own
+            return with_task_rate(self.task, given)
+
+        return parse
 
     def check_spelling(self) -> None:
         """Reject a parameter that looks misspelled, because ROS would silently ignore it."""

@@ -3,8 +3,6 @@
 from moonyard.agents.learned import action_sizes
 from moonyard.agents.shipped import policy_for
 from moonyard.errors import MoonyardError
-from moonyard.robots import load_robot
-from moonyard.robots.parts import Drive
 from moonyard.tasks.built_in.navigate.task import Navigate
 from moonyard.tasks.registry import find_task, load_task
 from moonyard_ros.nodes.base import InstanceNode, run
@@ -22,7 +20,7 @@ class PolicyNode(InstanceNode):
         named = declare("task", "", "The task. Empty: the policy's own, or else navigate.")
         policy = policy_for(source, load_task(named).task if named else None)
         spec = load_task(named) if named else find_task(policy.header.task or "navigate")
-        robot = load_robot(declare("robot", spec.robot, "A built-in robot or a YAML file."))
+        robot = spec.load_robot(declare("robot", spec.robot, "A built-in robot or a YAML file."))
         tolerance = declare("goal_tolerance", 0.4, "Stop this many metres from the goal.")
         is_stamped = declare("enable_stamped_cmd_vel", False, "Use stamped twists and wrenches.")
         located = declare(
@@ -39,7 +37,8 @@ class PolicyNode(InstanceNode):
         if trained is Navigate and policy.shapes == {
             "state": Navigate.observation_space(robot).shape
         }:
-            robot.part(Drive)  # This refuses a robot without wheels.
+            if not robot.is_driven:
+                raise MoonyardError(f"robot: this needs wheels, and {robot.summary}.")
             self._driver: object = ScanDriver(self, policy, robot, is_stamped, located, tolerance)
         else:
             self._driver = ObservationDriver(self, policy, robot, is_stamped)

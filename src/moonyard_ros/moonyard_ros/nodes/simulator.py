@@ -17,7 +17,6 @@ from moonyard.envs.actions import to_command
 from moonyard.envs.episode import robot_names
 from moonyard.errors import MoonyardError, suggest
 from moonyard.pose import Pose
-from moonyard.robots import load_robot
 from moonyard.runtime.scratch import Scratch
 from moonyard.seed import Seed
 from moonyard.state import Command
@@ -63,7 +62,7 @@ class Simulator(InstanceNode):
         declare = self.declare
         self._scenario = self.declare_scenario()
         usual = self.spec.robot
-        self._robot = robot = load_robot(
+        self._robot = robot = self.spec.load_robot(
             declare("robot", usual, "A built-in robot or a YAML file.")
         )
         self._names = names = robot_names(

@@ -89,7 +89,7 @@ class Viewer(InstanceNode):
             return
         bodies = [self._robot.body(name, self._poses[name]) for name in self._names]
         start, goals = bodies[0].pose.position, [xyz(goal) for goal in episode.goals]
-        if self._robot.has("drive"):
+        if self._robot.is_driven:
             camera = chase_camera(world, self._robot, Camera.looking(start, goals[0]).pose, 2.0)
         else:
             radius = max(0.6 * math.dist(start, goals[0]), 1.5 * self._robot.radius)

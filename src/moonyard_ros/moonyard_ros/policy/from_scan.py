@@ -120,6 +120,6 @@ class ScanDriver:
         if math.dist(pose.position[:2], place[:2]) > self._tolerance:
             scan = scan_of_cloud(cloud_points(cloud), self._robot, pose)
             speed, turn_rate = self._policy(observation(place, body, scan))[:2].tolist()
-            twist.linear.x = speed * self._robot.drive.limits.speed
-            twist.angular.z = turn_rate * self._robot.drive.limits.turn_rate
+            twist.linear.x = speed * self._robot.locomotion.limits.speed
+            twist.angular.z = turn_rate * self._robot.locomotion.limits.turn_rate
         return twist

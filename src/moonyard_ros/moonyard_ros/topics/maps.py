@@ -47,7 +47,7 @@ class MapTopics:
         """Publish the maps that the robot has not been sent yet, or has driven out of."""
         world, task, now = self._world, self._first.task, self._first.now
         header, here = Header(stamp=stamp, frame_id="map"), list(now.body.pose.position[:2])
-        if self._robot.has("drive"):
+        if self._robot.is_mobile:
             if self._window is None or (world.tiles and math.dist(here, self._window) > STRIDE):
                 self._window = here
                 self._publish_hazards(header)
@@ -70,7 +70,7 @@ class MapTopics:
             return
         world, robot = self._world, self._robot
         if world.tiles:  # Every window has its cells on the same lattice.
-            cell = robot.drive.limits.cell
+            cell = robot.locomotion.limits.cell
             centre = cell * np.round(np.divide(self._window or 0, cell))
             hazards = HazardMap.survey(
                 world, robot, centre, 2 * cell * min(round(WINDOW / cell / 2), 512)

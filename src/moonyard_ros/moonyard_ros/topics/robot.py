@@ -50,7 +50,7 @@ class RobotTopics:
             publishers.privileged,
         )
         self._ground_truth = truth(Odometry, "ground_truth")
-        self._wheels = RoverTopics(publishers, robot) if robot.has("drive") else None
+        self._wheels = RoverTopics(publishers, robot) if robot.is_mobile else None
         self._status_topics = list(_status_topics(publishers, robot))
         self._joint_states, self._tf = onboard(JointState, "joint_states"), onboard(TFMessage, "tf")
         self._contacts = truth(Contacts, "contacts")
@@ -71,8 +71,8 @@ class RobotTopics:
             for joint in robot.model.joints
             if joint.kind == "fixed"
         ]
-        if robot.has("drive") and all(link.name != FOOTPRINT for link in robot.model.links):
-            below = state.Pose((0, 0, -robot.drive.ride_height))
+        if robot.is_mobile and all(link.name != FOOTPRINT for link in robot.model.links):
+            below = state.Pose((0, 0, -robot.locomotion.ride_height))
             fixed.append(ros.transform(Header(frame_id=self._base), FOOTPRINT, below))
         onboard(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=fixed))
 

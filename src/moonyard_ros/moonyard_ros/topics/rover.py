@@ -1,4 +1,4 @@
-"""Publishes the topics that only rovers have: odometry, the wheels' states and the height scan."""
+"""Publishes the topics of a robot on wheels or legs: odometry, its wheels and the height scan."""
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -10,7 +10,7 @@ from std_msgs.msg import Header
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.pose import Pose
 from moonyard.robots import Robot
-from moonyard.sensors.odometry import Odometer
+from moonyard.sensors.odometry import Odometer, make_odometer
 from moonyard.tasks.ground.height_scan import cloud_of_scan
 from moonyard_ros.messages import wheels_message
 from moonyard_ros.standard_messages import ros
@@ -35,12 +35,12 @@ class RoverTopics:
         self._wheels = publishers.truth(Wheels, "wheels")
 
     def publish(self, robot_episode: RobotEpisode, stamp: Time) -> Pose:
-        """Publish the topics, and return the pose that wheel odometry estimates, in `odom`."""
+        """Publish the topics, and return the pose that odometry estimates, in `odom`."""
         if robot_episode.now.step:
             self._odometer.update(robot_episode.body, robot_episode.now.period)
         else:
             seed, settings = robot_episode.sensors.seed, robot_episode.sensors.world.settings
-            self._odometer: Odometer = Odometer(self._robot, seed, settings.has_soil)
+            self._odometer: Odometer = make_odometer(self._robot, seed, settings.has_soil)
         odometer = self._odometer
 
         def reckoned() -> Odometry:

@@ -39,7 +39,7 @@ class Student(Agent):
                 f"agent: was trained with the sensors.surround_camera {self.header.camera}, which "
                 f"{robot.source} lacks."
             )
-        self._others = len(robot.controls) - robot.span("drive").stop
+        self._others = len(robot.controls) - robot.drive_span.stop
 
     def reset(self) -> None:
         self._held, self._instruction = 0.0, None

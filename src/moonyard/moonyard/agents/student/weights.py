@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from moonyard import storage
-from moonyard.agents.archive import Archive, HeldActions
+from moonyard.agents.archive import Archive
+from moonyard.control.policy_header import HeldActions
 from moonyard.errors import MoonyardError
 from moonyard.robots.sensors import SurroundCamera
 from moonyard.state import DEFAULT_RATE

@@ -14,7 +14,7 @@ import numpy as np
 from moonyard.datasets.teleop.input import DiscardEpisode, TeleopInput
 from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
-from moonyard.robots.parts import Part
+from moonyard.robots.parts import Locomotion, Part
 
 NOTCH = 0.25
 SHIFTS, TURNS = {"x": "ws", "y": "ad", "z": "rf"}, {"x": "lj", "y": "ik", "z": "qe"}
@@ -29,14 +29,14 @@ def keys(part: Part, control: str, index: int) -> str:
     """Return the key that raises a part's control and the key that lowers it."""
     if part.name == "lights":
         return "hm"
-    if part.name == "joints":
+    if part.message == "JointState":
         return JOINTS[index] if index < len(JOINTS) else ""
     kind, _, axis = control.partition(".")
     if kind == "grip":
         return "go"
-    if kind in ("linear", "force"):
-        return SHIFTS[axis]
-    return SHIFTS["y"] if part.name == "drive" else TURNS[axis]
+    if isinstance(part, Locomotion):
+        return {"x": SHIFTS["x"], "y": TURNS["z"], "z": SHIFTS["y"]}[axis]
+    return SHIFTS[axis] if kind in ("linear", "force") else TURNS[axis]
 
 
 class KeyboardInput(TeleopInput):

@@ -53,7 +53,8 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
         wrenches,
         joints=list(map(renamed, model.movable)),
         positions=body.start.joint_positions.tolist(),
-        motors=[_motor(model, motor, joints) for motor in body.motors],
+        motors=[_motor(model, motor, joints) for motor in body.servos],
+        pd_joints=[joints[name] for name in body.gains],
         couplings=[
             one._replace(weights={joints[k]: weight for k, weight in one.weights.items()})
             for one in _couplings(body, physics)
@@ -64,8 +65,8 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
 
 
 def without_motor_damping(body: Body) -> Body:
-    """Return the body for the SDF file. The child process damps the motors itself."""
-    damped = [joint for joint in map(body.model.joint, body.motors) if joint.damping]
+    """Return the body for the SDF file. The child process damps the servos itself."""
+    damped = [joint for joint in map(body.model.joint, body.servos) if joint.damping]
     undamped = (replace(joint, damping=0.0) for joint in damped)
     return replace(body, model=body.model.with_joints(undamped)) if damped else body
 
@@ -89,7 +90,7 @@ def _couplings(body: Body, physics: Physics) -> list[Coupling]:
         weights = dict.fromkeys(bar.joints, 1.0)
         couplings.append(Coupling(weights, 0.0, scale * bar.stiffness, scale * bar.damping))
     mimics = [
-        (j.name, j.mimic) for j in model.movable if j.mimic and j.mimic.joint not in body.motors
+        (j.name, j.mimic) for j in model.movable if j.mimic and j.mimic.joint not in body.servos
     ]
     if not mimics:
         return couplings

@@ -52,6 +52,7 @@ class BodyInfo(NamedTuple):
     """The movable joints."""
     positions: Sequence[float] = ()
     motors: Sequence[MotorInfo] = ()
+    pd_joints: Sequence[str] = ()
     couplings: Sequence[Coupling] = ()
     latch: Latch | None = None
     forces: Sequence[ForceInfo] = ()

@@ -7,7 +7,7 @@ import numpy as np
 
 from moonyard.engines.gazebo.messages import decode_contacts
 from moonyard.robots import Body
-from moonyard.state import BodyState, Contact
+from moonyard.state import SELF, BodyState, Contact
 
 
 class Collider(NamedTuple):
@@ -34,5 +34,7 @@ def robot_contacts(
             centres[raw.own] = pose.transform(middle)
         # Gazebo gives both colliders the same force. A convex shape is pushed towards its inside.
         sign = 1 if (centres[raw.own] - raw.position) @ raw.normal > 0 else -1
-        contacts.append(Contact(link, colliders[raw.other].owner, raw.position, sign * raw.force))
+        other = colliders[raw.other]
+        name = SELF if other.link and other.owner == body.name else other.owner
+        contacts.append(Contact(link, name, raw.position, sign * raw.force))
     return contacts

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
-from moonyard.engines.gazebo import bindings, sdf
+from moonyard.engines.gazebo import bindings, masks, sdf
 from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_damping
 from moonyard.engines.gazebo.body_info import Memory, SoilInfo
 from moonyard.engines.gazebo.contacts import Collider, robot_contacts
@@ -66,7 +66,7 @@ class GazeboEngine(Engine):
         self._starts, props = world.prop_starts, enumerate(world.props)
         self._rows = [index for index, prop in props if not prop.fixed]
         infos += [prop_info(world.props[row], physics) for row in self._rows]
-        sdf.complete_masks(scene)
+        masks.complete(scene)
         files = sdf.finish(scene, Physics={"contacts": {"include_entity_names": False}})
         soil = None
         if model := saved_soil or self._soil:
@@ -76,7 +76,14 @@ class GazeboEngine(Engine):
 
     def _apply(self, checked: Sequence[CheckedCommand], drives: Sequence[Drives]) -> None:
         pairs = zip(checked, drives, strict=True)
-        self._orders = [(one.wrench, *drive, one.latch) for one, drive in pairs]
+        self._orders = [
+            (one.wrench, speeds, efforts, one.latch, pd.tolist())
+            for one, (speeds, efforts, pd) in pairs
+        ]
+
+    def _apply_pd(self, rows: Sequence[np.ndarray]) -> None:
+        pairs = zip(self._orders, rows, strict=True)
+        self._orders = [(*order[:4], pd.tolist()) for order, pd in pairs]
 
     def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
         """Restore the state on the new tiles, since a running server cannot be given colliders."""

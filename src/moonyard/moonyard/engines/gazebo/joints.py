@@ -54,6 +54,12 @@ class JointHandle:
         wrench = components.joint_wrench(ecm, self.entity)
         return decode_effort(wrench, self.joint.axis, self.joint.kind == "prismatic")
 
+    def follow(self, ecm: Any, law: Sequence[float]) -> None:
+        """Exert the effort of a PD law for one update. The law is a row of `Drives.pd`."""
+        offset, stiffness, damping, least, most = law
+        effort = offset - stiffness * self.position(ecm) - damping * self.velocity(ecm)
+        self.entity.set_force(ecm, [min(max(effort, least), most)])
+
     def drive(self, ecm: Any, speed: float, least: float, most: float) -> None:
         """Hold a speed for one update, with an effort from `least` to `most`."""
         if (least, most) != self._bounds:

@@ -14,8 +14,9 @@ from moonyard.engines.gazebo.links import motion, push, tracked_link
 from moonyard.engines.gazebo.server import Server, find_model, sim
 from moonyard.engines.gazebo.soil import SoilLinks
 
-Order = tuple[list[float], list[float], list[float], int | None]
-"""A robot's wrench, its motors' speeds and efforts, and the index of the prop that it latches."""
+Order = tuple[list[float], list[float], list[float], int | None, list[list[float]]]
+"""A robot's wrench, its servos' speeds and efforts, the index of the prop that it latches, and the
+laws of its PD motors."""
 
 
 class Handles:
@@ -37,6 +38,7 @@ class Handles:
             Motor(joints[name], [joints[k] for k in beside], [joints[k] for k in carried], step)
             for name, beside, carried in info.motors
         ]
+        self._pd_joints = [joints[name] for name in info.pd_joints]
         self._springs = [Spring(coupling, joints, step) for coupling in info.couplings]
         self._forces = [(one, list(map(link, one.links))) for one in info.forces]
         self.collisions = [k for one in model.links(ecm) for k in sim.Link(one).collisions(ecm)]
@@ -48,10 +50,12 @@ class Handles:
             push(ecm, sim.Link(model.link_by_name(ecm, name)), wrench)
 
     def apply(self, ecm: Any, order: Order) -> None:
-        wrench, speeds, efforts, _ = order
+        wrench, speeds, efforts, _, laws = order
         push(ecm, self.base, wrench)
         for motor, speed, effort in zip(self._motors, speeds, efforts, strict=True):
             motor.apply(ecm, speed, effort)
+        for joint, law in zip(self._pd_joints, laws, strict=True):
+            joint.follow(ecm, law)
         if self._springs:
             sums: dict[JointHandle, float] = {}
             for spring in self._springs:

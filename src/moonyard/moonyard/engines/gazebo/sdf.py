@@ -10,11 +10,12 @@ import numpy as np
 
 from moonyard.assets.geometry.collision import hull
 from moonyard.assets.io.sdf import stl
+from moonyard.engines.gazebo.masks import shape_mask
 from moonyard.robots.description.elements import INERTIA, shape_sizes
 from moonyard.robots.model import Body, Joint, Link, Model, Shape
 from moonyard.storage import xmltree
 from moonyard.storage.xmltree import add
-from moonyard.world.sdf.scene import OFF_GROUND, ON_GROUND, Scene, add_pose
+from moonyard.world.sdf.scene import Scene, add_pose
 
 SYSTEMS = {
     "Physics": "physics",
@@ -23,9 +24,6 @@ SYSTEMS = {
     "UserCommands": "user-commands",
 }
 GREY = (0.7, 0.7, 0.7, 1.0)
-GROUND_ONLY = 0b100
-MASKS = {"all": ON_GROUND | OFF_GROUND, "ground": GROUND_ONLY, "objects": OFF_GROUND}
-"""The collision bitmask of a shape, by what it touches."""
 MIN_MASS = 1e-6
 """The mass and inertia given to a link that has none, because Gazebo rejects such links."""
 
@@ -45,18 +43,6 @@ def finish(scene: Scene, **systems: dict[str, Any]) -> dict[str, bytes]:
     return {**scene.files, "world.sdf": xmltree.serialize(scene.root)}
 
 
-def complete_masks(scene: Scene) -> None:
-    """Give every collider a bitmask, so that only the ground has the bit for wheels' spheres."""
-    for collision in scene.element.iter("collision"):
-        is_ground = collision.find("geometry/heightmap") is not None
-        element = collision
-        for tag in "surface", "contact", "collide_bitmask":
-            child = element.find(tag)
-            element = add(element, tag) if child is None else child
-        usual = element.text or str(MASKS["all"])
-        element.text = str(ON_GROUND | GROUND_ONLY) if is_ground else usual
-
-
 def joint_names(model: Model) -> dict[str, str]:
     """Return the SDF name of each joint."""
     return {joint.name: f"joint{index}" for index, joint in enumerate(model.joints)}
@@ -69,6 +55,8 @@ def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
     """
     physics = scene.world.settings.physics
     model = add(scene.element, "model", name=name)
+    if body.overlapping is not None:
+        add(model, "self_collide", True)
     add_pose(model, body.pose)
     poses = body.model.link_poses()
     axles = {joint.child: joint.axis for joint in body.model.movable}
@@ -93,7 +81,7 @@ def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
                 friction["fdir1"] = shape.pose.rotation.T @ axles[link.name]
                 friction["mu"] *= body.side_grip if link.name in wheels else 1
             collision = _add_shape(scene, element, "collision", index, shape)
-            contact = {"collide_bitmask": MASKS[shape.touches]}
+            contact = {"collide_bitmask": shape_mask(body, link.name, shape)}
             add(collision, "surface", {"friction": {"ode": friction}, "contact": contact})
     joints = joint_names(body.model)
     for joint in body.model.joints:
@@ -101,7 +89,7 @@ def add_body(scene: Scene, name: str, body: Body) -> dict[str, str]:
             ends = {"parent": links[joint.parent], "child": links[joint.child]}
             # In dartsim, a motor that reaches a joint limit can never leave it. Motors and their
             # followers therefore have no limits here, and `joints.py` supplies their end stops.
-            is_driven = (joint.mimic.joint if joint.mimic else joint.name) in body.motors
+            is_driven = (joint.mimic.joint if joint.mimic else joint.name) in body.servos
             free = replace(joint, limits=Joint.limits) if is_driven else joint
             _describe_joint(add(model, "joint", ends, name=joints[joint.name]), free)
     if body.anchored:

@@ -1,9 +1,10 @@
 """Adds robots to a MuJoCo model.
 
-Each motor is modelled as two joints on the same axis. One, the flywheel, has a huge inertia and is
+Each servo is modelled as two joints on the same axis. One, the flywheel, has a huge inertia and is
 set to the target speed. The other slips once the torque exceeds the motor's limit. This matches
 Gazebo's servo exactly, whereas a velocity actuator would either creep or chatter. A fixed tendon
-over the two joints measures their sum, and so carries the motor's end stops, spring and friction.
+over the two joints measures their sum, and so carries the motor's end stops, spring and friction. A
+PD motor is one of MuJoCo's own actuators.
 """
 
 import itertools
@@ -66,7 +67,7 @@ def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
             part = parts[joint.parent].add_body(name=numbers[joint.child], **placed(joint.origin))
             parts[joint.child] = part
             if joint.kind != "fixed":
-                _add_joint(spec, part, f"{name}/{joint.name}", joint, joint.name in body.motors)
+                _add_joint(spec, part, f"{name}/{joint.name}", joint, joint.name in body.servos)
     for link in model.links:
         if link.name in parts:
             _add_link(spec, parts[link.name], link, physics)
@@ -76,10 +77,13 @@ def add_body(spec: Any, name: str, body: Body, physics: Physics) -> None:
         stiffness, damping = physics.mass_scale * bar.stiffness, physics.mass_scale * bar.damping
         tendon = spec.add_tendon(stiffness=stiffness, damping=damping)
         for rocker in bar.joints:
-            _wrap(tendon, f"{name}/{rocker}", 1, rocker in body.motors)
-    solid = [numbers[link.name] for link in model.links if link.collisions]
+            _wrap(tendon, f"{name}/{rocker}", 1, rocker in body.servos)
+    for motor in body.gains:
+        _add_pd_motor(spec, f"{name}/{motor}")
+    solid = [link.name for link in model.links if link.collisions]
     for first, second in itertools.combinations(solid, 2):
-        spec.add_exclude(bodyname1=first, bodyname2=second)
+        if body.overlapping is None or {first, second} in body.overlapping:
+            spec.add_exclude(bodyname1=numbers[first], bodyname2=numbers[second])
 
 
 def link_names(name: str, model: Model) -> dict[str, str]:
@@ -105,7 +109,7 @@ def stiffen(model: Any, name: str, body: Body, physics: Physics, in_soil: bool) 
         load = max(motor_limit(leader.effort * physics.motor_strength), joint.friction, 1e-6)
         load = min(load, MAX_TORQUE)
         (dof,) = model.joint(own).dofadr
-        if joint.name in body.motors:
+        if joint.name in body.servos:
             is_wheel = joint.kind == "continuous" and not (is_precise or in_soil)
             compliance = (WHEEL_COMPLIANCE if is_wheel else 1) / load
             model.dof_invweight0[dof] = min(model.dof_invweight0[dof], compliance)
@@ -167,13 +171,20 @@ def _add_joint(spec: Any, part: Any, name: str, joint: Joint, driven: bool) -> N
         carrier.range = np.clip(joint.limits, -1e9, 1e9)
 
 
+def _add_pd_motor(spec: Any, joint: str) -> None:
+    """Add an actuator that exerts its control plus a bias. Each command sets the bias and range."""
+    actuator = spec.add_actuator(name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    actuator.biastype, actuator.forcerange = mujoco.mjtBias.mjBIAS_AFFINE, (-MAX_TORQUE, MAX_TORQUE)
+    spec.joint(joint).solimp_limit = FIRM
+
+
 def _add_mimic(spec: Any, name: str, joint: Joint, body: Body) -> None:
     """Make a mimic joint follow its leader, by fixing the length of a tendon over both."""
     if joint.mimic:
         leader, multiplier, offset = joint.mimic
         tendon = spec.add_tendon(name=f"{name}/{joint.name}/mimic")
         _wrap(tendon, f"{name}/{joint.name}", 1, False)
-        _wrap(tendon, f"{name}/{leader}", -multiplier, leader in body.motors)
+        _wrap(tendon, f"{name}/{leader}", -multiplier, leader in body.servos)
         equality = spec.add_equality(type=mujoco.mjtEq.mjEQ_TENDON, name1=tendon.name, solimp=FIRM)
         equality.data[:5] = offset, 0, 0, 0, 0
 

@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.engines.mujoco.bodies import link_names
 from moonyard.robots import Body
 from moonyard.runtime.compiled import compiled
-from moonyard.state import GROUND, ROCK, Contact, LazyContacts
+from moonyard.state import GROUND, ROCK, SELF, Contact, LazyContacts
 
 
 class ContactReader:
@@ -39,10 +39,10 @@ class ContactReader:
         for row, geoms in enumerate(rows[:, :2].astype(int).tolist()):
             first, second = self._geom_bodies[geoms[0]], self._geom_bodies[geoms[1]]
             if second in links:
-                name = self._owners.get(first, ROCK)
+                name = SELF if first in links else self._owners.get(first, ROCK)
                 contacts.append(Contact(links[second], name, rows[row, 2:5], rows[row, 5:]))
             if first in links:
-                name = self._owners.get(second, ROCK)
+                name = SELF if second in links else self._owners.get(second, ROCK)
                 contacts.append(Contact(links[first], name, rows[row, 2:5], -rows[row, 5:]))
         return contacts
 

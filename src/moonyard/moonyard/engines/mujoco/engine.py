@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 import mujoco
+import numpy as np
 
 from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.motors import Drives
@@ -83,6 +84,10 @@ class MujocoEngine(Engine):
             handle.apply(drive)
             handle.push(self._wrenches, one.wrench)
         self._latches.apply(self.model, self.data, checked)
+
+    def _apply_pd(self, rows: Sequence[np.ndarray]) -> None:
+        for handle, own in zip(self._handles, rows, strict=True):
+            handle.apply_pd(own)
 
     def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
         super()._load_ground(world, state, circles)

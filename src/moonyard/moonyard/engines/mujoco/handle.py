@@ -16,38 +16,41 @@ from moonyard.state import BodyState
 class Handle:
     """Views into MuJoCo's arrays for one robot.
 
-    Each motor has two degrees of freedom: a slipping joint, followed by a flywheel. The docstring
+    Each servo has two degrees of freedom: a slipping joint, followed by a flywheel. The docstring
     of `bodies.py` explains why.
     """
 
     def __init__(self, model: Any, data: Any, name: str, body: Body) -> None:
         free, joints = model.joint(name), body.model.movable
         self._base, (q,), (v,) = int(model.jnt_bodyid[free.id]), free.qposadr, free.dofadr
-        count = 6 + len(joints) + len(body.motors)
+        count = 6 + len(joints) + len(body.servos)
         self._qpos, self._qvel = data.qpos[q : q + count + 1], data.qvel[v : v + count]
         self._forces, self._friction = data.qfrc_applied[v:][:count], model.dof_frictionloss[v:]
         self._centre, self._damping = model.body_ipos[self._base], model.dof_damping[v : v + count]
         dofs = {joint.name: model.joint(f"{name}/{joint.name}").dofadr[0] - v for joint in joints}
         self._firsts = np.array(list(dofs.values()), np.int64)
-        self._slips = np.array([dofs[motor] for motor in body.motors], np.int64)
+        self._slips = np.array([dofs[motor] for motor in body.servos], np.int64)
         links = model.dof_bodyid[v + self._firsts].astype(np.int64)
         loads = self._firsts, links, data.cdof[v:], data.cfrc_int
 
         # Gazebo applies friction along and across a wheel separately, so a skid-steer rover turns
         # as commanded. With MuJoCo's friction cone it would turn more slowly. This matrix
         # compensates by scaling the part of the wheel speeds that turns the rover.
-        self._gearing = np.eye(len(body.motors))
+        self._gearing = np.eye(len(body.servos))
         if skid := body.skid:
             wheels = slice(len(skid.pattern))
             self._gearing[wheels, wheels] += (skid.loss - 1) * np.outer(skid.pattern, skid.pattern)
         self._joints = np.eye(count)[list(dofs.values())].reshape(len(joints), count)
         """The matrix that maps MuJoCo's degrees of freedom to the robot model's joints."""
-        rows = body.model.rows(body.motors)
+        rows = body.model.rows(body.servos)
         slips = self._joints[rows]
         self._joints[rows] = np.linalg.solve(self._gearing, slips + np.roll(slips, 1, axis=1))
         self._efforts: list[float] = []
         self._size = 13 + 2 * len(joints)
         self._motors = Boxed((self._qvel, self._forces, self._slips, self._gearing, self._damping))
+        first = model.actuator(f"{name}/{next(iter(body.gains))}").id if body.gains else 0
+        actuators = data.ctrl, model.actuator_biasprm, model.actuator_forcerange
+        self._actuators = Boxed(tuple(one[first:] for one in actuators)) if body.gains else None
         self._state = Boxed((self._qpos, self._qvel, self._joints, *loads))
 
     def start(self, body: Body) -> None:
@@ -62,6 +65,11 @@ class Handle:
             self._friction[self._slips] = list(map(motor_limit, drives.efforts))
         if drives.speeds:
             _drive(np.array(drives.speeds, float), self._motors)
+        self.apply_pd(drives.pd)
+
+    def apply_pd(self, rows: np.ndarray) -> None:
+        if self._actuators is not None:
+            _actuate(rows, self._actuators)
 
     def push(self, wrenches: np.ndarray, wrench: Sequence[float]) -> None:
         """Set the base's row of `wrenches` from a wrench about its origin."""
@@ -83,6 +91,14 @@ def _drive(speeds: np.ndarray, motors: Boxed) -> None:
             target += gearing[motor, other] * speed
         qvel[slip] += qvel[slip + 1] - target  # the wheel itself keeps its speed
         qvel[slip + 1], forces[slip] = target, -damping[slip] * target
+
+
+@compiled
+def _actuate(rows: np.ndarray, actuators: Boxed) -> None:
+    controls, biases, ranges = actuators.value
+    for k, row in enumerate(rows):
+        controls[k], biases[k, 1], biases[k, 2] = row[0], -row[1], -row[2]
+        ranges[k, 0], ranges[k, 1] = row[3], row[4]
 
 
 @compiled

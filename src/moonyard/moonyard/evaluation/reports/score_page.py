@@ -59,7 +59,7 @@ def score_page(
         (r for r in scores if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
     )
     add(body, "h2", f"Failures and errors: {len(failures)}")
-    roams = any(map(job.core.robot.has, ("drive", "rotor", "thrusters")))
+    roams = any(map(job.core.robot.has, ("drive", "legs", "rotor", "thrusters")))
     mapped = roams and job.core.scenario.resolve(0)[0].terrain.surface
     traverses = sorted((r for r in scores if r.journey), key=lambda r: r.seed)
     legend, limit = (traverse_plot.LEGEND, MAX_TRAVERSES) if traverses else (LEGEND, MAX_MAPS)
@@ -130,9 +130,7 @@ def track_map(world: World, robot: Robot, episode: EpisodeScore) -> Image.Image:
     def circle(place: Any, radius: float, **style: Any) -> None:
         draw.ellipse([*(pixels(place) - radius), *(pixels(place) + radius)], **style)
 
-    for x, y, diameter in (
-        obstacle_circles(world, robot, centre, side) if robot.has("drive") else ()
-    ):
+    for x, y, diameter in obstacle_circles(world, robot, centre, side) if robot.is_mobile else ():
         circle((x, y), max(diameter / 2 * scale, 3), outline=HAZARD, width=3)
     draw.line(pixels(episode.track).ravel().tolist(), TRACK, 5, "curve")
     circle(episode.track[0], 9, fill=TRACK)

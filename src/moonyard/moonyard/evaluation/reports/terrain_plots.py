@@ -70,7 +70,7 @@ def _slopes(axes: Any, statistics: TerrainStatistics) -> None:
     for slopes, name in zip(statistics.slopes, ("median", "90%", "99%"), strict=True):
         axes.plot(statistics.baselines, slopes, "o-", label=name)
     axes.axhline(
-        statistics.robot.drive.limits.slope, color=HAZARD, ls="--", label="the robot's limit"
+        statistics.robot.locomotion.limits.slope, color=HAZARD, ls="--", label="the robot's limit"
     )
     axes.set_ylim(bottom=0)
 

@@ -13,7 +13,7 @@ from moonyard.errors import MoonyardError
 from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
 from moonyard.robots import Robot
 from moonyard.robots.model import SERVO_SPEED
-from moonyard.robots.parts import Bucket, Joints, Power
+from moonyard.robots.parts import Bucket, Joints, Locomotion, Power
 from moonyard.state import BodyState
 from moonyard.tasks.ground.stability import tipping_angle
 
@@ -22,6 +22,8 @@ SHORTFALL = 0.7
 FLOP = {"prismatic": 0.05, "revolute": 0.25, "continuous": 0.25}
 """How far an undriven joint may move while the robot settles, in m or rad."""
 MAX_TILT = math.radians(5)
+SAG = 0.8
+"""The share of its height at home below which a robot's legs count as too weak."""
 MAX_SECONDS = 20.0
 """The longest time that one movement is given."""
 
@@ -39,7 +41,7 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
     _check_rest(trial, findings)
     for part in robot.spans:
         own = flat_world(robot, 0) if part.name == "thrusters" else world
-        if part.name in CHECKS and (gravity or part.name != "drive"):
+        if part.name in CHECKS and (gravity or not isinstance(part, Locomotion)):
             CHECKS[part.name](Trial(engine, own, robot), findings)
     if robot.has("bucket"):
         _check_bucket(robot, settled, findings)
@@ -82,6 +84,7 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
         if (
             joint.name in rolling
             or joint.mimic
+            or (robot.has("legs") and joint.name in robot.legs.motors)
             or mode == "effort"  # It is limp until it is commanded.
             or abs(moved) < FLOP[joint.kind] / (5 if mode else 1)
         ):
@@ -151,6 +154,30 @@ def _check_drive(trial: Trial, findings: Findings) -> None:
                 f"Steering joint '{name}' is at {angle:.2f} rad, not at {targets[name]:.2f}. Check its "
                 "effort and velocity limits."
             )
+
+
+def _check_legs(trial: Trial, findings: Findings) -> None:
+    robot, legs, body = trial.robot, trial.robot.legs, trial.body
+    findings.measure("longest physics step", 1000 * legs.max_physics_step, "ms")
+    findings.measure("standing height", body.pose.position[2], "m", legs.ride_height)
+    if body.pose.position[2] < SAG * legs.ride_height:
+        findings.problems.append(
+            "Its legs give way. Raise legs.stiffness, or check the joints' effort limits."
+        )
+    feet = {foot.link for foot in legs.feet}
+    if touching := sorted({contact.link for contact in body.contacts} - feet):
+        findings.problems.append(f"These links touch something at rest: {', '.join(touching)}.")
+    if not robot.is_driven:
+        return
+    hint = "Its policy may be for another robot or gravity, or may need more training."
+    speed, turn_rate, still = legs.limits.speed, legs.limits.turn_rate, [0.0] * legs.layout.sideways
+    start = trial.command(2, legs=(speed, 0, *still)).pose
+    covered = (start.inverse() @ trial.command(2, legs=(speed, 0, *still)).pose).position[0]
+    _expect(findings, "forward speed", covered / 2, "m/s", speed, hint)
+    turning = 0, turn_rate, *still
+    trial.command(2, legs=turning)
+    rates = [trial.command(0.1, legs=turning).angular_velocity[2] for _ in range(20)]
+    _expect(findings, "turn rate", float(np.mean(rates)), "rad/s", turn_rate, hint)
 
 
 def _check_arm(trial: Trial, findings: Findings) -> None:
@@ -298,6 +325,7 @@ def _check_power(robot: Robot, settled: BodyState, irradiance: float, findings: 
 
 CHECKS: dict[str, Callable[[Trial, Findings], None]] = {
     "drive": _check_drive,
+    "legs": _check_legs,
     "rotor": _check_rotor,
     "thrusters": _check_thrusters,
     "arm": _check_arm,

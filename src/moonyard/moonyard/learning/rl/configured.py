@@ -13,7 +13,7 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from torch import nn
 
-from moonyard.agents import onnx_policy
+from moonyard.control import onnx_policy
 from moonyard.envs.observations import CRITIC
 from moonyard.envs.worker import LABEL
 from moonyard.errors import MoonyardError

@@ -5,7 +5,6 @@ from pathlib import Path
 from moonyard import storage
 from moonyard.agents.checkpoint import FILE_NAME
 from moonyard.learning.rl.settings import TrainSettings
-from moonyard.robots import load_robot
 from moonyard.storage import folders
 from moonyard.tasks.registry import find_task
 from moonyard.world import Scenario
@@ -18,7 +17,7 @@ DIGESTED = ("recipe.scenario", "recipe.overrides", "recipe.robot")
 class TrainingFolder(folders.RunFolder):
     def __init__(self, path: Path, settings: TrainSettings, scenario: Scenario) -> None:
         spec = find_task(settings.env)
-        robot = load_robot(settings.robot or spec.robot)
+        robot = spec.load_robot(settings.robot)
         digests = {"scenario_digest": scenario.digest(), "robot_digest": robot.digest()}
         if code := spec.code_digests():
             digests["task_digest"] = storage.digest(code)

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from moonyard.agents.onnx_policy import SENSES
 from moonyard.config import Config, Document, Share, yamltext
 from moonyard.config.model import refusal
+from moonyard.control.onnx_policy import SENSES
 from moonyard.envs.core import MAX_REPEAT
 from moonyard.errors import MoonyardError, suggest
 
@@ -113,6 +113,8 @@ class Hyperparameters(Config):
     envs: Annotated[int, Field(ge=1)] = 64
     """The number of parallel environments on MuJoCo."""
     reward_scale: Positive = 0.1
+    curriculum: str | dict[str, Any] = "none"
+    """The curriculum of a run that is given no `--curriculum`."""
     environment: Environment = Environment()
     network: Network = Network()
     imitation: Imitation | None = None

@@ -8,7 +8,6 @@ from pydantic import Field, computed_field
 from moonyard.config import Config
 from moonyard.envs.core import MAX_REPEAT
 from moonyard.learning.rl.hyperparameters import Hyperparameters
-from moonyard.robots import load_robot
 from moonyard.tasks.built_in.navigate.task import READINGS, Navigate
 from moonyard.tasks.registry import find_task
 from moonyard.tasks.selection import chosen_task
@@ -64,8 +63,8 @@ class TrainSettings(Config):
         spec = find_task(self.env)
         document = Scenario.load(self.scenario or spec.scenario, self.overrides).document
         readings = chosen_task(spec.task, document).readings
-        robot = load_robot(self.robot or spec.robot)
-        is_driven = any(part.name == "drive" for part in robot.spans)
+        robot = spec.load_robot(self.robot)
+        is_driven = robot.is_driven and robot.locomotion in robot.spans
         is_navigates = issubclass(spec.task, Navigate) and is_driven and readings(robot) == READINGS
         return "lanes" if is_navigates else "plain"
 

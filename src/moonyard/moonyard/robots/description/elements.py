@@ -19,7 +19,8 @@ UNUSED = {
         "the scenario's physics.friction and rigid contacts replace these surface settings",
     ),
     **dict.fromkeys(
-        ("self_collide", "selfCollide"), "links do not collide with each other, in spite of"
+        ("self_collide", "selfCollide"),
+        "links collide with each other only with `legs`, in spite of",
     ),
     **dict.fromkeys(
         (

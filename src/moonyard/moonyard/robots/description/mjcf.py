@@ -224,8 +224,8 @@ class _Reader:
         lifted = np.flatnonzero(m.body_gravcomp)
         change("the gravcomp of these bodies is ignored", (self._name("body", k) for k in lifted))
         self._report.change(
-            "the scenario's physics replaces <option> and the contact settings, and links do not "
-            "collide with each other"
+            "the scenario's physics replaces <option> and the contact settings, and links "
+            "collide with each other only with `legs`"
         )
 
     def _sensors(self) -> Iterator[DescribedSensor]:

@@ -14,6 +14,7 @@ from moonyard.robots.description.inertia import with_masses
 from moonyard.robots.description.reading import load_description
 from moonyard.robots.description.report import Report
 from moonyard.robots.detection.arm import find_arm
+from moonyard.robots.detection.legs import find_legs
 from moonyard.robots.detection.lines import Line, to_text
 from moonyard.robots.detection.sensors import sensor_lines
 from moonyard.robots.detection.wheels import find_drive
@@ -23,7 +24,7 @@ from moonyard.state import Mode
 
 HEADING = "# Written by `moonyard robot init`. Try it with `moonyard robot check`.\n"
 NO_PARTS = """
-# No wheels, arm or other joints were found. Add a rotor or thrusters, such as these:
+# No wheels, legs, arm or other joints were found. Add a rotor or thrusters, such as these:
 # rotor: {radius: 0.6, rpm: 2700, thrust_coefficient: 0.022, design_density: 0.017}
 # propulsion:
 #   fuel: 2
@@ -61,14 +62,20 @@ def draft_robot_file(
         model = with_masses(preprocess.with_fixed_joints(model, {}, report), report)
         report.raise_problems()
         parts = _part_lines(model, description)
-        sensors, unknown = sensor_lines(description.sensors)
+        links = {"", *(link.name for link in model.links)}
+        sensors, unknown = sensor_lines([one for one in description.sensors if one.link in links])
+        unknown += [
+            f"{one.element.get('name')} (there is no link {one.link})"
+            for one in description.sensors
+            if one.link not in links
+        ]
     report.raise_problems()
     lines = [Line("version", 1), Line("model", _relative(path, folder))]
     named = {name: _relative(place, folder) for name, place in packages.items()}
     lines += [
         Line(key, dict(one)) for key, one in {"packages": named, "xacro": arguments}.items() if one
     ]
-    if not any(line[0] == "drive" for line in parts):
+    if not any(line[0] in ("drive", "legs") for line in parts):
         _warn_of_wheels(path, model, parts)
     text = HEADING + to_text([*lines, *parts, *[Line("sensors", sensors)] * bool(sensors)])
     text += NO_PARTS * (not parts) + NO_SENSORS * (not sensors)
@@ -105,9 +112,14 @@ def _part_lines(model: Model, description: Description) -> list[Line]:
         if drive.locked:
             lines.append(Line("locked", drive.locked, "These would fold under the robot's weight."))
         lines, taken = lines + drive.lines, drive.joints
-    if arm := find_arm(model, taken, is_carried=bool(drive)):
+    elif legs := find_legs(model):
+        lines, taken = legs.lines, legs.joints
+    is_carried = bool(lines)
+    if arm := find_arm(model, taken, is_carried):
         limits = Line("limits", arm.limits, "m/s and rad/s of the tool, and rad/s of the joints.")
-        lines += [Line("arm", [*arm.lines, limits])] if drive else [Line("arm", arm.lines), limits]
+        lines += (
+            [Line("arm", [*arm.lines, limits])] if is_carried else [Line("arm", arm.lines), limits]
+        )
         taken = taken | arm.joints
     others = [
         Line(joint.name, {"control": _mode(joint, description.modes)})

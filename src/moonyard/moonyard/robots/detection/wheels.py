@@ -13,7 +13,7 @@ from moonyard.robots.description.preprocess import with_base_axes
 from moonyard.robots.detection.lines import Line, rounded
 from moonyard.robots.dynamics import mass_matrix
 from moonyard.robots.model import Joint, Model
-from moonyard.robots.parts.drive import DriveLimits
+from moonyard.robots.parts.locomotion import DriveLimits
 from moonyard.robots.parts.wheels import measure_wheel
 from moonyard.robots.settings import BaseAxes
 from moonyard.state import Mode

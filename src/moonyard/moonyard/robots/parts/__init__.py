@@ -5,7 +5,9 @@ from moonyard.robots.parts.bucket import Bucket
 from moonyard.robots.parts.drive import Drive
 from moonyard.robots.parts.gripper import Gripper
 from moonyard.robots.parts.joints import Joints
+from moonyard.robots.parts.legs import Legs, WalkingLegs
 from moonyard.robots.parts.lights import Lights
+from moonyard.robots.parts.locomotion import Locomotion
 from moonyard.robots.parts.part import Part
 from moonyard.robots.parts.power import Power
 from moonyard.robots.parts.radio import Radio
@@ -19,16 +21,20 @@ __all__ = [
     "Drive",
     "Gripper",
     "Joints",
+    "Legs",
     "Lights",
+    "Locomotion",
     "Part",
     "Power",
     "Radio",
     "Rotor",
     "Thrusters",
+    "WalkingLegs",
 ]
 
 PARTS: tuple[type[Part], ...] = (
     Drive,
+    Legs,
     Rotor,
     Thrusters,
     Arm,

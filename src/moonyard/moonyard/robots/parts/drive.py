@@ -1,4 +1,4 @@
-"""A robot's wheels and steering, and the limits of the terrain that it can cross."""
+"""A robot's wheels and steering."""
 
 import math
 import operator
@@ -17,11 +17,10 @@ from moonyard.robots.description.report import Report
 from moonyard.robots.mechanics import Differential
 from moonyard.robots.model import Body, Joint, Model, SoilWheel
 from moonyard.robots.parts.drive_kinematics import Kinematics, Wheel, fit_kinematics
-from moonyard.robots.parts.part import Control, Part, Rate, symmetric
+from moonyard.robots.parts.locomotion import DriveLimits, Locomotion, Names
+from moonyard.robots.parts.part import Control, symmetric
 from moonyard.robots.parts.wheels import find_wheels, simulated, tread
 from moonyard.state import Mode
-
-Names = Annotated[tuple[str, ...], Field(min_length=1)]
 
 
 class Grousers(Config):
@@ -58,19 +57,6 @@ class DriveLayout(Config):
         return self
 
 
-class DriveLimits(Config):
-    speed: Rate = 0.5
-    """The speed at full command, in m/s."""
-    turn_rate: Rate = 1.0
-    """The turn rate at full command, in rad/s."""
-    slope: Annotated[float, Field(gt=0, lt=90)] = 20.0
-    """The steepest slope that the rover should be sent over, in degrees."""
-    step: Length | None = None
-    """The tallest rock that it can drive over, in m. The default is half the wheel radius."""
-    cell: Annotated[float, Field(ge=0.02, le=10)] = 0.25
-    """The cell size of its hazard map, in m. A small rover needs a finer one to see small craters."""
-
-
 class Rockers(Config):
     """Two rocker joints that a differential keeps at opposite angles, to average their pitch."""
 
@@ -91,7 +77,7 @@ class DriveSettings(Config):
 
 
 @dataclass(frozen=True, eq=False)
-class Drive(Part):
+class Drive(Locomotion):
     """Wheels, commanded by a forward speed and a turn rate."""
 
     settings: DriveSettings
@@ -189,10 +175,6 @@ class Drive(Part):
         steering = self.kinematics.steering
         return {k: "position" if k in steering else "velocity" for k in self.kinematics.motors}
 
-    @cached_property
-    def limits(self) -> DriveLimits:
-        return self.settings.limits
-
     @property
     def wheels(self) -> tuple[str, ...]:
         """The joints of the driven wheels, with those on the left first."""
@@ -200,12 +182,19 @@ class Drive(Part):
 
     @property
     def centres(self) -> np.ndarray:
-        """The centres (k, 3) of the driven wheels, in the base frame."""
         return self.kinematics.centres
 
     @cached_property
     def wheel_radius(self) -> float:
         return self.kinematics.wheel_radius
+
+    @property
+    def contact_radius(self) -> float:
+        return self.wheel_radius
+
+    @property
+    def min_radius(self) -> float:
+        return self.kinematics.min_radius
 
     @property
     def wheel_width(self) -> float:
@@ -234,11 +223,6 @@ class Drive(Part):
     @cached_property
     def max_step(self) -> float:
         return self.limits.step or self.wheel_radius / 2
-
-    @cached_property
-    def ride_height(self) -> float:
-        """The height of the base frame above level ground, in m."""
-        return float(self.wheel_radius - self.centres[:, 2].min())
 
     def motor_targets(self, speed: float, turn_rate: float) -> list[float]:
         """Return the motor targets for a speed in m/s and a turn rate in rad/s.

@@ -1,5 +1,6 @@
 """The base class of a robot's parts."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
@@ -106,6 +107,15 @@ class Part(ABC):
     def home(self) -> Mapping[str, float]:
         """The initial positions of any joints that do not start at 0."""
         return {}
+
+    @property
+    def max_physics_step(self) -> float:
+        """The longest physics step at which the part can be simulated, in seconds."""
+        return math.inf
+
+    def digested(self) -> dict[str, Any]:
+        """Return the settings as the robot's digest sees them, with a file's content for its path."""
+        return self.settings.model_dump(exclude_defaults=True)
 
     def configure(self, body: Body) -> Body:
         """Return the body with whatever else an engine needs for this part, such as its `forces`."""

@@ -52,7 +52,7 @@ class RouteFollower:
         self._backing_until = time
 
     def _backs_off(self, history: Sequence[Moment]) -> bool:
-        now, drive = history[-1], self._robot.drive
+        now, drive = history[-1], self._robot.locomotion
         wait = STALL * max(1, STALL_SPEED / min(drive.limits.speed, drive.top_speed))
         if len(history) > now.steps(wait) and now.time > self._backing_until + wait:
             pose, then = now.body.pose, history[-now.steps(wait)].body.pose

@@ -35,7 +35,10 @@ class Obstacles:
         """Return at least those that the robot could touch at a position."""
         rocks = self._world.rocks_near(position[0], position[1], self._robot.radius)
         if rocks is not self._rocks:
-            self._rocks, self._tall = rocks, rocks[rocks["exposed"] > self._robot.drive.max_step]
+            self._rocks, self._tall = (
+                rocks,
+                rocks[rocks["exposed"] > self._robot.locomotion.max_step],
+            )
         return self._tall
 
 
@@ -47,7 +50,7 @@ def obstacle_circles(
     It includes at least those within `reach` of `centre`.
     """
     every = world.rocks_near(centre[0], centre[1], reach), outlines(world)
-    both = (rows[rows["exposed"] > robot.drive.max_step] for rows in every)
+    both = (rows[rows["exposed"] > robot.locomotion.max_step] for rows in every)
     return [row for rows in both for row in rows[["x", "y", "diameter"]].tolist()]
 
 
@@ -82,7 +85,7 @@ class HazardMap:
         By default it covers the whole world, or the middle of a streamed one.
         """
         size = size or world.central.size
-        count = min(max(round(size / robot.drive.limits.cell), 2), MAX_CELLS)
+        count = min(max(round(size / robot.locomotion.limits.cell), 2), MAX_CELLS)
         cell = size / count
         x, y = (middle + (np.arange(count) + 0.5) * cell - size / 2 for middle in centre)
         north, east = np.gradient(world.height_at(x, y[:, None]), cell)
@@ -93,13 +96,15 @@ class HazardMap:
             world.size / 2 - np.maximum(abs(x), abs(y)[:, None]) - reach, MAX_CLEARANCE
         )
         limit = (
-            slope_limits(world, robot, x, y[:, None]) if heeds_soil else robot.drive.limits.slope
+            slope_limits(world, robot, x, y[:, None])
+            if heeds_soil
+            else robot.locomotion.limits.slope
         )
         steep = slope > limit
         too_tall = np.zeros_like(steep)
         if steep.any():
             # The body may overhang steep ground; it is the wheels that must stay off it.
-            track = float(np.abs(robot.drive.centres[:, 1]).max())
+            track = float(np.abs(robot.locomotion.centres[:, 1]).max())
             _add_cells(clearance, steep, track, cell)
         circles = obstacle_circles(world, robot, centre, size / 2 + reach + MAX_CLEARANCE)
         _add_circles(clearance, too_tall, x, y, np.array(circles).reshape(-1, 3), reach, cell)

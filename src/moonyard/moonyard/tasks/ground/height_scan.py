@@ -41,7 +41,7 @@ def height_scan(
     if max(abs(east), abs(north)) > world.size / 2 - RANGE:
         scan[np.maximum(abs(x), abs(y)) > world.size / 2] -= EDGE_DROP
     add_robots(scan, x, y, REACH, robot, now.others)
-    scan -= up - robot.drive.ride_height
+    scan -= up - robot.locomotion.ride_height
     return scan
 
 
@@ -62,7 +62,9 @@ def add_robots(
 
 def cloud_of_scan(scan: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
     """Convert a height scan to a point cloud (k, 3) in the world frame."""
-    return np.column_stack([*around(pose, SCAN), scan + pose.position[2] - robot.drive.ride_height])
+    return np.column_stack(
+        [*around(pose, SCAN), scan + pose.position[2] - robot.locomotion.ride_height]
+    )
 
 
 def scan_of_cloud(points: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
@@ -79,4 +81,4 @@ def scan_of_cloud(points: np.ndarray, robot: Robot, pose: Pose) -> np.ndarray:
     scan = np.full(SCAN_SHAPE, -np.inf)
     np.maximum.at(scan, tuple(cells[inside].astype(int).T), local[inside, 2])
     _, nearest = ndimage.distance_transform_edt(np.isinf(scan), return_indices=True)
-    return scan[tuple(nearest)].ravel() + robot.drive.ride_height
+    return scan[tuple(nearest)].ravel() + robot.locomotion.ride_height

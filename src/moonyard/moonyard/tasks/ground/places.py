@@ -74,6 +74,16 @@ def safe_pose(
     world: World, robot: Robot, rng: np.random.Generator, taken: Sequence[Vector], heeds_soil: bool
 ) -> Pose:
     hazards = HazardMap.survey(world, robot, heeds_soil=heeds_soil)
+    return safe_pose_on(hazards, world, robot, rng, taken)
+
+
+def safe_pose_on(
+    hazards: HazardMap,
+    world: World,
+    robot: Robot,
+    rng: np.random.Generator,
+    taken: Sequence[Vector],
+) -> Pose:
     cells, tried = np.argwhere(safe_cells(world, robot, hazards, taken)), []
     if not len(cells):
         raise DrawError(

@@ -32,7 +32,7 @@ def tipping_angle(robot: Robot, offset: Offset = NO_OFFSET, pose: Pose = LEVEL) 
     reach = ((_supports(robot) - (x, y)) @ DIRECTIONS).max(axis=0)
     up = pose.rotation[2]
     leaning = np.arctan2(-up[:2] @ DIRECTIONS, up[2])
-    return float((np.arctan2(reach, z + robot.drive.ride_height) - leaning).min())
+    return float((np.arctan2(reach, z + robot.locomotion.ride_height) - leaning).min())
 
 
 def steady_start(
@@ -54,8 +54,8 @@ def steady_start(
 
 def _unsteadiness(world: World, robot: Robot, pose: Pose) -> float:
     """Return the excess drop in metres plus the shortfall in tipping angle in radians."""
-    x, y, z = pose.transform(robot.drive.centres).T
-    gaps = z - world.height_at(x, y) - robot.drive.wheel_radius / math.cos(pose.tilt)
+    x, y, z = pose.transform(robot.locomotion.centres).T
+    gaps = z - world.height_at(x, y) - robot.locomotion.contact_radius / math.cos(pose.tilt)
     drop = max(gaps.mean(), gaps.max() / 2)
     spare = tipping_angle(robot, world.settings.physics.centre_of_mass, pose)
     # Rounded, so that the choice is the same whichever BLAS kernel ran.
@@ -66,7 +66,8 @@ def _unsteadiness(world: World, robot: Robot, pose: Pose) -> float:
 def _supports(robot: Robot) -> np.ndarray:
     """Return the x and y, in the base frame, of the points that support a rover on level ground."""
     poses, points = robot.model.link_poses(positions=robot.home), []
-    wheels = {robot.model.joint(name).child for name in robot.drive.sizes}
+    axles = robot.drive.sizes if robot.has("drive") else ()
+    wheels = {robot.model.joint(name).child for name in axles}
     for link in robot.model.links:
         for shape in link.collisions:
             if shape.kind == "sphere" or link.name in wheels:
@@ -76,5 +77,6 @@ def _supports(robot: Robot) -> np.ndarray:
                 points.append(poses[link.name].transform(shape.outline()))
     every = np.concatenate(points)
     return every[
-        every[:, 2] + robot.drive.ride_height < SUPPORT_BAND * robot.drive.wheel_radius, :2
+        every[:, 2] + robot.locomotion.ride_height < SUPPORT_BAND * robot.locomotion.contact_radius,
+        :2,
     ]

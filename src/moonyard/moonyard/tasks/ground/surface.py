@@ -40,10 +40,17 @@ def surface_heights(
     The ground is undisturbed, unless an episode's `ground` is given.
     """
     heights = ground.heights_at(x, y) if ground else world.height_at(x, y)
-    _raise_to_tops(heights, world.rocks_near(x, y, reach), x, y, reach)
+    raise_to_rocks(world, heights, x, y, reach)
     if world.props:
         _raise_to_tops(heights, outlines(world, props), x, y, reach)
     return heights
+
+
+def raise_to_rocks(
+    world: World, heights: np.ndarray, x: np.ndarray, y: np.ndarray, reach: float = 0.0
+) -> None:
+    """Raise the height at each point to the top of the highest rock in `reach`."""
+    _raise_to_tops(heights, world.rocks_near(x, y, reach), x, y, reach)
 
 
 def check_outline(pose: Pose, outline: np.ndarray, rocks: np.ndarray) -> tuple[float, bool]:
@@ -54,7 +61,7 @@ def check_outline(pose: Pose, outline: np.ndarray, rocks: np.ndarray) -> tuple[f
 
 
 def pose_on_ground(world: World, robot: Robot, x: float, y: float, heading: float) -> Pose:
-    """Return the pose in which a robot's wheels just clear the surface."""
+    """Return the pose in which a robot's wheels or feet just clear the surface."""
     level = Pose.from_angles((x, y, 0), yaw=heading)
     ground = world.height_at(*around(level, robot.footprint))
     design = np.column_stack([robot.footprint, np.ones(len(ground))])
@@ -62,8 +69,8 @@ def pose_on_ground(world: World, robot: Robot, x: float, y: float, heading: floa
     ahead, left, _ = np.linalg.lstsq(design, ground, rcond=None)[0].round(6).tolist()
     roll = math.atan2(left, math.hypot(1, ahead))
     pose = Pose.from_angles((x, y, 0), roll, -math.atan(ahead), heading)
-    wx, wy, wz = pose.transform(robot.drive.centres).T.copy()
-    radius = robot.drive.wheel_radius
+    wx, wy, wz = pose.transform(robot.locomotion.centres).T.copy()
+    radius = robot.locomotion.contact_radius
     wheels = surface_heights(world, wx, wy, radius) + radius * math.hypot(1, ahead, left) - wz
     hx, hy, hz = pose.transform(robot.hull).T  # casters and undriven wheels
     lift = max(wheels.max(), (world.height_at(hx, hy) - hz).max())

@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.pose import floats
 from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
-from moonyard.state import GROUND, ROCK, Contact, Moment
+from moonyard.state import GROUND, ROCK, SELF, Contact, Moment
 from moonyard.tasks.ground.hazard_map import Obstacles
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.surface import around, check_outline, touch
@@ -48,7 +48,7 @@ class HazardCheck:
         return None
 
     def _tall(self, rows: np.ndarray) -> np.ndarray:
-        return rows[rows["exposed"] > self._robot.drive.max_step]
+        return rows[rows["exposed"] > self._robot.locomotion.max_step]
 
 
 class ContactCheck:
@@ -61,7 +61,7 @@ class ContactCheck:
     def may_touch(self, now: Moment) -> bool:
         """Return whether the robot could reach an obstacle in the next control step."""
         robot, (x, y, _) = self._robot, floats(now.body.pose.position)
-        speed = max(math.hypot(*now.body.linear_velocity.tolist()), robot.drive.limits.speed)
+        speed = max(math.hypot(*now.body.linear_velocity.tolist()), robot.locomotion.limits.speed)
         reach = robot.radius + NEAR + speed * now.period
         others = (math.dist((x, y), one.pose.position[:2]) for one in now.others)
         return bool(
@@ -83,7 +83,7 @@ class ContactCheck:
         return None
 
     def _is_obstacle(self, contact: Contact, now: Moment) -> bool:
-        if contact.other == GROUND:
+        if contact.other in (GROUND, SELF):
             return False
         if contact.other == ROCK:
             rocks = self._obstacles.near(now.body.pose.position)
@@ -91,7 +91,7 @@ class ContactCheck:
         if contact.other not in now.props:
             return True  # It is another robot.
         prop = outlines(self._world, now.props)[now.props.names.index(contact.other)]
-        return bool(prop["exposed"] > self._robot.drive.max_step)
+        return bool(prop["exposed"] > self._robot.locomotion.max_step)
 
 
 @compiled

@@ -24,7 +24,7 @@ class StuckCheck:
     """Judges one robot in one episode. It copies each moment into a ring of rows, when needed."""
 
     def __init__(self, robot: Robot) -> None:
-        self._robot, drive = robot, robot.drive
+        self._robot, drive = robot, robot.locomotion
         self._travel = min(TRAVEL, DEMAND * SECONDS * min(drive.limits.speed, drive.top_speed))
         self._turn = min(TURN, DEMAND * SECONDS * drive.limits.turn_rate)
         self._rows, self._copied = np.zeros((0, 0)), 0
@@ -41,7 +41,8 @@ class StuckCheck:
         moved, turned, totals = _summary(self._rows, now.step % steps)
         if moved > near or not totals[0]:
             return False
-        speed, turn_rate = self._robot.drive.kinematics.motion(totals[1:] / totals[0])
+        robot, means = self._robot, totals[1:] / totals[0]
+        speed, turn_rate = robot.drive.kinematics.motion(means) if robot.has("drive") else means
         commanded = totals[0] * now.period
         if abs(speed) * commanded > self._travel:
             return True
@@ -49,7 +50,8 @@ class StuckCheck:
 
     def _copy(self, history: Sequence[Moment], steps: int) -> None:
         if not len(self._rows):
-            self._rows = np.zeros((steps, 5 + len(self._robot.drive.motors)))
+            count = len(self._robot.drive.motors) if self._robot.has("drive") else 2
+            self._rows = np.zeros((steps, 5 + count))
         last, stopped = history[-1].step, [0.0] * (self._rows.shape[1] - 4)
         for step in range(max(self._copied, last - steps) + 1, last + 1):
             moment = history[step - last - 1]
@@ -72,7 +74,12 @@ def _summary(rows: np.ndarray, last: int) -> tuple[float, float, np.ndarray]:
 
 
 def _motor_targets(robot: Robot, command: Command) -> list[float]:
-    """Return the speeds and angles that a command asks of the drive, or none if it only stops."""
+    """Return the speeds and angles that a command asks of the drive, or none if it only stops.
+
+    For legs, they are the speed and the turn rate.
+    """
+    if robot.has("legs"):
+        return list(command.controls[robot.drive_span])
     drive, targets = robot.drive, {}
     if len(command.controls):
         for part, span in robot.spans.items():

@@ -79,7 +79,7 @@ class Excavate(Task):
     """A rover must drive to a dig zone, and build a berm of its soil in a zone marked by flags."""
 
     Settings = ExcavateSettings
-    needs = (needs.drive, needs.bucket, needs.soil)
+    needs = (needs.wheels, needs.bucket, needs.soil)
 
     robot: Robot
     settings: ExcavateSettings

@@ -116,11 +116,11 @@ class Navigate(Task):
             f"seed {world.seed}: {ATTEMPTS} tries found no safe start with a reachable goal {distances} "
             f"away, for a robot {2 * robot.radius:.3g} m across. Raise terrain.size, thin out "
             "terrain.rocks or terrain.craters, or lower task.min_distance. The ground may also be "
-            f"steeper than the robot's limits.slope of {robot.drive.limits.slope:g}°."
+            f"steeper than the robot's limits.slope of {robot.locomotion.limits.slope:g}°."
         )
 
     def _warn_if_too_slow(self) -> None:
-        drive, settings = self.robot.drive, self.settings
+        drive, settings = self.robot.locomotion, self.settings
         speed = min(drive.limits.speed, drive.top_speed)
         # A limit below the default is taken to be short on purpose.
         if speed * max(settings.time_limit, NavigateSettings().time_limit) < settings.min_distance:

@@ -32,8 +32,10 @@ class NavigateV1Expert(Expert):
 
     def _has_stalled(self) -> bool:
         """A policy whose states it labels may stand still by choice, and that is no stall."""
-        recent, span = self.history[-self.now.steps(STALL) :], self.robot.span("drive")
+        recent, span = self.history[-self.now.steps(STALL) :], self.robot.drive_span
         speeds = [one.command.controls[span][0] for one in recent if len(one.command.controls)]
         commanded = sum(speeds) * self.now.period
         covered = math.dist(recent[0].body.pose.position, self.body.pose.position)
-        return bool(commanded > 0.5 * STALL * self.robot.drive.limits.speed > covered / STALLED)
+        return bool(
+            commanded > 0.5 * STALL * self.robot.locomotion.limits.speed > covered / STALLED
+        )

@@ -39,7 +39,7 @@ class Plan:
         self._costs = 1 + SLOPE_COST * np.maximum(steepness - GENTLE**2, 0) ** 2
         self._costs += EDGE_COST * np.maximum(outside + radius + 2 * ROOM, 0)
         for things in world.rocks_near(x, y, hazards.width / 2 + radius + ROOM), outlines(world):
-            _add_rocks(self._costs, hazards.x, hazards.y, things, robot.drive.max_step, radius)
+            _add_rocks(self._costs, hazards.x, hazards.y, things, robot.locomotion.max_step, radius)
         self._totals = hazards.cell * cost_to_go(self._costs, *hazards.index(goal))
 
     def costs_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class NavigateV1(Navigate):
         return *BEARING_READINGS, *progress_readings(robot), *map_readings(GRIDS)
 
     def measure(self, now: Moment) -> Sequence[Any]:
-        level = now.body.pose.position[2] - self.robot.drive.ride_height
+        level = now.body.pose.position[2] - self.robot.locomotion.ride_height
         return [
             bearings(self.goal, now.body),
             progress(self.robot, self.latest, self.time_limit),

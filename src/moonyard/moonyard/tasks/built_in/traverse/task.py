@@ -111,7 +111,7 @@ class Traverse(Task):
     """
 
     Settings = TraverseSettings
-    needs = (needs.drive, needs.ground, needs.power, _room)
+    needs = (needs.wheels, needs.ground, needs.power, _room)
     bound = 5.0
 
     robot: Robot

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field, field_validator
 
 from moonyard import storage
-from moonyard.agents.archive import MAX_BYTES, HeldActions
+from moonyard.control.policy_header import MAX_BYTES, HeldActions
 from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 
@@ -57,7 +57,7 @@ class OnnxPolicy:
     """
 
     def __init__(self, content: bytes, source: str) -> None:
-        self._content, self._source = content, source
+        self._content, self._source, self._session = content, source, _session(content)
         text = self._session.get_modelmeta().custom_metadata_map.get(HEADER)
         fields = storage.parse_json(text) if text else {}
         if text:
@@ -126,21 +126,23 @@ class OnnxPolicy:
         return hashlib.sha256(self._content).hexdigest()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OnnxPolicy, (self._content, self._source)
+        return OnnxPolicy, (self._content, self._source), {"_memory": self._memory}
 
-    @cached_property
-    def _session(self) -> Any:
-        # Its official builds would otherwise report to their makers over the network.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        runtime = require("onnxruntime", "onnx", "an ONNX policy")
-        runtime.disable_telemetry_events()
-        options = runtime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level = 4
-        try:
-            return runtime.InferenceSession(self._content, options, ["CPUExecutionProvider"])
-        except Exception as error:
-            raise ValueError(f"{error!s:.300}") from None
+
+@lru_cache(4)
+def _session(content: bytes) -> Any:
+    """Return ONNX Runtime's session for a file, which every copy of its policy shares."""
+    # Its official builds would otherwise report to their makers over the network.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    runtime = require("onnxruntime", "onnx", "an ONNX policy")
+    runtime.disable_telemetry_events()
+    options = runtime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return runtime.InferenceSession(content, options, ["CPUExecutionProvider"])
+    except Exception as error:
+        raise ValueError(f"{error!s:.300}") from None
 
 
 def claims(source: str | os.PathLike[str]) -> bool:
