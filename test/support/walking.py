@@ -1,7 +1,7 @@
 """A quadruped with a hand-made walking policy."""
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+import pytest
 
 SIZE, AHEAD, TURN, COS, SIN = 51, 9, 11, 12, 13
 """The size of Walk-v0's observation, and where the command and the clock are in it."""
@@ -9,6 +9,8 @@ SIZE, AHEAD, TURN, COS, SIN = 51, 9, 11, 12, 13
 
 def trot():
     """Return an ONNX file that moves each foot around an ellipse, whatever the robot does."""
+    onnx = pytest.importorskip("onnx", reason="a stock ROS 2 workspace lacks it")
+    helper = onnx.helper
     signs, sides = np.array([1, -1, -1, 1]), np.array([1, -1, 1, -1])
     lift, stride = (np.zeros((SIZE, 12), np.float32) for _ in range(2))
     lift[SIN, 1::3], lift[SIN, 2::3] = -0.12 * signs, -0.3 * signs
@@ -20,10 +22,10 @@ def trot():
         helper.make_node("Add", ["swing", "lift_out"], ["action"]),
     ]
     state, action = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, size])
+        helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [1, size])
         for name, size in (("state", SIZE), ("action", 12))
     )
-    constants = [numpy_helper.from_array(array, name) for name, array in weights.items()]
+    constants = [onnx.numpy_helper.from_array(array, name) for name, array in weights.items()]
     graph = helper.make_graph(nodes, "trot", [state], [action], constants)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     return model.SerializeToString()
