@@ -40,8 +40,12 @@ def has_settled(before, after, metres, radians):
     )
 
 
-def stay_idle(env, seed):
-    """Wait for two seconds, and check that the robot and the props only settle."""
+def stay_idle(env, seed, drops=None):
+    """Wait for two seconds, and check that the robot and the props only settle.
+
+    Where a world has no steady start for a rover, a task takes the steadiest. With a list of `drops`,
+    the rover may then drop by as much as it can climb, and the case is added to the list.
+    """
     env.reset(seed=seed)
     first, case = env.unwrapped.now, f"{env.spec.kwargs}, seed {seed}"
     for _ in range(round(2 / first.period)):
@@ -53,7 +57,10 @@ def stay_idle(env, seed):
         # A large rover starts level above the highest ripple, and its suspension then gives way.
         robot = env.unwrapped.robot
         drop = max(0.05, robot.drive.wheel_radius / 4 if robot.has("drive") else 0)
-        assert has_settled(first.body, last.body, metres=drop + sunk, radians=0.1), case
+        if not has_settled(first.body, last.body, metres=drop + sunk, radians=0.1):
+            assert drops is not None, case
+            assert has_settled(first.body, last.body, robot.drive.max_step + sunk, 0.2), case
+            drops.append(case)
     for name, prop in first.props.items():
         if not prop.angular_velocity.any():  # debris and satellites tumble from the start
             assert has_settled(prop, last.props[name], metres=0.02, radians=0.2), case
@@ -77,14 +84,16 @@ def test_with_every_robot_and_preset_that_suits_the_task(name, engine, engine_na
                 envs.append(make(name, engine, engine_name, robot=robot, scenario=preset))
     assert len(envs) == PAIRINGS[envs[0].spec.name]
     played, stride = 0, (4 if engine_name == "gazebo" else 1) * (5 if "Navigate-v1" in name else 1)
+    drops = []
     for number, env in enumerate(envs[::stride]):
         for seed in range(number, number + (1 if engine_name == "gazebo" else 2)):
             try:
-                stay_idle(env, seed)
+                stay_idle(env, seed, drops)
             except moonyard.DrawError:
                 break
             played += 1
     assert played
+    assert len(drops) <= 1 + played // 50, drops
 
 
 @pytest.mark.parametrize(

@@ -91,12 +91,17 @@ def check_resumable(
 def _differences(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
     if isinstance(new, Digest) and new.matches(old):
         return
-    if isinstance(new, BaseModel) and isinstance(old, dict):
-        # fill in the model's defaults
-        old = to_jsonable_python(dict(type(new).model_construct())) | old
-    new = to_jsonable_python(new)
+    old, new = _with_defaults(old, new), to_jsonable_python(new)
     if isinstance(old, dict) and isinstance(new, dict):
         for name in new | old:
             yield from _differences(f"{key}.{name}", old.get(name), new.get(name))
     elif old != new:
         yield key, old, new
+
+
+def _with_defaults(old: Any, new: Any) -> Any:
+    """Return stored settings with a default for each missing key, also in the groups among them."""
+    if not (isinstance(new, BaseModel) and isinstance(old, dict)):
+        return old
+    filled = {name: _with_defaults(value, dict(new).get(name)) for name, value in old.items()}
+    return to_jsonable_python(dict(type(new).model_construct())) | filled
