@@ -21,6 +21,7 @@ from moonyard.learning.rl.hyperparameters import Hyperparameters
 from moonyard.learning.rl.imitation import ImitatingPpo, ImitatingRecurrentPpo
 from moonyard.learning.rl.networks import FeedForwardPolicy, RecurrentPolicy, policy_arguments
 from moonyard.learning.rl.settings import TrainSettings
+from moonyard.learning.rl.symmetry import SymmetricPolicy, find_mirror
 
 CALIBRATION_STEPS = 40
 """The decisions of each environment from which the normalization is estimated."""
@@ -94,8 +95,14 @@ class ConfiguredRecipe:
         network = policy_arguments(core, config.network, config.environment.critic)
         ppo = config.ppo.model_dump(exclude={"learning_rate", "log_std_init"})
         algorithm: Any = ImitatingRecurrentPpo if config.network.memory else ImitatingPpo
+        policy: Any = RecurrentPolicy if config.network.memory else FeedForwardPolicy
+        if config.network.symmetric:
+            policy, network["mirror"] = (
+                SymmetricPolicy,
+                find_mirror(core, self._envs.observation_space),
+            )
         self.learner = algorithm(
-            RecurrentPolicy if config.network.memory else FeedForwardPolicy,
+            policy,
             self._envs,
             self._learning_rate,
             policy_kwargs=network | {"log_std_init": config.ppo.log_std_init},

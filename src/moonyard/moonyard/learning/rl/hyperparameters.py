@@ -39,11 +39,15 @@ class Network(Config):
     """The number of evenly spaced values among which each control is chosen. 0 is a Gaussian."""
     auxiliary: Annotated[float, Field(ge=0)] = 0.0
     """The weight of a loss under which the actor's encoder also estimates the privileged state."""
+    symmetric: bool = False
+    """Whether the networks answer a mirrored observation with the mirrored action and the same value."""
 
     @model_validator(mode="after")
     def _check_bins(self) -> Self:
         if self.action_bins == 1:
             raise refusal("action_bins", "should be 0, or at least 2.")
+        if self.symmetric and (self.memory or self.action_bins or self.auxiliary):
+            raise refusal("symmetric", "cannot be combined with memory, action_bins or auxiliary.")
         return self
 
 

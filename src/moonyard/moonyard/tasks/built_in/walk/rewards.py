@@ -27,9 +27,9 @@ TERMS = (
 class WalkRewards(Rewards):
     """Each weight is per second. docs/tasks/walk.md defines the terms."""
 
-    tracking: float = 2.0
+    tracking: float = 3.0
     turning: float = 1.0
-    gait: float = -4.0
+    gait: float = -8.0
     slip: float = -0.5
     height: float = -15.0
     tilt: float = -3.0
@@ -39,7 +39,7 @@ class WalkRewards(Rewards):
     jerk: float = -1.0
     time: float = 1.0
     success: float = 0.0
-    failure: float = -2.0
+    failure: float = -5.0
     forfeit: float = 0.0
 
 

@@ -15,6 +15,7 @@ from moonyard.state import Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.walk.commands import CommandSource
+from moonyard.tasks.built_in.walk.mirror import mirror
 from moonyard.tasks.built_in.walk.rewards import TERMS, WalkRewards, amounts, feet_in_world
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import safe_pose_on
@@ -91,6 +92,10 @@ class Walk(Task):
     def measure_critic(self, now: Moment) -> Sequence[Any]:
         heights, speeds = self._heights(now)
         return [self._observation(now, self.command), heights, speeds[:-1]]
+
+    @classmethod
+    def mirror(cls, robot: Robot) -> dict[str, np.ndarray] | None:
+        return mirror(robot)
 
     def disturbance(self, now: Moment) -> Vector | None:
         steps, since = now.steps(PUSH_DURATION), now.step - round(self._next_push / now.period)
