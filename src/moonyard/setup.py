@@ -15,6 +15,7 @@ setup(
             "tasks/suite_scenarios/*.yaml",
             "tasks/built_in/*/*.yaml",
             "presets/*.yaml",
+            "robots/built_in/*/*.onnx",
             "robots/built_in/*/*.yaml",
             "robots/built_in/*/*.urdf",
         ],

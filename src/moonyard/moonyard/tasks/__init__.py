@@ -20,12 +20,14 @@ if TYPE_CHECKING:
     from moonyard.tasks.built_in.navigate_v1.task import NavigateV1
     from moonyard.tasks.built_in.peg_in_hole.task import PegInHole
     from moonyard.tasks.built_in.push.task import Push
+    from moonyard.tasks.built_in.push_v1.task import PushV1
     from moonyard.tasks.built_in.rendezvous.task import Rendezvous
     from moonyard.tasks.built_in.sample_collection.task import SampleCollection
     from moonyard.tasks.built_in.traverse.task import Traverse
     from moonyard.tasks.built_in.walk.task import Walk
     from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
     from moonyard.tasks.readings import Reading
+    from moonyard.tasks.referents import Referent
 
 __all__ = [
     "HEIGHT_SCAN",
@@ -39,7 +41,9 @@ __all__ = [
     "NavigateV1",
     "PegInHole",
     "Push",
+    "PushV1",
     "Reading",
+    "Referent",
     "Rendezvous",
     "SampleCollection",
     "Task",
@@ -50,6 +54,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     modules = {"HEIGHT_SCAN": "ground.height_scan", "Reading": "readings", "Task": "base"}
+    modules["Referent"] = "referents"
     if name in modules:
         return getattr(import_module(f"moonyard.tasks.{modules[name]}"), name)
     for spec in tasks():

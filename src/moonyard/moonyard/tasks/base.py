@@ -24,6 +24,7 @@ from moonyard.tasks.ground import places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
 from moonyard.tasks.needs import Need
 from moonyard.tasks.readings import Reading, bounded
+from moonyard.tasks.referents import Referent
 from moonyard.tasks.settings import TaskSettings
 from moonyard.world import World
 from moonyard.world.camera import Camera
@@ -182,6 +183,16 @@ class Task(ABC):
         """Return the value of each of `critic_readings` in the current true state."""
         return self.measure(now)
 
+    @classmethod
+    def mirror(cls, robot: Any) -> Mapping[str, np.ndarray] | None:
+        """Return the task's left-right symmetry for `network.symmetric`. The default is None.
+
+        Returns:
+            A square matrix for each of "state", "critic" and "action", which turns that vector into
+            its mirror image. It is None if the task has no symmetry with this robot.
+        """
+        return None
+
     def track(self, history: Sequence[Moment]) -> None:  # noqa: B027
         """Update the task's own state, such as the waypoints passed. The default does nothing.
 
@@ -226,6 +237,13 @@ class Task(ABC):
         The last step's are in its `info`, and `moonyard evaluate` reports their means.
         """
         return {}
+
+    def referents(self, now: Moment) -> Sequence[Referent]:
+        """Return the things that a student of `moonyard distill` should learn to see, or none.
+
+        `moonyard record` stores them with every image. Only their positions may change in an episode.
+        """
+        return ()
 
     def may_touch(self, now: Moment) -> bool:
         """Return whether to look for contacts at every physics step of the next control step.

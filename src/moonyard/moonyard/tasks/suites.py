@@ -29,6 +29,7 @@ NAMES = {
     "test-soil": "Like test, on weaker soil",
     "test-gravity": "Like test, in gravity that makes the task harder",
     "test-light": "Like test, under a low Sun",
+    "test-kinds": "With a target of a kind that training never shows",
 }
 """The description of each standard suite. The order determines the seeds, so add new ones last."""
 SIZE, STRIDE = 10_000, 1_000_000

@@ -31,6 +31,16 @@ def lathe(profile: list[tuple[float, float]], sides: int) -> np.ndarray:
     return np.array([(x, r * np.cos(a), r * np.sin(a)) for x, r in profile for a in turns])
 
 
+def upright(profile: list[tuple[float, float]], sides: int = 10) -> np.ndarray:
+    """Return rings of points around the z axis, one for each (z, radius) in `profile`."""
+    return lathe(profile, sides)[:, [1, 2, 0]]
+
+
+def rod(start: Any, end: Any, half: float) -> np.ndarray:
+    """Return the corners of two cubes, whose hull is a bar from one point to the other."""
+    return np.concatenate([box(point, (half, half, half)) for point in (start, end)])
+
+
 def built(blocks: list[Block]) -> Mesh:
     """Return a mesh with one part for the convex hull of each block."""
     materials = list(dict.fromkeys(material for _, material, _ in blocks))

@@ -54,8 +54,10 @@ class HazardCheck:
 class ContactCheck:
     """Finds collisions from the engine's contacts."""
 
-    def __init__(self, world: World, robot: Robot) -> None:
+    def __init__(self, world: World, robot: Robot, pushed: str = "") -> None:
+        """`pushed` names a prop that the robot may touch."""
         self._world, self._robot, self._obstacles = world, robot, Obstacles(world, robot)
+        self._pushed, self._counts = pushed, [prop.name != pushed for prop in world.props]
 
     @per_moment
     def may_touch(self, now: Moment) -> bool:
@@ -66,7 +68,10 @@ class ContactCheck:
         others = (math.dist((x, y), one.pose.position[:2]) for one in now.others)
         return bool(
             _is_within(self._obstacles.near((x, y)), float(x), float(y), reach)
-            or (now.props and _is_within(outlines(self._world, now.props), x, y, reach))
+            or (
+                now.props
+                and _is_within(outlines(self._world, now.props)[self._counts], x, y, reach)
+            )
             or (now.others and min(others) < 2 * reach)
         )
 
@@ -83,7 +88,7 @@ class ContactCheck:
         return None
 
     def _is_obstacle(self, contact: Contact, now: Moment) -> bool:
-        if contact.other in (GROUND, SELF):
+        if contact.other in (GROUND, SELF, self._pushed):
             return False
         if contact.other == ROCK:
             rocks = self._obstacles.near(now.body.pose.position)

@@ -8,7 +8,7 @@ import numpy as np
 
 from moonyard.assets import Variant, Variants
 from moonyard.assets.bases import Base
-from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe
+from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe, upright
 from moonyard.assets.geometry.solid import interior
 from moonyard.pose import Pose
 from moonyard.seed import Seed
@@ -37,11 +37,6 @@ VARIED = {
 }
 
 
-def _upright(profile: list[tuple[float, float]], sides: int = 10) -> np.ndarray:
-    """Return the vertices of rings around the z axis, each ring given as a height and a radius."""
-    return lathe(profile, sides)[:, [1, 2, 0]]
-
-
 def _strut(start: tuple[float, ...], end: tuple[float, ...], half: float) -> np.ndarray:
     return np.concatenate([box(point, (half, half, 0))[::2] for point in (start, end)])
 
@@ -50,7 +45,7 @@ def _habitat(rng: np.random.Generator) -> list[Block]:
     radius, wall, dome = rng.uniform((0.8, 0.35, 0.55), (0.92, 0.55, 0.75))
     rings = [(wall + dome * math.sin(a), radius * math.cos(a)) for a in (0, 0.5, 1.0, 1.4)]
     return [
-        ("dome", PAINTED, _upright([(FOOT, radius), *rings], 12)),
+        ("dome", PAINTED, upright([(FOOT, radius), *rings], 12)),
         ("airlock", "aluminium", box((0.7, 0, 0.25), (0.27, 0.22, 0.4))),
     ]
 
@@ -71,7 +66,7 @@ def _antenna(rng: np.random.Generator) -> list[Block]:
     height, radius, pitch = rng.uniform((1.7, 0.3, -0.9), (2.0, 0.4, -0.4))
     dish = Pose.from_angles((0, 0, height), pitch=pitch)
     return [
-        ("mast", PAINTED, _upright([(FOOT, 0.27), (height, 0.09)], 4)),
+        ("mast", PAINTED, upright([(FOOT, 0.27), (height, 0.09)], 4)),
         ("dish", PAINTED, dish.transform(lathe([(0, 0.08), (0.2, radius)], 10))),
         ("feed", "aluminium", dish.transform(box((0.35, 0, 0), (0.15, 0.02, 0.02)))),
     ]
@@ -81,8 +76,8 @@ def _tank(rng: np.random.Generator) -> list[Block]:
     radius, height = rng.uniform((0.42, 1.55), (0.52, 1.9))
     rings = [(0.1, radius), (height - 0.25, radius), (height - 0.07, 0.7 * radius), (height, 0.1)]
     return [
-        ("shell", PAINTED, _upright(rings)),
-        ("skirt", "aluminium", _upright([(FOOT, radius + 0.04), (0.15, radius + 0.04)])),
+        ("shell", PAINTED, upright(rings)),
+        ("skirt", "aluminium", upright([(FOOT, radius + 0.04), (0.15, radius + 0.04)])),
     ]
 
 
@@ -94,9 +89,9 @@ def _lander(rng: np.random.Generator) -> list[Block]:
         _strut((0.9 * x, 0.9 * y, FOOT), (0.45 * x, 0.45 * y, deck - 0.1), 0.05) for x, y in corners
     )
     return [
-        ("stage", PAINTED, _upright([(belly, radius), (deck, radius)], 8)),
-        ("cabin", PAINTED, _upright([(deck, 0.42), (deck + nose, 0.14)], 8)),
-        ("nozzle", "aluminium", _upright([(belly - 0.25, 0.2), (belly, 0.1)], 6)),
+        ("stage", PAINTED, upright([(belly, radius), (deck, radius)], 8)),
+        ("cabin", PAINTED, upright([(deck, 0.42), (deck + nose, 0.14)], 8)),
+        ("nozzle", "aluminium", upright([(belly - 0.25, 0.2), (belly, 0.1)], 6)),
         *(("leg", "aluminium", leg) for leg in legs),
     ]
 

@@ -1,7 +1,8 @@
 """Push a crate to the landmark that an instruction names. docs/tasks/push.md is its manual."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -35,7 +36,9 @@ from moonyard.tasks.memo import per_moment
 from moonyard.tasks.outcomes.driving import HazardCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.readings import MOTION, Reading, motion
+from moonyard.tasks.referents import EXAMPLES, Referent
 from moonyard.tasks.settings import Rewards, Seconds, TaskSettings
+from moonyard.world import World
 from moonyard.world.camera import Camera
 from moonyard.world.props import Prop
 
@@ -105,7 +108,7 @@ class Push(Task):
         depot, self.start = self._draw_layout(rng)
         self.places = np.column_stack([depot.landmarks, world.height_at(*depot.landmarks.T)])
 
-        count = settings.landmarks
+        count, self._examples = settings.landmarks, seed.child("examples")
         self.names, self.target = draw_names(count, settings.pairs, seed.child("names").rng())
         self.goal = self.places[self.target]
         shift = seed.child("control").rng().integers(1, count) if settings.misleading else 0
@@ -152,13 +155,8 @@ class Push(Task):
         side, height = rng.uniform(*CRATE_SIDES), rng.uniform(*CRATE_HEIGHTS)
         mass, friction = rng.uniform(0.75, 1.25, 2) * (settings.crate_mass, settings.crate_friction)
         draft = make_crate(seed, side, height, float(mass), float(friction))
-        pose = SiteCriteria(side / 2, 90, 0).standing(
-            world, np.r_[place, 0], rng.uniform(0, math.tau)
-        )
-        sole = side * np.dstack([*(np.indices((5, 5)) / 4 - 0.5), np.zeros((5, 5))])
-        x, y, z = pose.transform(sole.reshape(-1, 3)).T
-        lift = round(float((world.height_at(x, y) - z).max()) + DROP, 6)
-        return Prop.of(draft, CRATE, Pose((*place.tolist(), lift), pose.orientation), machined=True)
+        pose = resting_box(world, place, side, rng.uniform(0, math.tau))
+        return Prop.of(draft, CRATE, pose, machined=True)
 
     @per_moment
     def crate(self, now: Moment) -> np.ndarray:
@@ -195,19 +193,47 @@ class Push(Task):
             return "success" if gaps.index(min(gaps)) == self.target else "wrong_landmark"
         return "stuck" if self._stuck_check.is_stuck(history) else None
 
+    def referents(self, now: Moment) -> list[Referent]:
+        return [Referent("crate", self.crate(now), CRATE_SIDES[0] / 2), *self._landmarks]
+
+    @cached_property
+    def _landmarks(self) -> list[Referent]:
+        rng, wordings = self._examples.rng(), self.settings.wordings
+        words = (
+            tuple(compose(name, wordings, rng) for _ in range(EXAMPLES)) for name in self.names
+        )
+        middles = self.places + np.array([0, 0, 0.7])
+        return [Referent("landmark", at, 0.5, own) for at, own in zip(middles, words, strict=True)]
+
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
-        first, second, goal = self.crate(before)[:2], self.crate(now)[:2], self.goal[:2]
-        was, here = before.body.pose.position[:2], now.body.pose.position[:2]
-        return {
-            "approach": math.dist(was, first) - math.dist(here, second),
-            "progress": math.dist(first, goal) - math.dist(second, goal),
-        }
+        return pushing_progress(before, now, self.crate, self.goal)
 
     def view(self, now: Moment) -> Camera:
         """Return a camera over the whole depot, from a side that does not reveal the target."""
         return external_camera(
             Pose(self._centre), (0, 0, 0), self.settings.max_distance + 1, (0, -1, 0.9)
         )
+
+
+def resting_box(world: World, place: np.ndarray, side: float, heading: float) -> Pose:
+    """Return the pose of a square box that follows the slope, just above the ground."""
+    pose = SiteCriteria(side / 2, 90, 0).standing(world, np.r_[place, 0], heading)
+    sole = side * np.dstack([*(np.indices((5, 5)) / 4 - 0.5), np.zeros((5, 5))])
+    x, y, z = pose.transform(sole.reshape(-1, 3)).T
+    lift = round(float((world.height_at(x, y) - z).max()) + DROP, 6)
+    return Pose((*place.tolist(), lift), pose.orientation)
+
+
+def pushing_progress(
+    before: Moment, now: Moment, load: Callable[[Moment], np.ndarray], goal: np.ndarray
+) -> dict[str, float]:
+    """Return the amounts of `PushRewards`, given a function for the position of what is pushed."""
+    first, second = load(before)[:2], load(now)[:2]
+    was, here = before.body.pose.position[:2], now.body.pose.position[:2]
+    return {
+        "approach": math.dist(was, first) - math.dist(here, second),
+        "progress": math.dist(first, goal[:2]) - math.dist(second, goal[:2]),
+    }
 
 
 def decode(codes: np.ndarray) -> list[Name]:
