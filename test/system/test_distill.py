@@ -16,17 +16,16 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.agents import resolve_agent
 from moonyard.agents.rollout import play
-from moonyard.agents.student.belief import Belief
-from moonyard.agents.student.network import levelling
+from moonyard.agents.student.depth.belief import Belief
+from moonyard.agents.student.depth.network import levelling
 from moonyard.agents.student.weights import load_weights
 from moonyard.cli.distill import ENCODER
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.worker import EvaluationWorker
-from moonyard.learning.distillation.dagger import DaggerWorker
-from moonyard.learning.distillation.examples import Example, TrainingBuffer
+from moonyard.learning.distillation.depth.examples import Example, TrainingBuffer
+from moonyard.learning.distillation.depth.losses import loss
+from moonyard.learning.distillation.depth.training import DepthTrainer
 from moonyard.learning.distillation.job import DistillJob, DistillSettings
-from moonyard.learning.distillation.losses import loss
-from moonyard.learning.distillation.training import StudentTrainer
 from moonyard.state import Pose
 from moonyard.tasks.built_in.push.instructions import referent
 from support.processes import ROOT
@@ -41,14 +40,14 @@ SENSES = {"observations": "visual", "cameras": ["surround"], "image_size": 8, "a
 class Here:
     """Does a worker's jobs in this process, which saves importing torch again."""
 
-    def map(self, _, arguments, seeds, timeout, give_up):
-        yield from map(DaggerWorker(*arguments).run, seeds)
+    def map(self, kind, arguments, seeds, timeout, give_up):
+        yield from map(kind(*arguments).run, seeds)
 
 
 def teach(recording, folder, report=lambda *_: None):
     job = DistillJob(recording, PLAN)
     with closing(job.open_folder(folder)):
-        (training := StudentTrainer(job, folder, Here(), report)).run()
+        (training := DepthTrainer(job, folder, Here(), report)).run()
     return training
 
 
@@ -68,10 +67,10 @@ def taught(recording, tmp_path_factory):
 def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving(recording, taught):
     folder, training = taught
     fresh, pool = (
-        StudentTrainer(DistillJob(recording, PLAN), folder / "none", Here(), print),
+        DepthTrainer(DistillJob(recording, PLAN), folder / "none", Here(), print),
         TrainingBuffer(),
     )
-    fresh._add(pool, recorded := list(DistillJob(recording, PLAN).examples("train")))
+    fresh.add(pool, recorded := fresh.recorded("train"))
     before, after = (loss(one.network, pool, np.random.default_rng(0)) for one in (fresh, training))
     assert after < before - 0.1
 
@@ -85,7 +84,7 @@ def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving
 
 
 def test_an_interrupted_run_ends_with_the_same_student(recording, taught, tmp_path, monkeypatch):
-    monkeypatch.setattr("moonyard.learning.distillation.training.SAVE_PERIOD", 0)
+    monkeypatch.setattr("moonyard.learning.distillation.trainer.SAVE_PERIOD", 0)
 
     def interrupt(label, done, _):
         if (label, done) == ("Training", 12):
@@ -113,7 +112,7 @@ def test_a_recording_or_an_encoder_that_will_not_do_is_refused(recording, tmp_pa
     )
     for arguments, message in (
         ([tmp_path / "pairs", "--scenario", "moon_depot"], "task.pairs is set"),
-        ([tmp_path / "blind"], "is not of Push with the surround camera"),
+        ([tmp_path / "blind"], "has no colours from a robot's camera"),
         ([tmp_path / "suite"], "holds a suite's worlds"),
         ([recording, "--encoder", tmp_path], "encoder: .* cannot be loaded"),
     ):
@@ -150,7 +149,7 @@ def test_a_damaged_student_is_refused(taught, tmp_path):
 
     for content, message in (
         (weights.to_bytes()[:-100], "is not a student"),
-        (packed(header | {"version": 2}), "Upgrade moonyard"),
+        (packed(header | {"version": 3}), "Upgrade moonyard"),
         (packed(header, code=np.array([shutil.rmtree])), "holds a pickle"),
         (replace(weights, arrays={"x": np.float32([np.nan])}).to_bytes(), "not finite"),
     ):

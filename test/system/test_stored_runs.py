@@ -15,7 +15,7 @@ from moonyard import MoonyardError
 from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
 from moonyard.agents.student.weights import ENCODER, load_weights
 from moonyard.cli.distill import ENCODER as DEFAULT_ENCODER
-from moonyard.learning.distillation.examples import Example
+from moonyard.learning.distillation.depth.examples import Example
 from moonyard.learning.rl.checkpoint import load_checkpoint
 from moonyard.learning.rl.folder import TrainingFolder
 from moonyard.learning.rl.settings import TrainSettings

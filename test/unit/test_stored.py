@@ -148,7 +148,7 @@ YAML_READERS = {
 
 @pytest.mark.parametrize("name", READERS | YAML_READERS)
 def test_a_later_version_asks_for_an_upgrade(copy, name):
-    restamp(copy / name, novelty=1, version=2)
+    restamp(copy / name, novelty=1, version=99)
     with pytest.raises(MoonyardError, match="Upgrade moonyard"):
         (READERS | YAML_READERS)[name]((copy / name).parent)
 

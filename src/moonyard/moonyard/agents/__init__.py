@@ -20,7 +20,8 @@ from moonyard.agents.learned import (
 )
 from moonyard.agents.shipped import load_policy, policy_for
 from moonyard.agents.student.agent import Student
-from moonyard.agents.student.weights import ARCHIVE, SHIPPED, load_weights
+from moonyard.agents.student.depth.agent import DepthStudent
+from moonyard.agents.student.weights import ARCHIVE, DepthHeader, Weights, load_weights
 from moonyard.errors import MoonyardError, suggest
 from moonyard.runtime.user_code import source_digest
 from moonyard.tasks.base import Task
@@ -78,6 +79,12 @@ def find_agent(name: str) -> type[Agent]:
     return AGENTS[name]
 
 
+def student_factory(weights: Weights[Any]) -> AgentFactory:
+    kind = DepthStudent if isinstance(weights.header, DepthHeader) else Student
+    make = partial(kind, weights=weights)
+    return AgentFactory(make, weights.digest(), senses=weights.header.senses)
+
+
 def resolve_agent(source: str | os.PathLike[str], task: type[Task] | None = None) -> AgentFactory:
     """Return the factory for a built-in name, a policy or student path, or "module:callable".
 
@@ -87,9 +94,8 @@ def resolve_agent(source: str | os.PathLike[str], task: type[Task] | None = None
     is_file = name.endswith((".npz", ".onnx"))
     is_path = os.path.exists(os.path.expanduser(name)) or os.sep in name or is_file
     if name == "student" or (is_path and name not in AGENTS and ARCHIVE.claims(name)):
-        weights = load_weights(SHIPPED if name == "student" else name)
-        senses = weights.header.senses
-        return AgentFactory(partial(Student, weights=weights), weights.digest(), senses=senses)
+        file = shipped.student_for(task) if name == "student" else name
+        return student_factory(load_weights(file))
     if name in shipped.SHIPPED or (is_path and name not in AGENTS):
         policy = policy_for(name, task)
         make = partial(PolicyAgent, policy=policy)

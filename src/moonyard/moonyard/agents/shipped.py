@@ -41,6 +41,12 @@ def load_policy(source: str | os.PathLike[str] = "pretrained") -> AnyPolicy:
     return policy_for(source, None)
 
 
+def student_for(task: type[Task] | None) -> Path:
+    """Return the file that the agent `student` stands for."""
+    is_v1 = task and issubclass(task, find_task("push_v1").task)
+    return FOLDER / ("push_v1_student.npz" if is_v1 else "student.npz")
+
+
 def policy_for(source: str | os.PathLike[str], task: type[Task] | None) -> AnyPolicy:
     """Load a policy. A shipped one's name stands for its file for the task, or with None its first."""
     if isinstance(source, str) and source in SHIPPED:

@@ -14,15 +14,21 @@ ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 def distill(
     recording: Annotated[
-        Path, typer.Argument(help="A folder written by `moonyard record Push-v0`.")
+        Path, typer.Argument(help="A folder written by `moonyard record`, with images.")
     ],
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
-    steps: Annotated[int, typer.Option(min=1, help="Total gradient steps.")] = 6000,
+    steps: Annotated[
+        int, typer.Option(min=1, help="Gradient steps in each phase of training.")
+    ] = 6000,
     rounds: Annotated[int, typer.Option(min=0, help="Number of DAgger rounds.")] = 3,
     episodes: Annotated[int, typer.Option(min=1, help="Episodes in each DAgger round.")] = 100,
     encoder: Annotated[
         str, typer.Option(help="Text encoder: a Hugging Face model name or a folder.")
     ] = ENCODER,
+    image_encoder: Annotated[
+        str | None,
+        typer.Option(help="Image encoder or vision-language model. Defaults to MobileNetV3."),
+    ] = None,
     seed: int = 0,
     engine: Annotated[str | None, typer.Option(help="Defaults to the recorded engine.")] = None,
     scenario: Annotated[str | None, typer.Option(help="Defaults to the recorded scenario.")] = None,
@@ -31,27 +37,38 @@ def distill(
     ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train a student policy to follow Push's instructions from camera images."""
+    """Train a student policy to follow a task's instructions from camera images."""
     from moonyard.agents.student.weights import FILE_NAME
     from moonyard.config import Document
     from moonyard.learning.distillation.job import DistillJob, DistillSettings
     from moonyard.runtime.extras import require
     from moonyard.runtime.workers.executor import Executor
 
-    asked = {"steps": steps, "rounds": rounds, "episodes": episodes, "encoder": encoder}
-    settings = Document("distill").validate(DistillSettings, {**asked, "seed": seed})
+    asked: dict[str, object] = {
+        "steps": steps,
+        "rounds": rounds,
+        "episodes": episodes,
+        "seed": seed,
+    }
+    asked |= {"encoder": encoder, "image_encoder": image_encoder}
+    settings = Document("distill").validate(DistillSettings, asked)
     with redirect_stdout(sys.stderr), progress.meter() as meter:
         job = DistillJob(
             recording, settings, ray is not None, engine=engine, scenario=scenario, robot=robot
         )
         require("torch", "language", "moonyard distill")
+        from moonyard.agents.student.images import ImageEncoder
         from moonyard.agents.student.sentences import load_encoder
+        from moonyard.learning.distillation.depth.training import DepthTrainer
         from moonyard.learning.distillation.training import StudentTrainer
 
         executor = Executor(ray, workers)
         load_encoder(encoder)  # fail before a mistyped name is saved in the folder
+        if job.settings.image_encoder:
+            ImageEncoder(job.settings.image_encoder)
         with closing(job.open_folder(out)) as folder:
-            training = StudentTrainer(job, folder.path, executor, partial(_report, meter))
+            trainer = DepthTrainer if job.is_depth else StudentTrainer
+            training = trainer(job, folder.path, executor, partial(_report, meter))
             try:
                 training.run()
             except KeyboardInterrupt:
@@ -62,8 +79,18 @@ def distill(
         options.print_json({"student": student, "stages": training.stages})
         return
     options.print_table(list(training.stages[0]), (stage.values() for stage in training.stages))
-    words = ["moonyard", "evaluate", "Push-v0", "--agent", student, "--engine", job.engine]
-    print("\nScore it:\n ", shlex.join(words + (["--robot", robot] if robot else [])))
+    words = [
+        "moonyard",
+        "evaluate",
+        job.core.spec.reference,
+        "--agent",
+        student,
+        "--engine",
+        job.engine,
+    ]
+    if (source := job.core.robot.source) != job.core.spec.robot:
+        words += ["--robot", source]
+    print("\nScore it:\n ", shlex.join(words))
 
 
 def _report(meter: progress.Meter, label: str, done: int, total: int) -> None:

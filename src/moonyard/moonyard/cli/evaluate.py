@@ -38,6 +38,7 @@ def evaluate(
     scenario: Annotated[
         str | None, typer.Option(help="Use this scenario with the suite's seeds.")
     ] = None,
+    renderer: options.Renderer = "moonyard",
     workers: options.Workers = None,
     ray: options.Ray = None,
     sets: options.Sets = None,
@@ -63,6 +64,7 @@ def evaluate(
             ray,
             workers,
             stack is not None,
+            renderer,
         )
         summary = reporting.evaluate(job, out, min_success, partial(seed_jobs.watch, "episodes"))
     if as_json:

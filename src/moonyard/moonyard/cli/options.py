@@ -32,6 +32,9 @@ Stack = Annotated[
 Engine = Annotated[
     str | None, typer.Option(help="Defaults to gazebo if it is installed, else mujoco.")
 ]
+Renderer = Annotated[
+    str, typer.Option(help="What draws the cameras: moonyard, or gazebo on that engine.")
+]
 Scenario = Annotated[str | None, typer.Option(help="A preset's name or a YAML file.")]
 Robot = Annotated[
     str | None, typer.Option(help="A built-in robot or a YAML file. Defaults to the task's.")

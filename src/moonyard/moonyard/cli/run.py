@@ -25,6 +25,7 @@ def run(
     view: Annotated[
         bool, typer.Option("--view", help="Watch in a web browser, in real time.")
     ] = False,
+    renderer: options.Renderer = "moonyard",
     sets: options.Sets = None,
     as_json: options.Json = False,
 ) -> None:
@@ -57,6 +58,7 @@ def run(
             robot=robot,
             overrides=options.overrides(sets),
             render_mode="rgb_array" if video else None,
+            renderer=renderer,
             **agent_factory.senses,
         )
         resources.enter_context(environment)

@@ -1,4 +1,4 @@
-"""Camera images for visual observations. They are the same on every engine."""
+"""Camera images for visual observations. They do not depend on the engine."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,16 @@ from typing import Any, Self
 import numpy as np
 from gymnasium.spaces import Box
 
+from moonyard.engines.gazebo.renderer import GazeboRenderer
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.errors import MoonyardError, suggest
 from moonyard.pose import Pose
+from moonyard.rendering.exposure import LUMINANCE
 from moonyard.rendering.panorama import Panorama
-from moonyard.robots import Robot
+from moonyard.robots import Body, Robot
 from moonyard.robots.sensors import ImageSensor, RgbdCamera, SurroundCamera
 from moonyard.sensors.cameras import lens
-from moonyard.state import Moment
+from moonyard.state import Moment, State
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.settings import Settings
 
@@ -34,6 +36,8 @@ class CameraObserver:
     """The image height and width, in pixels. A panorama is as high, and several times as wide."""
     keys: frozenset[str]
     """The images that are wanted, such as `body_rgb`. Colours that are not are never rendered."""
+    gazebo: GazeboRenderer | None = None
+    """What draws the colours, instead of moonyard's renderer."""
 
     @classmethod
     def of(
@@ -87,7 +91,12 @@ class CameraObserver:
 
     def check(self, settings: Settings) -> None:
         for name in self.cameras:
-            self.lens(name, settings).check(f"the square image of the camera '{name}': ")
+            (own := self.lens(name, settings)).check(f"the square image of the camera '{name}': ")
+            is_curved = isinstance(own, Panorama) or own.distortion
+            if self.gazebo and is_curved and f"{name}_rgb" in self.keys:
+                raise MoonyardError(
+                    f"renderer: Gazebo's cameras have no distortion or panorama, as '{name}' has."
+                )
 
     def max_range(self, name: str) -> float:
         return getattr(self.cameras[name], "max_range", SCENE.max_range)
@@ -117,8 +126,13 @@ class CameraObserver:
         stage = cameras.stage(then)
         for name in self.cameras:
             camera, farthest = self.camera(name, robot_episode, then), self.max_range(name)
-            if f"{name}_rgb" not in self.keys:
-                pictures[f"{name}_depth"] = np.minimum(stage.depth(camera), np.float32(farthest))
+            if self.gazebo and f"{name}_rgb" in self.keys:
+                pictures[f"{name}_rgb"] = self._from_gazebo(name, camera, robot_episode, then)
+            if self.gazebo or f"{name}_rgb" not in self.keys:
+                if f"{name}_depth" in self.keys:
+                    pictures[f"{name}_depth"] = np.minimum(
+                        stage.depth(camera), np.float32(farthest)
+                    )
                 continue
             frame = stage.render(camera)
             key, eye = self.mounts.get(name, ("", ""))
@@ -127,3 +141,15 @@ class CameraObserver:
             if f"{name}_depth" in self.keys:
                 pictures[f"{name}_depth"] = np.minimum(frame.depth, np.float32(farthest))
         return pictures
+
+    def _from_gazebo(
+        self, name: str, camera: Camera, robot_episode: RobotEpisode, then: Moment
+    ) -> np.ndarray:
+        assert self.gazebo
+        states = {str(index): one for index, one in enumerate((then.body, *then.others))}
+        bodies = [Body(key, robot_episode.robot.model, one.pose) for key, one in states.items()]
+        state = State(then.time, states, then.props)
+        image = self.gazebo.render(robot_episode.sensors.world, bodies, state, camera)
+        if getattr(self.cameras[name], "is_mono", False):
+            image[:] = (image @ np.array(LUMINANCE)).round()[..., None]
+        return image

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -109,6 +110,8 @@ class EnvCore:
             camera_observer = CameraObserver.of(
                 self.robot, observations, cameras, image_size, self.task.scene_camera
             )
+            if camera_observer:
+                camera_observer = replace(camera_observer, gazebo=self._gazebo)
             check = camera_observer.check if camera_observer else lambda _: None
             settings = check_scenario(self.task, self.robot, self.scenario, robots, check)
             self.control_rate = settings.control.rate

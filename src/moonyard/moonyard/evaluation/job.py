@@ -50,6 +50,7 @@ class EvaluationJob:
     ray: str | None = None
     workers: int | None = None
     is_stack: bool = False
+    renderer: str = "moonyard"
 
     def __post_init__(self) -> None:
         spec = load_task(self.env)
@@ -58,6 +59,10 @@ class EvaluationJob:
         if self.stack and self.ray is not None:
             raise MoonyardError("--ray: a stack runs only where its workspace is. Use --workers.")
         self._agent_factory = None if self.stack else resolve_agent(self.agent, spec.task)
+        senses = self._agent_factory.senses if self._agent_factory else {}
+        self._is_redrawn = self.renderer != "moonyard"
+        if self._is_redrawn and senses.get("observations") != "visual":
+            raise MoonyardError("--renderer: applies only to an --agent that observes cameras.")
         suite = suite_of(spec, self.suite)
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")
@@ -69,7 +74,8 @@ class EvaluationJob:
             scenario=self.scenario or suite.scenario,
             robot=self.robot,
             overrides=self.overrides,
-            **(self._agent_factory.senses if self._agent_factory else {}),
+            renderer=self.renderer,
+            **senses,
         )
         if self.stack:
             self.stack.check(self.core.robot, 1 / self.core.control_rate)
@@ -84,12 +90,13 @@ class EvaluationJob:
     @property
     def title(self) -> str:
         suite = self.suite + " (modified)" * self.modified
-        return f"{self.agent} on {self.env}, suite {suite}, in {self.engine}"
+        cameras = " with Gazebo's cameras" * self._is_redrawn
+        return f"{self.agent} on {self.env}, suite {suite}, in {self.engine}{cameras}"
 
     def fingerprint(self) -> Digest:
         """Return a digest that is equal for two jobs that would run equal episodes."""
         setting = self.env, self.engine, self.suite, (self._agent_factory or self.stack).identity
-        code = self.core.spec.code_digests()
+        code = [*self.core.spec.code_digests(), *[self.renderer] * self._is_redrawn]
         scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
         return Digest.of(*([*setting, scenario, one, *code] for one in (robot, robot.earlier)))
 
@@ -104,7 +111,7 @@ class EvaluationJob:
             str(self.engine),
         ]
         words += ["--scenario", self.scenario] if self.scenario else ["--suite", self.suite]
-        words += self._robot_option
+        words += self._robot_option + ["--renderer", self.renderer] * self._is_redrawn
         for key, value in self.overrides.items():
             words += ["--set", f"{key}={yamltext.dump_value(value)}"]
         return shlex.join([*words, "--seed", str(seed)])

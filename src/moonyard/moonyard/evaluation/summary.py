@@ -45,6 +45,7 @@ def summarize(
             name: getattr(job, name)
             for name in ("env", "agent", "suite", "modified", "engine", "robot")
         },
+        **({"renderer": job.renderer} if job.renderer != "moonyard" else {}),
         **score,
         **of_stack,
         "errors": len(scores) - len(scored),

@@ -1,1 +1,1 @@
-"""The policy that `moonyard distill` trains. docs/guides/distillation.md is its manual."""
+"""The policies that `moonyard distill` trains. docs/guides/distillation.md is their manual."""

@@ -47,6 +47,8 @@ class Episode:
             image was taken, with shape (T + 1, 7). A camera looks along its x axis, with z up.
         soil: In loose soil, T + 1 rows of "sinkage", "slip" and "torque", each with a column for
             every wheel as in `BodyState.wheels`, and of a bucket's "payload". Otherwise it is empty.
+        referents: If the task has n `referents`, their "positions" (T + 1, n, 3) in each image, and
+            their "radii", "categories" and rows of "instructions", which are padded with "".
     """
 
     seed: int
@@ -62,6 +64,7 @@ class Episode:
     body: np.ndarray = field(repr=False)
     cameras: dict[str, np.ndarray] = field(repr=False)
     soil: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
+    referents: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -93,6 +96,7 @@ class Episode:
         arrays = {name: getattr(self, name) for name in SERIES}
         arrays |= {f"cameras.{name}": poses for name, poses in self.cameras.items()}
         arrays |= {f"soil.{name}": rows for name, rows in self.soil.items()}
+        arrays |= {f"referents.{name}": rows for name, rows in self.referents.items()}
         if not isinstance(self.observations, dict):
             return arrays | {"observations": self.observations}
         return arrays | {f"observations.{name}": rows for name, rows in self.observations.items()}
@@ -116,7 +120,7 @@ class Episode:
                 raise ValueError(f"{name} is not rows of finite numbers")
         for name, rows in arrays.items():
             if name not in SERIES and not name.startswith(("observations", "cameras.", "soil.")):
-                continue  # a later release may have added this array
+                continue  # It has no row for each step, or a later release has added it.
             count = len(arrays["actions"]) + (name not in ("actions", "rewards"))
             if len(rows) != count or rows.dtype.kind not in "fiuU":
                 raise ValueError(f"{name} has the wrong length or type")
@@ -126,6 +130,7 @@ class Episode:
             observations=arrays.get("observations", _under("observations.", arrays)),
             cameras=_under("cameras.", arrays),
             soil=_under("soil.", arrays),
+            referents=_under("referents.", arrays),
             **{name: arrays[name] for name in SERIES},
             **notes,
         )

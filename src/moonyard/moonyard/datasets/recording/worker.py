@@ -1,6 +1,6 @@
 """The worker that runs and records one episode at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -14,9 +14,11 @@ from moonyard.datasets.splits import SplitFractions
 from moonyard.envs.actions import to_command
 from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.factory import EnvFactory
+from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.state import BodyState
+from moonyard.tasks.referents import Referent
 
 NOISE_HOLD = 0.8
 """The seconds for which a noise sample is held. The robot's inertia would hide faster noise."""
@@ -80,6 +82,7 @@ def capture(
         observation, reward, *_ = env.step(actions[-1].copy())
         rewards.append(reward)
         rows.append(_row(env, observation))
+    referents = _referents([row.pop("referents") for row in rows])
     return Episode(
         seed=seed,
         split=record_settings.shares.split(env.world),
@@ -88,6 +91,7 @@ def capture(
         parameters=first["parameters"],
         actions=np.array(actions, np.float32).reshape(-1, len(robot_episode.robot.controls)),
         rewards=np.array(rewards, float),
+        referents=referents,
         **_stacked(rows),
     )
 
@@ -110,7 +114,23 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
         "times": robot_episode.now.time,
         "body": body.to_array(),
         "cameras": {name: np.hstack([p.position, p.orientation]) for name, p in poses.items()},
+        "referents": robot_episode.task.referents(then) if camera_observer else (),
         "soil": _soil(env.robot, body) if env.world.settings.has_soil else {},
+    }
+
+
+def _referents(steps: list[Sequence[Referent]]) -> dict[str, np.ndarray]:
+    """Return `Episode.referents`, given those of each step."""
+    if len({len(step) for step in steps}) > 1:
+        raise MoonyardError("referents: a task must return the same number at every step.")
+    if not (first := steps[0]):
+        return {}
+    most = max(1, *(len(one.instructions) for one in first))
+    return {
+        "positions": np.array([[one.position for one in step] for step in steps], np.float32),
+        "radii": np.array([one.radius for one in first], np.float32),
+        "categories": np.array([one.category for one in first]),
+        "instructions": np.array([[*one.instructions, *[""] * most][:most] for one in first]),
     }
 
 

@@ -1,86 +1,108 @@
-"""The student's training loss and validation metrics."""
+"""The general student's losses and validation metrics."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from moonyard.agents.student.network import Network, Votes
-from moonyard.learning.distillation.examples import TrainingBuffer
+from moonyard.agents.student.detector import Cells
+from moonyard.agents.student.memory import Summary
+from moonyard.agents.student.network import Network, tensor, unit_images
+from moonyard.learning.distillation.clips import Batch, ImageSampler
 
-PICTURES, DECISIONS = 16, 256
-"""The batch sizes for the vision network and for the action network."""
-VALIDATION_SAMPLES = 32
-"""The number of batches over which validation metrics are computed."""
-SPREADS = 0.1, 0.35
-"""The tolerated errors of a pixel's vote for the crate and for a landmark, in metres."""
-JITTER = np.array([[0.02], [0.15]], np.float32)
-"""Metres of noise on the crate and the target, so that actions tolerate errors in vision."""
-WORD_DROPOUT = 0.2
-FOUND = 1.2
-"""A vote counts for a landmark if it is within this many metres of the landmark's centre."""
+IMAGES, DECISIONS = 32, 256
+"""The batch sizes of the detector and of the action network."""
+VALIDATION_BATCHES = 32
+WORD_DROPOUT = 0.15
+JITTER, THING_DROPOUT = 0.02, 0.05
+"""The noise on remembered places as a share of their distance, and the share of things left out."""
+GEOMETRY_WEIGHTS = 3.0, 6.0, 0.5
 
 
-class Metrics(NamedTuple):
-    grounding: float
-    """The fraction of landmarks that were located by name, each from a single image."""
-    crate_error: float
-    """The median error in the crate's position, in metres."""
-    action_error: float
-    """The mean absolute error of the actions, given the true positions."""
+def recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:
+    """Vary the exposure, white balance, tone curve, saturation and sharpness, as cameras do."""
+
+    def drawn(spread: float, channels: int = 1) -> Tensor:
+        return tensor(
+            np.exp(rng.uniform(-spread, spread, (len(images), channels, 1, 1)), dtype="f4")
+        )
+
+    images = torch.lerp(images.mean(1, keepdim=True), images, drawn(0.25))
+    blurred = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
+    images = torch.lerp(images, blurred, (2 * drawn(0.4) - 2).clamp(min=0))
+    return (images.clamp(1e-3, 1) ** drawn(0.3) * (drawn(0.3) * drawn(0.04, 3))).clamp(max=1)
 
 
-def loss(network: Network, buffer: TrainingBuffer, rng: np.random.Generator) -> Tensor:
-    rgb, depth, up, tokens, places, asked = map(torch.from_numpy, buffer.pictures(PICTURES, rng))
-    kept = rng.random((*tokens.shape[:2], 1, tokens.shape[-1]), np.float32) > WORD_DROPOUT
-    kept[..., 0] = True  # a zero there marks the end of a sentence
-    crate, named = network.eyes(
-        rgb, depth, up, tokens * torch.from_numpy(kept) / (1 - WORD_DROPOUT)
+def detector_loss(network: Network, sample: ImageSampler, rng: np.random.Generator) -> Tensor:
+    batch = sample(IMAGES, rng)
+    kept = rng.random((*batch.referred.shape, 1, batch.tokens.shape[-1]), np.float32) > WORD_DROPOUT
+    tokens = tensor(batch.tokens) * tensor(kept / np.float32(1 - WORD_DROPOUT))
+    cells = network.detector(recoloured(unit_images(batch.images), rng), tensor(batch.rays), tokens)
+    kinds = np.arange(len(network.header.categories))[:, None, None]
+    wanted = tensor(batch.categories[:, None] == kinds).float()
+    shares = _shares(batch.owners)
+    weights = tensor(np.maximum(shares, 0.1))[:, None]
+    finding = functional.binary_cross_entropy_with_logits(
+        cells.categories, wanted, weights, reduction="sum"
     )
-    seeing = _negative_log_likelihood(crate, places[:, :1], SPREADS[0]).mean()
-    seeing = seeing + _negative_log_likelihood(named, places[:, 1:], SPREADS[1])[asked].mean()
-    seeing = seeing + 5 * (_mean(crate) - places[:, :1]).abs().clamp(max=0.3).mean()
-
-    seen, actions = buffer.decisions(DECISIONS, rng)
-    seen = seen + JITTER * rng.standard_normal(seen.shape, np.float32)
-    # Where the teacher might go either way, this loss picks one. A squared error would average
-    # them.
-    return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
+    errors = (cells.geometry - tensor(batch.geometry)).abs()
+    placing = errors * tensor(np.array(GEOMETRY_WEIGHTS, "f4")[:, None, None] * shares[:, None])
+    is_referred, weights = _matches(network, batch, shares)
+    matching = functional.binary_cross_entropy_with_logits(
+        cells.matches, is_referred, weights, reduction="sum"
+    )
+    return (finding + placing.sum() + matching) / IMAGES
 
 
-def validation_metrics(network: Network, buffer: TrainingBuffer) -> Metrics:
-    rng, found, errors = np.random.default_rng(0), [], []
-    with torch.no_grad():
-        for _ in range(VALIDATION_SAMPLES):
-            *given, places, asked = map(torch.from_numpy, buffer.pictures(PICTURES, rng))
-            crate, named = network.eyes(*given)
-            near = _distances(named, places[:, 1:]) < FOUND
-            found.append(((named.weights.exp() * near).sum(-1) > 0.5)[asked])
-            errors.append((_mean(crate) - places[:, :1]).norm(dim=-1))
-        seen, actions = buffer.decisions(VALIDATION_SAMPLES * DECISIONS, rng)
-        slips = abs(_act(network, seen).numpy().clip(-1, 1) - actions)
-    shares = torch.cat(found).float().mean(), torch.cat(errors).median(), slips.mean()
-    return Metrics(*(round(float(value), 4) for value in shares))
+def _shares(owners: np.ndarray) -> np.ndarray:
+    """Return each cell's share of its thing's cells, so that a near thing counts as a far one does."""
+    keys = owners + (owners.max() + 2) * np.arange(len(owners))[:, None, None] + 1
+    return ((owners >= 0) / np.bincount(keys.ravel())[keys]).astype(np.float32)
 
 
-def _act(network: Network, places: np.ndarray) -> Tensor:
-    return network.hands(*(torch.tensor(places[:, k]) for k in range(2)))
+def _matches(network: Network, batch: Batch, shares: np.ndarray) -> tuple[Tensor, Tensor]:
+    """Return whether each sentence refers to each cell's thing, and the weight of that label."""
+    is_named = np.array([category.is_named for category in network.header.categories])
+    referred = batch.referred[..., None, None]
+    weights = (shares * is_named[batch.categories])[:, None] * (referred >= 0)
+    return tensor(batch.owners[:, None] == referred).float(), tensor(weights)
 
 
-def _distances(votes: Votes, places: Tensor) -> Tensor:
-    x, y = (votes.places[:, :, k] - places[..., k, None] for k in range(2))
-    return (x * x + y * y + 1e-4).sqrt()
+@torch.no_grad()
+def detector_metrics(network: Network, sample: ImageSampler) -> dict[str, float]:
+    """Return how often a thing's best match is its own sentence, and the mean error of a distance."""
+    rng, sums = np.random.default_rng(0), np.zeros(4)
+    for _ in range(VALIDATION_BATCHES):
+        batch = sample(IMAGES, rng)
+        given = unit_images(batch.images), tensor(batch.rays), tensor(batch.tokens).float()
+        cells: Cells = network.detector(*given)
+        is_referred, weights = _matches(network, batch, shares := _shares(batch.owners))
+        own, scores = is_referred * weights, cells.matches.masked_fill(weights == 0, -torch.inf)
+        errors = (cells.geometry - tensor(batch.geometry))[:, 0].abs() * tensor(shares)
+        right = own.gather(1, scores.argmax(1, keepdim=True))
+        sums += [float(one.sum()) for one in (right, own, errors, shares)]
+    grounding, error = sums[::2] / np.maximum(sums[1::2], 1e-9)
+    return {"grounding": round(float(grounding), 4), "distance_error": round(float(error), 4)}
 
 
-def _negative_log_likelihood(votes: Votes, places: Tensor, spread: float) -> Tensor:
-    """Return the negative log-likelihood of the true positions, up to a constant.
+def action_loss(
+    network: Network, columns: Sequence[np.ndarray], rng: np.random.Generator
+) -> Tensor:
+    """Return the loss of a batch, given the arrays of a Summary and then the expert's actions."""
+    rows = rng.integers(len(columns[0]), size=DECISIONS)
+    things, anchors, turned, actions = (column[rows] for column in columns)
+    things = things[:, : max((things[..., 2] > 0).sum(1).max(), 1)]
+    things[..., 2] *= rng.random(things.shape[:2]) > THING_DROPOUT
+    for places in things[..., :2], anchors[..., :2]:
+        distances = np.linalg.norm(places, axis=-1, keepdims=True)
+        places += JITTER * distances * rng.standard_normal(places.shape, np.float32)
+    sides = rng.choice(np.array([-1, 1], "f4"), DECISIONS)
+    chosen = network.actions(*map(tensor, (things, anchors, turned, sides)))
+    # Where the expert might go either way, this loss picks one. A squared error would average them.
+    return functional.smooth_l1_loss(chosen, tensor(actions), beta=0.1)
 
-    The distribution is a mixture with an exponential peak at each pixel's vote.
-    """
-    return -(votes.weights - (_distances(votes, places) / spread).clamp(max=30)).logsumexp(-1)
 
-
-def _mean(votes: Votes) -> Tensor:
-    return (votes.weights.exp()[:, :, None] * votes.places).sum(-1)
+def action_error(network: Network, columns: Sequence[np.ndarray]) -> float:
+    return round(float(abs(network.act(Summary(*columns[:-1])) - columns[-1]).mean()), 4)

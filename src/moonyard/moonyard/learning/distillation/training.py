@@ -1,153 +1,171 @@
-"""The stages of distillation: training on the recording, and then each round of DAgger."""
+"""The stages of a general student's training.
 
+The detector learns first, from the recording's images. It is then fixed, so the action network
+learns from the memory's summaries, and a DAgger round needs to keep no images.
+"""
+
+import io
 import math
-import time
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import torch
 
-from moonyard.agents import checkpoint
+from moonyard import storage
+from moonyard.agents.student.agent import motion_spans
+from moonyard.agents.student.memory import Memory, Summary
 from moonyard.agents.student.network import Network
 from moonyard.agents.student.sentences import load_encoder
-from moonyard.agents.student.weights import FILE_NAME, StudentHeader
-from moonyard.errors import MoonyardError
-from moonyard.learning.distillation.dagger import DaggerWorker, example_file
-from moonyard.learning.distillation.examples import Example, TrainingBuffer
-from moonyard.learning.distillation.job import DistillJob
-from moonyard.learning.distillation.losses import loss, validation_metrics
-from moonyard.runtime.jobs import SeedJob
-from moonyard.runtime.workers.executor import Executor
-from moonyard.seed import Seed
-from moonyard.storage.folders import replace_file
-from moonyard.storage.result_log import ResultLog
+from moonyard.agents.student.viewpoint import Viewpoint
+from moonyard.agents.student.weights import StudentHeader
+from moonyard.learning.distillation import losses
+from moonyard.learning.distillation.clips import Clip, ImageSampler
+from moonyard.learning.distillation.dagger import DaggerWorker
+from moonyard.learning.distillation.trainer import Trainer
 
-LEARNING_RATE, WARM_UP, DECAY = 4e-3, 100, 0.02
-SAVE_PERIOD = 20.0
-"""Seconds between checkpoints, which is the most training that an interruption can lose."""
-ROUNDS_LOG = "rounds.jsonl"
-
-Report = Callable[[str, int, int], None]
-"""A progress callback. It takes a label, the number of items done, and the total."""
+LEARNING_RATE, WARM_UP, DECAY = 3e-3, 100, 0.05
+ENCODER_SHARE, ACTION_SHARE = 0.3, 0.6
+"""The learning rates of the image encoder and of the action network, as shares of that."""
 
 
-class StudentTrainer:
-    """Trains a student, stage by stage.
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """One episode, as the arrays of a Summary and then the expert's actions, with a row for each step."""
 
-    Each batch is seeded by its step number, so a resumed run gives the same result as an
-    uninterrupted one.
-    """
+    outcome: str
+    columns: list[np.ndarray]
 
-    def __init__(self, job: DistillJob, folder: Path, executor: Executor, report: Report) -> None:
-        self._job, self._settings, self._folder = job, job.settings, folder
-        self._executor, self._report = executor, report
-        self._encoder = load_encoder(self._settings.encoder)
-        camera = job.core.robot.settings.sensors.surround_camera
-        assert camera is not None
+    @classmethod
+    def of(cls, outcome: str, summaries: Sequence[Summary], actions: np.ndarray) -> Self:
+        return cls(outcome, [*map(np.array, zip(*summaries, strict=True)), actions.astype("f4")])
+
+    def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = dict(zip((*Summary._fields, "actions"), self.columns, strict=True))
+        np.savez_compressed(file := io.BytesIO(), outcome=self.outcome, **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def load(cls, path: Path, like: "Decisions") -> Self:
+        with storage.refusing(path, "Remove it, and repeat the command."):
+            arrays = storage.parse_arrays(storage.read_file(path.parent, path.name))
+            columns = [arrays[name].astype("f4") for name in (*Summary._fields, "actions")]
+            shapes = [(len(columns[0]), *column.shape[1:]) for column in like.columns]
+            if [column.shape for column in columns] != shapes:
+                raise ValueError("its arrays have the wrong shapes")
+            return cls(str(arrays["outcome"]), columns)
+
+
+def joined(episodes: Sequence[Decisions]) -> list[np.ndarray]:
+    return list(map(np.concatenate, zip(*(one.columns for one in episodes), strict=True)))
+
+
+class SummaryWorker(DaggerWorker):
+    def row(self, observation: Any) -> Summary:
+        return self._student.summary
+
+    def pack(self, rows: Sequence[Summary], labels: np.ndarray) -> bytes:
+        return Decisions.of(str(self._env.robot_episode.outcome), rows, labels).to_bytes()
+
+
+class StudentTrainer(Trainer):
+    def build(self) -> None:
+        job, settings = self.job, self.settings
+        self._encoder = load_encoder(settings.encoder)
+        self._viewpoint = Viewpoint.of(job.core.robot, job.camera, job.senses["image_size"])
         header = StudentHeader(
-            encoder=self._settings.encoder,
+            task=job.core.spec.env_id,
+            encoder=settings.encoder,
             width=self._encoder.width,
-            camera=camera,
+            image_encoder=settings.image_encoder or "",
+            camera=job.camera,
+            optics=self._viewpoint.optics,
+            categories=job.categories,
             control_rate=job.core.control_rate,
             origin=job.summary(),
             **job.senses,
         )
-        torch.manual_seed(self._settings.seed)
-        self.network = Network(header)
-        self._optimizer = torch.optim.AdamW(
-            self.network.parameters(), betas=(0.9, 0.99), weight_decay=DECAY, fused=True
+        torch.manual_seed(settings.seed)
+        self.network = network = Network(header)
+        pretrained = [k for k in network.detector.encoder.parameters() if k.requires_grad]
+        head = [v for k, v in network.detector.named_parameters() if not k.startswith("encoder.")]
+        groups = (
+            (head, 1.0),
+            (pretrained, ENCODER_SHARE),
+            (network.actions.parameters(), ACTION_SHARE),
         )
-        self._step = 0
-        self.stages: list[dict[str, Any]] = []
-        """The metrics of each finished stage."""
-        self._checkpoint = folder / checkpoint.FILE_NAME
-        if self._checkpoint.exists():
-            checkpoint.read_checkpoint(self._checkpoint, self._restore)
+        self.optimizer = torch.optim.AdamW(
+            [{"params": parameters, "share": share} for parameters, share in groups],
+            betas=(0.9, 0.99),
+            weight_decay=DECAY,
+            fused=True,
+        )
 
-    def run(self) -> None:
-        if len(self.stages) > self._settings.rounds:
-            self._save()
-            return
-        buffer, unseen = TrainingBuffer(), TrainingBuffer()
-        self._add(unseen, list(self._job.examples("validation")))
-        for stage in range(self._settings.rounds + 1):
-            examples = self._collect(stage) if stage else list(self._job.examples("train"))
-            self._add(buffer, examples)
-            if stage < len(self.stages):
-                continue
-            self._descend(buffer, stage)
-            successes = sum(example.outcome == "success" for example in examples)
-            self.stages.append(
-                {
-                    "driver": "student" if stage else "recording",
-                    "episodes": len(examples),
-                    "success_rate": round(successes / len(examples), 4),
-                    "steps": self._step,
-                    **(
-                        validation_metrics(self.network, unseen)._asdict()
-                        if unseen.examples
-                        else {}
-                    ),
-                }
+    def steps_by(self, stage: int) -> int:
+        return (stage + 2) * self.settings.steps
+
+    def train(self) -> None:
+        network, clips, unseen = self.network, self.clips("train"), self.clips("validation")
+        network.train()
+        loss = partial(losses.detector_loss, network, ImageSampler(clips, self._viewpoint))
+        self.descend(self.settings.steps, loss, self._rate)
+        network.eval()
+        seeing = (
+            losses.detector_metrics(network, ImageSampler(unseen, self._viewpoint))
+            if unseen
+            else {}
+        )
+        episodes, checks = self._remembered(clips), joined(self._remembered(unseen))
+        del clips, unseen, loss  # The rounds' workers may need the memory.
+        added = episodes
+        for stage in range(self.settings.rounds + 1):
+            if stage:
+                paths = self.collect(stage, SummaryWorker)
+                added = [Decisions.load(path, episodes[0]) for path in paths]
+                episodes = episodes + added
+            if stage >= len(self.stages):
+                imitation = partial(losses.action_loss, network, joined(episodes))
+                self.descend(self.steps_by(stage), imitation, self._rate)
+                acting = {"action_error": losses.action_error(network, checks)} if checks else {}
+                self.finish_stage([one.outcome for one in added], seeing | acting)
+
+    def clips(self, split: str) -> list[Clip]:
+        clips, dataset, core = [], self.job.dataset.split(split), self.job.core
+        known = self.network.header, self._viewpoint, motion_spans(core.task, core.robot)
+        for episode in filter(len, dataset):
+            with self.job.learning_from(episode):
+                clips.append(Clip.of(episode, *known, self._encoder))
+            self.report(f"Reading the {split} split", len(clips), len(dataset))
+        return clips
+
+    def _remembered(self, clips: Sequence[Clip]) -> list[Decisions]:
+        """Run the detector and the memory over recorded episodes."""
+        episodes, header = [], self.network.header
+        for clip in clips:
+            memory, summaries, (headings, velocities, up) = (
+                Memory(header.categories),
+                [],
+                clip.motion,
             )
-            self._save()
+            for first in range(0, len(up), losses.IMAGES):
+                part = slice(first, first + losses.IMAGES)
+                votes = self.network.votes(
+                    self._viewpoint, clip.images[part], up[part], clip.instruction
+                )
+                for one, heading, velocity in zip(
+                    votes, headings[part], velocities[part], strict=True
+                ):
+                    memory.odometer.advance(heading, velocity, header.hold)
+                    summaries.append(memory.update(one))
+            episodes.append(Decisions.of(clip.outcome, summaries, clip.actions))
+            self.report("Tracking", len(episodes), len(clips))
+        return episodes
 
-    def _add(self, buffer: TrainingBuffer, examples: Sequence[Example]) -> None:
-        if examples:
-            buffer.add(examples, self._encoder([example.instruction for example in examples]))
-
-    def _descend(self, buffer: TrainingBuffer, stage: int) -> None:
-        """Take gradient steps until the end of a stage."""
-        settings, saved = self._settings, time.monotonic()
-        while self._step < settings.steps_by(stage):
-            cooling = (1 + math.cos(math.pi * self._step / settings.steps)) / 2
-            rate = LEARNING_RATE * min((self._step + 1) / WARM_UP, cooling)
-            self._optimizer.param_groups[0]["lr"] = rate
-            self._optimizer.zero_grad()
-            loss(
-                self.network, buffer, Seed(settings.seed).child("batch", self._step).rng()
-            ).backward()
-            for part in self.network.children():
-                torch.nn.utils.clip_grad_norm_(part.parameters(), 1.0, error_if_nonfinite=True)
-            self._optimizer.step()
-            self._step += 1
-            self._report("Training", self._step, settings.steps)
-            if time.monotonic() > saved + SAVE_PERIOD:
-                self._save()
-                saved = time.monotonic()
-
-    def _collect(self, stage: int) -> list[Example]:
-        """Run a DAgger round's missing episodes, and return all of its examples.
-
-        Each episode is saved when it ends. None is added once training on the round has started.
-        """
-        paths = {
-            seed: self._folder / example_file(stage, seed) for seed in self._settings.seeds(stage)
-        }
-        if len(self.stages) == stage and self._step == self._settings.steps_by(stage - 1):
-            # Version 0.1.0 writes the files but no log, so the files decide which seeds are done.
-            due = [seed for seed, path in paths.items() if not path.exists()]
-            arguments = self._job.env_factory, self.network.weights(), stage
-            with closing(ResultLog(self._folder, ROUNDS_LOG)) as log:
-                # Seeds that give no episode are not logged, so a resumed round meets them in a row.
-                job = SeedJob(log, due, max_errors=len(due) + 1)
-                with closing(job.run(DaggerWorker.source(self._executor, *arguments))) as finished:
-                    for _ in finished:
-                        self._report(f"Round {stage}", len(paths) - job.missing, len(paths))
-        if examples := [Example.load(path) for path in paths.values() if path.exists()]:
-            return examples
-        raise MoonyardError(f"round {stage}: has no episode. Try the scenario with `moonyard run`.")
-
-    def _save(self) -> None:
-        parts = {"network": self.network.state_dict(), "optimizer": self._optimizer.state_dict()}
-        progress = {"step": self._step, "stages": self.stages}
-        checkpoint.write_checkpoint(self._checkpoint, parts | progress)
-        replace_file(self._folder / FILE_NAME, self.network.weights().to_bytes())
-
-    def _restore(self, state: dict[str, Any]) -> None:
-        self.network.load_state_dict(state["network"])
-        self._optimizer.load_state_dict(state["optimizer"])
-        checkpoint.check_optimizer(self._optimizer)
-        self._step, self.stages = int(state["step"]), list(map(dict, state["stages"]))
+    def _rate(self, step: int) -> float:
+        """Return the learning rate, which rises and falls for the detector and in each stage."""
+        step %= self.settings.steps
+        cooling = (1 + math.cos(math.pi * step / self.settings.steps)) / 2
+        return LEARNING_RATE * min((step + 1) / WARM_UP, cooling)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from moonyard import storage
-from moonyard.agents.student.weights import CAMERA
+from moonyard.agents.student.weights import SURROUND
 from moonyard.tasks.built_in.push.instructions import Name, referent
 from moonyard.tasks.built_in.push.task import SPANS, decode
 
@@ -48,8 +48,8 @@ class Example:
         return cls(
             instruction,
             outcome,
-            observations[f"{CAMERA}_rgb"][:count],
-            observations[f"{CAMERA}_depth"][:count].astype(np.float16),
+            observations[f"{SURROUND}_rgb"][:count],
+            observations[f"{SURROUND}_depth"][:count].astype(np.float16),
             state[:, SPANS["up"]],
             places.astype(np.float32).view(np.complex64),
             truth[0, SPANS["names"]],

@@ -1,0 +1,56 @@
+"""A pretrained image encoder: a convolutional network or a vision transformer."""
+
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from moonyard.agents.student.pretrained import DEVICE, load_model, loading
+
+MAX_TUNED = 12_000_000
+"""A model with more weights than this stays frozen, and so stays out of the student's file."""
+
+
+class ImageEncoder(nn.Module):
+    """Maps images [image, colour, row, column], from 0 to 1, to three maps of features."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        with loading("image_encoder", name, "an image encoder") as library:
+            self.model = load_model(library, name, "vision_model")
+            processor = library.AutoImageProcessor.from_pretrained(name, trust_remote_code=False)
+            # Processors keep their settings under many names, so they are read from its output.
+            black, white = (
+                processor(np.full((64, 64, 3), level, np.uint8), return_tensors="pt").pixel_values
+                for level in (0, 255)
+            )
+            self._size = tuple(black.shape[-2:])
+            self._black, self._white = (
+                one.reshape(-1, 3, *self._size)[:1, :, :1, :1].to(DEVICE) for one in (black, white)
+            )
+            self._patch = getattr(self.model.config, "patch_size", None)
+            self.is_tuned = self.model.num_parameters() <= MAX_TUNED
+            self.model.requires_grad_(self.is_tuned)
+            maps = self(torch.zeros(1, 3, 64, 64, device=DEVICE))
+            self.widths = [one.shape[1] for one in maps]
+        if self.is_tuned:  # The layers after the last map need neither training nor storing.
+            torch.stack([one.sum() for one in maps]).sum().backward()
+            for parameter in self.model.parameters():
+                parameter.requires_grad_(parameter.grad is not None)
+            self.model.zero_grad()
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(mode and self.is_tuned)
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        images = torch.lerp(self._black, self._white, images)
+        if self._patch:  # A transformer takes one size only.
+            images = functional.interpolate(images, self._size, mode="bilinear")
+        layers = self.model(pixel_values=images, output_hidden_states=True).hidden_states
+        if not self._patch:
+            return list(layers[-3:])
+        rows, columns = (side // self._patch for side in self._size)
+        chosen = (layers[share * (len(layers) - 1) // 3] for share in (1, 2, 3))
+        return [one[:, -rows * columns :].mT.unflatten(2, (rows, columns)) for one in chosen]

@@ -1,0 +1,1 @@
+"""Training the depth student of Push-v0."""
