@@ -167,3 +167,16 @@ def test_navigate_takes_a_walking_robot_and_saves_its_state(tmp_path):
         ends.append([env.step([0.5, 0])[4]["position"] for _ in range(15)][-1])
     assert np.array_equal(*ends)
     assert math.dist(ends[0], info["position"]) > 0.3
+
+
+def test_mirrored_actions_give_mirrored_observations():
+    quiet = {"task.push": 0, "physics.gravity": 3}
+    env = gymnasium.make("moonyard/Walk-v0", engine="mujoco", scenario="flat", overrides=quiet)
+    mirror = env.unwrapped.core.task.mirror(env.unwrapped.core.robot)
+    action, ends = np.random.default_rng(0).uniform(-0.3, 0.3, 12), []
+    for own in action, mirror["action"] @ action:
+        env.reset(seed=0)
+        ends.append([env.step(own)[0] for _ in range(15)][-1])
+    sensed = np.r_[:9, 14:51]  # The command and the clock are given, and are the same in both.
+    assert abs(ends[0] - ends[1])[sensed].max() > 0.2
+    assert (mirror["state"] @ ends[0])[sensed] == pytest.approx(ends[1][sensed], abs=0.05)

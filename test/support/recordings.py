@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from contextlib import closing
 from importlib import import_module
+from pkgutil import resolve_name
 
 from typer.testing import CliRunner
 
@@ -48,6 +49,13 @@ def record(folder, count, env="Navigate-v0", agent="expert", order=list, **argum
             recording.record_settings.successes,
         ).finish(play)
     return open_dataset(folder), recording
+
+
+class Here:
+    """An executor that does a worker's jobs in this process, which saves importing torch again."""
+
+    def map(self, target, arguments, seeds, timeout, give_up):
+        yield from map(resolve_name(target)(*arguments).run, seeds)
 
 
 def read_bag(folder):

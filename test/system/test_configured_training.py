@@ -89,6 +89,25 @@ def test_the_export_acts_as_the_learner_does_without_the_critics_state(tmp_path,
     assert learner.policy.pi_features_extractor.scale.min() < 1  # It was fitted, and so exported.
 
 
+def test_a_symmetric_policy_is_exported_whole_and_needs_a_task_with_a_mirror(tmp_path):
+    config, opened = small_run("Walk-v0", network={"symmetric": True, "actor": [16]})
+    with opened as envs:
+        recipe, core = recipe_of(envs, config), envs.pool.core
+        recipe.begin()
+        recipe.learner.learn(32)
+        recipe.learner.policy.action_net[0].weight.data.normal_(0, 0.1)
+        (tmp_path / "policy.onnx").write_bytes(recipe.export(32))
+    policy, mirror = moonyard.load_policy(tmp_path), core.task.mirror(core.robot)
+    state = np.random.default_rng(0).normal(size=51)
+    assert abs(policy(state) - policy(mirror["state"] @ state)).max() > 0.01
+    assert policy(mirror["state"] @ state) == pytest.approx(
+        mirror["action"] @ policy(state), abs=1e-5
+    )
+    config, opened = small_run("Landing-v0", network={"symmetric": True})
+    with opened as envs, pytest.raises(moonyard.MoonyardError, match="no left-right symmetry"):
+        recipe_of(envs, config)
+
+
 def test_the_auxiliary_loss_trains_the_encoder_beside_ppos_own_and_ignores_padding():
     def change(weight, padding=0):
         config, opened = small_run("Navigate-v1", network=SMALL | {"auxiliary": weight})

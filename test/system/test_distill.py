@@ -1,184 +1,161 @@
-"""`moonyard distill`, and the student that it makes."""
+"""`moonyard distill`, and the general student that it makes."""
 
-import io
-import json
-import runpy
-import shutil
 from contextlib import closing
 from dataclasses import replace
 
 import gymnasium
 import numpy as np
 import pytest
-import torch
+import transformers
 
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents import resolve_agent
-from moonyard.agents.rollout import play
-from moonyard.agents.student.depth.belief import Belief
-from moonyard.agents.student.depth.network import levelling
-from moonyard.agents.student.weights import load_weights
-from moonyard.cli.distill import ENCODER
-from moonyard.evaluation.job import EvaluationJob
-from moonyard.evaluation.worker import EvaluationWorker
-from moonyard.learning.distillation.depth.examples import Example, TrainingBuffer
-from moonyard.learning.distillation.depth.losses import loss
-from moonyard.learning.distillation.depth.training import DepthTrainer
+from moonyard.agents.student.images import ImageEncoder
+from moonyard.agents.student.network import Network
+from moonyard.agents.student.viewpoint import Viewpoint
+from moonyard.agents.student.weights import CELL, ENCODER, load_weights
+from moonyard.learning.distillation import losses
+from moonyard.learning.distillation.clips import ImageSampler, label_cells
 from moonyard.learning.distillation.job import DistillJob, DistillSettings
-from moonyard.state import Pose
-from moonyard.tasks.built_in.push.instructions import referent
-from support.processes import ROOT
-from support.recordings import record, run
-from support.tasks import TASKS
+from moonyard.learning.distillation.training import Decisions, StudentTrainer
+from support.recordings import Here, record, run
 
-PLAN = DistillSettings(steps=16, rounds=1, episodes=1, encoder=ENCODER)
-OPTIONS = "--steps", 16, "--rounds", 1, "--episodes", 1
-SENSES = {"observations": "visual", "cameras": ["surround"], "image_size": 8, "action_repeat": 5}
+SETTINGS = DistillSettings(steps=12, rounds=1, episodes=1, encoder=ENCODER)
+OPTIONS = "--steps", 12, "--rounds", 1, "--episodes", 1
+SENSES = {"observations": "visual", "cameras": ["body_rgb"], "image_size": 32, "action_repeat": 3}
+SHORT = {"robot": "rover", "senses": SENSES, "overrides": {"task.time_limit": 6}}
 
 
-class Here:
-    """Does a worker's jobs in this process, which saves importing torch again."""
-
-    def map(self, kind, arguments, seeds, timeout, give_up):
-        yield from map(kind(*arguments).run, seeds)
-
-
-def teach(recording, folder, report=lambda *_: None):
-    job = DistillJob(recording, PLAN)
+def train(recording, folder, report=lambda *_: None):
+    job = DistillJob(recording, SETTINGS)
     with closing(job.open_folder(folder)):
-        (training := DepthTrainer(job, folder, Here(), report)).run()
-    return training
+        (trainer := StudentTrainer(job, folder, Here(), report)).run()
+    return trainer
 
 
 @pytest.fixture(scope="module")
 def recording(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("recording")
-    record(folder, 3, "Push-v0", senses=SENSES, overrides={"task.time_limit": 4})
+    record(folder := tmp_path_factory.mktemp("recording"), 2, "Push-v1", **SHORT)
     return folder
 
 
 @pytest.fixture(scope="module")
-def taught(recording, tmp_path_factory):
+def trained(recording, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    return folder, teach(recording, folder)
+    return folder, train(recording, folder)
 
 
-def test_training_lowers_the_loss_and_the_expert_labels_the_students_own_driving(recording, taught):
-    folder, training = taught
-    fresh, pool = (
-        DepthTrainer(DistillJob(recording, PLAN), folder / "none", Here(), print),
-        TrainingBuffer(),
+def test_the_cells_labels_agree_with_the_depth_image():
+    senses = {"observations": "visual", "cameras": ["body"], "image_size": 16 * CELL}
+    with gymnasium.make("moonyard/Push-v1", engine="mujoco", robot="rover", **senses) as env:
+        env.reset(seed=0)
+        own, errors = env.unwrapped.robot_episode, []
+        viewpoint = Viewpoint.of(own.robot, "body", 16 * CELL)
+        for _ in range(10):
+            depth = [env.step([0, 1]) for _ in range(6)][-1][0]["body_depth"]
+            pose, things = own.now.body.pose @ viewpoint.mount, own.task.referents(own.now)
+            _, places, radii, _ = zip(*things, strict=True)
+            camera = np.array([[*pose.position, *pose.orientation]])
+            (owners,), _ = label_cells(viewpoint.rays, camera, np.array([places]), np.array(radii))
+            nearest = depth.reshape(16, CELL, 16, CELL).min(axis=(1, 3))
+            for index in np.unique(owners[owners >= 0]):
+                ahead = pose.inverse().transform(np.array(places[index]))[0]
+                errors.append(abs(nearest[owners == index] - ahead).min())
+    assert len(errors) > 15
+    assert np.median(errors) < 0.3
+
+
+def test_training_lowers_the_loss_and_the_file_holds_what_was_learned(recording, trained):
+    folder, trainer = trained
+    fresh = StudentTrainer(DistillJob(recording, SETTINGS), folder / "none", Here(), print)
+    sample = ImageSampler(fresh.clips("train"), fresh._viewpoint)
+    before, after, stored = (
+        losses.detector_loss(network.train(), sample, np.random.default_rng(0)).item()
+        for network in (fresh.network, trainer.network, Network.of(load_weights(folder)))
     )
-    fresh.add(pool, recorded := fresh.recorded("train"))
-    before, after = (loss(one.network, pool, np.random.default_rng(0)) for one in (fresh, training))
-    assert after < before - 0.1
-
-    (driven,) = map(Example.load, folder.glob("round1/*"))
-    with DistillJob(recording, PLAN).env_factory.build() as env:
-        observation, _ = env.reset(seed=PLAN.seeds(1)[0])
-        assert np.array_equal(driven.actions[0], moonyard.make_agent("expert", env)(observation))
-        observation, *_ = env.step(driven.actions[0])
-    assert not np.array_equal(driven.rgb[1], observation["surround_rgb"])
-    assert [stage["episodes"] for stage in training.stages] == [len(recorded), 1]
+    assert after < 0.95 * before
+    assert stored == pytest.approx(after, rel=0.01)
 
 
-def test_an_interrupted_run_ends_with_the_same_student(recording, taught, tmp_path, monkeypatch):
+def test_a_round_holds_the_students_memory_and_the_experts_actions(recording, trained):
+    folder, trainer = trained
+    (path,) = folder.glob("round1/*")
+    driven = Decisions.load(path, trainer._remembered(trainer.clips("train"))[0])
+    assert driven.columns[-1].tolist() == [[0, 1]] * 20  # The expert begins by looking around.
+    assert driven.columns[2][-1] < 0.5  # The untrained student has not done so.
+    assert [stage["driver"] for stage in trainer.stages] == ["recording", "student"]
+
+
+def test_an_interrupted_run_ends_with_the_same_student(recording, trained, tmp_path, monkeypatch):
     monkeypatch.setattr("moonyard.learning.distillation.trainer.SAVE_PERIOD", 0)
 
     def interrupt(label, done, _):
-        if (label, done) == ("Training", 12):
+        if (label, done) == ("Training", 4):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        teach(recording, tmp_path, interrupt)
-    assert load_weights(tmp_path).digest() != load_weights(taught[0]).digest()
+        train(recording, tmp_path, interrupt)
+    assert load_weights(tmp_path).digest() != load_weights(trained[0]).digest()
+    monkeypatch.undo()
+    train(recording, tmp_path)
     result = run("distill", recording, "--out", tmp_path, *OPTIONS)
-    assert load_weights(result["student"]).digest() == load_weights(taught[0]).digest()
-    with pytest.raises(MoonyardError, match="seed is 0, not 1"):
-        run("distill", recording, "--out", tmp_path, *OPTIONS, "--seed", 1)
+    assert load_weights(result["student"]).digest() == load_weights(trained[0]).digest()
 
 
-def test_a_recording_or_an_encoder_that_will_not_do_is_refused(recording, tmp_path):
-    record(tmp_path / "blind", 1, "Push-v0", overrides={"task.time_limit": 0.2})
-    short = {"task.time_limit": 0.5}
-    record(tmp_path / "suite", 2, "Push-v0", seed=9_001_000_000, senses=SENSES, overrides=short)
-    record(
-        tmp_path / "pairs",
-        2,
-        "Push-v0",
-        senses=SENSES,
-        overrides=short | {"task.pairs": "held_out"},
-    )
+def test_a_student_is_refused_another_task_camera_or_image_size(trained):
     for arguments, message in (
-        ([tmp_path / "pairs", "--scenario", "moon_depot"], "task.pairs is set"),
-        ([tmp_path / "blind"], "has no colours from a robot's camera"),
-        ([tmp_path / "suite"], "holds a suite's worlds"),
-        ([recording, "--encoder", tmp_path], "encoder: .* cannot be loaded"),
+        ({"id": "moonyard/Push-v0", **SENSES}, "was trained for moonyard/Push-v1"),
+        ({"robot": "rocker_bogie", **SENSES}, "was trained with a 'body' camera"),
+        ({"robot": "rover", **SENSES, "image_size": 64}, "image_size=32"),
+    ):
+        with gymnasium.make(**{"id": "moonyard/Push-v1", **arguments}, engine="mujoco") as env:
+            observation, _ = env.reset(seed=0)
+            with pytest.raises(MoonyardError, match=message):
+                moonyard.make_agent(trained[0], env)(observation)
+
+
+def test_no_image_encoder_is_fetched_unless_the_user_names_it(trained, tmp_path, monkeypatch):
+    weights, path = load_weights(trained[0]), tmp_path / "student.npz"
+    header = weights.header.model_copy(update={"image_encoder": "stranger/eyes"})
+    path.write_bytes(replace(weights, header=header).to_bytes())
+    with pytest.raises(MoonyardError, match="Set MOONYARD_IMAGE_ENCODER"):
+        resolve_agent(path)
+    monkeypatch.setenv("MOONYARD_IMAGE_ENCODER", "copies/eyes")
+    assert load_weights(path).header.image_encoder == "copies/eyes"
+
+
+def test_a_large_vision_language_model_stays_frozen_and_out_of_the_file(
+    trained, tmp_path, monkeypatch
+):
+    sizes = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 2,
+    }
+    vision = sizes | {"image_size": 32, "patch_size": 8}
+    config = transformers.CLIPConfig(text_config=sizes, vision_config=vision)
+    transformers.CLIPModel(config).save_pretrained(tmp_path)
+    transformers.CLIPImageProcessor(size=32, crop_size=32).save_pretrained(tmp_path)
+    assert ImageEncoder(str(tmp_path)).is_tuned
+    monkeypatch.setattr("moonyard.agents.student.images.MAX_TUNED", 1000)
+    header = load_weights(trained[0]).header.model_copy(update={"image_encoder": str(tmp_path)})
+    network = Network(header)
+    assert network.detector.encoder.widths == [16] * 3
+    assert not any(name.startswith("detector.encoder") for name in network.weights().arrays)
+
+
+def test_a_recording_that_will_not_do_is_refused(recording, tmp_path):
+    short = SHORT | {"overrides": {"task.time_limit": 0.3}}
+    record(tmp_path / "odd", 1, "Push-v1", **short | {"senses": SENSES | {"image_size": 36}})
+    record(tmp_path / "plain", 2, senses=SENSES, overrides=short["overrides"])
+    for arguments, message in (
+        ([tmp_path / "odd"], "a multiple of 8"),
+        ([tmp_path / "plain"], "has no referents"),
+        ([recording, "--robot", "rocker_bogie"], "needs the camera that"),
+        ([recording, "--image-encoder", tmp_path], "image_encoder: .* cannot be loaded"),
     ):
         with pytest.raises(MoonyardError, match=message):
             run("distill", *arguments, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
-
-
-def test_the_shipped_student_goes_where_the_words_say():
-    for overrides, outcome in (({}, "success"), ({"task.misleading": True}, "wrong_landmark")):
-        job = EvaluationJob("Push-v0", "student", engine="mujoco", overrides=overrides)
-        result = EvaluationWorker(job._env_factory, job._agent_factory).run(job.seeds[0])
-        assert result.notes["outcome"] == outcome
-        assert result.notes["seconds"] > 5
-
-
-def test_a_student_says_what_environment_it_needs():
-    with gymnasium.make("moonyard/Push-v0", engine="mujoco") as env:
-        with pytest.raises(MoonyardError, match=r"cameras=\['surround'\], image_size=32"):
-            play(env, moonyard.make_agent("student", env), 0)
-        with pytest.raises(MoonyardError, match="trained for Push, not Navigate"):
-            resolve_agent("student").make(None).check(
-                TASKS["navigate"], moonyard.tasks.Navigate, None
-            )
-
-
-def test_a_damaged_student_is_refused(taught, tmp_path):
-    weights, path = load_weights(taught[0]), tmp_path / "student.npz"
-    header = {"format": "moonyard-student", "version": 1, **weights.header.model_dump()}
-
-    def packed(header, **arrays):
-        np.savez(file := io.BytesIO(), header=json.dumps(header), **arrays)
-        return file.getvalue()
-
-    for content, message in (
-        (weights.to_bytes()[:-100], "is not a student"),
-        (packed(header | {"version": 3}), "Upgrade moonyard"),
-        (packed(header, code=np.array([shutil.rmtree])), "holds a pickle"),
-        (replace(weights, arrays={"x": np.float32([np.nan])}).to_bytes(), "not finite"),
-    ):
-        path.write_bytes(content)
-        with pytest.raises(MoonyardError, match=message):
-            resolve_agent(tmp_path)
-
-
-def test_a_belief_follows_odometry_and_outlasts_one_bad_picture():
-    belief, votes = Belief(1.0, 0.75), np.array([4 + 0j, -3j])
-    for _ in range(3):
-        assert belief.update(votes, np.array([0.9, 0.1])) == pytest.approx(4)
-    belief.move(1, np.pi / 2)
-    assert belief.update(np.array([-3 + 1j]), np.ones(1)) == pytest.approx(-3j)
-
-
-def test_levelling_takes_out_the_roll_and_the_pitch():
-    tilted = Pose.from_angles((0, 0, 0), 0.2, -0.3).rotation
-    assert levelling(torch.tensor(tilted[2:]).float())[0].numpy() == pytest.approx(tilted, abs=1e-6)
-
-
-def test_the_vision_language_example_pushes_to_what_its_judge_picks():
-    """The judge here knows colours alone. The model itself is too slow for CI."""
-
-    def judge(picture, instruction):
-        red, green, blue = np.moveaxis(np.asarray(picture, float), -1, 0)
-        assert referent(instruction) == ("red", "boulder")
-        return (red > 2 * (green + blue)).mean()
-
-    agent = runpy.run_path(ROOT / "examples/vision_language_agent.py")["Agent"](judge)
-    with gymnasium.make("moonyard/Push-v0", engine="mujoco", **agent.senses) as env:
-        assert play(env, agent, 0).outcome == "success"
