@@ -114,6 +114,8 @@ def test_a_leg_without_a_round_foot_gets_one_and_stiff_gains_a_shorter_step(tmp_
             "legs: {limbs: {rear_left: {joints: [rear_left_knee], home: [-1]}}}",
             "every joint from the base to the foot: rear_left_abduction, rear_left_hip",
         ),
+        ("legs: {policy: null, sideways: true}", "has no effect without legs.policy"),
+        ("legs: {gravity: [4, 1]}", "the least gravity first"),
         ("legs: {damping: 500}", "too high for such light legs"),
         ("legs: {policy: nowhere.onnx}", "nowhere.onnx cannot be read"),
         ("drive: {type: skid, left: [a], right: [b]}", "cannot be on a robot with `drive`"),
@@ -123,6 +125,12 @@ def test_legs_that_cannot_work_are_refused(tmp_path, keys, message):
     (tmp_path / "robot.yaml").write_text(f"extends: quadruped\n{keys}")
     with pytest.raises(MoonyardError, match=re.escape(message)):
         load_robot(tmp_path / "robot.yaml")
+
+
+def test_a_gravity_that_the_policy_was_not_trained_for_is_warned_of():
+    pytest.importorskip("onnxruntime", reason="a stock ROS 2 workspace lacks it")
+    with pytest.warns(match=r"trained for a gravity of 1.5 to 4 m/s², and may fall in .* 9\.\d"):
+        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", robot="quadruped", scenario="earth_yard")
 
 
 def test_a_task_says_what_is_wrong_with_a_walking_policy(tmp_path):

@@ -12,7 +12,11 @@ from moonyard.tasks.registry import find_task, tasks
 
 FOLDER = Path(__file__).parent
 SHIPPED = {
-    "pretrained": {"navigate": "pretrained.npz", "navigate_v1": "navigate_v1.onnx"},
+    "pretrained": {
+        "navigate": "pretrained.npz",
+        "navigate_v1": "navigate_v1.onnx",
+        "walk": "../robots/built_in/quadruped/walk.onnx",
+    },
     "pretrained_camera": {"navigate_v1": "navigate_v1_camera.onnx"},
 }
 """The file of each shipped policy for each task. A subclass's entry comes after its parent's."""
@@ -25,7 +29,7 @@ def load_policy(source: str | os.PathLike[str] = "pretrained") -> AnyPolicy:
 
     Args:
         source: A policy file, a training run's folder, or a policy that moonyard ships: "pretrained"
-            for Navigate-v0, "Navigate-v1" for that task's, or "pretrained_camera".
+            for Navigate-v0, "Navigate-v1" or "Walk-v0" for that task's, or "pretrained_camera".
 
     Returns:
         The policy. Call its `reset()` at the start of an episode. Then call it with an observation,
@@ -53,7 +57,7 @@ def policy_for(source: str | os.PathLike[str], task: type[Task] | None) -> AnyPo
         files = SHIPPED[source]
         own = [file for k, file in files.items() if task and issubclass(task, find_task(k).task)]
         if task and not own:
-            ids = " and ".join(find_task(name).env_id for name in files)
+            ids = ", ".join(find_task(name).env_id for name in files)
             raise MoonyardError(f"agent: {source} was trained for {ids} only.")
         source = FOLDER / (own[-1] if own else next(iter(files.values())))
     return load_onnx(source) if onnx_policy.claims(source) else load_archive(source)

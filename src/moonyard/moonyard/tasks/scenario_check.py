@@ -62,6 +62,7 @@ def check_scenario(
         _warn_of_tipping(robot, draws)
     elif robot.is_driven:
         walking_policy(robot)
+        _warn_of_gravity(robot, draws)
     return draws[0]
 
 
@@ -89,6 +90,17 @@ def _check_lenses(robot: Robot, settings: Settings) -> None:
         if isinstance(sensor, ImageSensor):
             lens(sensor).check(f"{robot.source}: sensors.{name}.")
             lens(sensor, settings).check(f"camera.distortion is too strong for '{name}', whose ")
+
+
+def _warn_of_gravity(robot: Robot, draws: list[Settings]) -> None:
+    least, most = robot.legs.layout.gravity or (0, math.inf)
+    if others := [one.physics.gravity for one in draws if not least <= one.physics.gravity <= most]:
+        warnings.warn(
+            f"{robot.source}: its walking policy was trained for a gravity of {least:g} to {most:g} "
+            f"m/s², and may fall in this scenario's {others[0]:.3g}. Train another with `moonyard "
+            "train Walk-v0 --scenario`, and set legs.policy and legs.gravity.",
+            stacklevel=1,
+        )
 
 
 def _warn_of_stalling(robot: Robot, draws: list[Settings]) -> None:

@@ -79,7 +79,8 @@ class Detector(nn.Module):
             tokens: Sentences' embeddings, as [image, sentence, token, feature].
         """
         images = images.contiguous(memory_format=torch.channels_last)
-        features = self.pixels(4 * functional.avg_pool2d(images, 2) - 2) + self.rays(4 * rays)
+        halved = functional.interpolate(images, scale_factor=0.5, mode="bilinear")
+        features = self.pixels(4 * halved - 2) + self.rays(4 * rays)
         for layer, values in zip(self.inputs, self.encoder(images), strict=True):
             features = features + functional.interpolate(
                 layer(values), rays.shape[2:], mode="bilinear"

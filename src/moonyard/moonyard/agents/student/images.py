@@ -35,17 +35,25 @@ class ImageEncoder(nn.Module):
             self.model.requires_grad_(self.is_tuned)
             maps = self(torch.zeros(1, 3, 64, 64, device=DEVICE))
             self.widths = [one.shape[1] for one in maps]
-        if self.is_tuned:  # The layers after the last map need neither training nor storing.
-            torch.stack([one.sum() for one in maps]).sum().backward()
-            for parameter in self.model.parameters():
-                parameter.requires_grad_(parameter.grad is not None)
-            self.model.zero_grad()
+        if self.is_tuned:
+            # Only the layers between the first map and the last are trained. Earlier ones would take
+            # a third of the time, and later ones are not used.
+            weights = list(self.model.parameters())
+            first, last = (
+                torch.autograd.grad(one.sum(), weights, retain_graph=True, allow_unused=True)
+                for one in (maps[0], maps[-1])
+            )
+            for weight, early, used in zip(weights, first, last, strict=True):
+                weight.requires_grad_(early is None and used is not None)
+            for layer in self.model.modules():
+                if getattr(layer, "groups", 1) > 1:  # On a CPU, their gradients are slow too.
+                    layer.requires_grad_(False)
 
     def train(self, mode: bool = True) -> Self:
         return super().train(mode and self.is_tuned)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        images = torch.lerp(self._black, self._white, images)
+        images = torch.addcmul(self._black, self._white - self._black, images)
         if self._patch:  # A transformer takes one size only.
             images = functional.interpolate(images, self._size, mode="bilinear")
         layers = self.model(pixel_values=images, output_hidden_states=True).hidden_states

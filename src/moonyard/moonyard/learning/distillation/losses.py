@@ -29,10 +29,13 @@ def recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:
             np.exp(rng.uniform(-spread, spread, (len(images), channels, 1, 1)), dtype="f4")
         )
 
+    images = images.contiguous()
     images = torch.lerp(images.mean(1, keepdim=True), images, drawn(0.25))
-    blurred = functional.avg_pool2d(images, 3, 1, 1, count_include_pad=False)
-    images = torch.lerp(images, blurred, (2 * drawn(0.4) - 2).clamp(min=0))
-    return (images.clamp(1e-3, 1) ** drawn(0.3) * (drawn(0.3) * drawn(0.04, 3))).clamp(max=1)
+    around = images[..., 1:-1, :-2] + images[..., 1:-1, 2:]
+    around.add_(images[..., :-2, 1:-1]).add_(images[..., 2:, 1:-1]).div_(4)
+    images[..., 1:-1, 1:-1].lerp_(around, (1.6 * drawn(0.4) - 1.6).clamp(min=0))
+    toned = images.clamp_(1e-3, 1).log_().mul_(drawn(0.3)).exp_()
+    return toned.mul_(drawn(0.3) * drawn(0.04, 3)).clamp_(max=1)
 
 
 def detector_loss(network: Network, sample: ImageSampler, rng: np.random.Generator) -> Tensor:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from moonyard import storage
 from moonyard.config import Config
@@ -64,14 +64,20 @@ class LegsLayout(Config):
     policy: str | None = None
     """The ONNX file or the run's folder of a policy for Walk-v0, relative to this file. With one,
     the robot is commanded by a speed and a turn rate."""
+    gravity: tuple[NonNegativeFloat, NonNegativeFloat] | None = None
+    """The least and the most gravity that the policy was trained for, in m/s²."""
     sideways: bool = False
     """Whether a robot with a policy also takes a speed to the left, as its third control."""
 
     @model_validator(mode="after")
-    def _check_joints(self) -> Self:
+    def _check(self) -> Self:
         joints = [name for limb in self.limbs.values() for name in limb.joints]
         if len(set(joints)) < len(joints):
             raise refusal("limbs", "a joint is listed twice. Keep one.")
+        if self.sideways and self.policy is None:
+            raise refusal("sideways", "has no effect without legs.policy. Remove it.")
+        if self.gravity and self.gravity[0] > self.gravity[1]:
+            raise refusal("gravity", "should give the least gravity first.")
         return self
 
     @property

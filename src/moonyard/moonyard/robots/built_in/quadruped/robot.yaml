@@ -10,6 +10,8 @@ legs:
     rear_right: {joints: [rear_right_abduction, rear_right_hip, rear_right_knee], home: [0, 0.75, -1.5]}
   stiffness: 30
   damping: 0.9
+  policy: walk.onnx
+  gravity: [1.5, 4]
 
 limits:
   speed: 0.8
