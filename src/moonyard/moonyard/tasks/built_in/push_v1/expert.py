@@ -22,6 +22,8 @@ CONE = 0.7
 """The angle from directly behind the cart within which the robot keeps pushing, in radians."""
 SPEED = 0.42
 """The speed at which it pushes, in m/s."""
+STEERING, MAX_STEERING = 1.5, 0.4
+"""The turn rate for each radian by which the cart's path is off, and its limit in rad/s."""
 
 
 class PushV1Expert(Expert):
@@ -43,7 +45,7 @@ class PushV1Expert(Expert):
         limits = self.robot.locomotion.limits
         if distance < 0.85 * orbit and abs(bearing) < 0.45 and abs(astray) < CONE:
             # Aiming to one side of the cart's middle turns its path to the other.
-            turn = float(np.clip(GAIN * astray, -LIMIT, LIMIT)) + 2.5 * bearing
+            turn = float(np.clip(STEERING * astray, -MAX_STEERING, MAX_STEERING)) + 2.5 * bearing
             return driving(self.robot, SPEED / limits.speed, turn / limits.turn_rate)
         outside = distance > orbit
         tangent = math.asin(orbit / distance) if outside else math.pi / 2 + 2 * (orbit - distance)
@@ -92,6 +94,3 @@ class PushV1Expert(Expert):
 
 def _turn(angle: float) -> float:
     return math.remainder(angle, math.tau)
-
-
-GAIN, LIMIT = 1.5, 0.4
