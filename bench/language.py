@@ -1,52 +1,60 @@
-"""Push's figures: the expert, and a student beside its control. Run it again to resume.
+"""The scores of a Push task's expert, and of a student beside its control.
 
-./run python bench/language.py [--student PATH] [--episodes N] [--out DIR]
+`./run python bench/language.py --help`. Run it again to resume.
 """
 
-import json
-import subprocess
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from moonyard.evaluation.summary import describe
+from moonyard.tasks.registry import load_task
+from runs import cores, evaluate, failures
 
-CONTROL = "--set", "task.misleading=true"
-EVALUATIONS = (
-    ("test", "mujoco"),
-    ("test-wordings", "mujoco"),
-    ("test-pairs", "mujoco"),
-    ("test", "gazebo"),
-)
+Row = tuple[str, str, str, float]
+"""The agent, the suite, the simulator, and the share of the episodes that is played."""
 
-
-def score(out: Path, agent: str, suite: str, engine: str, episodes: int, *more: str) -> str:
-    folder = out / "-".join([Path(agent).name, suite, engine, *more])
-    options = {
-        "agent": agent,
-        "suite": suite,
-        "engine": engine,
-        "episodes": episodes,
-        "out": folder,
-    }
-    words = [word for key, value in options.items() for word in (f"--{key}", str(value))]
-    command = ["moonyard", "evaluate", "Push-v0", *words, *more, "--json"]
-    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
-    outcomes = result["outcomes"] | ({"error": result["errors"]} if result["errors"] else {})
-    failures = [f"{count} {name}" for name, count in outcomes.items() if name != "success"]
-    return f"{result['episodes']} | {describe(result)} | {', '.join(failures)}"
+SIMULATORS = {
+    "MuJoCo": (),
+    "Gazebo": ("--engine", "gazebo"),
+    "Gazebo with its cameras": ("--engine", "gazebo", "--renderer", "gazebo"),
+}
 
 
-def main(student: str = "student", episodes: int = 200, out: Path = Path("out/language")) -> None:
-    """Gazebo plays half as many episodes, and each control half as many as its student."""
-    print("| Agent | Suite | Engine | Episodes | Success | Failures |\n|---|---|---|---:|---|---|")
-    for suite, engine in EVALUATIONS:
-        count = episodes if engine == "mujoco" else episodes // 2
-        runs = {"student": (student, count), "control": (student, count // 2, *CONTROL)}
-        runs |= {"expert": ("expert", count)} if suite == "test" else {}
-        for name, (agent, *rest) in runs.items():
-            cells = score(out, agent, suite, engine, *rest)
-            print(f"| {name} | `{suite}` | {engine} | {cells} |", flush=True)
+def rows(env: str) -> list[Row]:
+    suites = [name for name in load_task(env).suites if name != "validation"]
+    found = [("expert", "test", "MuJoCo", 1), ("expert", "test", "Gazebo", 0.25)]
+    for suite in suites:
+        found += [("student", suite, "MuJoCo", 1), ("control", suite, "MuJoCo", 0.5)]
+    found.append(("student", "test", "Gazebo", 0.25))
+    if env.endswith("-v1"):  # Gazebo has no panoramic camera.
+        found.append(("student", "test", "Gazebo with its cameras", 0.25))
+    return found
+
+
+def main(
+    env: Annotated[str, typer.Argument()] = "Push-v1",
+    student: str = "student",
+    episodes: int = 200,
+    out: Path = Path("out/language"),
+) -> None:
+    def line(row: Row) -> str:
+        name, suite, simulator, share = row
+        agent = "expert" if name == "expert" else student
+        options = "--suite", suite, *SIMULATORS[simulator]
+        options += ("--set", "task.misleading=true") if name == "control" else ()
+        folder = out / env / Path(agent).name / "-".join([name, suite, *simulator.split()])
+        summary = evaluate(env, agent, folder, round(share * episodes), *options)
+        cells = summary["episodes"], describe(summary), failures(summary)
+        return " | ".join(map(str, ["", name.title(), f"`{suite}`", simulator, *cells, ""])).strip()
+
+    print(
+        "| Agent | Suite | Simulator | Episodes | Success | Failures |\n|---|---|---|---:|---|---|"
+    )
+    with cores() as pool:
+        for text in pool.map(line, rows(env)):
+            print(text, flush=True)
 
 
 if __name__ == "__main__":

@@ -41,14 +41,22 @@ def train(env: str, out: Path, steps: int, *options: object) -> Path:
     return out.absolute()
 
 
-def score(env: str, agent: object, out: Path, episodes: int, *options: object) -> np.ndarray:
-    """Return 1 for each success and 0 for each failure, by seed. A lost episode is NaN.
-
-    The suite is `test` and the engine is MuJoCo, unless the options say otherwise.
-    """
+def evaluate(env: str, agent: object, out: Path, episodes: int, *options: object) -> Any:
+    """Return a `score.json`. The suite is `test` and the engine MuJoCo, unless the options differ."""
     usual = "--agent", agent, "--suite", "test", "--engine", "mujoco", "--episodes", episodes
-    if lost := _moonyard("evaluate", env, *usual, "--out", out.absolute(), *options)["errors"]:
+    summary = _moonyard("evaluate", env, *usual, "--out", out.absolute(), *options)
+    if lost := summary["errors"]:
         warnings.warn(f"{out}: {lost} of {episodes} episodes were lost to errors.", stacklevel=1)
+    return summary
+
+
+def failures(summary: Any) -> str:
+    return ", ".join(f"{count} {k}" for k, count in summary["outcomes"].items() if k != "success")
+
+
+def score(env: str, agent: object, out: Path, episodes: int, *options: object) -> np.ndarray:
+    """Return 1 for each success of an evaluation and 0 for each failure. A lost episode is NaN."""
+    evaluate(env, agent, out, episodes, *options)
     _, *records = map(json.loads, (out / "episodes.jsonl").read_text().splitlines())
     found = {
         one["seed"]: np.nan if one["error"] else one["outcome"] == "success" for one in records

@@ -6,6 +6,7 @@ from dataclasses import replace
 import gymnasium
 import numpy as np
 import pytest
+import torch
 import transformers
 
 import moonyard
@@ -141,7 +142,8 @@ def test_a_large_vision_language_model_stays_frozen_and_out_of_the_file(
     assert ImageEncoder(str(tmp_path)).is_tuned
     monkeypatch.setattr("moonyard.agents.student.images.MAX_TUNED", 1000)
     header = load_weights(trained[0]).header.model_copy(update={"image_encoder": str(tmp_path)})
-    network = Network(header)
+    with torch.inference_mode():
+        network = Network(header)
     assert network.detector.encoder.widths == [16] * 3
     assert not any(name.startswith("detector.encoder") for name in network.weights().arrays)
 
@@ -153,7 +155,7 @@ def test_a_recording_that_will_not_do_is_refused(recording, tmp_path):
     for arguments, message in (
         ([tmp_path / "odd"], "a multiple of 8"),
         ([tmp_path / "plain"], "has no referents"),
-        ([recording, "--robot", "rocker_bogie"], "needs the camera that"),
+        ([recording, "--robot", "rocker_bogie"], "should be the one that"),
         ([recording, "--image-encoder", tmp_path], "image_encoder: .* cannot be loaded"),
     ):
         with pytest.raises(MoonyardError, match=message):

@@ -242,6 +242,13 @@ def test_every_task_is_recorded_replayed_and_exported(tmp_path, env):
         assert tasks.to_pylist() == [episode.instruction]
 
 
+def test_a_walk_that_succeeds_is_recorded_as_truncated(tmp_path):
+    lenient = {"task.time_limit": 0.08, "task.tolerance": 9, "task.turn_tolerance": 9}
+    (episode,) = record(tmp_path, 1, "Walk-v0", "zero", overrides=lenient)[0]
+    assert episode.outcome == "success"
+    assert (episode.terminations.sum(), episode.truncations.tolist()) == (0, [0, 0, 0, 1])
+
+
 def test_lerobot_describes_ones_own_task_as_its_base_if_it_has_no_words(tmp_path, monkeypatch):
     (tmp_path / "terse.py").write_text("from moonyard.tasks import Fly\nclass Own(Fly): ...")
     monkeypatch.syspath_prepend(tmp_path)

@@ -64,6 +64,12 @@ def test_training_shows_no_held_out_kind_or_word():
         sentences += compose(things, target, "training", rng)[0] + "\n"
         things, target = draw_things("held_out", rng)
         assert things[target].kind in HELD_OUT
+        sentence, _ = compose(things, target, "training", rng)
+        assert (mentions(sentence, NOUNS), fitting(sentence, things)) == (
+            [things[target].kind],
+            [target],
+        )
+        assert not mentions(sentence, ADJECTIVES)
         assert len({thing.kind for thing in things} & set(HELD_OUT)) == 2
     assert seen == set(KINDS) - set(HELD_OUT)
     assert len(seen) == 20

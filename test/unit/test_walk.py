@@ -35,7 +35,11 @@ def test_it_runs_at_50_hz_unless_the_scenario_has_a_rate():
 
 def test_standing_is_off_by_the_commanded_speed_and_only_keeping_up_succeeds():
     env = walk(**{"task.time_limit": 2, "task.tolerance": 5})
-    for command, outcome in ((0.4, 0.3, 0.2), "timeout"), ((0.0, 0.0, 0.0), "success"):
+    for command, outcome in (
+        ((0.4, 0.3, 0.1), "timeout"),
+        ((0.0, 0.0, 0.4), "timeout"),
+        ((0.0, 0.0, 0.0), "success"),
+    ):
         env.reset(seed=0)
         task = env.unwrapped.robot_episode.task
         task.command, task._commands.command = command, lambda *_, command=command: command
@@ -127,10 +131,15 @@ def test_legs_that_cannot_work_are_refused(tmp_path, keys, message):
         load_robot(tmp_path / "robot.yaml")
 
 
-def test_a_gravity_that_the_policy_was_not_trained_for_is_warned_of():
+def test_gravity_or_legs_that_the_policy_was_not_trained_for_are_warned_of(tmp_path):
     pytest.importorskip("onnxruntime", reason="a stock ROS 2 workspace lacks it")
     with pytest.warns(match=r"trained for a gravity of 1.5 to 4 m/s², and may fall in .* 9\.\d"):
-        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", robot="quadruped", scenario="earth_yard")
+        gymnasium.make(
+            "moonyard/Navigate-v0", engine="mujoco", robot="quadruped", scenario="earth_yard"
+        )
+    (source := tmp_path / "robot.yaml").write_text("extends: quadruped\nlegs: {stride_rate: 4}")
+    with pytest.warns(match="other values of legs.stride_rate, and"):
+        gymnasium.make("moonyard/Navigate-v0", engine="mujoco", robot=source)
 
 
 def test_a_task_says_what_is_wrong_with_a_walking_policy(tmp_path):

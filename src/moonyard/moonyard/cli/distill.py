@@ -18,7 +18,8 @@ def distill(
     ],
     out: Annotated[Path, typer.Option(help="The run's folder. Repeat the command to resume.")],
     steps: Annotated[
-        int, typer.Option(min=1, help="Gradient steps in each phase of training.")
+        int,
+        typer.Option(min=1, help="Gradient steps in each phase, or in all for a depth student."),
     ] = 6000,
     rounds: Annotated[int, typer.Option(min=0, help="Number of DAgger rounds.")] = 3,
     episodes: Annotated[int, typer.Option(min=1, help="Episodes in each DAgger round.")] = 100,

@@ -32,6 +32,8 @@ class OnnxHeader(HeldActions):
     action_repeat: Annotated[int, Field(ge=1, le=50)] = 1
     senses: dict[str, Any] = Field(default_factory=dict)
     """The arguments of the environment that give the observations it was trained on."""
+    legs: dict[str, Any] = Field(default_factory=dict)
+    """The `policy_keys` of the legs that it was trained with, if any."""
     origin: dict[str, Any] = Field(default_factory=dict)
     """A record of how the policy was trained. It is for information only."""
 

@@ -65,7 +65,8 @@ class Task(ABC):
     max_physics_step: ClassVar[float] = math.inf
     """The largest physics step, in seconds. A longer `physics.step` is reduced to this."""
     control_rate: ClassVar[float] = DEFAULT_RATE
-    """The rate of control steps in Hz, for a scenario that sets no `control.rate`."""
+    """The rate of control steps in Hz, for a scenario that sets no `control.rate`. It is read from
+    the registered class, and not from a scenario's `task.type`."""
     truncations: ClassVar[tuple[str, ...]] = ("timeout",)
     """The outcomes that truncate an episode. Every other one terminates it."""
     bound: ClassVar[float] = 100.0
@@ -128,7 +129,10 @@ class Task(ABC):
 
     @classmethod
     def prepare_robot(cls, robot: Robot) -> Robot:
-        """Return the robot as this task takes it. The default leaves it as it was loaded."""
+        """Return the robot as this task takes it. The default leaves it as it was loaded.
+
+        It is called on the registered class, and not on a scenario's `task.type`.
+        """
         return robot
 
     @abstractmethod

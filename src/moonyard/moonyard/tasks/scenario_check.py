@@ -61,7 +61,7 @@ def check_scenario(
         _warn_of_stalling(robot, draws)
         _warn_of_tipping(robot, draws)
     elif robot.is_driven:
-        walking_policy(robot)
+        _warn_of_other_legs(robot)
         _warn_of_gravity(robot, draws)
     return draws[0]
 
@@ -90,6 +90,18 @@ def _check_lenses(robot: Robot, settings: Settings) -> None:
         if isinstance(sensor, ImageSensor):
             lens(sensor).check(f"{robot.source}: sensors.{name}.")
             lens(sensor, settings).check(f"camera.distortion is too strong for '{name}', whose ")
+
+
+def _warn_of_other_legs(robot: Robot) -> None:
+    trained = walking_policy(robot).header.legs
+    if keys := [
+        f"legs.{k}" for k, own in robot.legs.policy_keys.items() if trained.get(k, own) != own
+    ]:
+        warnings.warn(
+            f"{robot.source}: its walking policy was trained with other values of {', '.join(keys)}, "
+            "and may fall. Train another with `moonyard train Walk-v0 --robot`.",
+            stacklevel=1,
+        )
 
 
 def _warn_of_gravity(robot: Robot, draws: list[Settings]) -> None:

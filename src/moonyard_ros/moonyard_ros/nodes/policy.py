@@ -38,7 +38,9 @@ class PolicyNode(InstanceNode):
             "state": Navigate.observation_space(robot).shape
         }:
             if not robot.is_driven:
-                raise MoonyardError(f"robot: this needs wheels, and {robot.summary}.")
+                raise MoonyardError(
+                    f"robot: this needs wheels or a walking policy, and {robot.summary}."
+                )
             self._driver: object = ScanDriver(self, policy, robot, is_stamped, located, tolerance)
         else:
             self._driver = ObservationDriver(self, policy, robot, is_stamped)

@@ -16,20 +16,20 @@ from moonyard.runtime.extras import require
 from moonyard.tasks.base import Task
 from moonyard.tasks.registry import TaskSpec
 
-MOTION = {"heading": 2, "linear_velocity": 3, "up": 3}
+OWN_MOTION = {"heading": 2, "linear_velocity": 3, "up": 3}
 """The readings that a student needs, and their sizes."""
 
 
 def motion_spans(task: type[Task], robot: Robot) -> dict[str, slice]:
-    """Return where the state of a visual observation holds each of MOTION."""
+    """Return where the state of a visual observation holds each of OWN_MOTION."""
     spans, end = {}, 0
     for reading in (one for one in task.readings(robot) if not one.privileged):
-        if MOTION.get(reading.name) == reading.size:
+        if OWN_MOTION.get(reading.name) == reading.size:
             spans[reading.name] = slice(end, end + reading.size)
         end += reading.size
-    for name in (name for name in MOTION if name not in spans):
+    for name in (name for name in OWN_MOTION if name not in spans):
         raise MoonyardError(
-            f"{task.__name__}: a student needs a reading '{name}' of size {MOTION[name]}."
+            f"{task.__name__}: a student needs a reading '{name}' of size {OWN_MOTION[name]}."
         )
     return spans
 
@@ -63,7 +63,7 @@ class Student(BaseStudent[StudentHeader]):
         if (instruction := observation.get("instruction", "")) != self._instruction:
             self._instruction, self._tokens = instruction, encoder([instruction])
             self.memory.forget_matches()
-        heading, velocity, up = (observation["state"][self._spans[name]] for name in MOTION)
+        heading, velocity, up = (observation["state"][self._spans[name]] for name in OWN_MOTION)
         self.memory.odometer.advance(heading, velocity, elapsed)
         image = observation[self.header.cameras[0]]
         (votes,) = network.votes(self._viewpoint, image[None], up[None], self._tokens)

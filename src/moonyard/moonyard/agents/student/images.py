@@ -1,5 +1,6 @@
 """A pretrained image encoder: a convolutional network or a vision transformer."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -7,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from moonyard.agents.student.pretrained import DEVICE, load_model, loading
+from moonyard.agents.student.pretrained import load_model, loading
 
 MAX_TUNED = 12_000_000
 """A model with more weights than this stays frozen, and so stays out of the student's file."""
@@ -15,6 +16,9 @@ MAX_TUNED = 12_000_000
 
 class ImageEncoder(nn.Module):
     """Maps images [image, colour, row, column], from 0 to 1, to three maps of features."""
+
+    black: Tensor
+    white: Tensor
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -27,13 +31,15 @@ class ImageEncoder(nn.Module):
                 for level in (0, 255)
             )
             self._size = tuple(black.shape[-2:])
-            self._black, self._white = (
-                one.reshape(-1, 3, *self._size)[:1, :, :1, :1].to(DEVICE) for one in (black, white)
-            )
-            self._patch = getattr(self.model.config, "patch_size", None)
+            for key, one in ("black", black), ("white", white):
+                level = one.reshape(-1, 3, *self._size)[:1, :, :1, :1]
+                self.register_buffer(key, level, persistent=False)
+            self._patch = None
+            if self._layers(black.reshape(-1, 3, *self._size)[:1])[-1].ndim == 3:
+                self._patch = self.model.config.patch_size
             self.is_tuned = self.model.num_parameters() <= MAX_TUNED
             self.model.requires_grad_(self.is_tuned)
-            maps = self(torch.zeros(1, 3, 64, 64, device=DEVICE))
+            maps = self(torch.zeros(1, 3, 64, 64))
             self.widths = [one.shape[1] for one in maps]
         if self.is_tuned:
             # Only the layers between the first map and the last are trained. Earlier ones would take
@@ -53,12 +59,15 @@ class ImageEncoder(nn.Module):
         return super().train(mode and self.is_tuned)
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        images = torch.addcmul(self._black, self._white - self._black, images)
+        images = torch.addcmul(self.black, self.white - self.black, images)
         if self._patch:  # A transformer takes one size only.
             images = functional.interpolate(images, self._size, mode="bilinear")
-        layers = self.model(pixel_values=images, output_hidden_states=True).hidden_states
+        layers = self._layers(images)
         if not self._patch:
             return list(layers[-3:])
         rows, columns = (side // self._patch for side in self._size)
         chosen = (layers[share * (len(layers) - 1) // 3] for share in (1, 2, 3))
         return [one[:, -rows * columns :].mT.unflatten(2, (rows, columns)) for one in chosen]
+
+    def _layers(self, pixels: Tensor) -> Sequence[Tensor]:
+        return self.model(pixel_values=pixels, output_hidden_states=True).hidden_states

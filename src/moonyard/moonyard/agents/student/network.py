@@ -16,20 +16,18 @@ from moonyard.agents.student.weights import StudentHeader, Weights
 from moonyard.errors import MoonyardError
 
 
-def tensor(array: np.ndarray) -> Tensor:
-    return torch.tensor(array, device=DEVICE)
-
-
-def unit_images(images: np.ndarray) -> Tensor:
+def unit_images(images: Tensor) -> Tensor:
     """Convert uint8 [image, row, column, colour] to what the detector takes."""
-    return tensor(images).permute(0, 3, 1, 2) / 255
+    return images.permute(0, 3, 1, 2) / 255
 
 
 class Network(nn.Module):
     def __init__(self, header: StudentHeader) -> None:
         super().__init__()
-        self.header, self.detector, self.actions = header, Detector(header), ActionNetwork(header)
-        self.to(DEVICE).eval()
+        self.header = header
+        with torch.inference_mode(False), torch.enable_grad():  # The encoder probes its gradients.
+            self.detector, self.actions = Detector(header), ActionNetwork(header)
+        self.eval()
 
     @classmethod
     def of(cls, weights: Weights[StudentHeader]) -> Self:
@@ -40,7 +38,11 @@ class Network(nn.Module):
             raise MoonyardError(
                 "agent: the student's weights do not fit its network. Distil it again."
             ) from None
-        return network
+        # A small one stays on the CPU, since every worker would otherwise take the GPU's memory.
+        return network if network.detector.encoder.is_tuned else network.to(DEVICE)
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=self.detector.rays.weight.device)
 
     def learned(self) -> dict[str, Tensor]:
         """Return the tensors that training changes."""
@@ -70,8 +72,8 @@ class Network(nn.Module):
     ) -> list[Votes]:
         """Run the detector on some images, given the vertical in each and one sentence's tokens."""
         rays, eyes = viewpoint.levelled(up)
-        sentences = tensor(tokens).float().expand(len(images), 1, -1, -1)
-        cells = self.detector(unit_images(images), tensor(rays), sentences)
+        sentences = self.tensor(tokens).float().expand(len(images), 1, -1, -1)
+        cells = self.detector(unit_images(self.tensor(images)), self.tensor(rays), sentences)
         probabilities, geometry, matches = (
             one.flatten(2).numpy(force=True)
             for one in (cells.categories.sigmoid(), cells.geometry.clamp(-5, 5), cells.matches)
@@ -84,5 +86,5 @@ class Network(nn.Module):
     @torch.no_grad()
     def act(self, summaries: Summary) -> np.ndarray:
         """Return the action for each of a batch of summaries."""
-        sides = torch.ones(len(summaries.turned), device=DEVICE)
-        return self.actions(*map(tensor, summaries), sides).clamp(-1, 1).numpy(force=True)
+        given = *summaries, np.ones_like(summaries.turned)
+        return self.actions(*map(self.tensor, given)).clamp(-1, 1).numpy(force=True)

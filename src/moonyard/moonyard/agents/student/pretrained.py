@@ -10,7 +10,7 @@ from moonyard.errors import MoonyardError
 from moonyard.runtime.extras import require
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-"""Where the encoders and the general student run."""
+"""Where a general student trains. One with a large image encoder also runs there."""
 
 
 @contextmanager
@@ -34,4 +34,4 @@ def load_model(library: Any, name: str, tower: str) -> Any:
     model = library.AutoModel.from_pretrained(
         name, trust_remote_code=False, use_safetensors=True, dtype=torch.float32
     )
-    return getattr(model, tower, model).eval().to(DEVICE)
+    return getattr(model, tower, model).eval()

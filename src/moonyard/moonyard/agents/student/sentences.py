@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 import torch
 
-from moonyard.agents.student.pretrained import DEVICE, load_model, loading
+from moonyard.agents.student.pretrained import load_model, loading
 from moonyard.agents.student.weights import Header
 from moonyard.errors import MoonyardError
 
@@ -34,11 +34,11 @@ class Encoder:
                 max_length=TOKENS,
                 return_attention_mask=True,
                 return_tensors="pt",
-            ).to(DEVICE)
+            )
             with torch.no_grad():
                 tokens = self._model(**given).last_hidden_state * given["attention_mask"][..., None]
             spare = (0, 0), (0, TOKENS - tokens.shape[1]), (0, 0)
-            parts.append(np.pad(tokens.numpy(force=True), spare))
+            parts.append(np.pad(tokens.numpy(), spare))
         return np.concatenate(parts)
 
 

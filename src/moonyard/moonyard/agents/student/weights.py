@@ -25,6 +25,7 @@ TRUSTED = {"encoder": ENCODER, "image_encoder": IMAGE_ENCODER}
 """The only models that a file may name, unless the user names another in MOONYARD_<KEY>."""
 CELL = 8
 """The side of the cells in which the general student looks for things, in pixels."""
+MAX_CATEGORIES = 16
 
 Name = Annotated[str, Field(max_length=500)]
 
@@ -84,7 +85,7 @@ class StudentHeader(Header):
     optics: dict[str, Any]
     """The camera's settings that decide where each pixel looks."""
     image_size: Annotated[int, Field(ge=4 * CELL, le=512, multiple_of=CELL)]
-    categories: Annotated[tuple[Category, ...], Field(min_length=1, max_length=16)]
+    categories: Annotated[tuple[Category, ...], Field(min_length=1, max_length=MAX_CATEGORIES)]
 
     @property
     def cameras(self) -> list[str]:

@@ -41,6 +41,7 @@ class Manifest(BaseModel):
     agent: str
     engine: str
     robot: str
+    robot_digest: str = ""
     senses: ObservationSettings
     surround_camera: SurroundCamera | None = None
     scenario: str
@@ -57,6 +58,7 @@ class Entry(BaseModel):
     parameters: dict[str, Any]
     steps: int
     total_reward: float
+    truncated: bool = False
     files: dict[str, str]
     """The SHA-256 of each file, by path."""
 

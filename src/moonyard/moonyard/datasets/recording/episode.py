@@ -49,6 +49,7 @@ class Episode:
             every wheel as in `BodyState.wheels`, and of a bucket's "payload". Otherwise it is empty.
         referents: If the task has n `referents`, their "positions" (T + 1, n, 3) in each image, and
             their "radii", "categories" and rows of "instructions", which are padded with "".
+        truncated: True if an outcome other than "timeout" truncated it, as Walk's "success" does.
     """
 
     seed: int
@@ -65,6 +66,7 @@ class Episode:
     cameras: dict[str, np.ndarray] = field(repr=False)
     soil: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
     referents: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
+    truncated: bool = field(repr=False, default=False)
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -78,16 +80,17 @@ class Episode:
     @property
     def terminations(self) -> np.ndarray:
         """T booleans. Only the last can be true, if the episode was not truncated."""
-        return self._at_end(self.outcome not in ("timeout", STOPPED))
+        return self._at_end(True) & ~self.truncations
 
     @property
     def truncations(self) -> np.ndarray:
-        """T booleans. Only the last can be true, if the episode timed out or was stopped."""
-        return self._at_end(self.outcome in ("timeout", STOPPED))
+        """T booleans. Only the last can be true, if the episode reached its time limit or was stopped."""
+        return self._at_end(self.truncated or self.outcome in ("timeout", STOPPED))
 
     def notes(self) -> dict[str, Any]:
         """Return the episode's metadata: everything except its arrays."""
-        names = ("seed", "split", "outcome", "instruction", "parameters")
+        names: tuple[str, ...] = ("seed", "split", "outcome", "instruction", "parameters")
+        names += ("truncated",) * self.truncated
         totals = {"steps": len(self), "total_reward": float(self.rewards.sum())}
         return {name: getattr(self, name) for name in names} | totals
 

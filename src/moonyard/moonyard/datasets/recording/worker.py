@@ -92,6 +92,7 @@ def capture(
         actions=np.array(actions, np.float32).reshape(-1, len(robot_episode.robot.controls)),
         rewards=np.array(rewards, float),
         referents=referents,
+        truncated=robot_episode.truncated and robot_episode.outcome != "timeout",
         **_stacked(rows),
     )
 
@@ -125,6 +126,11 @@ def _referents(steps: list[Sequence[Referent]]) -> dict[str, np.ndarray]:
         raise MoonyardError("referents: a task must return the same number at every step.")
     if not (first := steps[0]):
         return {}
+    for one in first:
+        if isinstance(one.instructions, str) or not one.radius > 0:
+            raise MoonyardError(
+                f"referents: '{one.category}' needs a radius above 0, and a tuple of instructions."
+            )
     most = max(1, *(len(one.instructions) for one in first))
     return {
         "positions": np.array([[one.position for one in step] for step in steps], np.float32),

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from moonyard.agents.student.agent import MOTION
+from moonyard.agents.student.agent import OWN_MOTION
 from moonyard.agents.student.sentences import Encoder
 from moonyard.agents.student.viewpoint import Viewpoint
 from moonyard.agents.student.weights import StudentHeader
@@ -26,7 +26,7 @@ class Clip:
     outcome: str
     images: np.ndarray
     motion: list[np.ndarray]
-    """The steps' values of each of MOTION."""
+    """The steps' values of each of OWN_MOTION."""
     actions: np.ndarray
     owners: np.ndarray
     """The index of the referent that each cell shows, or -1, as [step, row, column]."""
@@ -57,7 +57,7 @@ class Clip:
         return cls(
             episode.outcome,
             episode.channels[header.cameras[0]][:count],
-            [episode.channels["state"][:count, spans[name]] for name in MOTION],
+            [episode.channels["state"][:count, spans[name]] for name in OWN_MOTION],
             episode.actions,
             *label_cells(viewpoint.rays, poses, positions, labels["radii"]),
             np.array([names.index(name) for name in labels["categories"]]),

@@ -1,26 +1,33 @@
 """The settings and inputs of a distillation job, which are validated without importing torch."""
 
+import warnings
 from collections import Counter
 from contextlib import AbstractContextManager, closing
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field
 
 from moonyard import storage
 from moonyard.agents.student.agent import motion_spans
 from moonyard.agents.student.viewpoint import Viewpoint
-from moonyard.agents.student.weights import CELL, IMAGE_ENCODER, SURROUND, Category, Name
+from moonyard.agents.student.weights import (
+    CELL,
+    IMAGE_ENCODER,
+    MAX_CATEGORIES,
+    SURROUND,
+    Category,
+    Name,
+)
 from moonyard.config import Config, Document
 from moonyard.datasets import open_dataset
 from moonyard.datasets.recording.episode import Episode
 from moonyard.envs.factory import EnvFactory
 from moonyard.errors import MoonyardError
-from moonyard.pose import Pose
 from moonyard.seed import HELD_OUT, SEED_LIMIT, Seed
 from moonyard.storage.folders import RunFolder
+from moonyard.tasks import Push, PushV1
 
 FORMAT, VERSION, DEPTH_VERSION = "moonyard-distillation", 2, 1
 FOR_TRAINING = dict.fromkeys(("wordings", "pairs", "kinds"), "training") | {"misleading": False}
@@ -62,6 +69,10 @@ class DistillJob:
         if not (self.is_depth or settings.image_encoder):
             settings = settings.model_copy(update={"image_encoder": IMAGE_ENCODER})
         self.settings, self.camera = settings, SURROUND if self.is_depth else cameras[0]
+        if len(cameras) > 1 and not self.is_depth:
+            warnings.warn(
+                f"{path}: a student learns from one camera, '{self.camera}'.", stacklevel=1
+            )
         senses = dataset.manifest.senses
         self.senses = {"image_size": senses.image_size, "action_repeat": senses.action_repeat}
         self.engine = changes.get("engine") or dataset.manifest.engine
@@ -92,6 +103,8 @@ class DistillJob:
             raise MoonyardError(f"{path}: has no episode in its train split. Record more.")
         if any(entry.seed in HELD_OUT for entry in training):
             raise MoonyardError(f"{path}: holds a suite's worlds. Record from another --seed.")
+        if not issubclass(self.core.task, Push | PushV1):
+            return
         recorded = Document.parse(self.dataset.manifest.scenario, str(path))
         for scenario in recorded, self.core.scenario.document:
             task = scenario.tree.get("task")
@@ -122,16 +135,19 @@ class DistillJob:
                 "with a task that defines `referents`."
             )
         motion_spans(core.task, core.robot)
-        mount = Viewpoint.of(core.robot, self.camera, self.senses["image_size"]).mount
-        expected = Pose(*np.split(first.body[0, :7], [3])) @ mount
-        if not np.allclose(first.cameras[self.camera][0, :3], expected.position, atol=0.01):
-            raise MoonyardError(f"robot: needs the camera that {path} was recorded with.")
+        if not core.robot.digest().matches(self.dataset.manifest.robot_digest):
+            raise MoonyardError(
+                f"robot: should be the one that {path} was recorded with, unchanged."
+            )
+        Viewpoint.of(core.robot, self.camera, self.senses["image_size"])
+        if len(self.categories) > MAX_CATEGORIES:
+            raise MoonyardError(f"{path}: has over {MAX_CATEGORIES} categories of referent.")
 
     @cached_property
     def categories(self) -> tuple[Category, ...]:
-        """The categories of the recorded referents."""
+        """The categories of the train split's referents."""
         counts, named = [], set()
-        for episode in self.dataset:
+        for episode in filter(len, self.dataset.split("train")):
             with self.learning_from(episode):
                 kinds = episode.referents["categories"]
                 counts.append(Counter(kinds.tolist()))

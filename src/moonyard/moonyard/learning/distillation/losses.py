@@ -9,16 +9,22 @@ from torch.nn import functional
 
 from moonyard.agents.student.detector import Cells
 from moonyard.agents.student.memory import Summary
-from moonyard.agents.student.network import Network, tensor, unit_images
+from moonyard.agents.student.network import Network, unit_images
+from moonyard.agents.student.pretrained import DEVICE
 from moonyard.learning.distillation.clips import Batch, ImageSampler
 
 IMAGES, DECISIONS = 32, 256
 """The batch sizes of the detector and of the action network."""
 VALIDATION_BATCHES = 32
-WORD_DROPOUT = 0.15
+FEATURE_DROPOUT = 0.15
+"""The share of a sentence's embedding features that is left out."""
 JITTER, THING_DROPOUT = 0.02, 0.05
 """The noise on remembered places as a share of their distance, and the share of things left out."""
 GEOMETRY_WEIGHTS = 3.0, 6.0, 0.5
+
+
+def tensor(array: np.ndarray) -> Tensor:
+    return torch.tensor(array, device=DEVICE)
 
 
 def recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:
@@ -40,9 +46,13 @@ def recoloured(images: Tensor, rng: np.random.Generator) -> Tensor:
 
 def detector_loss(network: Network, sample: ImageSampler, rng: np.random.Generator) -> Tensor:
     batch = sample(IMAGES, rng)
-    kept = rng.random((*batch.referred.shape, 1, batch.tokens.shape[-1]), np.float32) > WORD_DROPOUT
-    tokens = tensor(batch.tokens) * tensor(kept / np.float32(1 - WORD_DROPOUT))
-    cells = network.detector(recoloured(unit_images(batch.images), rng), tensor(batch.rays), tokens)
+    kept = (
+        rng.random((*batch.referred.shape, 1, batch.tokens.shape[-1]), np.float32) > FEATURE_DROPOUT
+    )
+    tokens = tensor(batch.tokens) * tensor(kept / np.float32(1 - FEATURE_DROPOUT))
+    cells = network.detector(
+        recoloured(unit_images(tensor(batch.images)), rng), tensor(batch.rays), tokens
+    )
     kinds = np.arange(len(network.header.categories))[:, None, None]
     wanted = tensor(batch.categories[:, None] == kinds).float()
     shares = _shares(batch.owners)
@@ -79,7 +89,7 @@ def detector_metrics(network: Network, sample: ImageSampler) -> dict[str, float]
     rng, sums = np.random.default_rng(0), np.zeros(4)
     for _ in range(VALIDATION_BATCHES):
         batch = sample(IMAGES, rng)
-        given = unit_images(batch.images), tensor(batch.rays), tensor(batch.tokens).float()
+        given = unit_images(tensor(batch.images)), tensor(batch.rays), tensor(batch.tokens).float()
         cells: Cells = network.detector(*given)
         is_referred, weights = _matches(network, batch, shares := _shares(batch.owners))
         own, scores = is_referred * weights, cells.matches.masked_fill(weights == 0, -torch.inf)

@@ -32,7 +32,7 @@ Report = Callable[[str, int, int], None]
 class Trainer(ABC):
     """Trains a student, stage by stage. Stage 0 uses the recording, and each later one is a round.
 
-    Each batch is seeded by its step number, so a resumed run gives the same result as an
+    Each batch is seeded by its step number, so on a CPU a resumed run gives the same result as an
     uninterrupted one.
     """
 

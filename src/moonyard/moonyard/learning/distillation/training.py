@@ -19,6 +19,7 @@ from moonyard import storage
 from moonyard.agents.student.agent import motion_spans
 from moonyard.agents.student.memory import Memory, Summary
 from moonyard.agents.student.network import Network
+from moonyard.agents.student.pretrained import DEVICE
 from moonyard.agents.student.sentences import load_encoder
 from moonyard.agents.student.viewpoint import Viewpoint
 from moonyard.agents.student.weights import StudentHeader
@@ -89,7 +90,7 @@ class StudentTrainer(Trainer):
             **job.senses,
         )
         torch.manual_seed(settings.seed)
-        self.network = network = Network(header)
+        self.network = network = Network(header).to(DEVICE)
         pretrained = [k for k in network.detector.encoder.parameters() if k.requires_grad]
         head = [v for k, v in network.detector.named_parameters() if not k.startswith("encoder.")]
         groups = (
@@ -135,9 +136,11 @@ class StudentTrainer(Trainer):
     def clips(self, split: str) -> list[Clip]:
         clips, dataset, core = [], self.job.dataset.split(split), self.job.core
         known = self.network.header, self._viewpoint, motion_spans(core.task, core.robot)
+        names = {category.name for category in self.job.categories}
         for episode in filter(len, dataset):
             with self.job.learning_from(episode):
-                clips.append(Clip.of(episode, *known, self._encoder))
+                if names.issuperset(episode.referents["categories"]):
+                    clips.append(Clip.of(episode, *known, self._encoder))
             self.report(f"Reading the {split} split", len(clips), len(dataset))
         return clips
 

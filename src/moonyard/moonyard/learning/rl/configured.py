@@ -148,10 +148,12 @@ class ConfiguredRecipe:
                 opset_version=OPSET,
                 dynamo=False,
             )
+        core = self._envs.pool.core
         header = onnx_policy.OnnxHeader(
             task=self._settings.task,
             action_repeat=self._settings.action_repeat,
-            control_rate=self._envs.pool.core.control_rate,
+            control_rate=core.control_rate,
+            legs=core.robot.legs.policy_keys if core.robot.has("legs") else {},
             senses=config.environment.senses,
             origin={**self._settings.model_dump(mode="json"), "steps": steps},
         )

@@ -28,9 +28,17 @@ def find_mirror(core: EnvCore, space: Any) -> Mirror:
             f"network.symmetric: {core.spec.env_id} has no left-right symmetry with "
             f"{core.robot.source}. Give --config a file in which it is false."
         )
-    if set(space) - set(mirror):
+    if set(space) - {"state", CRITIC}:
         raise MoonyardError("network.symmetric: cannot mirror cameras or added sensors.")
-    return {**mirror, CRITIC: block_diag(mirror[CRITIC], np.eye(len(CONDITIONS)))}
+    if CRITIC in mirror:
+        mirror = {**mirror, CRITIC: block_diag(mirror[CRITIC], np.eye(len(CONDITIONS)))}
+    sizes = {key: box.shape[0] for key, box in space.items()} | {"action": len(core.robot.controls)}
+    for key in (k for k, size in sizes.items() if np.shape(mirror.get(k, 0)) != (size, size)):
+        raise MoonyardError(
+            f"network.symmetric: {core.task.__name__}.mirror has no matrix that fits '{key}'. "
+            "Override that method, or give --config a file in which this key is false."
+        )
+    return mirror
 
 
 class PairEncoder(nn.Module):

@@ -160,9 +160,17 @@ class Legs(Locomotion):
 
     def without_policy(self) -> "Legs":
         """Return the same legs, commanded joint by joint."""
-        layout = self.settings.legs.model_copy(update={"policy": None, "sideways": False})
+        layout = self.settings.legs.model_copy(
+            update={"policy": None, "gravity": None, "sideways": False}
+        )
         settings = self.settings.model_copy(update={"legs": layout})
         return Legs(settings, self.feet, self.chains, self.overlapping, self.stable_step)
+
+    @property
+    def policy_keys(self) -> dict[str, Any]:
+        """The settings that give a walking policy's observations and actions their meaning."""
+        keys = self.layout.model_dump(include={"stiffness", "damping", "range", "stride_rate"})
+        return keys | {"limbs": self.stance.tolist()}
 
     @cached_property
     def controls(self) -> tuple[Control, ...]:

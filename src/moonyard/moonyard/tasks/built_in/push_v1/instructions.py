@@ -29,15 +29,15 @@ class Thing(NamedTuple):
 def draw_things(kinds: Split, rng: np.random.Generator) -> tuple[list[Thing], int]:
     """Return a scene's objects, and the index of the target, which is equally likely to be any.
 
-    With held-out kinds, the target is of one and so is another object, so that novelty alone does
-    not give the target away.
+    With held-out kinds, the target is the only object of one, and another object is of a second.
+    So novelty alone points to the target half of the time.
     """
     count, target = max(SAME_KIND) + 1, int(rng.integers(len(SAME_KIND)))
     chosen = rng.permutation([kind for kind in KINDS if kind not in HELD_OUT])[:count].tolist()
     if kinds == "held_out":
-        own = SAME_KIND[target]
-        other = (own + rng.integers(1, count)) % count
-        chosen[own], chosen[other] = rng.permutation(HELD_OUT)[:2].tolist()
+        alone = [index for index, number in enumerate(SAME_KIND) if SAME_KIND.count(number) == 1]
+        target, other = rng.permutation(alone)[:2].tolist()
+        chosen[SAME_KIND[target]], chosen[SAME_KIND[other]] = rng.permutation(HELD_OUT)[:2].tolist()
     finishes = rng.choice(FINISHES, len(SAME_KIND)).tolist()
     finishes[2], (finishes[4], finishes[5]) = finishes[0], rng.permutation(FINISHES)[:2].tolist()
     neighbours = {k: j for group in GROUPS for k in group for j in group if j != k}
@@ -65,8 +65,8 @@ def compose(
     def pick(words: Sequence[Any]) -> Any:
         return words[int(rng.integers(len(words)))]
 
-    # An object of a held-out kind is always named by its kind.
-    form = pick([k for k in forms(things, index) if k != "appearance" or own.kind not in HELD_OUT])
+    # An object of a held-out kind is named by its kind alone, so that no known word helps.
+    form: Form = "kind" if own.kind in HELD_OUT else pick(forms(things, index))
     place = pick(grammar.things if form == "appearance" else NOUNS[own.kind][:end])
     if "appearance" in form:
         adjective = pick(ADJECTIVES[own.finish][:end])

@@ -12,7 +12,7 @@ from moonyard.seed import Seed
 from moonyard.tasks.built_in.push_v1.instructions import Thing
 from moonyard.tasks.built_in.push_v1.shapes import CORNERS, MAIN, SHAPES
 
-FINISHES = {
+SURFACES = {
     "white": ("painted_metal", (0.88, 0.87, 0.83)),
     "red": ("painted_metal", (0.6, 0.13, 0.13)),
     "blue": ("painted_metal", (0.22, 0.36, 0.58)),
@@ -46,7 +46,7 @@ CART_SIDE, CART_HEIGHT = 0.36, 0.44
 
 def make_object(thing: Thing, seed: Seed) -> Variant:
     """Return an object of a kind and a finish. It collides as its convex hull."""
-    material, colour = FINISHES[thing.finish]
+    material, colour = SURFACES[thing.finish]
 
     def shape(rng: np.random.Generator) -> BaseShape:
         blocks = SHAPES[thing.kind](rng)

@@ -36,7 +36,7 @@ class CommandSource:
         """Return the command from this time on, for a robot at a pose."""
         if time >= self._checked + CHECK_PERIOD:
             self._checked = time
-            if any(self._twist[:2]) and self._clearances(pose, [self._twist], WARNING)[0] < 0:
+            if any(self._twist[:2]) and self._intrusions(pose, [self._twist], WARNING)[0] < 0:
                 self._until = time
         if time >= self._until:
             self._twist, self._until = self._draw(pose), time + self._rng.uniform(*DURATIONS)
@@ -52,10 +52,10 @@ class CommandSource:
         ahead = speed * np.cos(bearings) * np.where(abs(bearings) > math.pi / 2, BACKWARDS, 1)
         turn_rates *= rng.random(CANDIDATES) > STRAIGHT
         twists = np.column_stack([ahead, speed * SIDE_SPEED * np.sin(bearings), turn_rates])
-        best = np.minimum(self._clearances(pose, twists, HORIZON), 0).argmax()
+        best = self._intrusions(pose, twists, HORIZON).argmax()
         return tuple(twists[best].tolist())
 
-    def _clearances(
+    def _intrusions(
         self, pose: Pose, twists: np.ndarray | list[Twist], seconds: float
     ) -> np.ndarray:
         hazards, (x, y, _) = self._hazards, pose.position

@@ -14,11 +14,11 @@ TOLERANCE = 0.05
 
 
 def mirror(robot: Robot) -> dict[str, np.ndarray] | None:
-    """Return the matrices of `Task.mirror`, or None unless the robot has only symmetric legs."""
+    """Return the matrices of `Task.mirror`, or None unless the robot's legs are symmetric."""
     legs = robot.legs
     gaps = np.linalg.norm((legs.centres @ POLAR)[:, None] - legs.centres, axis=2)
     feet = (gaps < TOLERANCE * legs.ride_height) & (legs.phases[:, None] != legs.phases)
-    if not (feet.sum(axis=1) == 1).all() or len(robot.controls) != len(legs.motors):
+    if not (feet.sum(axis=1) == 1).all():
         return None
     if (joints := _joints(legs, feet.argmax(axis=1))) is None:
         return None
@@ -31,7 +31,8 @@ def mirror(robot: Robot) -> dict[str, np.ndarray] | None:
         "gravity": 1,
     }
     state = block_diag(*(blocks.get(name, joints) for name, _, _ in gait.segments(legs)))
-    return {"state": state, "critic": block_diag(state, feet, 1, feet), "action": joints}
+    action = block_diag(joints, np.eye(len(robot.controls) - len(joints)))  # Legs come first.
+    return {"state": state, "critic": block_diag(state, feet, 1, feet), "action": action}
 
 
 def _joints(legs: Legs, partners: np.ndarray) -> np.ndarray | None:

@@ -40,6 +40,8 @@ class WalkSettings(TaskSettings):
     tolerance: Annotated[float, Field(gt=0)] = 0.15
     """The largest mean speed error of a successful episode, in m/s. It must also be under half of
     the mean commanded speed."""
+    turn_tolerance: Annotated[float, Field(gt=0)] = 0.2
+    """The largest mean error of the turn rate in a successful episode, in rad/s."""
     push: Annotated[float, Field(ge=0, le=10)] = 0.3
     """The largest change in speed that a random push causes, in m/s."""
     rewards: WalkRewards = WalkRewards()
@@ -127,8 +129,9 @@ class Walk(Task):
             return "fell"
         if max(abs(pose.position[0]), abs(pose.position[1])) > self.world.size / 2:
             return "out_of_bounds"
-        error, _, distance = self._sums
+        error, turn_error, distance = self._sums
         has_kept_up = error <= min(self.settings.tolerance * now.time, max(distance / 2, DRIFT))
+        has_kept_up &= turn_error <= self.settings.turn_tolerance * now.time
         return "success" if has_kept_up and now.time > self.time_limit - 1e-6 else None
 
     def shaping(self, before: Moment, now: Moment) -> dict[str, float]:
