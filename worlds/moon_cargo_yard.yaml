@@ -1,5 +1,5 @@
 extends: moon_depot
-description: A graded lunar yard in varied light, seen by cameras with noise
+description: A graded lunar yard with varied light and ground, seen by cameras with noise
 
 terrain:
   size: 24
@@ -11,7 +11,12 @@ sun:
 
 appearance:
   ambient: {uniform: [0.12, 0.35]}  # the ground lights the shaded side of whatever stands on it
-  ground_texture: {variant: {uniform: [0, 1]}}
+  photometry: {choice: [mare, highlands, sand]}
+  ground_texture:
+    variant: {uniform: [0, 1]}
+    value: {uniform: [-0.08, 0.2]}
+    contrast: {uniform: [0.3, 1.3]}
+    relief: {uniform: [0.2, 1.2]}
 
 camera:
   exposure: {log_uniform: [0.7, 1.5]}

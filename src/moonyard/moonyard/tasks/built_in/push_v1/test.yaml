@@ -36,7 +36,12 @@ sun:
   azimuth: {uniform: [0, 360]}
 appearance:
   ambient: {uniform: [0.12, 0.35]}
-  ground_texture: {variant: {uniform: [0, 1]}}
+  photometry: {choice: [mare, highlands, sand]}
+  ground_texture:
+    variant: {uniform: [0, 1]}
+    value: {uniform: [-0.08, 0.2]}
+    contrast: {uniform: [0.3, 1.3]}
+    relief: {uniform: [0.2, 1.2]}
 camera:
   exposure: {log_uniform: [0.7, 1.5]}
   full_well: {log_uniform: [500, 5000]}
