@@ -21,8 +21,11 @@ FILE_NAME = ARCHIVE.file_name
 SURROUND = "surround"
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 IMAGE_ENCODER = "timm/mobilenetv3_small_100.lamb_in1k"
-TRUSTED = {"encoder": ENCODER, "image_encoder": IMAGE_ENCODER}
-"""The only models that a file may name, unless the user names another in MOONYARD_<KEY>."""
+TRUSTED = {
+    "encoder": (ENCODER, "MOONYARD_ENCODER"),
+    "image_encoder": (IMAGE_ENCODER, "MOONYARD_IMAGE_ENCODER"),
+}
+"""The only model that each key may name, and the variable in which a user can name another."""
 CELL = 8
 """The side of the cells in which the general student looks for things, in pixels."""
 MAX_CATEGORIES = 16
@@ -120,9 +123,9 @@ def load_weights(source: str | os.PathLike[str]) -> Weights[Any]:
 
     weights = ARCHIVE.load(source, build)
     header = weights.header
-    for key, trusted in TRUSTED.items():
+    for key, (trusted, variable) in TRUSTED.items():
         if (name := getattr(header, key, trusted)) != trusted:
-            own = os.environ.get(variable := f"MOONYARD_{key.upper()}")
+            own = os.environ.get(variable)
             if not own or Path(own).name != Path(name).name:
                 raise MoonyardError(
                     f"{source}: needs the encoder {name!r}, which a file is not trusted to "
