@@ -18,6 +18,7 @@ from PIL import Image
 import moonyard
 from moonyard.engines import make_engine
 from moonyard.envs import EpisodeLoop
+from moonyard.envs.camera_observer import CameraObserver
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.evaluation.robot_check.trial import Standing
 from moonyard.robots import load_robot
@@ -25,15 +26,15 @@ from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
 
 TASKS: dict[str, tuple[str, int, float, dict[str, Any]]] = {
-    "navigate": ("Navigate", 3, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
-    "fly": ("Fly", 1, 6, {}),
-    "landing": ("Landing", 1, 16, {}),
-    "sample_collection": ("SampleCollection", 1, 2, {}),
-    "debris_capture": ("DebrisCapture", 1, 5, {}),
-    "rendezvous": ("Rendezvous", 1, 20, {}),
-    "peg_in_hole": ("PegInHole", 1, 5, {}),
-    "push": ("Push", 4, 8, {}),
-    "excavate": ("Excavate", 1, 60, {}),
+    "navigate": ("Navigate-v0", 3, 6, {"robot": "rocker_bogie", "scenario": "mars_plains"}),
+    "fly": ("Fly-v0", 1, 6, {}),
+    "landing": ("Landing-v0", 1, 16, {}),
+    "sample_collection": ("SampleCollection-v0", 1, 2, {}),
+    "debris_capture": ("DebrisCapture-v0", 1, 5, {}),
+    "rendezvous": ("Rendezvous-v0", 1, 20, {}),
+    "peg_in_hole": ("PegInHole-v0", 1, 5, {}),
+    "push": ("Push-v0", 4, 8, {}),
+    "excavate": ("Excavate-v0", 1, 60, {}),
 }
 """Each picture's task, seed, time in seconds, and arguments."""
 LIGHTS = """extends: rover
@@ -45,7 +46,7 @@ lights:
 
 def episode(task: str, seed: int, **arguments: Any) -> Iterator[RobotEpisode]:
     """Yield an episode after each of the expert's steps."""
-    with gymnasium.make(f"moonyard/{task}-v0", engine="mujoco", **arguments) as env:
+    with gymnasium.make(f"moonyard/{task}", engine="mujoco", **arguments) as env:
         agent, (observation, info) = moonyard.make_agent("expert", env), env.reset(seed=seed)
         while "outcome" not in info:
             observation, *_, info = env.step(agent(observation))
@@ -79,7 +80,17 @@ def cameras(size: tuple[int, int]) -> list[Image.Image]:
             (3, {"scenario": "mars_plains"}),
             (4, {"scenario": "moon_south_pole", "robot": lit, "overrides": night}),
         ]
-        return [at(5, episode("Navigate", seed, **own), size, 1) for seed, own in views]
+        return [at(5, episode("Navigate-v0", seed, **own), size, 1) for seed, own in views]
+
+
+def push_v1(size: tuple[int, int]) -> Image.Image:
+    """Return the quadruped behind its cart, beside what its camera gives the student."""
+    own = next(one for one in episode("Push-v1", 3) if one.now.time >= 17)
+    observer = CameraObserver.of(own.robot, "visual", ["body_rgb"], 128, False)
+    assert observer
+    seen = Image.fromarray(observer.render(own, own.now)["body_rgb"])
+    outside = from_robot(own, (-1.3, 1.2, 0.7), (1.2, 0, 0), size)
+    return sheet([outside, seen.resize((size[1],) * 2, Image.Resampling.NEAREST)], 2)
 
 
 def from_robot(own: RobotEpisode, eye: Any, target: Any, size: tuple[int, int]) -> Image.Image:
@@ -110,9 +121,9 @@ def soil(size: tuple[int, int]) -> list[Image.Image]:
     def until(time: float, steps: Iterator[RobotEpisode]) -> RobotEpisode:
         return next(own for own in steps if own.now.time >= time)
 
-    moon = until(16, episode("Navigate", 1, scenario="moon_crater_field"))
-    mars = until(20, episode("Navigate", 3, **TASKS["navigate"][3]))
-    works = until(236, episode("Excavate", 3, overrides={"task.volume": 0.15}))
+    moon = until(16, episode("Navigate-v0", 1, scenario="moon_crater_field"))
+    mars = until(20, episode("Navigate-v0", 3, **TASKS["navigate"][3]))
+    works = until(236, episode("Excavate-v0", 3, overrides={"task.volume": 0.15}))
     berm = (
         Pose.from_angles(works.body.pose.position, yaw=works.body.pose.heading)
         .inverse()
@@ -128,9 +139,9 @@ def soil(size: tuple[int, int]) -> list[Image.Image]:
 
 def animation(path: Path) -> None:
     scenes: list[tuple[str, int, int, dict[str, Any]]] = [
-        ("Navigate", 1, 30, {"scenario": "moon_crater_field"}),
-        ("Navigate", 3, 40, TASKS["navigate"][3]),
-        ("Landing", 1, 130, {}),
+        ("Navigate-v0", 1, 30, {"scenario": "moon_crater_field"}),
+        ("Navigate-v0", 3, 40, TASKS["navigate"][3]),
+        ("Landing-v0", 1, 130, {}),
     ]
     frames = [
         picture(own, (720, 360), 1)
@@ -148,6 +159,7 @@ def main(folder: Path) -> None:
     pictures["tasks"] = sheet([one.resize((500, 350)) for one in pictures.values()][:6], 3)
     pictures["cameras"] = sheet(cameras((720, 450)), 2)
     pictures["soil"] = sheet(soil((720, 450)), 2)
+    pictures["push_v1"] = push_v1((800, 512))
     for name, one in pictures.items():
         one.save(folder / f"{name}.jpg", quality=85)
     animation(folder / "worlds.webp")

@@ -29,6 +29,9 @@ record {NAVIGATE} --agent straight --episodes 1 --action-repeat 10 --workers 1 -
 record Push-v0 --engine mujoco --scenario sources/push.yaml --agent expert --episodes 1 --workers 1 \
     --observations visual --cameras surround --image-size 8 --action-repeat 5 --out visual_recording
 distill visual_recording --steps 4 --rounds 1 --episodes 1 --workers 1 --out distillation
+record Push-v1 --engine mujoco --robot rover --set task.time_limit=0.6 --episodes 1 --workers 1 \
+    --observations visual --cameras body_rgb --image-size 32 --action-repeat 3 --out cart_recording
+distill cart_recording --steps 2 --rounds 1 --episodes 1 --workers 1 --out general_distillation
 perceive sources/world.yaml --seed 7 --worlds 1 --views 1 --width 24 --height 16 --min-area 1 \
     --workers 1 --out perception
 """
@@ -54,9 +57,9 @@ def main(folder):
     os.remove("world/preview.png")  # large, and read by nothing
     for path in Path().glob("*/checkpoint.npz"):
         write_checkpoint(path, patterned(read_checkpoint(path)))
-    weights = load_weights("distillation")
-    small = replace(weights, arrays=patterned(weights.arrays))
-    Path("distillation/student.npz").write_bytes(small.to_bytes())
+    for path in Path().glob("*/student.npz"):
+        weights = load_weights(path)
+        path.write_bytes(replace(weights, arrays=patterned(weights.arrays)).to_bytes())
 
 
 if __name__ == "__main__":

@@ -15,6 +15,9 @@ from support.recordings import run
         ("Push-v0", "student", 32, 0.93),
         # Its usual rate is 67%. These few episodes catch only a fall towards blind driving's 31%.
         ("Navigate-v1", "pretrained_camera", 40, 0.47),
+        # These are slow, and catch only a policy that has stopped working.
+        ("Walk-v0", "pretrained", 10, 0.8),
+        ("Push-v1", "student", 8, 0.5),
     ],
 )
 def test_a_shipped_policy_keeps_its_success_rate(env, agent, episodes, least):

@@ -13,6 +13,7 @@ from PIL import Image
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
+from moonyard.agents.student.network import Network
 from moonyard.agents.student.weights import ENCODER, load_weights
 from moonyard.cli.distill import ENCODER as DEFAULT_ENCODER
 from moonyard.learning.distillation.depth.examples import Example
@@ -70,6 +71,18 @@ def test_a_distillation_run(v1):
     (example,) = map(Example.load, v1.glob("distillation/round1/*"))
     assert (example.outcome, example.rgb.shape) == ("timeout", (2, 8, 48, 3))
     assert DEFAULT_ENCODER == ENCODER
+
+
+def test_a_general_students_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "test/stored/v2", tmp_path / "v2"))
+    stored = load_weights("general_distillation")
+    assert Network.of(stored).actions.layers[0].weight.ravel()[:7].tolist() == PATTERN
+    os.remove("general_distillation/student.npz")
+    command = "distill cart_recording --steps 2 --rounds 1 --episodes 1 --out general_distillation"
+    assert [stage["steps"] for stage in run(*command.split())["stages"]] == [4, 6]
+    again = load_weights("general_distillation")
+    assert again.header == stored.header
+    assert all(np.array_equal(again.arrays[name], one) for name, one in stored.arrays.items())
 
 
 def test_an_evaluation(v1):
