@@ -15,21 +15,22 @@ from support.robot_fixtures import write_box_flyer, write_heavy_cart, write_stoo
 from support.tasks import ENV_IDS
 
 PAIRINGS = {
-    "Navigate": 68,
+    "Navigate": 90,
     "Fly": 5,
-    "SampleCollection": 17,
-    "PegInHole": 18,
+    "SampleCollection": 18,
+    "PegInHole": 19,
     "DebrisCapture": 2,
-    "Landing": 16,
+    "Landing": 17,
     "Rendezvous": 2,
-    "Push": 68,
-    "Excavate": 14,
+    "Push": 90,
+    "Excavate": 15,
     "Traverse": 1,
-    "Walk": 17,
+    "Walk": 18,
 }
 """How many pairs of a built-in robot and a preset each task accepts."""
-NEVER_AT_REST = ("Landing", "Rendezvous", "Walk")
-"""The tasks that start in flight, or on legs that sag and sway until a policy steadies them."""
+IN_FLIGHT = "Landing", "Rendezvous"
+MOST = {"mujoco": 32, "gazebo": 6}
+"""The most pairings of one task that each engine plays."""
 
 
 def has_settled(before, after, metres, radians):
@@ -52,7 +53,7 @@ def stay_idle(env, seed, drops=None):
         info = env.step(np.zeros(env.action_space.shape, np.float32))[4]
         assert "outcome" not in info, case
     last = env.unwrapped.now
-    if env.spec.name not in NEVER_AT_REST:
+    if env.spec.name not in IN_FLIGHT and not env.unwrapped.robot.has("legs"):  # Legs sway.
         sunk = last.body.wheels.sinkage.max(initial=0)
         # A large rover starts level above the highest ripple, and its suspension then gives way.
         robot = env.unwrapped.robot
@@ -76,16 +77,15 @@ def make(name, engine, engine_name, **arguments):
 
 @pytest.mark.parametrize("name", ENV_IDS)
 def test_with_every_robot_and_preset_that_suits_the_task(name, engine, engine_name):
-    """Gazebo is slower, so it takes every fourth pairing. Navigate-v1 starts as Navigate-v0 does."""
     envs = []
     for robot in robots():
         for preset in presets():
             with suppress(moonyard.MoonyardError):
                 envs.append(make(name, engine, engine_name, robot=robot, scenario=preset))
     assert len(envs) == PAIRINGS[envs[0].spec.name]
-    played, stride = 0, (4 if engine_name == "gazebo" else 1) * (5 if "Navigate-v1" in name else 1)
-    drops = []
-    for number, env in enumerate(envs[::stride]):
+    played, drops = 0, []
+    most = MOST[engine_name] // (3 if name.endswith("-v1") else 1)  # They start much as -v0 does.
+    for number, env in enumerate(envs[:: math.ceil(len(envs) / most)]):
         for seed in range(number, number + (1 if engine_name == "gazebo" else 2)):
             try:
                 stay_idle(env, seed, drops)

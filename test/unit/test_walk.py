@@ -75,7 +75,7 @@ def test_commands_are_brisk_and_keep_a_robot_that_follows_them_off_tall_rocks():
         hazards = HazardMap.survey(world, robot)
         pose, source = (
             safe_pose_on(hazards, world, robot, rng, ()),
-            CommandSource(robot, hazards, rng),
+            CommandSource(robot, hazards, 0.07, rng),
         )
         for step in range(200):
             ahead, left, turn_rate = source.command(step / 10, pose)

@@ -3,6 +3,9 @@ description: A walking policy for Walk-v0, on terrain that gets rougher as it le
 envs: 128
 reward_scale: 1
 curriculum: {type: difficulty, start: 0.3, target: 0.3, rate: 0.002, ceiling: 0.8}
+environment:
+  # Without these, the feet of a standing robot creep inwards until it tips over.
+  overrides: {task.standing: 0.22, task.rewards.tilt: -8, task.rewards.failure: -15}
 network:
   symmetric: true
 ppo:

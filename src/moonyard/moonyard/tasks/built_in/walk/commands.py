@@ -14,8 +14,8 @@ Twist = tuple[float, float, float]
 """The speeds forwards and to the left in m/s, and the turn rate in rad/s."""
 
 DURATIONS = 1.0, 7.0
-STANDING, SPINNING, STRAIGHT = 0.07, 0.08, 0.3
-"""The chances that a command is to stand, to turn on the spot, and to walk without turning."""
+SPINNING, STRAIGHT = 0.08, 0.3
+"""The chances that a command is to turn on the spot, and that one to walk has no turn."""
 BACKWARDS = 0.6
 """The top speed backwards, as a share of that forwards."""
 CANDIDATES = 32
@@ -27,7 +27,10 @@ those that should for a new one."""
 class CommandSource:
     """One episode's commands. Hazards decide a command's direction, but not its share of the speed."""
 
-    def __init__(self, robot: Robot, hazards: HazardMap, rng: np.random.Generator) -> None:
+    def __init__(
+        self, robot: Robot, hazards: HazardMap, standing: float, rng: np.random.Generator
+    ) -> None:
+        self._standing = standing
         self._limits, self._hazards, self._rng = robot.legs.limits, hazards, rng
         self._until = self._checked = 0.0
         self._twist: Twist = (0.0, 0.0, 0.0)
@@ -45,8 +48,8 @@ class CommandSource:
     def _draw(self, pose: Pose) -> Twist:
         rng, limits, kind = self._rng, self._limits, self._rng.random()
         turn_rates = limits.turn_rate * rng.uniform(-1, 1, CANDIDATES)
-        if kind < STANDING + SPINNING:
-            return 0.0, 0.0, 0.0 if kind < STANDING else float(turn_rates[0])
+        if kind < self._standing + SPINNING:
+            return 0.0, 0.0, 0.0 if kind < self._standing else float(turn_rates[0])
         speed, ways = limits.speed * rng.triangular(0, 1, 1), rng.uniform(-1, 1, CANDIDATES)
         bearings = math.pi * ways**3  # Most commands lead roughly forwards.
         ahead = speed * np.cos(bearings) * np.where(abs(bearings) > math.pi / 2, BACKWARDS, 1)

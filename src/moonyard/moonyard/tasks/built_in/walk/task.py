@@ -42,6 +42,8 @@ class WalkSettings(TaskSettings):
     the mean commanded speed."""
     turn_tolerance: Annotated[float, Field(gt=0)] = 0.2
     """The largest mean error of the turn rate in a successful episode, in rad/s."""
+    standing: Annotated[float, Field(ge=0, le=1)] = 0.07
+    """The share of the commands that are to stand still."""
     push: Annotated[float, Field(ge=0, le=10)] = 0.3
     """The largest change in speed that a random push causes, in m/s."""
     rewards: WalkRewards = WalkRewards()
@@ -67,7 +69,9 @@ class Walk(Task):
         centre = rng.uniform(-0.5, 0.5, 2) * (world.size - size)
         hazards = HazardMap.survey(world, robot, centre, size)
         self.start = safe_pose_on(hazards, world, robot, rng, ())
-        self._commands = CommandSource(robot, hazards, seed.child("commands").rng())
+        self._commands = CommandSource(
+            robot, hazards, self.settings.standing, seed.child("commands").rng()
+        )
         self.command = self._followed = self._commands.command(0.0, self.start)
         """The speeds forwards and to the left in m/s, and the turn rate in rad/s."""
         self._targets = self._earlier_targets = robot.legs.stance
