@@ -85,11 +85,11 @@ def cameras(size: tuple[int, int]) -> list[Image.Image]:
 
 def push_v1(size: tuple[int, int]) -> Image.Image:
     """Return the quadruped behind its cart, beside what its camera gives the student."""
-    own = next(one for one in episode("Push-v1", 3) if one.now.time >= 17)
+    own = next(one for one in episode("Push-v1", 4) if one.now.time >= 12)
     observer = CameraObserver.of(own.robot, "visual", ["body_rgb"], 128, False)
     assert observer
     seen = Image.fromarray(observer.render(own, own.now)["body_rgb"])
-    outside = from_robot(own, (-1.3, 1.2, 0.7), (1.2, 0, 0), size)
+    outside = from_robot(own, (-1.3, 1.5, 0.8), (1.0, 0, -0.05), size)
     return sheet([outside, seen.resize((size[1],) * 2, Image.Resampling.NEAREST)], 2)
 
 

@@ -31,7 +31,6 @@ ROWS = [
     ("Landing-v0", "lander", "test-mars"),
     ("Landing-v1", "lander", "test"),
     ("Rendezvous-v0", "free_flyer", "test"),
-    ("Push-v1", "rover", "test"),
 ]
 ENGINES = ("gazebo", "mujoco")
 
