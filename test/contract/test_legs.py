@@ -21,7 +21,7 @@ from support.rigs import BOB_ARM, BOB_INERTIA, BOB_MASS, limit, pendulum
 from support.scenes import flat, hold
 from support.walking import write_trotter
 
-QUADRUPED = load_robot("quadruped")
+QUADRUPED = load_robot("quadruped").with_direct_legs()
 FEET = {foot.link for foot in QUADRUPED.legs.feet}
 
 

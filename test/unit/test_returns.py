@@ -28,6 +28,8 @@ class Script:
 @pytest.mark.parametrize("name", WITH_EXPERTS)
 @pytest.mark.slow
 def test_doing_nothing_does_not_succeed_and_a_last_moment_failure_earns_even_less(name):
+    if name.endswith("Push-v1"):
+        pytest.importorskip("onnxruntime", reason="a stock ROS 2 workspace lacks it for the gait")
     env = gymnasium.make(name, engine="mujoco", overrides=brief(name))
     expert = moonyard.make_agent("expert", env)
     success = play(env, expert, SEED)
