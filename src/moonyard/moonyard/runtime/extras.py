@@ -21,7 +21,7 @@ EXTRAS = {
         "rosbags>=0.11",
     ],
     "dem": ["rasterio>=1.4", "affine>=3"],
-    "language": ["timm>=1.0.16", "torch>=2.6", "transformers"],
+    "language": ["sentencepiece", "timm>=1.0.16", "torch>=2.6", "transformers"],
     "learn": [
         "onnx>=1.16",
         "onnxruntime>=1.18",

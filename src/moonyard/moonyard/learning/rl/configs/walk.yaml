@@ -4,8 +4,8 @@ envs: 128
 reward_scale: 1
 curriculum: {type: difficulty, start: 0.3, target: 0.3, rate: 0.002, ceiling: 0.8}
 environment:
-  # Without these, the feet of a standing robot creep inwards until it tips over.
-  overrides: {task.standing: 0.22, task.rewards.tilt: -8, task.rewards.failure: -15}
+  # Standing on a slope takes more practice than the task's own share of such commands gives.
+  overrides: {task.standing: 0.22}
 network:
   symmetric: true
 ppo:

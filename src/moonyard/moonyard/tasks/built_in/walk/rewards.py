@@ -15,6 +15,7 @@ TERMS = (
     "turning",
     "gait",
     "slip",
+    "stance",
     "height",
     "tilt",
     "sway",
@@ -31,15 +32,16 @@ class WalkRewards(Rewards):
     turning: float = 1.0
     gait: float = -8.0
     slip: float = -0.5
+    stance: float = -40.0
     height: float = -15.0
-    tilt: float = -3.0
+    tilt: float = -8.0
     sway: float = -0.1
     posture: float = -1.0
     effort: float = -2.0
     jerk: float = -1.0
     time: float = 1.0
     success: float = 0.0
-    failure: float = -5.0
+    failure: float = -15.0
     forfeit: float = 0.0
 
 
@@ -74,6 +76,7 @@ def amounts(
     loads: np.ndarray,
     lifts: np.ndarray,
     speeds: np.ndarray,
+    inwards: np.ndarray,
     phases: np.ndarray,
     height: float,
 ) -> np.ndarray:
@@ -85,6 +88,7 @@ def amounts(
         loads: The joints' efforts, as shares of their limits.
         lifts: The feet's heights above the ground, as shares of the height of a step.
         speeds: The feet's horizontal speeds.
+        inwards: How far the feet are inside their places at home, as shares of the robot's height.
         phases: The share of its stride that each foot has done. It swings in the first half.
         height: The height of the base above the ground, as a share of that at home.
     """
@@ -100,6 +104,7 @@ def amounts(
             math.exp(-(((seen[5] - seen[11]) / TURN_SCALE) ** 2)),
             gait / len(phases),
             slip,
+            (np.maximum(inwards, 0.0) ** 2).mean(),
             (height - 1) ** 2,
             seen[6] ** 2 + seen[7] ** 2,
             10 * seen[2] ** 2 + seen[3] ** 2 + seen[4] ** 2,

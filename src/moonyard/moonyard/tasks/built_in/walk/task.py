@@ -80,6 +80,8 @@ class Walk(Task):
         self._next_push, self._push = self._pushes.uniform(*PUSH_INTERVALS), (0.0, 0.0)
         efforts = [robot.model.joint(name).effort for name in robot.legs.motors]
         self._limits = world.settings.physics.motor_strength * np.array(efforts)
+        sides = robot.legs.centres[:, 1]
+        self._outwards = np.sign(sides - sides.mean()) / robot.legs.ride_height
         self._sums = [0.0, 0.0, 0.0]
         """The integrals of the speed error, the turn rate's error and the commanded speed."""
 
@@ -147,6 +149,7 @@ class Walk(Task):
             now.body.joint_efforts[legs.rows] / self._limits,
             (heights[:-1] - legs.contact_radius) / (SWING * legs.max_step),
             speeds,
+            (legs.centres[:, 1] - self._motions(now)[:, 1]) * self._outwards,
             np.zeros(len(legs.feet)) if phase is None else legs.phases + phase,
             heights[-1] / legs.ride_height,
         )
@@ -173,13 +176,17 @@ class Walk(Task):
         return targets
 
     @per_moment
+    def _motions(self, now: Moment) -> np.ndarray:
+        """Return each foot's position and velocity in the base's frame."""
+        return self.robot.legs.chains.motions(now.body.joint_positions, now.body.joint_velocities)
+
+    @per_moment
     def _heights(self, now: Moment) -> tuple[np.ndarray, np.ndarray]:
         """Return the height above the ground of each foot and of the base, and the feet's speeds."""
         body, pose = now.body, now.body.pose
-        motions = self.robot.legs.chains.motions(body.joint_positions, body.joint_velocities)
         velocities = body.linear_velocity, body.angular_velocity
         x, y, z, speeds = feet_in_world(
-            motions, np.array(pose.position), pose.rotation, *velocities
+            self._motions(now), np.array(pose.position), pose.rotation, *velocities
         )
         ground = self.episode_ground.heights_at(x, y)
         raise_to_rocks(self.world, ground[:-1], x[:-1], y[:-1])  # One may pass under the base.
