@@ -3,6 +3,7 @@
 import typer
 
 from moonyard.cli.cache import cache
+from moonyard.cli.compare import compare
 from moonyard.cli.distill import distill
 from moonyard.cli.doctor import doctor
 from moonyard.cli.evaluate import evaluate
@@ -17,6 +18,7 @@ from moonyard.cli.replay import replay
 from moonyard.cli.robot import robot
 from moonyard.cli.run import run
 from moonyard.cli.schema import schema
+from moonyard.cli.search import search, shrink
 from moonyard.cli.train import train
 from moonyard.cli.vary import vary
 from moonyard.runtime.signals import command
@@ -38,6 +40,9 @@ app.add_typer(robot, name="robot")
 app.command()(run)
 app.command()(train)
 app.command()(evaluate)
+app.command()(compare)
+app.command()(search)
+app.command()(shrink)
 app.command()(record)
 app.command()(replay)
 app.command()(perceive)

@@ -15,12 +15,19 @@ from moonyard.seed import Seed
 
 if TYPE_CHECKING:
     from moonyard import world
+    from moonyard.evaluation.job import EvaluationJob
 
 Env = Annotated[
     str, typer.Argument(help="An environment, such as Navigate-v0, or your own as module:id.")
 ]
 Agent = Annotated[
     str,
+    typer.Option(
+        help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
+    ),
+]
+Driver = Annotated[
+    str | None,
     typer.Option(
         help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
     ),
@@ -65,6 +72,17 @@ def scenario(source: str, assignments: list[str] | None) -> "world.Scenario":
     from moonyard.world import Scenario
 
     return Scenario.load(source).overridden(overrides(assignments), "--set")
+
+
+def evaluation_job(
+    env: str, agent: str | None, stack: str | None, sets: list[str] | None, **others: Any
+) -> "EvaluationJob":
+    from moonyard.evaluation.job import EvaluationJob
+
+    if (agent is None) == (stack is None):
+        raise typer.BadParameter("give either --agent or --stack.")
+    driver, is_stack = agent or stack or "", stack is not None
+    return EvaluationJob(env, driver, overrides=overrides(sets), is_stack=is_stack, **others)
 
 
 def seeds(first: int, count: int) -> range:

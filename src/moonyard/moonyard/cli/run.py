@@ -1,8 +1,9 @@
+import os
 import sys
 from contextlib import ExitStack, closing, redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import gymnasium
 import typer
@@ -25,6 +26,9 @@ def run(
     view: Annotated[
         bool, typer.Option("--view", help="Watch in a web browser, in real time.")
     ] = False,
+    save_scenario: Annotated[
+        Path | None, typer.Option(help="Write the episode as a scenario file that you can edit.")
+    ] = None,
     renderer: options.Renderer = "moonyard",
     sets: options.Sets = None,
     as_json: options.Json = False,
@@ -43,6 +47,10 @@ def run(
         raise MoonyardError("--suite: has a scenario of its own. Leave out --scenario.")
     if stack and agent != "expert":
         raise MoonyardError("--stack: drives instead of an agent. Leave out --agent.")
+    if save_scenario and episodes > 1:
+        raise MoonyardError("--save-scenario: writes one episode. Leave out --episodes.")
+    if save_scenario and os.path.lexists(save_scenario):
+        raise MoonyardError(f"{save_scenario}: exists. Choose another name.")
     loaded = load_stack(stack, engine) if stack else None
     spec = load_task(env)
     agent_factory = resolve_agent(agent, spec.task)
@@ -79,6 +87,8 @@ def run(
                 watcher()
 
         played = [player(one, watch) for one in progress.track(seeds, "Playing")]
+        if save_scenario:
+            _save_scenario(save_scenario, environment.unwrapped, seed)
     shown = list(played[0].metrics)[:2]  # A terminal has no room for more.
     rows = [
         {
@@ -101,3 +111,13 @@ def run(
     else:
         options.print_table(list(rows[0]), (row.values() for row in rows))
         print(f"{successes} of {episodes} succeeded." + (f" Video: {video}" if video else ""))
+
+
+def _save_scenario(path: Path, env: Any, seed: int) -> None:
+    from moonyard.seed import Seed
+    from moonyard.storage.folders import replace_file
+    from moonyard.world.scenario import episode_text
+
+    tree = env.core.scenario.document.draw(Seed(seed))[0] | env.robot_episode.task.start_and_goal
+    comment = f"An episode of {env.core.spec.reference}. Run it with --scenario and --seed {seed}."
+    replace_file(path, episode_text(tree, comment).encode())

@@ -56,9 +56,13 @@ def parse(text: str | bytes, source: str, verbatim: bool = False) -> tuple[Any, 
     return root and reader.value(root, ()), reader.places
 
 
-def dump(tree: Mapping[str, Any]) -> str:
-    """Return YAML text that `parse` reads back as the same tree."""
-    return str(yaml.dump(dict(tree), Dumper=_Writer, sort_keys=False))
+def dump(tree: Mapping[str, Any], compact: bool = False) -> str:
+    """Return YAML text that `parse` reads back as the same tree.
+
+    `compact` writes each list or group that holds only plain values on one line.
+    """
+    style: dict[str, Any] = {"default_flow_style": None, "width": 120} if compact else {}
+    return str(yaml.dump(dict(tree), Dumper=_Writer, sort_keys=False, **style))
 
 
 def dump_value(value: Any) -> str:

@@ -35,6 +35,18 @@ def robot_names(count: object) -> list[str]:
     return ["robot"] if count == 1 else [f"robot{index}" for index in range(count)]
 
 
+def first_task(world: World, robot: Robot, task: type[Task]) -> Task:
+    """Set up the task that a lone robot would get in an episode, without an engine."""
+    return task(_fitted(world, robot, task, 1), robot, Seed(world.seed).child("robot", 0, "task"))
+
+
+def _fitted(world: World, robot: Robot, task: type[Task], robots: int) -> World:
+    """Return the world with a physics step that suits a task and a robot, if it suits them at all."""
+    world = world.refined(min(task.max_physics_step, robot.max_physics_step))
+    check_fit(task, robot, world.settings, robots)
+    return world
+
+
 class EpisodeLoop:
     """Runs one episode of a task for all robots in a world. Creating it resets the engine."""
 
@@ -51,9 +63,8 @@ class EpisodeLoop:
         """`sampled` holds the sensors that will be read at their own rates."""
         if len(starts) not in (0, len(names)):
             raise MoonyardError(f"starts: give 0 or {len(names)} poses, not {len(starts)}.")
-        world = world.refined(min(task.max_physics_step, robot.max_physics_step))
+        world = _fitted(world, robot, task, len(names))
         settings = world.settings
-        check_fit(task, robot, settings, len(names))
         for start in starts:
             check_start(world, robot, start)
         seeds = [Seed(world.seed).child("robot", index) for index in range(len(names))]

@@ -58,8 +58,8 @@ class EvaluationJob:
         self.stack: Any = load_stack(self.agent, self.engine) if self.is_stack else None
         if self.stack and self.ray is not None:
             raise MoonyardError("--ray: a stack runs only where its workspace is. Use --workers.")
-        self._agent_factory = None if self.stack else resolve_agent(self.agent, spec.task)
-        senses = self._agent_factory.senses if self._agent_factory else {}
+        self.agent_factory = None if self.stack else resolve_agent(self.agent, spec.task)
+        senses = self.agent_factory.senses if self.agent_factory else {}
         self._is_redrawn = self.renderer != "moonyard"
         if self._is_redrawn and senses.get("observations") != "visual":
             raise MoonyardError("--renderer: applies only to an --agent that observes cameras.")
@@ -67,7 +67,7 @@ class EvaluationJob:
         if not 1 <= self.episodes <= SIZE:
             raise MoonyardError(f"episodes: should be from 1 to {SIZE:,}, the size of a suite.")
         self.seeds = suite.seeds[: self.episodes]
-        self._env_factory, self.core = EnvFactory.validate(
+        self.env_factory, self.core = EnvFactory.validate(
             self.ray is not None,
             task=spec,
             engine=self.engine,
@@ -79,7 +79,7 @@ class EvaluationJob:
         )
         if self.stack:
             self.stack.check(self.core.robot, 1 / self.core.control_rate)
-        self.engine = self._env_factory.arguments["engine"]
+        self.engine = self.env_factory.arguments["engine"]
         self._robot_option = ["--robot", self.robot] if self.robot else []
         self.robot = self.robot or self.core.robot.source
 
@@ -95,12 +95,19 @@ class EvaluationJob:
 
     def fingerprint(self) -> Digest:
         """Return a digest that is equal for two jobs that would run equal episodes."""
-        setting = self.env, self.engine, self.suite, (self._agent_factory or self.stack).identity
+        setting = self.env, self.engine, self.suite, (self.agent_factory or self.stack).identity
         code = [*self.core.spec.code_digests(), *[self.renderer] * self._is_redrawn]
         scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
         return Digest.of(*([*setting, scenario, one, *code] for one in (robot, robot.earlier)))
 
-    def replay_command(self, seed: int) -> str:
+    @property
+    def may_have_changed(self) -> bool:
+        """Whether the driver is the user's own code, which may load files that the fingerprint lacks."""
+        return not self.agent_factory or self.agent_factory.imported
+
+    def replay_command(self, seed: int, case: str | None = None) -> str:
+        """Return the command for an episode of the job's scenario, or of the scenario file `case`."""
+        scenario = case or self.scenario
         words = [
             "moonyard",
             "run",
@@ -110,9 +117,9 @@ class EvaluationJob:
             "--engine",
             str(self.engine),
         ]
-        words += ["--scenario", self.scenario] if self.scenario else ["--suite", self.suite]
+        words += ["--scenario", scenario] if scenario else ["--suite", self.suite]
         words += self._robot_option + ["--renderer", self.renderer] * self._is_redrawn
-        for key, value in self.overrides.items():
+        for key, value in () if case else self.overrides.items():
             words += ["--set", f"{key}={yamltext.dump_value(value)}"]
         return shlex.join([*words, "--seed", str(seed)])
 
@@ -121,8 +128,7 @@ class EvaluationJob:
             require("rosbags", "datasets", "the bag of a failure")
         folder = EvaluationFolder(out, self.fingerprint())
         # A user's agent or stack may have changed since, so only an unfinished run is resumed.
-        may_differ = not self._agent_factory or self._agent_factory.imported
-        if may_differ and (finished := folder.path / SCORE_FILE).exists():
+        if self.may_have_changed and (finished := folder.path / SCORE_FILE).exists():
             folder.log.clear()
             finished.unlink()
             if self.stack:
@@ -150,14 +156,14 @@ class EvaluationJob:
             worker = require_ros("moonyard_ros.stack.worker", "--stack")
             try:
                 job.finish(
-                    worker.StackWorker.source(executor, self._env_factory, self.stack, keeps_bags),
+                    worker.StackWorker.source(executor, self.env_factory, self.stack, keeps_bags),
                     watch,
                 )
             finally:
                 worker.sweep_segments()
         else:
             job.finish(
-                EvaluationWorker.source(executor, self._env_factory, self._agent_factory), watch
+                EvaluationWorker.source(executor, self.env_factory, self.agent_factory), watch
             )
         lost = {seed: EpisodeScore.lost(seed, error) for seed, error in job.errors.items()}
         scores = folder.scores | lost

@@ -1,5 +1,6 @@
 """An evaluation's statistics, as the JSON document from which every report is made."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
@@ -18,6 +19,8 @@ FORMAT, VERSION = "moonyard-score", 1
 MAX_VALUES = 4
 """A numeric parameter with more distinct values than this is grouped into thirds."""
 MAX_GROUPS = 20
+SLOPES, ROCK_COVERS = (0, 3, 6, 10, 15, 20, 90), (0, 0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 1)
+"""The limits of the classes of mean slope in degrees, and of the share of the ground under rocks."""
 
 
 def interval(successes: int, count: int) -> list[float]:
@@ -56,6 +59,7 @@ def summarize(
         "mean_return": fmean(episode.reward for episode in scored) if scored else None,
         **({"metrics": metrics} if (metrics := _mean_metrics(scored)) else {}),
         "parameters": _by_parameter(scored),
+        **({"terrain": cells} if (cells := _by_terrain(scored)) else {}),
         "results": [
             {"seed": r.seed, "outcome": r.outcome, "seconds": r.seconds, "return": r.reward}
             | ({"error": r.error} if r.error else {})
@@ -82,6 +86,23 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
     ]
 
 
+def terrain_table(summary: dict[str, Any]) -> list[list[str]]:
+    """Return the successes by slope and rock cover as rows of text, under a row of headings."""
+    cells = {(tuple(one["slope"]), tuple(one["rock_cover"])): one for one in summary["terrain"]}
+    slopes, covers = (sorted(set(limits)) for limits in zip(*cells, strict=True))
+
+    def text(cell: dict[str, Any] | None) -> str:
+        return f"{cell['success_rate']:.0%} of {cell['episodes']}" if cell else ""
+
+    return [
+        ["Slope", *(f"{100 * low:g}-{100 * high:g}% rocks" for low, high in covers)],
+        *(
+            [f"{slope[0]}-{slope[1]}°", *(text(cells.get((slope, cover))) for cover in covers)]
+            for slope in slopes
+        ),
+    ]
+
+
 def describe(score: dict[str, Any]) -> str:
     """Format a success rate with its confidence interval."""
     low, high = score["interval"]
@@ -100,6 +121,21 @@ def _score(scores: Sequence[EpisodeScore]) -> dict[str, Any]:
 def _mean_metrics(scores: Sequence[EpisodeScore]) -> dict[str, float]:
     names = dict.fromkeys(name for episode in scores for name in episode.metrics)
     return {k: fmean(one.metrics[k] for one in scores if k in one.metrics) for k in names}
+
+
+def _by_terrain(scores: Sequence[EpisodeScore]) -> list[dict[str, Any]]:
+    def limits(edges: Sequence[float], value: float) -> tuple[float, float]:
+        index = bisect(edges, value, 1, len(edges) - 1)
+        return edges[index - 1], edges[index]
+
+    groups: dict[Any, list[EpisodeScore]] = {}
+    for one in (one for one in scores if "slope" in one.site and "rock_cover" in one.site):
+        key = limits(SLOPES, one.site["slope"]), limits(ROCK_COVERS, one.site["rock_cover"])
+        groups.setdefault(key, []).append(one)
+    return [
+        {"slope": list(slope), "rock_cover": list(cover), **_score(groups[slope, cover])}
+        for slope, cover in sorted(groups)
+    ]
 
 
 def _by_parameter(scores: Sequence[EpisodeScore]) -> dict[str, list[dict[str, Any]]]:

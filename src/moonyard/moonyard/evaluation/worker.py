@@ -8,6 +8,7 @@ import numpy as np
 from moonyard.agents import AgentFactory
 from moonyard.agents.rollout import Rollout, play
 from moonyard.envs.factory import EnvFactory
+from moonyard.evaluation.site import site_of
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.traverse.task import Traverse
@@ -43,6 +44,8 @@ class EpisodeScore(NamedTuple):
     """The task's own figures at the end."""
     journey: dict[str, Any] = {}  # noqa: RUF012
     """For a traverse: its map, route, waypoints and log of the charge."""
+    site: dict[str, float] = {}  # noqa: RUF012
+    """The slope and the rock cover between the start and the goal."""
 
     @classmethod
     def lost(cls, seed: int, error: str) -> "EpisodeScore":
@@ -78,4 +81,5 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         track=np.vstack([track[:-1:stride], track[-1]]).round(2).tolist(),
         metrics={name: float(value) for name, value in task.episode_metrics().items()},
         journey=task.journey() if isinstance(task, Traverse) else {},
+        site=site_of(task),
     )

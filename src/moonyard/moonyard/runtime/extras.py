@@ -36,6 +36,7 @@ EXTRAS = {
     "plots": ["matplotlib>=3.6"],
     "ray": ["ray>=2.40"],
     "robots": ["pycollada", "xacro"],
+    "search": ["optuna>=4.0"],
     "style": ["timm>=1.0.16", "torch>=2.1"],
     "video": ["imageio>=2.31", "imageio-ffmpeg"],
     "view": ["viser>=1.0"],

@@ -25,10 +25,16 @@ class ResultLog:
         name: The log's file name. The file need not exist yet.
         has_header: Whether the first line describes the job instead of a seed.
         has_files: Whether every line must list its files, as in a dataset.
+        key: The name of the whole number that identifies a line, where that is not a seed.
     """
 
     def __init__(
-        self, folder: Path, name: str, has_header: bool = False, has_files: bool = False
+        self,
+        folder: Path,
+        name: str,
+        has_header: bool = False,
+        has_files: bool = False,
+        key: str = "seed",
     ) -> None:
         self.folder, self._path = folder, folder / name
         self._staging: Scratch | None = None
@@ -38,7 +44,7 @@ class ResultLog:
             found, self._length = storage.parse_lines(content)
             self.header = dict(found.pop(0)) if has_header else {}
             self._start = content.index(b"\n") + 1 if has_header else 0
-            latest = {Seed(line["seed"]).root: line for line in found}
+            latest = {Seed(line[key]).root: line for line in found}
             self.lines = {seed: line for seed, line in latest.items() if self._is_done(line)}
             """Lines by seed. A seed that was lost, or lacks its files, is omitted and run again."""
 

@@ -63,9 +63,10 @@ class ArmTask(Task):
         self.start = Pose.from_angles((0, 0, 0), yaw=heading)
         if self.world.settings.terrain.surface:
             site_criteria = SiteCriteria(0.55 * self.robot.arm.chain.length, SLOPE, BUMP)
-            ground = site_criteria.standing(
-                self.world, site_criteria.require(self.world, rng), heading
-            )
+            x, y, _ = site_criteria.require(self.world, rng)
+            x, y, heading = self.start_or(x, y, heading)
+            place = np.array([x, y, self.world.height_at(x, y)])
+            ground = site_criteria.standing(self.world, place, heading)
             pose = ground @ Pose((-0.3 * self.robot.arm.chain.length, 0, BASE_HEIGHT))
             self.start = Pose(pose.position.round(6), pose.orientation)
 

@@ -20,9 +20,10 @@ from moonyard.seed import Seed
 from moonyard.soil.ground import DeformableGround
 from moonyard.state import DEFAULT_RATE, Moment
 from moonyard.tasks.cameras import chase_camera
-from moonyard.tasks.ground import places, sites, surface
+from moonyard.tasks.ground import margins, places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
 from moonyard.tasks.needs import Need
+from moonyard.tasks.placement import Placement
 from moonyard.tasks.readings import Reading, bounded
 from moonyard.tasks.referents import Referent
 from moonyard.tasks.settings import TaskSettings
@@ -118,6 +119,9 @@ class Task(ABC):
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
         self.episode_ground = DeformableGround(world)  # The engine's replaces it.
+        self._placement = Placement(world)
+        self._sampled_places: list[str] = []
+        """Which of the start and the goal `safe_pose` and `reachable_point` have been asked for."""
         self.set_up(seed, others)
         if not isinstance(getattr(self, "start", None), Pose):
             raise MoonyardError(
@@ -126,6 +130,10 @@ class Task(ABC):
             )
         if not hasattr(self, "goal"):
             self.goal = np.array(self.start.position)
+        for key in self._sampled_places:
+            x, y, *_ = self.goal if key == "goal" else self.start.position
+            self._placement.forget_unless_at(key, x, y)
+        self._placement.check(type(self).__name__)
 
     @classmethod
     def prepare_robot(cls, robot: Robot) -> Robot:
@@ -242,6 +250,31 @@ class Task(ABC):
         """
         return {}
 
+    def margins(self, history: Sequence[Moment]) -> Mapping[str, float]:
+        """Return how far the robot is from each way of failing, which guides `moonyard search`.
+
+        It is called after every step of a searched episode, and each margin's least value counts.
+
+        Args:
+            history: The episode's recent true states, oldest first. The last is the current one.
+
+        Returns:
+            A number for each name, which is 0 at a failure and about 1 when there is no danger. By
+            default they are `time`, `clearance`, `tilt`, `slip` and `charge`, where those apply.
+        """
+        world, robot, now, found = self.world, self.robot, history[-1], {}
+        if "success" not in self.truncations:
+            found["time"] = 1 - now.time / self.time_limit
+        if world.settings.terrain.surface and robot.is_mobile:
+            found["clearance"] = margins.clearance(world, robot, now)
+        if world.settings.terrain.surface:
+            found["tilt"] = 1 - now.body.pose.tilt / margins.TIPPED
+        if world.settings.terrain.surface and robot.has("drive"):
+            found["slip"] = margins.grip(robot, history)
+        if robot.has("power"):
+            found["charge"] = now.body.battery.charge
+        return found
+
     def referents(self, now: Moment) -> Sequence[Referent]:
         """Return the things that a student of `moonyard distill` should learn to see, or none.
 
@@ -265,6 +298,29 @@ class Task(ABC):
         """
         return None
 
+    def start_or(self, x: float, y: float, heading: float) -> tuple[float, float, float]:
+        """Return the scenario's `start` if it has one, or else these values. Call it from `set_up`.
+
+        A scenario can fix the start only of a task that calls this or `safe_pose`.
+
+        Args:
+            x, y: The start that the task has drawn, in metres from the centre of the world.
+            heading: Its yaw, in radians anticlockwise from +x.
+        """
+        return self._placement.start(x, y, heading)
+
+    def goal_or(self, x: float, y: float) -> tuple[float, float]:
+        """Return the scenario's `goal` if it has one, or else these values. Call it from `set_up`.
+
+        A scenario can fix the goal only of a task that calls this or `reachable_point`.
+        """
+        return self._placement.goal(x, y)
+
+    def _fixed_start_or(self, drawn: Pose) -> Pose:
+        """Return the pose on the ground at the scenario's `start`, or else the one that was drawn."""
+        x, y, heading = self.start_or(drawn.position[0], drawn.position[1], drawn.heading)
+        return self.pose_on_ground(x, y, heading) if self.world.settings.start else drawn
+
     def pose_on_ground(self, x: float, y: float, heading: float = 0.0) -> Pose:
         """Return the world-frame pose in which the robot stands on the ground at a position.
 
@@ -279,6 +335,8 @@ class Task(ABC):
     def safe_pose(self, seed: Seed) -> Pose:
         """Sample a stable pose for a rover, clear of hazards, and of robots and props placed so far.
 
+        The first call gives the scenario's `start`, if it has one.
+
         Args:
             seed: The random stream to sample from, such as `seed.child("start")`.
 
@@ -291,12 +349,17 @@ class Task(ABC):
         """
         taken = [other.start.position for other in self._others]
         world, robot = self._world_so_far(), self._rover("safe_pose")
-        return places.heeding_soil(
-            world, partial(places.safe_pose, world, robot, seed.rng(), taken)
-        )
+        find = partial(places.safe_pose, world, robot, seed.rng(), taken)
+        pose = places.heeding_soil(world, find)
+        if "start" in self._placement.values:
+            return pose
+        self._sampled_places.append("start")
+        return self._fixed_start_or(pose)
 
     def reachable_point(self, seed: Seed, min_distance: float, max_distance: float) -> np.ndarray:
         """Sample a point on the ground to which a rover can safely drive from `self.start`.
+
+        The first call gives the scenario's `goal`, if it has one.
 
         Args:
             seed: The random stream to sample from, such as `seed.child("goal")`.
@@ -314,7 +377,12 @@ class Task(ABC):
         robot, distances = self._rover("reachable_point"), (min_distance, max_distance)
         world = self._world_so_far()
         find = partial(places.reachable_point, world, robot, seed.rng(), self.start, distances)
-        return places.heeding_soil(world, find)
+        if "goal" in self._placement.values:
+            return places.heeding_soil(world, find)
+        self._sampled_places.append("goal")
+        x, y = (0, 0) if world.settings.goal else places.heeding_soil(world, find)[:2]
+        x, y = self.goal_or(x, y)
+        return np.array([x, y, world.height_at(x, y)])
 
     def height_scan(self, now: Moment) -> np.ndarray:
         """Return the height scan around a rover, which is the value of the HEIGHT_SCAN reading.
@@ -372,6 +440,11 @@ class Task(ABC):
         if not self.robot.is_mobile:
             raise MoonyardError(f"{method} needs wheels or legs, and {self.robot.summary}.")
         return self.robot
+
+    @property
+    def start_and_goal(self) -> dict[str, dict[str, float]]:
+        """The scenario's `start` and `goal` that give this episode, as far as the task takes them."""
+        return self._placement.values
 
     @property
     def time_limit(self) -> float:

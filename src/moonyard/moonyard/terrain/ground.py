@@ -1,5 +1,6 @@
 """The `terrain` settings, and the ground that is generated from them."""
 
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Self
@@ -13,7 +14,8 @@ from moonyard.errors import MoonyardError
 from moonyard.seed import SEED_LIMIT, Seed
 from moonyard.terrain.catalogues import ejecta
 from moonyard.terrain.catalogues.crater_stamp import stamp
-from moonyard.terrain.catalogues.craters import CRATER, SAMPLES_PER_BOWL, CraterField
+from moonyard.terrain.catalogues.craters import CRATER, REACH, SAMPLES_PER_BOWL, CraterField
+from moonyard.terrain.catalogues.edits import Additions, Coordinate, Removals, without
 from moonyard.terrain.catalogues.rock_shapes import rock_shapes
 from moonyard.terrain.catalogues.rocks import ROCK, RockField, place_on_ground
 from moonyard.terrain.dem.window import Dem, Site
@@ -37,8 +39,6 @@ MAX_CHANNEL_WIDTHS = 512
 MAX_LAYERS = 32
 SITES = 30
 """The number of sites that are tried in the search for one that satisfies `max_slope`."""
-
-Offset = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ class Terrain(Config):
     """Metres between samples, adjusted so that a whole number of them spans the size."""
     streamed: bool | None = None
     """Whether tiles are generated as robots near them. By default, beyond 4,097 samples a side."""
-    centre: tuple[Offset, Offset] = (0.0, 0.0)
+    centre: tuple[Coordinate, Coordinate] = (0.0, 0.0)
     """The centre of this tile within the seed's infinite site, in m, to the nearest sample."""
     seed: Annotated[int, Field(ge=0, lt=SEED_LIMIT)] | None = None
     """A seed that fixes the site in every episode. Everything else is still randomized."""
@@ -98,6 +98,9 @@ class Terrain(Config):
     """Custom layers by name, applied in the order in which they are written."""
     outpost: Outpost | None = None
     rocks: RockField | None = None
+
+    add: Additions | None = None
+    remove: Removals | None = None
 
     @property
     def grid(self) -> Grid:
@@ -124,6 +127,7 @@ class Terrain(Config):
         return max(
             self.rocks.max_diameter if self.rocks else 0,
             self.outpost.plot_size if self.outpost else 0,
+            *(max(one.diameter, one.width or 0) for one in (self.add.rocks if self.add else ())),
         )
 
     @field_validator("craters")
@@ -139,7 +143,7 @@ class Terrain(Config):
     def _check(self) -> Self:
         if self.dem and any(self.centre):
             raise refusal("centre", "has no meaning on a real site. Set terrain.dem.centre.")
-        for name in ("dem", *self._built_in(), "layers"):
+        for name in ("dem", *self._built_in(), "layers", "add", "remove"):
             if getattr(self, name) and not self.surface:
                 raise refusal(name, "needs ground. Remove it, or set terrain.surface to true.")
         if excess := self.excess():
@@ -200,6 +204,8 @@ class Terrain(Config):
         heights, craters = terrain.natural_heights(grid, seed)
         if window:
             site = window.impose(heights, grid)
+        if self.add or self.remove:
+            terrain._warn_of_idle_edits(grid, seed, craters)
         return terrain.finished(grid, heights, craters, seed, difficulty, site)
 
     def finished(
@@ -211,9 +217,12 @@ class Terrain(Config):
         difficulty: float | None,
         site: Site | None,
     ) -> Ground:
-        """Add the custom layers, the outpost and the rocks to the results of `natural_heights`."""
+        """Add listed craters, custom layers, the outpost and the rocks to `natural_heights`."""
+        if self.add and len(listed := self.add.crater_rows(self.grid.origin, grid)):
+            stamp(heights, grid, listed)
         self.lay_custom(heights, grid, seed, difficulty)
-        rocks = self._draw_rocks(grid, seed, craters)
+        rocks = self._kept("rocks", self._draw_rocks(grid, seed, craters))
+        craters = self.edited_craters(grid, craters)
         if outpost := self.outpost:
             layout = outpost.layout(seed.child("outpost"))
             level = 0.0 if site else self._origin_height(seed)
@@ -222,8 +231,40 @@ class Terrain(Config):
                 rows[~outpost.covers(rows["x"], rows["y"])] for rows in (craters, rocks)
             )
             rocks = np.concatenate([rocks, outpost.modules(layout)])
+        if self.add:
+            rocks = np.concatenate([rocks, self.add.rock_rows(self.grid.origin)])
         rocks = place_on_ground(rocks, grid, heights)
         return Ground(grid, heights, grid.localized(craters), rocks, rock_shapes(), site)
+
+    def edited_craters(self, grid: Grid, generated: np.ndarray) -> np.ndarray:
+        """Return the craters that reach a grid after `add` and `remove`, in the site frame."""
+        kept = self._kept("craters", generated)
+        if self.add is None:
+            return kept
+        return np.concatenate([self.add.crater_rows(self.grid.origin, grid), kept])
+
+    def _kept(self, kind: str, rows: np.ndarray) -> np.ndarray:
+        return without(rows, getattr(self.remove, kind), self.grid.origin) if self.remove else rows
+
+    def _warn_of_idle_edits(self, grid: Grid, seed: Seed, craters: np.ndarray) -> None:
+        """Warn of each entry of `add` and `remove` that has no effect, and so may be mistyped."""
+        idle = []
+        for kind in ("rocks", "craters"):
+            for index, one in enumerate(getattr(self.add, kind, ())):
+                reach = REACH / 2 * one.diameter if kind == "craters" else 0
+                if max(abs(one.x), abs(one.y)) > grid.size / 2 + reach:
+                    idle.append(f"add.{kind}.{index}: is outside the world, and is left out.")
+            # An entry with a radius clears an area, which may well be empty in some worlds.
+            circles = dict(enumerate(getattr(self.remove, kind, ())))
+            if single := {k: v for k, v in circles.items() if "radius" not in v.model_fields_set}:
+                rows = craters if kind == "craters" else self._draw_rocks(grid, seed, craters)
+                idle += [
+                    f"remove.{kind}.{index}: none has its centre within {one.radius:g} m of there."
+                    for index, one in single.items()
+                    if len(without(rows, [one], grid.origin)) == len(rows)
+                ]
+        for text in idle:
+            warnings.warn(f"terrain.{text}", stacklevel=1)
 
     def _built_in(self) -> dict[str, Layer]:
         """Return the enabled built-in layers by name."""
@@ -237,7 +278,7 @@ class Terrain(Config):
         craters = self.craters and self.craters.coarser_than(
             SAMPLES_PER_BOWL * LANDING_ZONE.spacing
         )
-        outline = self.model_copy(update={"craters": craters})
+        outline = self.model_copy(update={"craters": craters, "remove": None})
         for candidate in (seed, *(seed.child("site", k) for k in range(1, SITES))):
             heights, _ = outline.natural_heights(LANDING_ZONE, candidate)
             if LANDING_ZONE.mean_slope(heights) <= self.max_slope:
@@ -248,12 +289,15 @@ class Terrain(Config):
         )
 
     def natural_heights(self, grid: Grid, seed: Seed) -> tuple[np.ndarray, np.ndarray]:
-        """Return the heights of the natural layers, and their craters in the site frame."""
+        """Return the heights of the natural layers, and their craters in the site frame.
+
+        Those include the removed craters, around which the rocks still gather.
+        """
         heights, craters = np.zeros((grid.samples,) * 2, np.float32), np.zeros(0, CRATER)
         for name, layer in self._built_in().items():
             if isinstance(layer, CraterField):
                 craters = layer.draw(grid, seed.child(name))
-                stamp(heights, grid, craters)
+                stamp(heights, grid, self._kept("craters", craters))
             elif not isinstance(layer, Outpost | RockField):  # These two are applied last.
                 layer.apply(heights, grid, seed.child(name))
         return heights, craters

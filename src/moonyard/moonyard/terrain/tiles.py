@@ -158,6 +158,7 @@ class Tiles:
         ground = self._terrain.finished(grid, heights, craters, self._seed, self._difficulty, site)
         # A rock that is exactly on an edge belongs to one tile only.
         rocks = ground.rocks[np.maximum(ground.rocks["x"], ground.rocks["y"]) < self.side / 2]
+        craters = self._terrain.edited_craters(grid, craters)
         outside = _moved(craters[~np.isin(craters["key"], ground.craters["key"])], *-grid.origin)
         return replace(ground, rocks=rocks, outer_craters=outside)
 

@@ -57,6 +57,20 @@ class Lander(Config):
     """The antenna's height above the ground, in m."""
 
 
+class Goal(Config):
+    """A place on the ground, in metres from the centre of the world."""
+
+    x: float
+    y: float
+
+
+class Start(Goal):
+    """A place on the ground, in metres from the centre of the world, and a heading."""
+
+    heading: float | None = None
+    """Degrees anticlockwise from +x. By default it is still drawn."""
+
+
 class Fault(Config):
     kind: Literal["none", "weak", "stuck"] = "none"
     """A weak wheel has less torque, and a stuck one does not turn."""

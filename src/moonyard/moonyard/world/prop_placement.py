@@ -52,7 +52,8 @@ def place_props(
                 raise type(error)(str(placed)) from None
             solid = draft.solid
             taken = np.vstack([taken, [*pose.transform(solid.centre), solid.radius, group.spacing]])
-            props.append(Prop.of(draft, f"{name}_{index}", pose, group.fixed))
+            if index not in group.omit:
+                props.append(Prop.of(draft, f"{name}_{index}", pose, group.fixed))
     return tuple(props)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, field_validator, model_validator
 
 from moonyard.assets import BASES, Cache, Variant, Variants
 from moonyard.assets.geometry.mesh import Mesh
@@ -46,6 +46,8 @@ class PropGroup(Config):
     """A mesh file."""
     count: Annotated[float, Field(ge=0, le=MAX_PROPS)] = 1
     """The number of props, rounded to a whole number."""
+    omit: Annotated[tuple[NonNegativeInt, ...], Field(max_length=MAX_PROPS)] = ()
+    """The indices of props to leave out. The others keep their names and places."""
     fixed: bool = False
     """Whether the props are static, so that nothing can move them."""
     stance: Literal["resting", "upright"] = "resting"

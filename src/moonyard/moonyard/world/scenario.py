@@ -142,6 +142,12 @@ class Scenario:
         return settings, dict(sorted(drawn.items()))
 
 
+def episode_text(tree: Mapping[str, Any], comment: str) -> str:
+    """Return the YAML file of one episode's scenario, under a comment."""
+    lines = ("".join(filter(str.isprintable, line)) for line in comment.splitlines())
+    return "".join(f"# {line}\n" for line in lines) + yamltext.dump({"version": 1, **tree}, True)
+
+
 def _preset(name: object, place: str) -> str:
     if not isinstance(name, str) or name not in presets():
         raise MoonyardError(f"{place}: {shown(name)} is not a preset. {suggest(name, presets())}")

@@ -12,7 +12,7 @@ from moonyard.config.model import ExposureFactor, refusal
 from moonyard.state import DEFAULT_RATE
 from moonyard.terrain import Terrain
 from moonyard.world.appearance import Appearance
-from moonyard.world.conditions import Air, Delay, Fault, Lander, Offset, Sensing
+from moonyard.world.conditions import Air, Delay, Fault, Goal, Lander, Offset, Sensing, Start
 from moonyard.world.props import MAX_PROPS, Name, PropGroup
 from moonyard.world.sky import SkySettings
 from moonyard.world.soil import OPTIONAL_KEYS, Soil
@@ -111,6 +111,10 @@ class Settings(Config):
     camera: CameraConditions = CameraConditions()
     props: dict[Name, PropGroup | None] = Field(default_factory=dict, max_length=MAX_PROPS)
     """Objects that lie in the world, in groups by name."""
+    start: Start | None = None
+    """Replaces the start that the task would draw."""
+    goal: Goal | None = None
+    """Replaces the goal that the task would draw."""
     task: dict[str, Any] = Field(default_factory=dict)
     """The task's settings, which the task itself validates."""
 

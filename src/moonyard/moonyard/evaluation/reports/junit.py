@@ -4,6 +4,7 @@ import xml.etree.ElementTree as ET
 from typing import Any
 
 from moonyard.evaluation.summary import describe, headlines
+from moonyard.evaluation.worker import ERROR
 from moonyard.storage.xmltree import add, serialize
 
 
@@ -27,4 +28,21 @@ def junit(summary: dict[str, Any], title: str) -> bytes:
     if summary["errors"]:
         errors = (f"seed {r['seed']}: {r['error']!a}" for r in summary["results"] if "error" in r)
         add(simulator, "error", "\n".join(errors), message=f"{summary['errors']} were lost")
+    return serialize(root)
+
+
+def cases_junit(summary: dict[str, Any]) -> bytes:
+    """Return a JUnit report of a regression suite, with a test case for each of its cases."""
+    results, errors = summary["results"], summary["errors"]
+    failures = summary["episodes"] - summary["outcomes"].get("success", 0)
+    counts = {"tests": str(len(results)), "failures": str(failures), "errors": str(errors)}
+    root = ET.Element("testsuites", counts)
+    suite = add(root, "testsuite", name=f"{summary['agent']} on {summary['env']}", **counts)
+    for result in results:
+        case = add(suite, "testcase", name=result["case"], classname="moonyard.cases")
+        if result["outcome"] == ERROR:
+            add(case, "error", result["replay"], message=result["reason"])
+        elif result["outcome"] != "success":
+            ending = f"{result['outcome']} after {result['seconds']:g} s. {result['reason']}"
+            add(case, "failure", result["replay"], message=ending.strip())
     return serialize(root)

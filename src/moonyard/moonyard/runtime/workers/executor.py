@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -55,32 +56,75 @@ class Executor:
         whose worker is lost is retried. After the last attempt, `give_up` provides the result, or
         WorkerLost is raised if `give_up` is None.
         """
-        waiting = iter(jobs)
-        with ExitStack() as stack:
-            busy: dict[SupervisedWorker, tuple[Any, int]] = {}
-            """Each worker's job and attempt number."""
-            for job in islice(waiting, self.workers):
-                supervised = stack.enter_context(closing(self.spawn(target, *arguments)))
-                supervised.submit("run", job)
-                busy[supervised] = job, 1
-            while busy:
-                while not (due := [supervised for supervised in busy if supervised.due(timeout)]):
-                    time.sleep(POLL)
-                supervised, (job, attempt) = due[0], busy.pop(due[0])
-                try:
-                    result = supervised.result(GRACE)
-                except WorkerLost as error:
-                    if attempt < ATTEMPTS:
-                        supervised.submit("run", job)
-                        busy[supervised] = job, attempt + 1
-                        continue
-                    if give_up is None:
-                        raise
-                    result = give_up(job, error)
-                for job in islice(waiting, 1):
-                    supervised.submit("run", job)
-                    busy[supervised] = job, 1
+        with closing(WorkerPool(self, target, arguments, timeout, give_up)) as pool:
+            for _, result in pool.run(jobs):
                 yield result
+
+
+class WorkerPool:
+    """Workers that start when they are first needed, and stay for later jobs.
+
+    The arguments are those of `Executor.map`.
+    """
+
+    def __init__(
+        self,
+        executor: Executor,
+        target: str,
+        arguments: tuple[Any, ...],
+        timeout: float,
+        give_up: Callable[[Any, WorkerLost], Any] | None = None,
+    ) -> None:
+        self.size, self._timeout, self._give_up = executor.workers, timeout, give_up
+        self._spawn, self._workers = partial(executor.spawn, target, *arguments), ExitStack()
+        self._idle: list[SupervisedWorker] = []
+        self._busy: dict[SupervisedWorker, tuple[Any, int]] = {}
+        """Each worker's job and attempt number."""
+
+    @property
+    def has_room(self) -> bool:
+        return len(self._busy) < self.size
+
+    def submit(self, job: Any) -> None:
+        if not self._idle:
+            self._idle.append(self._workers.enter_context(closing(self._spawn())))
+        self._start(self._idle.pop(), job, 1)
+
+    def next_result(self) -> tuple[Any, Any]:
+        """Wait until a job has finished, and return it and its result."""
+        while True:
+            while not (due := [one for one in self._busy if one.due(self._timeout)]):
+                time.sleep(POLL)
+            supervised, (job, attempt) = due[0], self._busy.pop(due[0])
+            try:
+                result = supervised.result(GRACE)
+            except WorkerLost as error:
+                if attempt < ATTEMPTS:
+                    self._start(supervised, job, attempt + 1)
+                    continue
+                if self._give_up is None:
+                    raise
+                result = self._give_up(job, error)
+            self._idle.append(supervised)
+            return job, result
+
+    def run(self, jobs: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+        """Yield each job and its result as it finishes."""
+        waiting = iter(jobs)
+        for job in islice(waiting, self.size):
+            self.submit(job)
+        while self._busy:
+            finished = self.next_result()
+            for job in islice(waiting, 1):
+                self.submit(job)
+            yield finished
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _start(self, supervised: "SupervisedWorker", job: Any, attempt: int) -> None:
+        supervised.submit("run", job)
+        self._busy[supervised] = job, attempt
 
 
 class SupervisedWorker:

@@ -120,3 +120,21 @@ def reachable_point(
         )
     iy, ix = rng.choice(cells)
     return np.array([hazards.x[ix], hazards.y[iy], world.height_at(hazards.x[ix], hazards.y[iy])])
+
+
+def route_between(
+    world: World, robot: Robot, start: Vector, goal: Vector, least_size: float = 0.0
+) -> tuple[HazardMap, float | None]:
+    """Return a map around two places, and the length of the shortest safe path, if there is one.
+
+    The map heeds the soil's slope limit, unless that leaves no path.
+    """
+    ends = np.array([start[:2], goal[:2]])
+    size = min(world.size, max(1.6 * math.dist(*ends) + 8 * robot.radius, least_size))
+    centre = ends.mean(axis=0).clip((size - world.size) / 2, (world.size - size) / 2)
+    for heeds_soil in True, False:
+        hazards = HazardMap.survey(world, robot, centre, size, heeds_soil)
+        length = float(hazards.distances(hazards.index(start))[hazards.index(goal)])
+        if math.isfinite(length):
+            return hazards, length
+    return hazards, None

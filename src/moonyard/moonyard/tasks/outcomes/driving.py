@@ -10,13 +10,13 @@ from moonyard.robots import Robot
 from moonyard.runtime.compiled import compiled
 from moonyard.state import GROUND, ROCK, SELF, Contact, Moment
 from moonyard.tasks.ground.hazard_map import Obstacles
+from moonyard.tasks.ground.margins import TIPPED
 from moonyard.tasks.ground.prop_outlines import outlines
 from moonyard.tasks.ground.surface import around, check_outline, touch
 from moonyard.tasks.memo import per_moment
 from moonyard.world import World
 from moonyard.world.props import Prop
 
-TIPPED = math.radians(50)
 NEAR, SKIN = 0.05, 0.02
 """The margins, in m, on how far a robot can move in a step, and on the outline of a rock."""
 

@@ -1,6 +1,6 @@
 """Sample a catalogue of impact craters from a size-frequency law."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -35,6 +35,11 @@ REACH = crater_profiles.REACH / (1 - 3 * MAX_LOBE)
 """The distance from a crater's centre, in radii, beyond which it never changes the ground."""
 
 
+def fresh_depth_ratio(diameter: Any) -> Any:
+    limits, ratios = FRESH_DEPTH_RATIOS
+    return np.take(ratios, np.searchsorted(limits, diameter))
+
+
 class CraterField(Population):
     """Impact craters sampled from a size-frequency law and eroded according to their age."""
 
@@ -62,8 +67,7 @@ class CraterField(Population):
     def draw(self, grid: Grid, seed: Seed) -> np.ndarray:
         """Sample every crater that affects the grid, in the site frame and youngest first."""
         found = self.scatter(grid, seed, lambda diameter: REACH / 2 * diameter)
-        limits, ratios = FRESH_DEPTH_RATIOS
-        ratio = self.depth_ratio or np.take(ratios, np.searchsorted(limits, found.diameter))
+        ratio = self.depth_ratio or fresh_depth_ratio(found.diameter)
         youth = self.freshness + (1 - self.freshness) * found.uniform("age")
         kept = np.interp(youth, *WEAR_SHARES)
         row = crater_profiles.nearest_rows(kept)

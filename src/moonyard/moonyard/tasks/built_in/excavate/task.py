@@ -24,9 +24,9 @@ from moonyard.tasks.built_in.push.task import relative
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
+from moonyard.tasks.ground.margins import TIPPED
 from moonyard.tasks.ground.places import reachable_cells, safe_cells
 from moonyard.tasks.ground.stability import steady_start
-from moonyard.tasks.outcomes.driving import TIPPED
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.readings import MOTION, Reading, motion
@@ -101,7 +101,7 @@ class Excavate(Task):
                 "task.dig_radius."
             )
         dig, berm, _ = self.layout
-        self.start, self.goal = start, np.append(berm, world.height_at(*berm))
+        self.start, self.goal = self._fixed_start_or(start), np.append(berm, world.height_at(*berm))
         self.marked_zones = {
             "dig": (dig[0], dig[1], radii[0]),
             "berm": (berm[0], berm[1], radii[1]),

@@ -70,7 +70,9 @@ class Fly(Task):
         roomy = self.site_criteria.with_margin(ROOM)
         for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
             home = roomy.require(world, rng, max(world.central.size / 2 - MARGIN, 0))
-            pose = self.site_criteria.standing(world, home, rng.uniform(-math.pi, math.pi))
+            x, y, heading = self.start_or(home[0], home[1], rng.uniform(-math.pi, math.pi))
+            home = np.array([x, y, world.height_at(x, y)])
+            pose = self.site_criteria.standing(world, home, heading)
             lift = round(DROP - clearance(world, self.robot, pose), 6)
             self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
             x, y, z = self.start.transform(self.robot.hull).T

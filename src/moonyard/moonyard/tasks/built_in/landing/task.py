@@ -73,12 +73,20 @@ class Landing(Task):
         self.site_criteria = SiteCriteria(
             self.robot.radius, settings.touchdown_tilt, settings.hazard_height
         )
-        self.goal = self.site_criteria.with_margin(ROOM).require(world, rng)
+        roomy, fixed = self.site_criteria.with_margin(ROOM), world.settings.start
+        site = roomy.require(world, rng)
+        if fixed and not world.settings.goal:
+            near = roomy.find(world, rng, (fixed.x, fixed.y), 0.6 * settings.altitude)
+            site = site if near is None else near
+        x, y = self.goal_or(site[0], site[1])
+        self.goal = np.array([x, y, world.height_at(x, y)])
         half = max(world.central.size / 2 - MARGIN, 0)
         x, y = (self.goal[:2] + self._offset(rng)).clip(-half, half)
-        z = max(self.goal[2], world.height_at(x, y)) + settings.altitude * rng.uniform(0.8, 1.2)
+        altitude = settings.altitude * rng.uniform(0.8, 1.2)
         roll, pitch = rng.uniform(-LEAN, LEAN, 2)
-        self.start = Pose.from_angles((x, y, z), roll, pitch, rng.uniform(-math.pi, math.pi))
+        x, y, heading = self.start_or(x, y, rng.uniform(-math.pi, math.pi))
+        z = max(self.goal[2], world.height_at(x, y)) + altitude
+        self.start = Pose.from_angles((x, y, z), roll, pitch, heading)
         drift, spin = rng.uniform(-DRIFT, DRIFT, 2), rng.uniform(-SPIN, SPIN, 3)
         self.velocity = (*drift, -rng.uniform(*SINK_RATES), *spin)
         self._tank = self.robot.thrusters.tank(world.settings.physics.mass_scale)

@@ -21,7 +21,14 @@ from moonyard.tasks import needs
 from moonyard.tasks.base import Task
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
-from moonyard.tasks.ground.places import STEADY_ATTEMPTS, heeding_soil, reachable_cells, safe_cells
+from moonyard.tasks.ground.places import (
+    STEADY_ATTEMPTS,
+    heeding_soil,
+    reachable_cells,
+    reachable_point,
+    route_between,
+    safe_cells,
+)
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.needs import Need
 from moonyard.tasks.outcomes.driving import HazardCheck
@@ -93,12 +100,42 @@ class Navigate(Task):
         self._warn_if_too_slow()
         self._hazard_check = HazardCheck(self.world, self.robot)
         self._stuck_check = StuckCheck(self.robot)
+        if self.world.settings.start or self.world.settings.goal:
+            self._follow_scenario(seed)
+            return
         route = heeding_soil(self.world, partial(self._best_route, seed, others))
-        self.hazards, self.start, self.goal, self.shortest_path, _ = route
+        self.hazards, start, self.goal, self.shortest_path, _ = route
+        self.start = self._fixed_start_or(start)
+        self.goal_or(*self.goal[:2])
+
+    def _follow_scenario(self, seed: Seed) -> None:
+        """Take the scenario's start and goal. If it has only one, draw the other to suit it."""
+        world, robot, settings, rng = self.world, self.robot, self.settings, seed.rng()
+        start, goal = world.settings.start, world.settings.goal
+        heading, other = rng.uniform(-math.pi, math.pi), (0.0, 0.0)
+        if not (start and goal):
+            known = self.start_or(0, 0, heading) if start else (*self.goal_or(0, 0), heading)
+            distances, pose = (settings.min_distance, settings.max_distance), Pose((*known[:2], 0))
+            find = partial(reachable_point, world, robot, rng, pose, distances)
+            other = tuple(heeding_soil(world, find)[:2])
+        self.start, (x, y) = (
+            self.pose_on_ground(*self.start_or(*other, heading)),
+            self.goal_or(*other),
+        )
+        self.goal = np.array([x, y, world.height_at(x, y)])
+        self.hazards, length = route_between(
+            world, robot, self.start.position, self.goal, self._area
+        )
+        if length is not None:
+            self.shortest_path = max(length - settings.goal_radius, self.hazards.cell)
+
+    @property
+    def _area(self) -> float:
+        """The side of the square within which the route lies, in metres."""
+        return min(self.world.size, 1.6 * self.settings.max_distance + 8 * self.robot.radius)
 
     def _best_route(self, seed: Seed, others: Sequence[Task], heeds_soil: bool) -> Route:
-        world, robot = self.world, self.robot
-        size = min(world.size, 1.6 * self.settings.max_distance + 8 * robot.radius)
+        world, robot, size = self.world, self.robot, self._area
         routes: list[Route] = []
         for attempt in range(ATTEMPTS):
             rng = seed.child(attempt).rng()

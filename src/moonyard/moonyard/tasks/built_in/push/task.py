@@ -105,7 +105,8 @@ class Push(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         world, settings, rng = self.world, self.settings, seed.child("layout").rng()
-        depot, self.start = self._draw_layout(rng)
+        depot, start = self._draw_layout(rng)
+        self.start = self._fixed_start_or(start)
         self.places = np.column_stack([depot.landmarks, world.height_at(*depot.landmarks.T)])
 
         count, self._examples = settings.landmarks, seed.child("examples")

@@ -27,9 +27,10 @@ from moonyard.tasks.built_in.push_v1.instructions import (
 )
 from moonyard.tasks.built_in.push_v1.yard import lay_out
 from moonyard.tasks.cameras import external_camera
+from moonyard.tasks.ground.margins import TIPPED
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.memo import per_moment
-from moonyard.tasks.outcomes.driving import TIPPED, ContactCheck
+from moonyard.tasks.outcomes.driving import ContactCheck
 from moonyard.tasks.outcomes.stuck import StuckCheck
 from moonyard.tasks.readings import MOTION, Reading, motion, progress, progress_readings
 from moonyard.tasks.referents import EXAMPLES, Referent
@@ -89,7 +90,8 @@ class PushV1(Task):
         distances = settings.min_distance, settings.max_distance
         self.yard = yard = lay_out(world, self.robot, radii, distances, settings.goal_margin, rng)
         x, y = yard.start
-        self.start, _ = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+        start, _ = steady_start(world, self.robot, x, y, rng.uniform(0, math.tau))
+        self.start = self._fixed_start_or(start)
 
         names = [f"{thing.kind}_{n}" for n, thing in enumerate(self.things)]
         names += [f"obstacle_{n}" for n in range(len(rocks))]

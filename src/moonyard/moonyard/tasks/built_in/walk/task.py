@@ -67,8 +67,10 @@ class Walk(Task):
         world, robot, rng = self.world, self.robot, seed.child("start").rng()
         size = min(world.size, AREA)
         centre = rng.uniform(-0.5, 0.5, 2) * (world.size - size)
+        if (fixed := world.settings.start) and abs(centre - (fixed.x, fixed.y)).max() > size / 2:
+            centre = np.clip((fixed.x, fixed.y), (size - world.size) / 2, (world.size - size) / 2)
         hazards = HazardMap.survey(world, robot, centre, size)
-        self.start = safe_pose_on(hazards, world, robot, rng, ())
+        self.start = self._fixed_start_or(safe_pose_on(hazards, world, robot, rng, ()))
         self._commands = CommandSource(
             robot, hazards, self.settings.standing, seed.child("commands").rng()
         )
@@ -154,6 +156,15 @@ class Walk(Task):
             heights[-1] / legs.ride_height,
         )
         return dict(zip(TERMS, (now.period * values).tolist(), strict=True))
+
+    def margins(self, history: Sequence[Moment]) -> dict[str, float]:
+        now = history[-1]
+        height = self._heights(now)[0][-1] / self.robot.legs.ride_height
+        return {
+            "tilt": 1 - now.body.pose.tilt / FALLEN_TILT,
+            "height": (height - FALLEN_HEIGHT) / (1 - FALLEN_HEIGHT),
+            "speed_error": 1 - self._sums[0] / (self.settings.tolerance * self.time_limit),
+        }
 
     def episode_metrics(self) -> dict[str, float]:
         names, time = ("speed_error", "turn_rate_error", "commanded_speed"), self.latest.time

@@ -1,0 +1,1 @@
+"""Searching for failures, shrinking each to a small case, and running such cases again."""

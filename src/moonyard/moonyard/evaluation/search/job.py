@@ -1,0 +1,186 @@
+"""The jobs behind `moonyard search` and `moonyard shrink`, from the first episode to the report."""
+
+import json
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from moonyard import storage
+from moonyard.errors import MoonyardError
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.reports.case_page import case_page
+from moonyard.evaluation.search import cases, features
+from moonyard.evaluation.search.cases import Case, Parameter
+from moonyard.evaluation.search.folder import CASES, SearchFolder
+from moonyard.evaluation.search.proposals import Point, Proposer
+from moonyard.evaluation.search.runner import other_engine, solvers, trial_pool
+from moonyard.evaluation.search.search import MAX_EPISODES, search
+from moonyard.evaluation.search.shrink import BUDGET, RERUNS, Shrinker
+from moonyard.evaluation.search.trials import MAP, NOTHING, Episode, Trial, TrialResult
+from moonyard.evaluation.worker import ERROR
+from moonyard.runtime.extras import require
+from moonyard.seed import Seed
+from moonyard.storage.folders import replace_file, replace_folder
+from moonyard.world.scenario import episode_text
+
+FORMAT, VERSION = "moonyard-failures", 1
+SUMMARY = "failures.json"
+
+Meter = Callable[[str, float], None]
+"""A progress callback. It takes a description and the fraction of a stage that is done."""
+
+
+def search_failures(
+    job: EvaluationJob, out: Path, episodes: int, seed: int, meter: Meter
+) -> dict[str, Any]:
+    """Search, shrink the first failure of each kind, and return the content of failures.json."""
+    if episodes > MAX_EPISODES:
+        raise MoonyardError(
+            f"--episodes: the limit is {MAX_EPISODES:,}. Use several --seed values."
+        )
+    proposer, solver = Proposer(job.core.scenario, job.core.robot, seed), solvers(job)[0]
+    if solver == NOTHING:
+        warnings.warn(
+            f"no expert or path search can check the worlds of {job.env} for {job.agent}, so some "
+            "failures may be unavoidable.",
+            stacklevel=1,
+        )
+    with _case_maker(job, out, seed, meter) as maker:
+        points, kinds = proposer.points, dict[str, list[Point]]()
+        for _ in search(proposer, maker.pool, maker.folder, episodes, solver):
+            found = sum(point.is_failure for point in points)
+            meter(f"Searching: {len(points):,} episodes, {found} failed", len(points) / episodes)
+        for point in (point for point in points if point.is_failure):
+            kinds.setdefault(point.result.outcome, []).append(point)
+        failures = [
+            maker.entry(maker.make(proposer.episode(group[0]), outcome))
+            | {"count": len(group), "first_episode": points.index(group[0]) + 1}
+            for outcome, group in sorted(kinds.items(), key=lambda pair: -len(pair[1]))
+        ]
+        unsolved = (one.result.outcome for one in points if one.result.is_solvable is False)
+        counts = {
+            "episodes": len(points),
+            "errors": sum(point.result.outcome == ERROR for point in points),
+            "unsolvable": dict(Counter(unsolved)),
+        }
+        return maker.finish(counts, failures)
+
+
+def shrink_failures(
+    job: EvaluationJob, out: Path, seeds: Sequence[int], meter: Meter
+) -> dict[str, Any]:
+    """Shrink the episodes of some seeds. The summary lists all the cases in the folder."""
+    trees = {seed: job.core.scenario.document.draw(Seed(seed))[0] for seed in seeds}
+    with _case_maker(job, out, None, meter) as maker:
+        try:
+            for seed, tree in trees.items():
+                maker.make(Episode(seed, tree))
+        finally:
+            found = cases.find_cases(maker.folder.path / CASES)
+            summary = maker.finish({}, list(map(maker.entry, found)))
+        return summary
+
+
+@contextmanager
+def _case_maker(
+    job: EvaluationJob, out: Path, seed: int | None, meter: Meter
+) -> Iterator["CaseMaker"]:
+    if job.stack:
+        require("rosbags", "datasets", "the bag of a failure")
+    with ExitStack() as resources:
+        folder = resources.enter_context(closing(SearchFolder(out, job, seed)))
+        yield CaseMaker(job, folder, resources, meter)
+
+
+class CaseMaker:
+    def __init__(
+        self, job: EvaluationJob, folder: SearchFolder, resources: ExitStack, meter: Meter
+    ) -> None:
+        self._job, self.folder, self._meter = job, folder, meter
+        self._plain, self._other = features.plain_values(job.core.scenario), other_engine(job)
+        self.pool = resources.enter_context(trial_pool(job))
+        self._other_pool = resources.enter_context(trial_pool(job, self._other))
+
+    def make(self, original: Episode, outcome: str = "") -> Path:
+        """Shrink a failure, write its case unless that exists, and return the case's folder."""
+        job, seed = self._job, original.seed
+
+        def report(episodes: int) -> None:
+            name = outcome or f"seed {seed}"
+            self._meter(f"Shrinking {name}: {episodes} episodes", episodes / BUDGET)
+
+        shrinker = Shrinker(self.pool, self.folder, job.core.robot, self._plain, report)
+        has_failed = shrinker.begin(original, solvers(job), outcome)
+        if not (has_failed or outcome):
+            first = shrinker.result
+            ending = first.reason or f"it succeeded {RERUNS} times. Give the evaluation's options."
+            raise MoonyardError(f"seed {seed}: has no failure to shrink: {ending}")
+        outcome = outcome or shrinker.result.outcome
+        path = self.folder.path / CASES / cases.case_name(outcome, seed)
+        if not path.exists():
+            if has_failed:
+                shrinker.shrink()
+            case, files = self._confirmed(shrinker, original, outcome)
+            for name, episode in (cases.SCENARIO, shrinker.episode), (cases.ORIGINAL, original):
+                tree = episode.tree | {"description": f"Seed {seed} ends with {outcome}"}
+                command = job.replay_command(seed, name)
+                files[name] = episode_text(tree, f"In this folder, run: {command}").encode()
+            replace_folder(path, files | {cases.MANIFEST: case.to_bytes()})
+        return path
+
+    def _confirmed(
+        self, shrinker: Shrinker, original: Episode, outcome: str
+    ) -> tuple[Case, dict[str, bytes]]:
+        """Rerun a shrunk episode on both engines, and return its case and its pictures and bag."""
+        job, episode, last = self._job, shrinker.episode, shrinker.result
+        self._meter(f"Rerunning {outcome}", shrinker.episodes / BUDGET)
+        trials = [Trial([original], keeps_files=True), Trial([episode], keeps_files=True)]
+        trials += [Trial([episode]) for _ in range(RERUNS - 1)]
+        results = {id(trial): result for trial, result in self.pool.run(trials)}
+        before, *reruns = (results[id(trial)] for trial in trials)
+        elsewhere: dict[str, TrialResult] = {}
+        if self._other:
+            ((_, elsewhere[self._other]),) = self._other_pool.run([Trial([episode])])
+        unusual = features.unusual(episode.tree, self._plain)
+        case = Case(
+            env=job.env,
+            seed=episode.seed,
+            outcome=outcome,
+            reason=last.reason,
+            seconds=last.seconds,
+            agent=job.agent,
+            robot=str(job.robot),
+            engine=str(job.engine),
+            label="reproducible" if all(one.outcome == outcome for one in reruns) else "flaky",
+            reruns=[one.outcome for one in reruns],
+            other_engine={name: one.outcome for name, one in elsewhere.items()},
+            solved_by=shrinker.solver if last.is_solvable and shrinker.solver != NOTHING else None,
+            objects=list(features.describe_things(episode, last.track[-1])) if last.track else [],
+            layers=features.landforms(episode.tree),
+            parameters={
+                key: Parameter(value=features.get(episode.tree, key), usual=self._plain[key])
+                for key in unusual
+            },
+            episodes=shrinker.episodes + len(trials) + len(elsewhere),
+            is_cut_short=shrinker.is_cut_short,
+        )
+        maps = {cases.ORIGINAL_MAP: before.files[MAP]} if MAP in before.files else {}
+        return case, reruns[0].files | maps
+
+    def entry(self, path: Path) -> dict[str, Any]:
+        """Return a case's entry in the summary."""
+        case, scenario = Case.load(path), str(path.absolute() / cases.SCENARIO)
+        replay = self._job.replay_command(case.seed, str(path / cases.SCENARIO))
+        own = {"case": path.name, "scenario": scenario, "replay": replay}
+        return case.model_dump(exclude={"env", "agent", "robot", "engine"}) | own
+
+    def finish(self, counts: dict[str, Any], failures: list[dict[str, Any]]) -> dict[str, Any]:
+        job, path = self._job, self.folder.path
+        setting = {name: getattr(job, name) for name in ("env", "agent", "engine", "robot")}
+        summary = storage.stamp(FORMAT, VERSION) | setting | counts | {"failures": failures}
+        replace_file(path / SUMMARY, json.dumps(summary, indent=2).encode())
+        replace_file(path / "report.html", case_page(summary, path, CASES))
+        return summary
