@@ -90,7 +90,7 @@ MEMBERS = {
     "state.Pose": "position orientation rotation heading tilt transform inverse",
     "tasks.Task": "Settings world robot settings start goal set_up readings measure track judge shaping "
     "episode_ground marked_zones episode_metrics critic_readings measure_critic grids "
-    "may_touch goal_moves needs pose_on_ground safe_pose "
+    "margins start_or goal_or may_touch goal_moves needs pose_on_ground safe_pose "
     "reachable_point height_scan add_props",
     "tasks.suites.Suite": "scenario seeds",
     "robots.Robot": "controls joint_names link_pose",

@@ -65,6 +65,7 @@ ONLY_PARSED = {
     r"--scenario site\.yaml|inspect site\.yaml": "it needs a real model; test_sky.py has a made-up one",
     r"--agent teleop": "it waits for keys",
     r"--view\b": "it waits for a browser; test_live_view.py has one",
+    r"^moonyard (search|shrink)|--suite out/": "it plays many episodes; test_search.py runs it",
     r"--ray ": "it needs a cluster; test_ray.py has one",
     r"--agent examples\.vision": "it downloads a large model",
     r"^moonyard distill|--agent (out/)?student": "it downloads a model; test_distill.py runs it",

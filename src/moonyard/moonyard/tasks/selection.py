@@ -72,7 +72,8 @@ def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 
         )
     step = min(settings.physics.step, task.max_physics_step, robot.max_physics_step)
     check_rates(robot, settings, step)
-    if robots > 1 and settings.start:
-        raise MoonyardError(f"start: is one place, and there are {robots} robots. Remove it.")
+    if robots > 1 and (settings.start or settings.goal):
+        key = "start" if settings.start else "goal"
+        raise MoonyardError(f"{key}: is one place, and there are {robots} robots. Remove it.")
     if robots > 1 and not task.shared:
         raise MoonyardError(f"robots: {task.__name__} is for one robot in a world, not {robots}.")

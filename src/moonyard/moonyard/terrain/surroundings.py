@@ -13,6 +13,7 @@ from scipy import ndimage
 
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
+from moonyard.terrain.catalogues.crater_stamp import stamp
 from moonyard.terrain.catalogues.craters import CRATER, SAMPLES_PER_BOWL
 from moonyard.terrain.catalogues.rocks import ROCK, place_on_ground
 from moonyard.terrain.dem.site_heights import SiteHeights
@@ -90,6 +91,9 @@ class Landscape:
             }
         )
         heights, _ = coarse.natural_heights(lattice, self.seed)
+        if terrain.add:
+            listed = terrain.add.crater_rows(terrain.grid.origin, lattice)
+            stamp(heights, lattice, listed[listed["diameter"] >= SAMPLES_PER_BOWL * grid.spacing])
         if terrain.is_streamed and self.reads_files:  # Elsewhere, they end at the world's edge.
             terrain.lay_custom(heights, lattice, self.seed, self.difficulty)
         if (shift := origin - lattice.origin).any():

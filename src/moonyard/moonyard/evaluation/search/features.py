@@ -1,6 +1,7 @@
 """The parts of an episode's scenario that shrinking can take away, and their descriptions."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from moonyard.config import Document
+from moonyard.config.distributions import Distribution
 from moonyard.evaluation.search.trials import Episode, Tree
 from moonyard.terrain.catalogues.edits import MAX_LISTED, Crater, Rock
 from moonyard.terrain.catalogues.rock_shapes import MODULE
@@ -18,6 +20,10 @@ from moonyard.world.settings import Settings
 LANDFORMS = ("dem", "slope", "relief", "channels", "dunes", "ripples", "outpost")
 FLAWS = ("fault", "sensing", "delay")
 """The sections whose plain values are their defaults, which are no fault, noise or delay."""
+EDITED = re.compile(
+    rf"(start|goal|terrain\.(add|remove)|props\.\w+\.(count|omit))(\..*)?|{'|'.join(FLAWS)}"
+)
+STRUCTURE = re.compile(r"(terrain|props|soil)\b")
 KINDS: dict[str, Any] = {"rocks": Rock, "craters": Crater}
 EVERYWHERE = {"x": 0, "y": 0, "radius": 1e6}
 ABSENT = object()
@@ -56,13 +62,30 @@ def rounded(value: Any, digits: int) -> Any:
     return float(f"{value:.{digits}g}") if isinstance(value, float) else value
 
 
+def value_at(distribution: Distribution, share: float) -> Any:
+    """Return a quantile, with no more decimals than a hundred-thousandth of the range needs."""
+    value = distribution.quantile(share)
+    if distribution.kind == "choice" or not isinstance(value, float):
+        return value
+    low, high = distribution.ends()
+    scale = value if distribution.kind == "log_uniform" else high - low
+    return round(value, 5 - math.floor(math.log10(scale))) + 0.0 if scale else value
+
+
 def plain_values(scenario: Scenario) -> dict[str, Any]:
-    """Return the middle value of each distribution, and the default of each key in FLAWS."""
+    """Return the middle value of each parameter, and the default of each key in FLAWS.
+
+    A distribution of what shrinking edits in other ways, such as a count of props, is left out.
+    """
+
+    def is_edited(key: str, distribution: Distribution) -> bool:
+        has_groups = any(one is None or isinstance(one, dict) for one in distribution.values)
+        return bool(EDITED.fullmatch(key) or (has_groups and STRUCTURE.match(key)))
+
     ranges = scenario.document.distributions().items()
-    middles = {key: rounded(one.quantile(0.5), 6) for key, one in ranges}
+    middles = {key: value_at(one, 0.5) for key, one in ranges if not is_edited(key, one)}
     defaults = Settings().conditions().items()
-    flawless = {key: value for key, value in defaults if key.partition(".")[0] in FLAWS}
-    return {k: v for k, v in middles.items() if k not in FLAWS} | flawless
+    return middles | {key: value for key, value in defaults if key.partition(".")[0] in FLAWS}
 
 
 def unusual(tree: Tree, plain: Mapping[str, Any]) -> list[str]:

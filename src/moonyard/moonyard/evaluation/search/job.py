@@ -19,7 +19,17 @@ from moonyard.evaluation.search.proposals import Point, Proposer
 from moonyard.evaluation.search.runner import other_engine, solvers, trial_pool
 from moonyard.evaluation.search.search import MAX_EPISODES, search
 from moonyard.evaluation.search.shrink import BUDGET, RERUNS, Shrinker
-from moonyard.evaluation.search.trials import MAP, NOTHING, Episode, Trial, TrialResult
+from moonyard.evaluation.search.trials import (
+    BAG,
+    CLIP,
+    EXPERT,
+    MAP,
+    NOTHING,
+    PATH,
+    Episode,
+    Trial,
+    TrialResult,
+)
 from moonyard.evaluation.worker import ERROR
 from moonyard.runtime.extras import require
 from moonyard.seed import Seed
@@ -42,12 +52,6 @@ def search_failures(
             f"--episodes: the limit is {MAX_EPISODES:,}. Use several --seed values."
         )
     proposer, solver = Proposer(job.core.scenario, job.core.robot, seed), solvers(job)[0]
-    if solver == NOTHING:
-        warnings.warn(
-            f"no expert or path search can check the worlds of {job.env} for {job.agent}, so some "
-            "failures may be unavoidable.",
-            stacklevel=1,
-        )
     with _case_maker(job, out, seed, meter) as maker:
         points, kinds = proposer.points, dict[str, list[Point]]()
         for _ in search(proposer, maker.pool, maker.folder, episodes, solver):
@@ -60,6 +64,12 @@ def search_failures(
             | {"count": len(group), "first_episode": points.index(group[0]) + 1}
             for outcome, group in sorted(kinds.items(), key=lambda pair: -len(pair[1]))
         ]
+        if any(point.result.solver == NOTHING for point in points):
+            warnings.warn(
+                f"no expert or path search can check the worlds of {job.env} for {job.agent}, so "
+                "some failures may be unavoidable.",
+                stacklevel=1,
+            )
         unsolved = (one.result.outcome for one in points if one.result.is_solvable is False)
         counts = {
             "episodes": len(points),
@@ -114,10 +124,12 @@ class CaseMaker:
 
         shrinker = Shrinker(self.pool, self.folder, job.core.robot, self._plain, report)
         has_failed = shrinker.begin(original, solvers(job), outcome)
+        _checked(shrinker.result, seed)
         if not (has_failed or outcome):
-            first = shrinker.result
-            ending = first.reason or f"it succeeded {RERUNS} times. Give the evaluation's options."
-            raise MoonyardError(f"seed {seed}: has no failure to shrink: {ending}")
+            raise MoonyardError(
+                f"seed {seed}: has no failure to shrink, since it succeeded {RERUNS} times. Give "
+                "the same options as to the evaluation."
+            )
         outcome = outcome or shrinker.result.outcome
         path = self.folder.path / CASES / cases.case_name(outcome, seed)
         if not path.exists():
@@ -126,8 +138,8 @@ class CaseMaker:
             case, files = self._confirmed(shrinker, original, outcome)
             for name, episode in (cases.SCENARIO, shrinker.episode), (cases.ORIGINAL, original):
                 tree = episode.tree | {"description": f"Seed {seed} ends with {outcome}"}
-                command = job.replay_command(seed, name)
-                files[name] = episode_text(tree, f"In this folder, run: {command}").encode()
+                command = job.replay_command(seed, "THIS_FILE")
+                files[name] = episode_text(tree, f"To replay it: {command}").encode()
             replace_folder(path, files | {cases.MANIFEST: case.to_bytes()})
         return path
 
@@ -137,10 +149,12 @@ class CaseMaker:
         """Rerun a shrunk episode on both engines, and return its case and its pictures and bag."""
         job, episode, last = self._job, shrinker.episode, shrinker.result
         self._meter(f"Rerunning {outcome}", shrinker.episodes / BUDGET)
-        trials = [Trial([original], keeps_files=True), Trial([episode], keeps_files=True)]
-        trials += [Trial([episode]) for _ in range(RERUNS - 1)]
-        results = {id(trial): result for trial, result in self.pool.run(trials)}
-        before, *reruns = (results[id(trial)] for trial in trials)
+        maps = self._played(Trial([original], only=outcome, files=[MAP])).files
+        files, reruns = dict[str, bytes](), []
+        for _ in range(RERUNS):
+            wanted = () if files else (MAP, CLIP, BAG)
+            reruns.append(self._played(Trial([episode], only=outcome, files=wanted)))
+            files = files or reruns[-1].files
         elsewhere: dict[str, TrialResult] = {}
         if self._other:
             ((_, elsewhere[self._other]),) = self._other_pool.run([Trial([episode])])
@@ -157,18 +171,21 @@ class CaseMaker:
             label="reproducible" if all(one.outcome == outcome for one in reruns) else "flaky",
             reruns=[one.outcome for one in reruns],
             other_engine={name: one.outcome for name, one in elsewhere.items()},
-            solved_by=shrinker.solver if last.is_solvable and shrinker.solver != NOTHING else None,
+            solved_by=last.solver if last.solver in (EXPERT, PATH) else None,
             objects=list(features.describe_things(episode, last.track[-1])) if last.track else [],
             layers=features.landforms(episode.tree),
             parameters={
                 key: Parameter(value=features.get(episode.tree, key), usual=self._plain[key])
                 for key in unusual
             },
-            episodes=shrinker.episodes + len(trials) + len(elsewhere),
+            episodes=shrinker.episodes + 1 + RERUNS + len(elsewhere),
             is_cut_short=shrinker.is_cut_short,
         )
-        maps = {cases.ORIGINAL_MAP: before.files[MAP]} if MAP in before.files else {}
-        return case, reruns[0].files | maps
+        return case, files | ({cases.ORIGINAL_MAP: maps[MAP]} if maps else {})
+
+    def _played(self, trial: Trial) -> TrialResult:
+        ((_, result),) = self.pool.run([trial])
+        return _checked(result, trial.candidates[0].seed)
 
     def entry(self, path: Path) -> dict[str, Any]:
         """Return a case's entry in the summary."""
@@ -184,3 +201,10 @@ class CaseMaker:
         replace_file(path / SUMMARY, json.dumps(summary, indent=2).encode())
         replace_file(path / "report.html", case_page(summary, path, CASES))
         return summary
+
+
+def _checked(result: TrialResult, seed: int) -> TrialResult:
+    """Raise MoonyardError if an episode was lost, so that no case rests on an error."""
+    if result.outcome == ERROR:
+        raise MoonyardError(f"seed {seed} could not be played: {result.reason}")
+    return result

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.evaluation.search.features import rounded
+from moonyard.evaluation.search.features import value_at
 from moonyard.evaluation.search.trials import Episode, Trial, TrialResult
 from moonyard.evaluation.site import roams
 from moonyard.robots import Robot
@@ -85,8 +85,7 @@ class Proposer:
         self._tries[point.parent] += is_resumed
 
     def episode(self, point: Point) -> Episode:
-        values = {k: one.quantile(share(point.coordinates[k])) for k, one in self._ranges.items()}
-        values = {key: rounded(value, 6) for key, value in values.items()}
+        values = {k: value_at(one, share(point.coordinates[k])) for k, one in self._ranges.items()}
         return Episode(point.seed, self._document.filled(values) | point.fixed)
 
     def ask(self, number: int) -> tuple[list[Point], Trial]:

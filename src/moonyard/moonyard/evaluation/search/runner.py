@@ -34,11 +34,8 @@ def trial_pool(job: EvaluationJob, engine: str | None = None) -> Iterator[Worker
 
 
 def solvers(job: EvaluationJob) -> list[str]:
-    """Return the checks of whether a world can be solved that suit a job, the strictest first."""
-    core = job.core
-    has_expert = core.spec.expert is not None and job.agent != "expert"
-    has_map = core.robot.is_mobile and core.scenario.resolve(0)[0].terrain.surface
-    return [*[EXPERT] * has_expert, *[PATH] * has_map, NOTHING]
+    """Return the checks of whether a world can be solved for a job, the strictest first."""
+    return [PATH, NOTHING] if job.agent == "expert" else [EXPERT, PATH, NOTHING]
 
 
 def other_engine(job: EvaluationJob) -> str | None:

@@ -20,7 +20,7 @@ from moonyard.runtime.workers.executor import WorkerPool
 BUDGET = 300
 """The most episodes for one case, with the expert's."""
 RERUNS = 5
-RESERVED = RERUNS + 4
+RESERVED = RERUNS + 2
 """The episodes that are kept for the reruns, the other engine and the pictures."""
 APPROACHES = (3, 6, 12)
 """The distances from the failure at which a start or a goal is tried, in units of the robot's radius."""
@@ -76,7 +76,10 @@ class Shrinker:
 
     def shrink(self) -> None:
         """Replace `episode` and `result` with the simplest that are found."""
-        steps = (
+        seed, tree = self.episode
+        flawless = (k for k, one in self._plain.items() if get(tree, k) == one)
+        self.episode = Episode(seed, self._with_plain(tree, flawless))  # It is only shorter.
+        steps: Any = (
             (features.things, features.without_things),
             (features.landforms, features.without_landforms),
             (partial(features.unusual, plain=self._plain), self._with_plain),
@@ -84,9 +87,9 @@ class Shrinker:
         # A failure that only just happens is lost by any change, so what is left after the first
         # pass may not matter. The second one also tries each change from slightly other starts.
         for shifts in (NO_SHIFT,), SHIFTS:
-            before = None
-            while before != self.episode.tree and not self.is_cut_short:
-                before = self.episode.tree
+            earlier: list[Tree] = []
+            while self.episode.tree not in earlier and not self.is_cut_short:
+                earlier.append(self.episode.tree)
                 self._fix_start_and_goal()
                 self._move_start()
                 self._move_goal()

@@ -31,7 +31,7 @@ Tree = dict[str, Any]
 
 EXPERT, PATH, NOTHING = "expert", "path search", "nothing"
 """The ways to check that a world can be solved. With the last, every world passes."""
-MAP, CLIP = "map.jpg", "clip.webp"
+MAP, CLIP, BAG = "map.jpg", "clip.webp", "bag"
 
 
 class Episode(NamedTuple):
@@ -42,14 +42,16 @@ class Episode(NamedTuple):
 @dataclass(frozen=True)
 class Trial:
     candidates: Sequence[Episode]
-    """One of these is played. Among several, those without a safe path are passed over."""
+    """One of these is played."""
     weights: dict[str, float] = field(default_factory=dict)
-    """How much each value of `site_of` counts in favour of a candidate. Without any, the first wins."""
+    """How much each value of `site_of` counts in favour of a candidate. Without any, the first
+    candidate that has a safe path is played."""
     solver: str = NOTHING
     """What must solve the world if the episode fails."""
     only: str = ""
-    """If it is set, the solver runs only after this outcome."""
-    keeps_files: bool = False
+    """If it is set, no other outcome gets the solver or the files."""
+    files: Sequence[str] = ()
+    """Which of MAP, CLIP and BAG to make of a failure."""
 
 
 @dataclass
@@ -68,6 +70,7 @@ class TrialResult:
     """For a failure: the robot's x and y in metres and its heading in degrees, from start to end."""
     is_solvable: bool | None = None
     """Whether the solver succeeded, if it was asked."""
+    solver: str = ""
     episodes: int = 1
     """The number of episodes that were simulated, with the expert's."""
     files: dict[str, bytes] = field(default_factory=dict)
@@ -115,17 +118,18 @@ class TrialWorker:
     def _choose(self, trial: Trial) -> int:
         """Return the best candidate's index, or raise MoonyardError if none can be set up."""
         sites, core = {}, self._env.core
-        failure = MoonyardError("no candidate has a safe path from its start to its goal.")
+        failure = MoonyardError("there is no episode to play.")
         for index, (seed, tree) in enumerate(trial.candidates):
             try:
                 task = first_task(World.draw(self._scenario(tree), seed), core.robot, core.task)
             except MoonyardError as error:
                 failure = error
                 continue
-            if len(trial.candidates) == 1 or "start" not in tree or has_path(task):
-                if not trial.weights:
-                    return index
-                sites[index] = [site_of(task).get(name, 0.0) for name in trial.weights]
+            if trial.weights:
+                site = site_of(task)
+                sites[index] = [site.get(name, 0.0) for name in trial.weights]
+            elif index == len(trial.candidates) - 1 or has_path(task):
+                return index
         if not sites:
             raise failure
         values = np.array(list(sites.values()))
@@ -152,24 +156,32 @@ class TrialWorker:
         if result.has_failed:
             stride = math.ceil(len(track) / MAX_TRACK)
             result.track = np.round([*track[:-1:stride], track[-1]], 3).tolist()
-        if trial.keeps_files:
-            result.files = self._files(rollout)
         if result.has_failed and trial.only in ("", result.outcome):
-            result.episodes += trial.solver == EXPERT
-            result.is_solvable = (
-                self._expert_succeeds(episode.seed)
-                if trial.solver == EXPERT
-                else trial.solver == NOTHING or has_path(task)
-            )
+            result.files = self._files(rollout, trial.files)
+            result.solver, result.is_solvable = self._solved(trial.solver, task, episode.seed)
+            result.episodes += result.solver == EXPERT
         return result
 
-    def _files(self, rollout: Rollout) -> dict[str, bytes]:
-        env = self._env
-        files = {CLIP: clip(env.robot_episode)}
-        if env.world.settings.terrain.surface and roams(env.robot):
-            score = score_of(rollout, env.robot_episode.task)
-            files[MAP] = track_map(env.world, env.robot, score)
-        return files | (self._stack.files() if self._stack else {})
+    def _files(self, rollout: Rollout, names: Sequence[str]) -> dict[str, bytes]:
+        env, files = self._env, {}
+        if CLIP in names:
+            files[CLIP] = clip(env.robot_episode)
+        if MAP in names and env.world.settings.terrain.surface and roams(env.robot):
+            files[MAP] = track_map(env.world, env.robot, score_of(rollout, env.robot_episode.task))
+        return files | (self._stack.files() if self._stack and BAG in names else {})
+
+    def _solved(self, solver: str, task: Task, seed: int) -> tuple[str, bool]:
+        """Return the solver, or the next that suits the task, and whether it solves the world."""
+        if solver == EXPERT and self._env.core.spec.expert:
+            try:
+                return EXPERT, self._expert_succeeds(seed)
+            except EngineError:
+                raise
+            except MoonyardError:
+                pass  # The expert refuses this robot.
+        if solver != NOTHING and (is_found := has_path(task)) is not None:
+            return PATH, is_found
+        return NOTHING, True
 
     def _expert_succeeds(self, seed: int) -> bool:
         """Play the expert without observations, which it does not read and which may be slow."""
@@ -183,11 +195,11 @@ class TrialWorker:
         return episode.outcome == "success"
 
 
-def has_path(task: Task) -> bool:
-    """Return whether a safe path leads to the goal. For a task without one, the start must be safe."""
-    start, goal = task.start.position, task.start_and_goal.get("goal")
+def has_path(task: Task) -> bool | None:
+    """Return whether a safe path leads to the goal, or None if the task is not to drive to one."""
     if task.shortest_path is not None:
         return True
-    end = (goal["x"], goal["y"]) if goal else start
-    hazards, length = route_between(task.world, task.robot, start, end)
-    return length is not None and bool(hazards.free[hazards.index(start)])
+    if not (task.robot.is_mobile and (goal := task.start_and_goal.get("goal"))):
+        return None
+    ends = task.start.position, (goal["x"], goal["y"])
+    return route_between(task.world, task.robot, *ends)[1] is not None

@@ -70,14 +70,13 @@ class Fly(Task):
         roomy = self.site_criteria.with_margin(ROOM)
         for _ in range(ATTEMPTS):  # until no foot is on a stone, from which it would slip
             home = roomy.require(world, rng, max(world.central.size / 2 - MARGIN, 0))
-            x, y, heading = self.start_or(home[0], home[1], rng.uniform(-math.pi, math.pi))
-            home = np.array([x, y, world.height_at(x, y)])
-            pose = self.site_criteria.standing(world, home, heading)
-            lift = round(DROP - clearance(world, self.robot, pose), 6)
-            self.start = Pose(home + np.array([0, 0, lift]), pose.orientation)
+            self._stand(home, heading := rng.uniform(-math.pi, math.pi))
             x, y, z = self.start.transform(self.robot.hull).T
             if (z - world.height_at(x, y)).min() < 2 * DROP:
                 break
+        x, y, heading = self.start_or(home[0], home[1], heading)
+        if world.settings.start:
+            self._stand(home := np.array([x, y, world.height_at(x, y)]), heading)
         self._passed: list[float] = []
         """The time at which each waypoint was passed."""
         for _ in range(ATTEMPTS):
@@ -101,6 +100,11 @@ class Fly(Task):
     @property
     def time_limit(self) -> float:
         return self.settings.time_limit * self.settings.waypoints
+
+    def _stand(self, place: np.ndarray, heading: float) -> None:
+        pose = self.site_criteria.standing(self.world, place, heading)
+        lift = round(DROP - clearance(self.world, self.robot, pose), 6)
+        self.start = Pose(place + np.array([0, 0, lift]), pose.orientation)
 
     def _draw_route(self, home: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         places = [home[:2]]
