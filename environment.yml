@@ -40,6 +40,7 @@ dependencies:
       - onnx==1.24.0
       - onnxruntime==1.32.0
       - opensimplex==0.4.5.1
+      - optuna==5.1.0
       - pillow==13.0.0
       - pettingzoo==1.28.0
       - platformdirs==4.16.0
@@ -54,6 +55,7 @@ dependencies:
       - rich==14.3.4 # viser needs one before 15
       - rosbags==0.11.9
       - sb3-contrib==2.9.2
+      - sentencepiece==0.2.3
       - stable-baselines3==2.9.2
       - tensorboard==2.20.0 # later ones need a newer protobuf than Gazebo's
       - timm==1.0.32

@@ -28,8 +28,9 @@ from moonyard.evaluation.search.trials import EXPERT, Episode, Trial, TrialResul
 from moonyard.seed import Seed
 
 PLANTED = Path(__file__).parent.absolute() / "planted"
-MOST_SEARCHED, RANDOM = 300, 1000
-"""The most episodes of a search, and the first seed of the random ones."""
+MOST_SEARCHED = 300
+RANDOM, SEARCH = 1000, 11
+"""The first seeds. The drivers and the search were tuned on lower ones."""
 
 
 def rocks(shrinker: Shrinker) -> list[tuple[float, float]]:
@@ -129,7 +130,7 @@ def main(
             random = remembered(folder / "random.json", sample, job, pool)
             runs = [
                 remembered(folder / f"{seed}.json", find, job, pool, seed, folder / str(seed))
-                for seed in range(1, seeds + 1)
+                for seed in range(SEARCH, SEARCH + seeds)
             ]
         if runs:
             print(f"| `{name}` | {' | '.join(cells(random, runs))} |", flush=True)

@@ -32,9 +32,13 @@ RANDOM_START = 8
 """The number of episodes before the optimizer's model is used, and before any is refined."""
 NEAR = 0.5
 """An episode is refined while its margin is under this many standard deviations of that margin."""
-SHIFT, TURN, REDRAWN = 0.08, 5.0, 0.2
-"""When an episode is refined: the deviations of a shift in m and a turn in degrees, and the chance
-that a condition is drawn anew."""
+MODELLED, REDRAWN = 0.5, 0.2
+"""The share of the exploring episodes that follow the optimizer's model, and the chance that a value
+of it or of a refined episode is drawn anew. Without these, the search stays in one corner."""
+SHIFT, TURN = 0.08, 5.0
+"""The deviations of a refined start's shift in m, and of its turn in degrees."""
+LEAST_WEIGHT = 0.3
+"""Harder ground is always preferred by at least this much."""
 MAX_MODELLED = 500
 """The optimizer is told of this many of the latest episodes, which keeps its cost bounded."""
 SEEDS = 10**9
@@ -98,7 +102,7 @@ class Proposer:
         coordinates = self._suggested(rng)
         seeds = rng.integers(SEEDS, size=WORLDS if self._site else 1).tolist()
         points = [Point(number, coordinates, seed=seed) for seed in seeds]
-        weights = {name: share(coordinates[key]) for key, name in self._site.items()}
+        weights = {name: max(share(coordinates[key]), LEAST_WEIGHT) for key, name in self._site.items()}
         return points, Trial(list(map(self.episode, points)), weights)
 
     def _scales(self) -> dict[str, tuple[float, float]]:
@@ -130,7 +134,7 @@ class Proposer:
             n_startup_trials=RANDOM_START, multivariate=True, seed=int(rng.integers(2**32))
         )
         study = optuna.create_study(sampler=sampler)
-        if scales:
+        if scales and rng.random() < MODELLED:
             odds = np.array([scale / max(mean, scale) for mean, scale in scales.values()]) ** 2
             name = list(scales)[rng.choice(len(odds), p=odds / odds.sum())]
             explored = [one for one in self.points if one.parent is None][-MAX_MODELLED:]
@@ -140,7 +144,8 @@ class Proposer:
                 )
                 for one in explored
             )
-        return dict(study.ask(self._space).params)
+        chosen = study.ask(self._space).params.items()
+        return {key: float(rng.random()) if rng.random() < REDRAWN else one for key, one in chosen}
 
     def _nearest_miss(self) -> Point | None:
         scales = self._scales()
