@@ -12,6 +12,7 @@ import os
 import statistics
 from collections.abc import Callable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -99,7 +100,8 @@ def main(
     def find(job: EvaluationJob, pool: Any, seed: int, path: Path) -> dict[str, Any]:
         proposer = Proposer(job.core.scenario, job.core.robot, seed)
         with closing(SearchFolder(path, job, seed)) as folder:
-            for point in search(proposer, pool, folder, MOST_SEARCHED, EXPERT):
+            points = chain(folder.points, search(proposer, pool, folder, MOST_SEARCHED, EXPERT))
+            for point in points:
                 if is_planted(episode := proposer.episode(point), point.result):
                     break
             else:
@@ -111,7 +113,7 @@ def main(
         tree = shrinker.episode.tree
         is_listed = not any(features.is_generated(tree, kind) for kind in features.KINDS)
         return {
-            "searched": len(proposer.points),
+            "searched": point.episode + 1,
             "is_refined": point.parent is not None,
             "objects": len(features.things(tree)) if is_listed else math.inf,
             "parameters": len(features.unusual(tree, plain)),

@@ -16,6 +16,8 @@ from moonyard.evaluation.search.trials import Episode, Tree, Trial, TrialResult
 from moonyard.evaluation.worker import ERROR
 from moonyard.robots import Robot
 from moonyard.runtime.workers.executor import WorkerPool
+from moonyard.tasks.ground.hazard_map import HazardMap
+from moonyard.tasks.ground.places import START_CLEARANCE
 
 BUDGET = 300
 """The most episodes for one case, with the expert's."""
@@ -124,7 +126,13 @@ class Shrinker:
         distances = [one for one in self._robot.radius * approaches if abs(line) > 1.5 * one]
         places = (complex(end + line / abs(line) * one) for one in distances)
         goals = ({"x": round(one.real, 2), "y": round(one.imag, 2)} for one in places)
-        self._adopt(self.episode.tree | {"goal": one} for one in goals)
+        self._adopt(self.episode.tree | {"goal": one} for one in goals if self._is_clear(**one))
+
+    def _is_clear(self, x: float, y: float) -> bool:
+        """Return whether a goal could be drawn there. One beside a hazard is a failure of its own."""
+        world, size = features.world_of(self.episode), 4 * (self._robot.radius + START_CLEARANCE)
+        hazards = HazardMap.survey(world, self._robot, (x, y), size)
+        return bool(hazards.clearance[hazards.index((x, y))] > START_CLEARANCE)
 
     def _list_things(self) -> None:
         """Replace each generated field by a list of its members near the track."""
