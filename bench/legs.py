@@ -39,7 +39,7 @@ def main(
 
     def drive(env: str, world: str, engine: str, share: float) -> str:
         options = "--robot", robot, "--scenario", world, "--engine", engine
-        folder, count = out / f"{env}-{world}-{engine}", round(share * episodes / 2)
+        folder, count = out / f"{env}-{world}-{engine}", round(share * episodes / 4)
         summary = evaluate(env, "expert", folder, count, *options)
         cells = str(summary["episodes"]), describe(summary), failures(summary)
         return f"| `{env}` | `{world}` | {engine} | {' | '.join(cells)} |"
