@@ -220,3 +220,9 @@ def test_a_listed_crater_is_on_the_coarse_map_of_a_streamed_world():
     coarse = landscape_of(world).heights(Grid(4000, 201), np.zeros(2))
     assert coarse[100, 130] == pytest.approx(world.height_at(600, 0), rel=0.02)
     assert coarse[100, 130] < -30
+
+
+def test_a_start_on_a_rock_gives_a_warning_with_its_place():
+    rocks = [{"x": x, "y": 1.3, "diameter": 0.5} for x in (2, -4)]
+    with pytest.warns(UserWarning, match=r"stands on a rock at \(-4.00, 1.30\)"):
+        navigate(PLACES | {"terrain.add.rocks": rocks})

@@ -12,6 +12,7 @@ from moonyard import storage
 from moonyard.errors import MoonyardError
 from moonyard.evaluation import summary
 from moonyard.evaluation.job import SCORE_FILE
+from moonyard.evaluation.search import regression
 from moonyard.evaluation.worker import ERROR
 
 FORMAT, VERSION = "moonyard-comparison", 1
@@ -39,6 +40,11 @@ def load_score(source: Path) -> Score:
     """Load an evaluation's folder, its score.json, or what `evaluate --json` printed."""
     path = source.expanduser().resolve()
     folder, name = (path, SCORE_FILE) if path.is_dir() else (path.parent, path.name)
+    if (folder / regression.MARKER).exists():
+        raise MoonyardError(
+            f"{source}: holds the results of cases, which are no sample to test. Compare two "
+            "evaluations of a suite."
+        )
     fields = storage.read_manifest(folder, summary.FORMAT, summary.VERSION, name)
     with storage.refusing(folder / name, "Run the evaluation again."):
         return Score.model_validate(fields)

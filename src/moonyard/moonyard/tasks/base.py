@@ -23,7 +23,7 @@ from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import margins, places, sites, surface
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
 from moonyard.tasks.needs import Need
-from moonyard.tasks.placement import Placement
+from moonyard.tasks.placement import Placement, warn_of_rocks_under
 from moonyard.tasks.readings import Reading, bounded
 from moonyard.tasks.referents import Referent
 from moonyard.tasks.settings import TaskSettings
@@ -134,6 +134,8 @@ class Task(ABC):
             x, y, *_ = self.goal if key == "goal" else self.start.position
             self._placement.forget_unless_at(key, x, y)
         self._placement.check(type(self).__name__)
+        if world.settings.start and world.settings.terrain.surface:
+            warn_of_rocks_under(world, robot, self.start)
 
     @classmethod
     def prepare_robot(cls, robot: Robot) -> Robot:

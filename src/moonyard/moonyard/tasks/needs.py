@@ -37,7 +37,10 @@ bucket = _part(Bucket)
 def drive(robot: Robot, settings: Settings) -> str | None:
     """Require a robot that takes a speed and a turn rate: on wheels, or with a walking policy."""
     if robot.has("legs") and not robot.is_driven:
-        return f"wheels or a walking policy, and {robot.source} has no `legs.policy`"
+        return (
+            f"wheels or a walking policy, and {robot.source} has no `legs.policy`, which "
+            "`moonyard train Walk-v0 --robot` makes"
+        )
     return None if robot.is_driven else wheels(robot, settings)
 
 

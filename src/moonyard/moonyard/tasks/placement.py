@@ -1,8 +1,13 @@
 """An episode's start and goal, which a task draws unless the scenario fixes them."""
 
 import math
+import warnings
 
 from moonyard.errors import MoonyardError
+from moonyard.pose import Pose
+from moonyard.robots import Robot
+from moonyard.tasks.ground.hazard_map import Obstacles
+from moonyard.tasks.ground.surface import check_outline
 from moonyard.world import World
 
 
@@ -48,3 +53,16 @@ class Placement:
                 f"{self._half:g}, or raise terrain.size."
             )
         return x, y
+
+
+def warn_of_rocks_under(world: World, robot: Robot, start: Pose) -> None:
+    """Warn if a start that the scenario has fixed is on a rock that the robot cannot cross."""
+    rocks = Obstacles(world, robot).near(start.position) if robot.is_mobile else ()
+    if len(rocks) and check_outline(start, robot.footprint, rocks)[1]:
+        x, y, _ = start.position
+        rock = rocks[(abs(rocks["x"] - x + 1j * (rocks["y"] - y)) - rocks["diameter"] / 2).argmin()]
+        warnings.warn(
+            f"start: the robot stands on a rock at ({rock['x']:.2f}, {rock['y']:.2f}). Move the "
+            "start, or add that place to terrain.remove.rocks.",
+            stacklevel=1,
+        )

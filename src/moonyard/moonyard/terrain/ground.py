@@ -253,7 +253,10 @@ class Terrain(Config):
             for index, one in enumerate(getattr(self.add, kind, ())):
                 reach = REACH / 2 * one.diameter if kind == "craters" else 0
                 if max(abs(one.x), abs(one.y)) > grid.size / 2 + reach:
-                    idle.append(f"add.{kind}.{index}: is outside the world, and is left out.")
+                    idle.append(
+                        f"add.{kind}.{index}: is outside the world, which ends {grid.size / 2:g} m "
+                        "from its centre, and is left out."
+                    )
             # An entry with a radius clears an area, which may well be empty in some worlds.
             circles = dict(enumerate(getattr(self.remove, kind, ())))
             if single := {k: v for k, v in circles.items() if "radius" not in v.model_fields_set}:

@@ -102,7 +102,9 @@ class Proposer:
         coordinates = self._suggested(rng)
         seeds = rng.integers(SEEDS, size=WORLDS if self._site else 1).tolist()
         points = [Point(number, coordinates, seed=seed) for seed in seeds]
-        weights = {name: max(share(coordinates[key]), LEAST_WEIGHT) for key, name in self._site.items()}
+        weights = {
+            name: max(share(coordinates[key]), LEAST_WEIGHT) for key, name in self._site.items()
+        }
         return points, Trial(list(map(self.episode, points)), weights)
 
     def _scales(self) -> dict[str, tuple[float, float]]:

@@ -71,7 +71,8 @@ def find_legs(model: Model) -> FoundLegs | None:
         Line("stiffness", stiffness, "N·m/rad, for gravity up to that of Mars."),
         Line("damping", float(f"{DAMPING * stiffness:.2g}"), "N·m per rad/s."),
         Line("stride_rate", rounded(1.33 / math.sqrt(length), 1), "Strides a second."),
-        Line("policy", None, "A run of `moonyard train Walk-v0`, with which it takes `cmd_vel`."),
+        Line("policy", None, "A run of `moonyard train Walk-v0`, relative to this file."),
+        Line("gravity", [1.5, 4], "The m/s² that the policy is trained for. These are Walk's own."),
     ]
     return FoundLegs([Line("legs", lines)], joints)
 

@@ -284,7 +284,7 @@ def _read_policy(name: str, report: Report) -> bytes:
     except storage.DAMAGE as error:
         report.refuse(
             "legs.policy",
-            f"{path} cannot be read ({error}). Leave this key out until `moonyard train Walk-v0` "
-            "has written a policy for the robot.",
+            f"{path} cannot be read ({error}). Give its path from the robot file's folder, or "
+            "leave this key out until `moonyard train Walk-v0` has written a policy for the robot.",
         )
         return b""
