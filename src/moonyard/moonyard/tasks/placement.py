@@ -57,7 +57,9 @@ class Placement:
 
 def warn_of_rocks_under(world: World, robot: Robot, start: Pose) -> None:
     """Warn if a start that the scenario has fixed is on a rock that the robot cannot cross."""
-    rocks = Obstacles(world, robot).near(start.position) if robot.is_mobile else ()
+    if not robot.is_mobile:
+        return
+    rocks = Obstacles(world, robot).near(start.position)
     if len(rocks) and check_outline(start, robot.footprint, rocks)[1]:
         x, y, _ = start.position
         rock = rocks[(abs(rocks["x"] - x + 1j * (rocks["y"] - y)) - rocks["diameter"] / 2).argmin()]
