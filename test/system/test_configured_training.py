@@ -223,6 +223,7 @@ def test_a_shipped_file_builds_a_network_for_its_task(name):
     arguments = TrainSettings(env=env, envs=2, config=config).env_arguments
     with closing(moonyard.make_sb3_env(env, 2, workers=1, **arguments)) as envs:
         encoder = recipe_of(envs, config).learner.policy.pi_features_extractor
+    encoder = encoder.encoder if config.network.symmetric else encoder
     assert len(encoder.grids) == {"mlp": 0, "walk": 0, "navigate_v1": 2}.get(name, 1)
 
 

@@ -117,7 +117,7 @@ def test_a_recording_or_an_encoder_that_will_not_do_is_refused(recording, tmp_pa
 def test_the_shipped_student_goes_where_the_words_say():
     for overrides, outcome in (({}, "success"), ({"task.misleading": True}, "wrong_landmark")):
         job = EvaluationJob("Push-v0", "student", engine="mujoco", overrides=overrides)
-        result = EvaluationWorker(job._env_factory, job._agent_factory).run(job.seeds[0])
+        result = EvaluationWorker(job.env_factory, job.agent_factory).run(job.seeds[0])
         assert result.notes["outcome"] == outcome
         assert result.notes["seconds"] > 5
 
@@ -172,6 +172,6 @@ def test_the_vision_language_example_pushes_to_what_its_judge_picks():
         assert referent(instruction) == ("red", "boulder")
         return (red > 2 * (green + blue)).mean()
 
-    agent = runpy.run_path(ROOT / "examples/vision_language_agent.py")["Agent"](judge)
+    agent = runpy.run_path(str(ROOT / "examples/vision_language_agent.py"))["Agent"](judge)
     with gymnasium.make("moonyard/Push-v0", engine="mujoco", **agent.senses) as env:
         assert play(env, agent, 0).outcome == "success"

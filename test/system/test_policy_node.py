@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 import torch
-from geometry_msgs.msg import Twist
+from geometry_msgs.msg import Twist, Wrench
 from moonyard_interfaces.msg import PhysicsParameters
 
 import moonyard
@@ -87,10 +87,17 @@ def driven(client, namespace, task, policy, robot=None):
     own = Instance(namespace, **options, **({"robot": str(robot)} if robot else {}))
     with closing(own), subprocess.Popen(command) as node:
         try:
-            topic = f"{namespace}/robot/observation"
-            client.until(lambda: client.node.count_subscribers(topic))
-            client.until(lambda: client.node.count_publishers(topic))
-            client.idle(1)
+            kind, topic = (Wrench, "cmd_wrench") if task == "landing" else (Twist, "cmd_vel")
+            answers = client.listen(kind, f"{namespace}/robot/{topic}")
+
+            def is_answered():
+                """The client can discover both nodes before they have discovered each other."""
+                client.reset(namespace, seed=4)
+                client.idle(1)
+                return answers
+
+            client.until(lambda: client.node.count_subscribers(f"{namespace}/robot/observation"))
+            client.until(is_answered)
             yield
         finally:
             node.terminate()
