@@ -1,5 +1,6 @@
 """The same work on a two-node cluster gives the same results, even when a node is lost."""
 
+import json
 import os
 import secrets
 import subprocess
@@ -166,3 +167,12 @@ def test_training_gives_a_local_runs_policy_and_outlasts_a_lost_node(cluster, si
             cluster.lose_a_node()
 
     assert policy("there", 256, lose_a_node, ray=cluster.address) != pytest.approx(here, abs=1e-5)
+
+
+def test_a_search_of_a_site_leaves_a_rock_without_the_elevation_model(cluster, site, tmp_path):
+    words = "search", "Navigate-v0", "--agent", "straight", "--engine", "mujoco", "--workers", 1
+    words += "--scenario", site, "--set", "terrain.rocks.density=4", "--episodes", 2
+    result = cli(*words, "--ray", cluster.address, "--out", tmp_path / "out")
+    assert result.returncode == 0, result.stderr
+    (case,) = json.loads((tmp_path / "out/failures.json").read_text())["failures"]
+    assert (case["outcome"], len(case["objects"]), case["layers"]) == ("collision", 1, [])
