@@ -9,6 +9,8 @@ import pytest
 import yaml
 from PIL import Image
 
+from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.search.job import search_failures
 from support.processes import ROOT, cli
 
 BALANCE = """
@@ -110,6 +112,20 @@ def test_a_folder_of_another_search_is_refused(searched):
     result = search(searched[0], "--seed", 1)
     assert result.returncode == 1
     assert "another seed" in result.stderr
+
+
+def test_a_search_that_is_stopped_while_it_shrinks_has_a_report(tmp_path):
+    def meter(stage, done):
+        if stage.startswith("Shrinking"):
+            raise KeyboardInterrupt
+
+    (scenario := tmp_path / "rock.yaml").write_text(ROCK_IN_THE_WAY)
+    options = {"engine": "mujoco", "scenario": str(scenario), "workers": 1}
+    with pytest.raises(KeyboardInterrupt):
+        search_failures(
+            EvaluationJob("Navigate-v0", "straight", **options), tmp_path / "out", 1, 0, meter
+        )
+    assert "not been shrunk yet: 1 collision" in (tmp_path / "out/report.html").read_text()
 
 
 @pytest.fixture(scope="module")

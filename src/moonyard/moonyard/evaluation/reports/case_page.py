@@ -39,13 +39,17 @@ def search_lines(summary: dict[str, Any]) -> list[str]:
     if "episodes" not in summary:
         return []
     failed = sum(entry["count"] for entry in summary["failures"])
+    failed += sum(summary["waiting"].values())
     lines = [
         f"{failed} of {summary['episodes']:,} searched episodes failed. They were chosen to be hard, "
         "so this is no success rate."
     ]
-    if unsolvable := summary["unsolvable"]:
-        kinds = ", ".join(f"{count} {outcome}" for outcome, count in unsolvable.items())
-        lines.append(f"Others are not counted, since their worlds could not be solved: {kinds}.")
+    for key, words in (
+        ("waiting", "These have not been shrunk yet"),
+        ("unsolvable", "Others are not counted, since their worlds could not be solved"),
+    ):
+        if kinds := ", ".join(f"{count} {outcome}" for outcome, count in summary[key].items()):
+            lines.append(f"{words}: {kinds}.")
     if summary["errors"]:
         lines.append(f"{summary['errors']} could not be played.")
     return lines

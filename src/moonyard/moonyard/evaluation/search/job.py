@@ -15,7 +15,7 @@ from moonyard.evaluation.reports.case_page import case_page
 from moonyard.evaluation.search import cases, features
 from moonyard.evaluation.search.cases import Case, Parameter
 from moonyard.evaluation.search.folder import CASES, SearchFolder
-from moonyard.evaluation.search.proposals import Point, Proposer
+from moonyard.evaluation.search.proposals import Proposer
 from moonyard.evaluation.search.runner import other_engine, solvers, trial_pool
 from moonyard.evaluation.search.search import MAX_EPISODES, search
 from moonyard.evaluation.search.shrink import BUDGET, RERUNS, Shrinker
@@ -53,17 +53,10 @@ def search_failures(
         )
     proposer, solver = Proposer(job.core.scenario, job.core.robot, seed), solvers(job)[0]
     with _case_maker(job, out, seed, meter) as maker:
-        points, kinds = proposer.points, dict[str, list[Point]]()
+        points = proposer.points
         for _ in search(proposer, maker.pool, maker.folder, episodes, solver):
             found = sum(point.is_failure for point in points)
             meter(f"Searching: {len(points):,} episodes, {found} failed", len(points) / episodes)
-        for point in (point for point in points if point.is_failure):
-            kinds.setdefault(point.result.outcome, []).append(point)
-        failures = [
-            maker.entry(maker.make(proposer.episode(group[0]), outcome))
-            | {"count": len(group), "first_episode": points.index(group[0]) + 1}
-            for outcome, group in sorted(kinds.items(), key=lambda pair: -len(pair[1]))
-        ]
         if any(point.result.solver == NOTHING for point in points):
             warnings.warn(
                 f"no expert or path search can check the worlds of {job.env} for {job.agent}, so "
@@ -71,12 +64,23 @@ def search_failures(
                 stacklevel=1,
             )
         unsolved = (one.result.outcome for one in points if one.result.is_solvable is False)
+        waiting = dict(
+            Counter(one.result.outcome for one in points if one.is_failure).most_common()
+        )
         counts = {
             "episodes": len(points),
             "errors": sum(point.result.outcome == ERROR for point in points),
             "unsolvable": dict(Counter(unsolved)),
+            "waiting": waiting,
         }
-        return maker.finish(counts, failures)
+        failures: list[dict[str, Any]] = []
+        for outcome in list(waiting):
+            maker.write_report(counts, failures)  # A stack's next case can take an hour.
+            first = next(k for k in points if k.is_failure and k.result.outcome == outcome)
+            entry = maker.entry(maker.make(proposer.episode(first), outcome))
+            found_in = {"count": waiting.pop(outcome), "first_episode": points.index(first) + 1}
+            failures.append(entry | found_in)
+        return maker.write_report(counts, failures)
 
 
 def shrink_failures(
@@ -90,7 +94,7 @@ def shrink_failures(
                 maker.make(Episode(seed, tree))
         finally:
             found = cases.find_cases(maker.folder.path / CASES)
-            summary = maker.finish({}, list(map(maker.entry, found)))
+            summary = maker.write_report({}, list(map(maker.entry, found)))
         return summary
 
 
@@ -194,7 +198,9 @@ class CaseMaker:
         own = {"case": path.name, "scenario": scenario, "replay": replay}
         return case.model_dump(exclude={"env", "agent", "robot", "engine"}) | own
 
-    def finish(self, counts: dict[str, Any], failures: list[dict[str, Any]]) -> dict[str, Any]:
+    def write_report(
+        self, counts: dict[str, Any], failures: list[dict[str, Any]]
+    ) -> dict[str, Any]:
         job, path = self._job, self.folder.path
         setting = {name: getattr(job, name) for name in ("env", "agent", "engine", "robot")}
         summary = storage.stamp(FORMAT, VERSION) | setting | counts | {"failures": failures}
