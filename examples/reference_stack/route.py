@@ -23,7 +23,9 @@ def plan(
     costs = costs[low[1] : high[1], low[0] : high[0]]
     to_rock = ndimage.distance_transform_edt(np.pad(costs != ROCK, 1))[1:-1, 1:-1] * cell
     steepness = np.where(costs == UNKNOWN, 0.25, np.minimum(costs, STEEP) / STEEP)
-    under_wheels = ndimage.uniform_filter(steepness**2, round(2 * HALF_TRACK / cell) | 1)
+    # A rover that has slid into a crater may never climb out, so its walls cost far more.
+    danger = steepness**2 + 2 * (costs == STEEP)
+    under_wheels = ndimage.uniform_filter(danger, round(2 * HALF_TRACK / cell) | 1)
     price = 1 + 25 * under_wheels + 400 * np.clip((RADIUS + 0.3 - to_rock) / RADIUS, 0, None) ** 3
     price = price[::STRIDE, ::STRIDE]
 

@@ -13,11 +13,30 @@ CLIFF = 42.0
 """A slope of more degrees is the side of a large rock."""
 DOUBT = 0.75
 """The share of the tallest crossable step from which a bump is a rock. Beams seldom hit its top."""
+PEAK, PEAK_RADII = 0.6, (0.2, 0.3)
+"""The share of that step from which a peak is a rock, and the radii in m at which its foot is taken.
+A rock that lies in a hollow may not rise above the ground around it, but it is still a peak."""
+PEAK_REACH = 2.5
+"""A peak must have been seen from within this many metres, since sparse points make false ones."""
 
 
 def slope_costs(slope: np.ndarray, limit: np.ndarray | float) -> np.ndarray:
     """Return costs that grow with the square of the slope, and reach STEEP at its limit."""
     return (STEEP * np.minimum(slope / limit, 1) ** 2).astype(np.int8)
+
+
+def peak_heights(heights: np.ndarray, cells: int) -> np.ndarray:
+    """Return the least rise of each cell above the mean of two opposite ones, `cells` away.
+
+    It is 0 on a slope and along a ridge. A pair with a NaN, or beyond the grid, is left out.
+    """
+    straight, diagonal = max(cells, 1), max(round(cells / 2**0.5), 1)
+    shifts = (straight, 0), (0, straight), (diagonal, diagonal), (diagonal, -diagonal)
+    rises = []
+    for shift in np.array(shifts):
+        ends = (ndimage.shift(heights, way * shift, order=0, cval=np.nan) for way in (1, -1))
+        rises.append(heights - sum(ends) / 2)
+    return np.fmin.reduce(rises)
 
 
 def fenced(costs: np.ndarray) -> np.ndarray:
@@ -77,6 +96,10 @@ class ElevationMap:
         is_surrounded = ndimage.minimum_filter(weight, 3) > 0.1
         costs = np.where(is_surrounded, slope_costs(slope, self._slope), UNKNOWN)
         stands_out = (heights - ground > DOUBT * self._step) | (slope > CLIFF)
+        known = np.where(weight > 0.1, heights, np.nan)
+        for radius in PEAK_RADII:
+            peaks = peak_heights(known, round(radius / self.cell))
+            stands_out |= (peaks > PEAK * self._step) & (self._distances[window] < PEAK_REACH)
         # A rock's foot and its far side reach beyond what is seen to stand out.
         costs[ndimage.maximum_filter(is_surrounded & is_seen & stands_out, 3)] = ROCK
         self.costs[window] = np.where(costs == UNKNOWN, self.costs[window], costs)
