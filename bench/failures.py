@@ -26,7 +26,6 @@ from moonyard.evaluation.search.runner import trial_pool
 from moonyard.evaluation.search.search import search
 from moonyard.evaluation.search.shrink import RERUNS, Shrinker
 from moonyard.evaluation.search.trials import EXPERT, Episode, Trial, TrialResult, TrialWorker
-from moonyard.seed import Seed
 
 PLANTED = Path(__file__).parent.absolute() / "planted"
 MOST_SEARCHED = 300
@@ -86,10 +85,7 @@ def main(
         return bool(result.is_solvable) and sound.run(Trial([episode])).outcome == "success"
 
     def sample(job: EvaluationJob, pool: Any) -> dict[str, Any]:
-        draw = job.core.scenario.document.draw
-        episodes = (
-            Episode(seed, draw(Seed(seed))[0]) for seed in range(RANDOM, RANDOM + random_episodes)
-        )
+        episodes = (Episode.draw(job.core.scenario, RANDOM + k) for k in range(random_episodes))
         played = list(pool.run(Trial([one], solver=EXPERT) for one in episodes))
         return {
             "episodes": len(played),

@@ -20,18 +20,9 @@ if TYPE_CHECKING:
 Env = Annotated[
     str, typer.Argument(help="An environment, such as Navigate-v0, or your own as module:id.")
 ]
-Agent = Annotated[
-    str,
-    typer.Option(
-        help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
-    ),
-]
-Driver = Annotated[
-    str | None,
-    typer.Option(
-        help="An agent from `moonyard list`, a policy's file or folder, or module:callable."
-    ),
-]
+AGENT_HELP = "An agent from `moonyard list`, a policy's file or folder, or module:callable."
+Agent = Annotated[str, typer.Option(help=AGENT_HELP)]
+Driver = Annotated[str | None, typer.Option(help=AGENT_HELP)]
 Stack = Annotated[
     str | None,
     typer.Option(help="A YAML file that starts a ROS 2 stack, which drives instead of an agent."),

@@ -50,16 +50,21 @@ class EvaluationFolder(WorkFolder):
 
     def _check(self, header: Line) -> None:
         with storage.refusing(self.path / FILE_NAME, "Choose another folder."):
-            found = self.log.header
-            storage.check_version(found, FORMAT, VERSION, self.path)
-            if not header["fingerprint"].matches(found["fingerprint"]):
-                raise MoonyardError(
-                    f"{self.path}: holds the scores of another agent, suite, scenario, "
-                    "robot or engine. Choose another folder."
-                )
-            storage.check_resumable(self.path, found, header)
+            other = "the scores of another agent, suite, scenario, robot or engine"
+            check_same_job(self.log, header, other)
             for line in self.log.lines.values():
                 _score(line)
+
+
+def check_same_job(log: ResultLog, header: Line, other: str) -> None:
+    """Raise MoonyardError unless a job with this header can resume a log.
+
+    `other` says what a log with another fingerprint holds.
+    """
+    storage.check_version(log.header, header["format"], header["version"], log.folder)
+    if not header["fingerprint"].matches(log.header["fingerprint"]):
+        raise MoonyardError(f"{log.folder}: holds {other}. Choose another folder.")
+    storage.check_resumable(log.folder, log.header, header)
 
 
 def _score(line: Line) -> EpisodeScore:

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from moonyard import storage
 from moonyard.errors import MoonyardError
+from moonyard.evaluation.folder import check_same_job
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.search.proposals import Point
 from moonyard.evaluation.search.trials import TrialResult
@@ -42,14 +43,8 @@ class SearchFolder(WorkFolder):
 
     def _read(self, header: dict[str, Any]) -> None:
         with storage.refusing(self.path, "Choose another folder."):
-            found = self._searched.header
-            storage.check_version(found, FORMAT, VERSION, self.path)
-            if not header["fingerprint"].matches(found["fingerprint"]):
-                raise MoonyardError(
-                    f"{self.path}: holds the episodes of another agent, scenario, robot or engine. "
-                    "Choose another folder."
-                )
-            storage.check_resumable(self.path, found, header)
+            other = "the episodes of another agent, scenario, robot or engine"
+            check_same_job(self._searched, header, other)
             self.points = list(map(POINT.validate_python, self._searched.lines.values()))
             """The episodes that earlier runs have searched."""
             lines = self._shrinking.lines.items()

@@ -32,7 +32,6 @@ from moonyard.evaluation.search.trials import (
 )
 from moonyard.evaluation.worker import ERROR
 from moonyard.runtime.extras import require
-from moonyard.seed import Seed
 from moonyard.storage.folders import replace_file, replace_folder
 from moonyard.world.scenario import episode_text
 
@@ -87,11 +86,11 @@ def shrink_failures(
     job: EvaluationJob, out: Path, seeds: Sequence[int], meter: Meter
 ) -> dict[str, Any]:
     """Shrink the episodes of some seeds. The summary lists all the cases in the folder."""
-    trees = {seed: job.core.scenario.document.draw(Seed(seed))[0] for seed in seeds}
+    episodes = [Episode.draw(job.core.scenario, seed) for seed in dict.fromkeys(seeds)]
     with _case_maker(job, out, None, meter) as maker:
         try:
-            for seed, tree in trees.items():
-                maker.make(Episode(seed, tree))
+            for episode in episodes:
+                maker.make(episode)
         finally:
             found = cases.find_cases(maker.folder.path / CASES)
             summary = maker.write_report({}, list(map(maker.entry, found)))

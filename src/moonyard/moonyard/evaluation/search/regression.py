@@ -16,7 +16,6 @@ from moonyard.evaluation.search.cases import MANIFEST, SCENARIO, Case, find_case
 from moonyard.evaluation.search.runner import trial_pool
 from moonyard.evaluation.search.trials import Episode, Trial
 from moonyard.evaluation.worker import ERROR
-from moonyard.seed import Seed
 from moonyard.storage.folders import WorkFolder, replace_file
 from moonyard.tasks.registry import load_task
 
@@ -55,7 +54,10 @@ def run_cases(
             marker = storage.to_json(storage.stamp(FORMAT, VERSION))
             out = resources.enter_context(closing(WorkFolder(out, MARKER, marker))).path
         for paths in _sharing_workers(jobs):
-            trials = {path: _trial(jobs[path], found[path].seed) for path in paths}
+            trials = {
+                path: Trial([Episode.draw(jobs[path].core.scenario, found[path].seed)])
+                for path in paths
+            }
             owners = {id(trial): path for path, trial in trials.items()}
             with trial_pool(jobs[paths[0]]) as pool:
                 for trial, result in pool.run(trials.values()):
@@ -100,10 +102,6 @@ def _sharing_workers(jobs: dict[Path, EvaluationJob]) -> list[list[Path]]:
             path
         )
     return list(groups.values())
-
-
-def _trial(job: EvaluationJob, seed: int) -> Trial:
-    return Trial([Episode(seed, job.core.scenario.document.draw(Seed(seed))[0])])
 
 
 def _summary(

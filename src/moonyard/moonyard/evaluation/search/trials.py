@@ -21,6 +21,7 @@ from moonyard.evaluation.site import roams, site_of
 from moonyard.evaluation.worker import ERROR, MAX_TRACK, score_of
 from moonyard.runtime.extras import require_ros
 from moonyard.runtime.jobs import ENGINE_ATTEMPTS
+from moonyard.seed import Seed
 from moonyard.tasks.base import Task
 from moonyard.tasks.experts.base import ExpertRunner
 from moonyard.tasks.ground.places import route_between
@@ -37,6 +38,11 @@ MAP, CLIP, BAG = "map.jpg", "clip.webp", "bag"
 class Episode(NamedTuple):
     seed: int
     tree: Tree
+
+    @classmethod
+    def draw(cls, scenario: Scenario, seed: int) -> "Episode":
+        """Return the episode that a seed gives in a scenario."""
+        return cls(seed, scenario.document.draw(Seed(seed))[0])
 
 
 @dataclass(frozen=True)
