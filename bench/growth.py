@@ -29,8 +29,6 @@ TARGET = 12.5
 REPEATS = 3
 LEAST_BYTES = 4e6
 """Less than this comes out of what the allocator already holds."""
-QUADRATIC = "loose props, Gazebo reset"
-"""Gazebo's first step grows with the square of the colliders, so this is shown with no target."""
 
 Job = Callable[[], object]
 
@@ -74,9 +72,9 @@ def reset(name: str, make: Callable[[int], Any], count: int, stack: ExitStack) -
     return lambda: (engine.reset(place, bodies), engine.step({}))
 
 
-def strewn(count: int, fixed: bool = False) -> moonyard.world.World:
+def strewn(count: int, fixed: bool = False, **overrides: Any) -> moonyard.world.World:
     stones = {"base": "lunar_rock", "count": count, "fixed": fixed}
-    return world(terrain__size=64, props__stones=stones)
+    return world(terrain__size=64, props__stones=stones, **overrides)
 
 
 def props(count: int, _: ExitStack) -> Job:
@@ -124,7 +122,11 @@ CASES: dict[str, tuple[Callable[[int, ExitStack], Job], int]] = {
     "props, generation": (props, 20),
     "props, MuJoCo reset": (partial(reset, "mujoco", strewn), 20),
     "fixed props, Gazebo reset": (partial(reset, "gazebo", partial(strewn, fixed=True)), 20),
-    QUADRATIC: (partial(reset, "gazebo", strewn), 20),
+    "loose props on soil, Gazebo reset": (partial(reset, "gazebo", strewn), 20),
+    "loose props on rigid ground, Gazebo reset": (
+        partial(reset, "gazebo", partial(strewn, soil=None)),
+        20,
+    ),
     "mesh faces, a variant": (faces, 20_000),
     "robots, MuJoCo reset and 20 steps": (partial(robots, "mujoco"), 1),
     "robots, Gazebo reset and 20 steps": (partial(robots, "gazebo"), 1),
@@ -176,5 +178,4 @@ def rows() -> Iterator[Row]:
             label = f"{10 * usual:,} {name}"
             for k, (what, unit) in enumerate((("CPU s", 1), ("MB", 1e6))):
                 yield Row(f"{label}: {what}", large[k] / unit)
-                ratio = f"{label}: {what} over a tenth's", large[k] / small[k]
-                yield Row(*ratio) if name == QUADRATIC else at_most(*ratio, TARGET)
+                yield at_most(f"{label}: {what} over a tenth's", large[k] / small[k], TARGET)

@@ -113,6 +113,27 @@ def test_a_rover_pushes_a_crate_unless_it_is_fixed(engine, fixed, tmp_path):
     assert (abs(moved) < 1e-6 and reached < -0.3) if fixed else moved > 0.5
 
 
+def test_among_many_props_distant_ones_are_pushed_and_struck_as_among_few(engine, tmp_path):
+    """Among many, Gazebo holds the first two still until something comes near."""
+    few = {
+        "pushed": crate(tmp_path),
+        "struck": crate(tmp_path, centre=(0, 9)),
+        "thrown": crate(tmp_path, centre=(-4.5, 9)),
+    }
+    many = few | {"far": crate(tmp_path, centre=(9, -9), radius=5, count=20)}
+    ends = []
+    for props in few, many:
+        world = moonyard.generate("flat", 0, {"props": props, "terrain.size": 32})
+        pushed, struck, thrown, *others = world.props
+        thrown = replace(thrown, velocity=(6, 0, 0, 0, 0, 0))
+        engine.reset(replace(world, props=(pushed, struck, thrown, *others)), [rover(world, -4.5)])
+        forward = {"robot": driving(ROVER, 0.5, 0)}
+        struck_x = run(engine, 1.2, forward).props["struck_0"].pose.position[0]
+        ends.append((struck_x, run(engine, 10, forward).props["pushed_0"].pose.position[0]))
+    assert min(ends[0]) > 0.3
+    assert ends[1] == pytest.approx(ends[0], rel=0.05)
+
+
 @pytest.mark.rendering
 def test_cameras_see_a_prop_in_its_colours_where_ray_casts_do(engine, tmp_path):
     props = {

@@ -124,6 +124,7 @@ class Engine(ABC):
         self._now, self._watch, self.watched = None, watch, []
         if circles and self.ground.lacks(circles):
             self._load_ground(world, state, circles)
+        self._wake_props(world, state)
         self._apply(checked, drives)
         self._now = world, state
 
@@ -212,6 +213,9 @@ class Engine(ABC):
     def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
         """Go on from `state` with the tiles of a streamed world that are around some circles."""
         self.ground.load(circles)
+
+    def _wake_props(self, world: World, state: State) -> None:  # noqa: B027
+        """Make every prop that may be touched in the next control step free to move."""
 
     def _circles(self, state: State) -> list[Circle]:
         """Return what each robot and movable prop may touch in the next control step."""

@@ -12,6 +12,7 @@ from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_
 from moonyard.engines.gazebo.body_info import Memory, SoilInfo
 from moonyard.engines.gazebo.contacts import Collider, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
+from moonyard.engines.gazebo.sleep import SleepingProps
 from moonyard.engines.motors import Drives
 from moonyard.errors import EngineError
 from moonyard.robots import Body
@@ -22,8 +23,8 @@ from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates, St
 from moonyard.world import World
 from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
 
-STREAMED_GROWTH, GROWTH_PERIOD = 1.04, 16
-"""While tiles are streamed, the process is replaced at this growth, checked after this many loads."""
+RELOAD_GROWTH, GROWTH_PERIOD = 1.04, 16
+"""Within an episode, the process is replaced at this growth, checked after this many new servers."""
 
 
 class GazeboEngine(Engine):
@@ -46,11 +47,15 @@ class GazeboEngine(Engine):
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
         self._simulated, self._soil = on_soil(world, bodies)
         links_of_all = (link for body in bodies for link in body.model.links)
+        is_grasped = any(shape.precise for link in links_of_all for shape in link.collisions)
+        has_spheres = world.settings.terrain.surface and (is_grasped or not self._soil)
+        self._sleeping = SleepingProps(world, bodies, may_sleep=has_spheres)
         scene = Scene(
             world,
             visuals=False,
             rigid_ground=not self._soil,
-            is_grasped=any(shape.precise for link in links_of_all for shape in link.collisions),
+            is_grasped=is_grasped,
+            sleeping={world.props[row].name for row in self._sleeping.rows},
             regions=self.ground.regions,
         )
         physics, infos, names = world.settings.physics, [], []
@@ -87,11 +92,20 @@ class GazeboEngine(Engine):
 
     def _load_ground(self, world: World, state: State, circles: Sequence[Circle]) -> None:
         """Restore the state on the new tiles, since a running server cannot be given colliders."""
-        own, bodies = self._save(), list(self._bodies.values())
+        own = self._save()
         super()._load_ground(world, state, circles)
+        self._reload(world, state, own)
+
+    def _wake_props(self, world: World, state: State) -> None:
+        if self._sleeping.must_wake(list(state.bodies.values()), state.props):
+            self._reload(world, state, self._save())
+
+    def _reload(self, world: World, state: State, own: Any) -> None:
+        """Go on from `state` in a new server. `own` is what `_save` returned."""
+        bodies = list(self._bodies.values())
         self._loads += 1
         is_due = self._loads % GROWTH_PERIOD == 0
-        if is_due and self._process and self._process.needs_restart(STREAMED_GROWTH):
+        if is_due and self._process and self._process.needs_restart(RELOAD_GROWTH):
             self._process.close()
             self._process = None
         self._restore(Snapshot(world, bodies, state, self.ground, self._updates, own))

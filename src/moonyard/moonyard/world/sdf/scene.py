@@ -2,7 +2,7 @@
 
 import hashlib
 import xml.etree.ElementTree as ET
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 from moonyard.assets.io import sdf as parts
@@ -45,13 +45,14 @@ class Scene:
         collisions: bool = True,
         rigid_ground: bool = True,
         is_grasped: bool = False,
+        sleeping: Container[str] = (),
         regions: Sequence["Region"] = (),
     ) -> None:
         """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil.
 
         A streamed world has only its middle, unless `regions` gives the parts that collide.
         With `is_grasped`, props keep their contact spheres on soil, since fingers can pass
-        through a mesh alone.
+        through a mesh alone. The props that `sleeping` names are static.
         """
         self.world = world = world.central
         self._has_ground = rigid_ground and world.settings.terrain.surface
@@ -79,7 +80,9 @@ class Scene:
             self._add_light()
             self._add_visuals()
         for prop in world.props:
-            self._add_prop(prop, visuals, collisions)
+            # Without collisions, a prop would fall.
+            is_static = prop.fixed or prop.name in sleeping or not collisions
+            self._add_prop(prop, visuals, collisions, is_static)
 
     def store(self, name: str, content: bytes) -> str:
         """Add a file and return its relative path.
@@ -115,9 +118,8 @@ class Scene:
             ground["surface"] = {"contact": {"collide_bitmask": ON_GROUND}}
         add(self._ground, "collision", ground, name=name)
 
-    def _add_prop(self, prop: Prop, visuals: bool, collisions: bool) -> None:
-        """Add a prop's model. Without collisions it is static, because it would otherwise fall."""
-        solid, static = prop.solid, prop.fixed or not collisions
+    def _add_prop(self, prop: Prop, visuals: bool, collisions: bool, static: bool) -> None:
+        solid = prop.solid
         model = add(self.element, "model", {"static": static}, name=prop_model(prop.name))
         add_pose(model, prop.pose)
         link = add(model, "link", name=PROP_LINK)
