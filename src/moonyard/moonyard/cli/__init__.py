@@ -1,6 +1,9 @@
 """The `moonyard` command: one module for each subcommand."""
 
+from typing import Any
+
 import typer
+from typer.core import TyperGroup
 
 from moonyard.cli.cache import cache
 from moonyard.cli.compare import compare
@@ -23,7 +26,35 @@ from moonyard.cli.train import train
 from moonyard.cli.vary import vary
 from moonyard.runtime.signals import command
 
+JOBS = {
+    "Make worlds": ("generate", "inspect", "export", "gallery", "vary"),
+    "Try a robot, and find what to fix": (
+        "robot",
+        "run",
+        "evaluate",
+        "compare",
+        "search",
+        "shrink",
+    ),
+    "Learn a policy": ("train", "distill"),
+    "Make data": ("record", "replay", "perceive"),
+    "Set up": ("list", "doctor", "schema", "cache"),
+}
+"""The headings of `moonyard --help`, each with its commands."""
+
+
+class CommandsByJob(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for job, names in JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl(
+                    [(k.ljust(width), self.commands[k].get_short_help_str(200)) for k in names]
+                )
+
+
 app = typer.Typer(
+    cls=CommandsByJob,
     help="Endless, reproducible planetary worlds for robots.",
     no_args_is_help=True,
     add_completion=False,
