@@ -177,6 +177,16 @@ def test_mjcf_has_the_kinematics_and_masses_that_mujoco_gives_it(tmp_path):
     assert changed(robot, "left out: floor") and changed(robot, "servo gains.*yaw")
 
 
+@pytest.mark.parametrize("name", ["rig.xml", "rig.XML", "rig.mjcf"])
+def test_mjcf_of_any_suffix_finds_its_includes_and_meshes(tmp_path, name):
+    trimesh.creation.box((0.1, 0.2, 0.3)).export(tmp_path / "box.stl")
+    body = '<body><joint name="pan"/><geom type="mesh" mesh="box" density="500"/></body>'
+    (tmp_path / "body.xml").write_text(f"<mujoco><worldbody>{body}</worldbody></mujoco>")
+    text = '<mujoco><asset><mesh file="box.stl"/></asset><include file="body.xml"/></mujoco>'
+    robot = load_file(tmp_path, name, text, "joints: {pan: {control: position}}")
+    assert robot.model.link("body1").mass == pytest.approx(3)
+
+
 def test_one_run_names_the_problems_of_the_robot_file_and_of_the_description(tmp_path):
     text = with_mesh("absent.stl").replace('xyz="0.3 0.3 0"', 'xyz="0,3 0.3 0"')
     settings = rigs.SKID.replace("rr", "rx") + "limits: {speed: fast}\nlokced: []"

@@ -29,7 +29,7 @@ from moonyard.robots.robot_file import (
 )
 from moonyard.robots.settings import RobotSettings
 
-DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml")
+DESCRIPTIONS = (".urdf", ".xacro", ".sdf", ".world", ".xml", ".mjcf")
 
 
 def load_robot(source: str | os.PathLike[str]) -> Robot:

@@ -31,8 +31,10 @@ FORWARD = Pose(orientation=(-0.5, 0.5, 0.5, 0.5))
 
 def read_mjcf(_: ET.Element, resolver: FileResolver, report: Report) -> Description:
     """Read the one tree of bodies in an MJCF file that has joints."""
+    # MuJoCo chooses its parser by the suffix, and does not know .mjcf or .XML.
+    alias = f"{resolver.description}.xml"
     try:
-        spec = mujoco.MjSpec.from_file(str(resolver.description))
+        spec = mujoco.MjSpec.from_file(alias, include={alias: resolver.description.read_bytes()})
         compiled = spec.compile()
     except ValueError as error:
         raise ValueError(f"MuJoCo cannot load it: {describe(error):.500}.") from None
