@@ -119,6 +119,7 @@ def test_any_number_of_each_type_are_observations_with_their_own_noise(tmp_path)
         ("{rear: {type: lidr}}", "sensors.rear.type.*lidar"),
         ("{rear: {type: lidar, rings: 1}}", "sensors.rear.rings"),
         ("{odom: {type: imu}}", "sensors.odom.*topic"),
+        ("{mount: {type: imu}}", "sensors.mount.*reserved"),
         ("{imu: {gyroscope_noise: 1, gyroscope_noise_density: 1}}", "Keep one"),
     ],
 )

@@ -346,7 +346,14 @@ class Sensors(Config):
         return Model((*model.links, *map(Link, places)), (*model.joints, *joints))
 
 
-def _sensor(name: str, keys: Any, known: Mapping[str, Any]) -> Mounted | None:
+def is_free_name(name: str) -> bool:
+    """Return whether a sensor of any type can have a name."""
+    # Sensors are read as attributes, so a method of the same name would hide one.
+    is_taken = name in RESERVED or name in Sensors.model_fields or hasattr(Sensors, name)
+    return bool(NAME.fullmatch(name)) and not (is_taken or name.endswith("_optical"))
+
+
+def _sensor(name: str, keys: Any, known: Mapping[str, Any]) -> Mounted:
     """Validate a sensor whose name does not imply its type."""
     if isinstance(keys, Mounted):
         return keys
@@ -356,9 +363,12 @@ def _sensor(name: str, keys: Any, known: Mapping[str, Any]) -> Mounted | None:
             f"unknown key. {key_remedy(name, known)} A sensor of any other name needs a `type`: "
             f"{', '.join(TYPES)}.",
         )
-    if not NAME.fullmatch(name) or name in RESERVED or name.endswith("_optical"):
-        reason = "is the name of a topic, so it should be letters, digits and single _, and be new."
-        raise refusal(name, reason)
+    if not is_free_name(name):
+        raise refusal(
+            name,
+            "is reserved, or cannot name a topic. Choose another name of letters, digits and "
+            "single underscores.",
+        )
     if str(kind := keys["type"]) not in TYPES:
         raise refusal(f"{name}.type", f"cannot be {shown(kind)}. {suggest(kind, TYPES)}")
     try:

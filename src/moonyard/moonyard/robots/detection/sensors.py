@@ -3,7 +3,7 @@
 import math
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from moonyard.pose import Pose
 from moonyard.robots.description.description import DescribedSensor
 from moonyard.robots.description.elements import numbers
 from moonyard.robots.detection.lines import Line, rounded
-from moonyard.robots.sensors import NAME, RESERVED, Sensors
+from moonyard.robots.sensors import is_free_name
 
 MAX_RATE = 100.0
 """The physics rate of a scenario that sets none, in Hz."""
@@ -49,11 +49,9 @@ def sensor_lines(sensors: Iterable[DescribedSensor]) -> tuple[list[Line], list[s
     return list(lines.values()), unknown
 
 
-def _free_name(wanted: str, kind: str, taken: Iterable[str]) -> str:
-    unusable = {*taken, *RESERVED, *Sensors.model_fields}
+def _free_name(wanted: str, kind: str, taken: Collection[str]) -> str:
     options = [re.sub(r"[\W_]+", "_", wanted).strip("_"), *(f"{kind}{k}" for k in range(2, 999))]
-    usable = (one for one in options if NAME.fullmatch(one) and not one.endswith("_optical"))
-    return next(name for name in usable if name not in unusable)
+    return next(name for name in options if is_free_name(name) and name not in taken)
 
 
 def _number(element: ET.Element, path: str, default: float) -> float:
