@@ -11,6 +11,7 @@ from moonyard.robots import load_robot
 from moonyard.seed import Seed
 from moonyard.sensors.beams import beam_times, beams
 from moonyard.sensors.suite import SensorSuite
+from moonyard.sensors.timing import moment_at
 from moonyard.state import BodyState, Moment, Pose
 from support.scenes import flat, make
 
@@ -55,6 +56,12 @@ def test_a_bias_is_drawn_for_each_episode_and_walks_with_the_root_of_time(tmp_pa
     assert spins[:, 0].std() == pytest.approx(0.01, rel=0.12)
     assert (spins[:, 1] - spins[:, 0]).std() == pytest.approx(0.002 * 25**0.5, rel=0.12)
     assert np.array_equal(spins[:, 2], spins[:, 0])
+
+
+def test_a_camera_between_two_ticks_still_sees_the_lights_and_the_payload():
+    loaded = moment(0).body.updated(lights=True, payload=3.0)
+    body = moment_at([Moment(0, loaded), Moment(0.01, loaded)], 0.004).body
+    assert (body.lights, body.payload) == (True, 3.0)
 
 
 def test_an_altimeter_measures_along_its_beam(tmp_path):

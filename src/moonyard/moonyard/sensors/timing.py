@@ -87,4 +87,5 @@ def _between(before: BodyState, after: BodyState, share: float) -> BodyState:
     mixed = BodyState.from_array((1 - share) * before.to_array() + share * after.to_array())
     turn = Pose.from_turn(share * before.pose.turn_to(after.pose))
     orientation = (turn @ Pose(orientation=before.pose.orientation)).orientation
-    return replace(mixed, pose=Pose(mixed.pose.position, orientation), lights=before.lights)
+    pose = Pose(mixed.pose.position, orientation)
+    return replace(mixed, pose=pose, lights=before.lights, payload=before.payload)
