@@ -105,7 +105,7 @@ def test_range_sensors_and_the_imu_get_the_drawn_flaws_too(engine):
         robot_episode = episode.robot_episodes["robot"]
         sensors, history = robot_episode.sensors, robot_episode.history
         rates = [sensors.imu("imu", history, k).angular_velocity for k in range(14, 40)]
-        return robot_episode.sensors.ranges("camera", robot_episode.now)[-40:], np.array(rates)
+        return sensors.returns("camera", history, history[-1].time).ranges[-40:], np.array(rates)
 
     clean, steady = read()
     noisy, shaky = read(sensing__noise=10, sensing__dropout=0.2)

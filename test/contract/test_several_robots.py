@@ -46,7 +46,8 @@ def test_robots_see_and_collide_with_each_other(engine):
     starts = [rover(world, -1.5).pose, rover(world, 1.5, heading=math.pi).pose]
     episode = EpisodeLoop(engine, world, ROVER, Navigate, ["a", "b"], starts)
     a, b = episode.robot_episodes.values()
-    assert a.sensors.ranges("scan", a.now)[90] == pytest.approx(3 - 0.33 - 0.31, abs=0.02)
+    ranges = a.sensors.returns("scan", [a.now], a.now.time).ranges
+    assert ranges[90] == pytest.approx(3 - 0.33 - 0.31, abs=0.02)
     assert a.observe()[11:].max() > 0.3
 
     for _ in range(60):

@@ -32,7 +32,7 @@ def assert_is_the_cart(robot):
     corners = [(0.3 * x, 0.3 * y, 0) for x, y in rigs.CORNERS.values()]
     assert robot.drive.centres == pytest.approx(np.array(corners), abs=1e-4)
     assert robot.drive.motor_targets(0.3, 0) == pytest.approx([2] * 4, abs=1e-3)
-    assert robot.drive.wheel_width == pytest.approx(0.06, abs=1e-4)
+    assert robot.drive.soil_wheel(robot.drive.wheels[0]).width == pytest.approx(0.06, abs=1e-4)
     assert robot.model.mass == pytest.approx(20)
 
 

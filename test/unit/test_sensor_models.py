@@ -67,8 +67,9 @@ def test_a_camera_between_two_ticks_still_sees_the_lights_and_the_payload():
 def test_an_altimeter_measures_along_its_beam(tmp_path):
     sensors = suite(tmp_path, "{altimeter: {noise: 0}, short: {type: altimeter, max_range: 2}}")
     now = moment(0, Pose.from_angles((0, 0, 5), pitch=0.4))
-    assert sensors.ranges("altimeter", now) == pytest.approx([5 / math.cos(0.4)], abs=1e-3)
-    assert sensors.ranges("short", now) == [np.inf]
+    long, short = (sensors.returns(name, [now], now.time).ranges for name in ("altimeter", "short"))
+    assert long == pytest.approx([5 / math.cos(0.4)], abs=1e-3)
+    assert short == [np.inf]
 
 
 def test_a_sun_sensor_sees_the_sun_only_within_its_cone(tmp_path):

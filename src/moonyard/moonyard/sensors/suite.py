@@ -75,10 +75,6 @@ class SensorSuite:
             )
         return self._imus[name].read(moments, number)
 
-    def ranges(self, name: str, now: Moment, lost: float = np.inf) -> np.ndarray:
-        """Return the `ranges` of a range sensor that measures all its beams at once."""
-        return self.returns(name, [now], now.time, lost).ranges
-
     def returns(
         self,
         name: str,

@@ -87,7 +87,7 @@ class Arm(Part):
 
     settings: ArmSettings
     chain: Chain
-    rows: list[int]
+    rows: np.ndarray
     """The indices of the arm's joints in a `BodyState`'s arrays."""
 
     Settings = ArmSettings
@@ -111,7 +111,7 @@ class Arm(Part):
         for joint, position in zip(map(model.joint, layout.joints), layout.home, strict=True):
             if not joint.limits[0] <= position <= joint.limits[1]:
                 report.refuse("arm.home", f"'{joint.name}' is outside its limits, {joint.limits}.")
-        return cls(settings, chain, model.rows(layout.joints))
+        return cls(settings, chain, np.array(model.rows(layout.joints)))
 
     @cached_property
     def limits(self) -> ArmLimits:
@@ -140,11 +140,7 @@ class Arm(Part):
 
     def angles(self, body: BodyState) -> np.ndarray:
         """Return the positions of the arm's joints."""
-        return body.joint_positions[self._rows]
-
-    @cached_property
-    def _rows(self) -> np.ndarray:
-        return np.array(self.rows)
+        return body.joint_positions[self.rows]
 
     def tool(self, body: BodyState) -> Pose:
         """Return the tool's pose in the world frame."""

@@ -196,10 +196,6 @@ class Drive(Locomotion):
     def min_radius(self) -> float:
         return self.kinematics.min_radius
 
-    @property
-    def wheel_width(self) -> float:
-        return self.soil_wheel(self.wheels[0]).width
-
     def soil_wheel(self, joint: str) -> SoilWheel:
         """Return a wheel as soil acts on it. A sphere counts as 2/3 of its radius wide."""
         (radius, width, centre), grousers = self.sizes[joint], self.settings.drive.grousers
