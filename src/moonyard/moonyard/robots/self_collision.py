@@ -3,7 +3,6 @@
 from itertools import combinations, product
 
 import numpy as np
-from scipy.optimize import nnls
 
 from moonyard.robots.model import Model
 
@@ -33,6 +32,8 @@ def overlapping_links(model: Model, positions: np.ndarray) -> frozenset[frozense
 
 def _are_close(first: np.ndarray, second: np.ndarray) -> bool:
     """Return whether the convex hulls of two sets of points come within CLEARANCE."""
+    from scipy.optimize import nnls  # slow to import
+
     apart = np.maximum(first.min(0) - second.max(0), second.min(0) - first.max(0))
     if apart.max() > CLEARANCE:
         return False
