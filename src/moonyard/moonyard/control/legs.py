@@ -59,9 +59,8 @@ class WalkingController(LegsController):
         legs, gravity = self.robot.legs, self.world.settings.physics.gravity
         last = np.array(list(self._targets.values()))
         seen = gait.observation(legs, body, self._twist, last, time, gravity)
-        action = self._policy(seen + self._noise * self._rng.standard_normal(len(seen)))[
-            : len(last)
-        ]
+        noise = self._noise * self._rng.standard_normal(len(seen))
+        action = self._policy(seen + noise)[: len(last)]
         targets = legs.stance + action * np.where(action > 0, self._above, self._below)
         self._targets = dict(zip(self._targets, targets.tolist(), strict=True))
         return self._targets

@@ -113,10 +113,8 @@ class PowerController(Controller):
         power, shares = 0.0, dict[bytes, float]()
         for link, pose, gain in self._panels:
             frame = model.link_pose(link, body.pose, body.joint_positions)
-            eye, normal = (
-                frame.transform(np.array(pose.position)),
-                frame.rotation @ pose.rotation[:, 0],
-            )
+            eye = frame.transform(np.array(pose.position))
+            normal = frame.rotation @ pose.rotation[:, 0]
             if (place := eye.tobytes()) not in shares:  # A panel's two sides have the same view.
                 shares[place] = sky_share(world, eye, sun, world.sky.sun_radius, others, props)
             facing = max(float(normal @ sun), 0.0)

@@ -1,4 +1,4 @@
-"""Builds a robot's body with the episode's wheel size, centre of mass and wheel fault."""
+"""A robot's body with the episode's wheel size, centre of mass and wheel fault."""
 
 import math
 from dataclasses import replace

@@ -91,7 +91,7 @@ class RobotController:
         return self._adjusted(now, actuation)
 
     def inner_step(self, body: BodyState, time: float) -> Command:
-        """Return this control step's command, with new targets from a part that has its own rate."""
+        """Return this control step's motor targets, updated by the part that has its own rate."""
         assert self._inner
         new, last = self._inner.inner_step(body, time), self._actuation
         last.targets.update(pair for pair in new.items() if pair[0] not in self._direct)

@@ -48,7 +48,7 @@ class Robot:
     model: Model
     parts: tuple[Part, ...]
     changes: tuple[str, ...] = ()
-    """What is simulated differently from the description, as it was warned about."""
+    """What is simulated differently from the description. Each was issued as a warning."""
 
     def has(self, part: str) -> bool:
         """Return whether the robot has a part, such as "drive" or "arm"."""

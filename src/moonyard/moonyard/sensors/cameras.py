@@ -33,10 +33,8 @@ def lens(camera: ImageSensor, settings: Settings | None = None) -> Lens:
 
 def lamps(robot: Robot, body: BodyState) -> list[Lamp]:
     """Return a robot's lamps, if they are switched on."""
-    base, lights = (
-        robot.model.links[0].name,
-        robot.part(Lights).settings.lights if body.lights else {},
-    )
+    base = robot.model.links[0].name
+    lights = robot.part(Lights).settings.lights if body.lights else {}
     return [
         Lamp(robot.link_pose(light.link or base, body) @ light.pose, light.power, light.fov)
         for light in lights.values()
@@ -60,10 +58,8 @@ class Cameras:
         bodies = now.body, *now.others
         lit = [lamp for body in bodies for lamp in lamps(self.robot, body)]
         robots = [(self.robot.model, body) for body in bodies]
-        stage, settings = (
-            Stage(self.world, robots, now.props, lit, ground=self.ground, time=now.time),
-            self.world.settings,
-        )
+        stage = Stage(self.world, robots, now.props, lit, ground=self.ground, time=now.time)
+        settings = self.world.settings
         for body in bodies:
             if body.payload and settings.soil:
                 bucket = self.robot.part(Bucket)

@@ -19,7 +19,7 @@ from moonyard.world.settings import Settings
 INSTANT = 1e-6
 """The finite-difference step, in seconds, for the velocity that joints give a sensor."""
 BLOCK = 1024
-"""The number of samples whose bias walk is drawn at once."""
+"""The number of samples whose bias walk is generated at once."""
 
 
 class ImuReading(NamedTuple):
@@ -73,9 +73,8 @@ class ImuModel:
         force = (velocity - earlier) / seconds
         force[2] += self._gravity
         readings = np.array([spin, force]) @ poses[-1].rotation
-        readings += self._seed.child(number).rng().normal(self._bias, self._noise) + self._drift(
-            number
-        )
+        errors = self._seed.child(number).rng().normal(self._bias, self._noise)
+        readings += errors + self._drift(number)
         orientation = np.array(poses[-1].orientation) if self._imu.orientation else None
         return ImuReading(orientation, *readings, *self._noise[:, 0].tolist())
 

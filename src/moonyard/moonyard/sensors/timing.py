@@ -16,7 +16,7 @@ from moonyard.world.settings import Settings
 TOLERANCE = 1e-6
 """Two times that differ by less than this many seconds are the same."""
 MAX_INTERPOLATION = 0.01
-"""The longest interval over which a state is interpolated, in seconds, unless physics.step is."""
+"""The longest interval over which a state is interpolated, in s, unless physics.step is longer."""
 time_of = attrgetter("time")
 
 

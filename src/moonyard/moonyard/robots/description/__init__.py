@@ -1,1 +1,1 @@
-"""Reading URDF, xacro and SDF into a model that the engines can simulate."""
+"""Reading URDF, xacro, SDF and MJCF into a model that the engines can simulate."""

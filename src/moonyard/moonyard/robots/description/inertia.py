@@ -17,7 +17,7 @@ UPPER = ([0, 0, 0, 1, 1, 2], [0, 1, 2, 1, 2, 2])
 
 
 def with_valid_inertias(model: Model, report: Report) -> Model:
-    """Correct each inertia that no body can have, and record a problem where that is hopeless."""
+    """Correct each inertia that no body can have, or record a problem if it is far from valid."""
     links = []
     for link in model.links:
         moments, axes = np.linalg.eigh(link.tensor)

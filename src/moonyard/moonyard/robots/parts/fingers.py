@@ -104,7 +104,7 @@ class Fingers:
             gaps = [self.model.positions({self.motor.name: at})[rows].sum() for at in positions]
             return positions, np.array(gaps)
         gaps = [self._tips(0, at)[:, 1].min() - self._tips(1, at)[:, 1].max() for at in positions]
-        # The links of a robot do not collide, so the fingers are stopped where they would meet.
+        # Links collide only on a robot with legs, so the fingers are stopped where they would meet.
         positions = np.linspace(np.interp(0, gaps, positions), positions[-1], SAMPLES)
         gaps = [self._tips(0, at)[:, 1].min() - self._tips(1, at)[:, 1].max() for at in positions]
         return positions, np.maximum(gaps, 0)

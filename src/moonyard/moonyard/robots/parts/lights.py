@@ -31,7 +31,7 @@ class LightsSettings(Config):
 
 @dataclass(frozen=True, eq=False)
 class Lights(Part):
-    """They start switched on. A positive control turns them on, and a negative one off."""
+    """Lights that start switched on. A positive control turns them on, and a negative one off."""
 
     settings: LightsSettings
 
