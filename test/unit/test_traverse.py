@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import warnings
 
 import gymnasium
 import numpy as np
@@ -13,6 +14,7 @@ from PIL import Image
 import moonyard
 from moonyard import DrawError, MoonyardError
 from moonyard.agents.rollout import play
+from moonyard.tasks import Traverse
 from moonyard.tasks.built_in.traverse.expert import TraverseExpert
 from moonyard.world.far_field import share_in_view
 from support.recordings import run, sets
@@ -75,6 +77,26 @@ def test_a_route_that_cannot_be_driven_is_refused_with_the_reason():
         make(robot="rover")
     with pytest.raises(MoonyardError, match=r"terrain\.size of 167 m"):
         make(scenario="moon_south_pole")
+
+
+def test_a_route_that_outlasts_the_time_limit_gives_a_warning(tmp_path):
+    keys = {"extends": "polar_rover", "limits": {"speed": 0.01}, "power": {"capacity": 500}}
+    (tmp_path / "slow.yaml").write_text(yaml.safe_dump(keys))
+    with pytest.warns(UserWarning, match=r"task\.time_limit: .* Raise it to 60000 s"):
+        own([[700, 500], [900, 500]], robot=tmp_path / "slow.yaml").reset(seed=0)  # 25,000 s
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", r"task\.time_limit")
+        own([[700, 500], [850, 500]], robot=tmp_path / "slow.yaml").reset(seed=0)  # 18,750 s
+
+
+class WithBonus(Traverse):
+    class Settings(Traverse.Settings):
+        bonus: float = 1.0
+
+
+def test_a_subclass_can_have_settings_of_its_own():
+    env = make(overrides={"task.type": f"{__name__}:WithBonus", "task.bonus": 2})
+    assert env.unwrapped.observation_space.shape == (440,)
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """Visit distant waypoints without running out of charge. docs/tasks/traverse.md is its manual."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Self
@@ -94,8 +95,9 @@ class TraverseSettings(TaskSettings):
 
 def _room(_: Robot, settings: Settings) -> str | None:
     """Require a world in which the shortest leg of a drawn route fits."""
-    own, size = TraverseSettings.model_validate(settings.task), settings.terrain.size
-    if not own.waypoints and size < (least := own.min_length / own.waypoint_count):
+    # The keys are not validated here, since a subclass may have more of them.
+    own, size = TraverseSettings.model_construct(**settings.task), settings.terrain.size
+    if not own.waypoints and size < (least := float(own.min_length) / float(own.waypoint_count)):
         return f"a terrain.size of {least:.0f} m for its task.min_length, and that is {size:g} m"
     return None
 
@@ -126,6 +128,7 @@ class Traverse(Task):
             if (given := self.settings.waypoints)
             else self._drawn_route(seed)
         )
+        self._warn_if_too_long()
         (x, y, _), *self.waypoints = self.route.places
         heading = seed.child("heading").rng().uniform(-math.pi, math.pi)
         self.start, _ = steady_start(self.world, self.robot, x, y, heading)
@@ -187,10 +190,24 @@ class Traverse(Task):
                 "shows the site's slopes and sunlight."
             ) from None
 
+    def _warn_if_too_long(self) -> None:
+        # A limit below the default is taken to be short on purpose.
+        if TraverseSettings().time_limit <= self.settings.time_limit < self.route.seconds:
+            # The advice is rounded up, so that few episodes give a new warning.
+            warnings.warn(
+                f"task.time_limit: {self.robot.source} is estimated to need over "
+                f"{self.settings.time_limit:g} s for driving and charging on this route. Raise it to "
+                f"{math.ceil(self._allowed_time / 10_000) * 10_000} s, or shorten the route.",
+                stacklevel=1,
+            )
+
+    @property
+    def _allowed_time(self) -> int:
+        return math.ceil(self.settings.time_allowance * self.route.seconds + SPARE_TIME)
+
     @property
     def time_limit(self) -> float:
-        allowed = self.settings.time_allowance * self.route.seconds + SPARE_TIME
-        return min(self.settings.time_limit, math.ceil(allowed))
+        return min(self.settings.time_limit, self._allowed_time)
 
     @classmethod
     def readings(cls, robot: Robot) -> tuple[Reading, ...]:
