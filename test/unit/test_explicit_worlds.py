@@ -14,7 +14,7 @@ from moonyard.cli import app
 from moonyard.envs.episode import first_task
 from moonyard.evaluation.site import site_of
 from moonyard.robots import load_robot
-from moonyard.tasks import Navigate, Reading, Task
+from moonyard.tasks import Landing, Navigate, Reading, Task
 from moonyard.tasks.registry import load_task
 from moonyard.terrain import Grid
 from moonyard.terrain.catalogues.edits import Crater, Rock
@@ -138,6 +138,21 @@ def test_a_users_task_takes_them_through_the_helpers_and_otherwise_refuses_them(
         navigate({"start": PLACES["start"]}, task=Fixed)
     with pytest.raises(MoonyardError, match=r"goal: \(60, 0\) is outside the world"):
         navigate({"goal": {"x": 60, "y": 0}})
+
+
+def test_a_lander_is_rewarded_for_nearing_a_fixed_goal_that_has_no_safe_ground_around_it():
+    crater = {"terrain.add.craters": [{"x": 0, "y": 0, "diameter": 12}]}
+    keys = crater | {"goal": {"x": 0, "y": 0}, "task.altitude": 5}
+    env = gymnasium.make("moonyard/Landing-v0", engine="mujoco", scenario="flat", overrides=keys)
+    env.reset(seed=0)
+    assert env.step(np.zeros(env.action_space.shape))[-1]["reward_terms"]["progress"] > 0
+
+
+@pytest.mark.parametrize("key", ["start", "goal"])
+def test_a_lander_starts_near_its_goal_far_from_the_middle_of_a_streamed_world(key):
+    world = moonyard.generate("flat", 0, STREAMED | {"terrain.size": 1000, key: {"x": 400, "y": 0}})
+    task = first_task(world, load_robot("lander"), Landing)
+    assert math.dist(task.start.position[:2], task.goal[:2]) <= 0.6 * task.settings.altitude
 
 
 @pytest.mark.slow

@@ -76,11 +76,14 @@ class Landing(Task):
         roomy, fixed = self.site_criteria.with_margin(ROOM), world.settings.start
         site = roomy.require(world, rng)
         if fixed and not world.settings.goal:
-            near = roomy.find(world, rng, (fixed.x, fixed.y), 0.6 * settings.altitude)
-            site = site if near is None else near
+            below, within = (fixed.x, fixed.y), 0.6 * settings.altitude
+            if (near := roomy.find(world, rng, below, within)) is not None:
+                site = near
+            elif len(sites := roomy.survey(world, below, within)):
+                site = rng.choice(sites)  # `find` covers only the middle of a streamed world.
         x, y = self.goal_or(site[0], site[1])
         self.goal = np.array([x, y, world.height_at(x, y)])
-        half = max(world.central.size / 2 - MARGIN, 0)
+        half = max((world if world.settings.goal else world.central).size / 2 - MARGIN, 0)
         x, y = (self.goal[:2] + self._offset(rng)).clip(-half, half)
         altitude = settings.altitude * rng.uniform(0.8, 1.2)
         roll, pitch = rng.uniform(-LEAN, LEAN, 2)
@@ -91,6 +94,8 @@ class Landing(Task):
         self.velocity = (*drift, -rng.uniform(*SINK_RATES), *spin)
         self._tank = self.robot.thrusters.tank(world.settings.physics.mass_scale)
         self._safe = self.site_criteria.survey(world, self.goal, 0.6 * settings.altitude)
+        if not len(self._safe):  # A goal that the scenario fixes need not be safe.
+            self._safe = self.goal[None]
 
     def _offset(self, rng: np.random.Generator) -> np.ndarray:
         """Sample the start's horizontal offset from a safe site."""
