@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from moonyard.pose import floats
 from moonyard.robots import Robot
-from moonyard.seed import Seed
 from moonyard.state import Moment
 from moonyard.tasks import needs
-from moonyard.tasks.base import Task
 from moonyard.tasks.built_in.navigate.task import (
     BEARING_READINGS,
     DISTANCE_UNIT,
@@ -50,11 +49,18 @@ class NavigateV1(Navigate):
     needs = (needs.drive, needs.ground, needs.range_sensor)
     grids, scene_camera = map_shapes(GRIDS), False
 
-    def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
-        super().set_up(seed, others)
-        self._contact_check = ContactCheck(self.world, self.robot)
-        self._map = SensedMap(self.world, self.robot, GRIDS, REACH, SENSOR_REACH)
-        self.plan = Plan(self.world, self.robot, self.hazards, self.goal)
+    # These three are built after `set_up`, so that they include any props that a subclass adds.
+    @cached_property
+    def _contact_check(self) -> ContactCheck:
+        return ContactCheck(self.world_with_props, self.robot)
+
+    @cached_property
+    def _map(self) -> SensedMap:
+        return SensedMap(self.world_with_props, self.robot, GRIDS, REACH, SENSOR_REACH)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.world_with_props, self.robot, self.hazards, self.goal)
 
     @classmethod
     def readings(cls, robot: Robot) -> tuple[Reading, ...]:
