@@ -114,13 +114,18 @@ BUILDERS: dict[str, Callable[[np.random.Generator], list[Block]]] = {
 }
 
 
+def painted(blocks: list[Block], colour: tuple[float, float, float]) -> BaseShape:
+    """Return the shape of some blocks, with the first block's material in an sRGB colour."""
+    mesh = built(blocks)
+    main, *trim = mesh.surfaces
+    return BaseShape(replace(mesh, surfaces=(replace(main, colour=colour), *trim)))
+
+
 def make_landmark(name: Name, seed: Seed) -> Variant:
     """Return a landmark with its main parts in the named colour. It collides as its convex hull."""
 
     def shape(rng: np.random.Generator) -> BaseShape:
-        mesh = built(BUILDERS[name.kind](rng))
-        main, *trim = mesh.surfaces
-        return BaseShape(replace(mesh, surfaces=(replace(main, colour=PAINTS[name.colour]), *trim)))
+        return painted(BUILDERS[name.kind](rng), PAINTS[name.colour])
 
     return Variants(Base(name.kind, shape, PAINTED, VARIED, 200), None, seed).draft(0)
 
@@ -132,14 +137,20 @@ def make_crate(seed: Seed, side: float, height: float, mass: float, friction: fl
         ("strap", "rubber", box((0, y, height / 2 + 0.002), (side / 2 + 0.002, 0.015, height / 2)))
         for y in (-side / 4, side / 4)
     )
-    mesh = built([("box", "plastic", body), *straps])
+    shape = BaseShape(built([("box", "plastic", body), *straps]), (body,))
+    return make_load("crate", shape, seed, mass, friction, hue=8)
+
+
+def make_load(
+    name: str, shape: BaseShape, seed: Seed, mass: float, friction: float, hue: float
+) -> Variant:
+    """Return a plastic object to push, whose hue varies by up to `hue` degrees."""
     settings = {
         "geometry.scale": 1,
-        "colour.hue": {"uniform": [-8, 8]},
+        "colour.hue": {"uniform": [-hue, hue]},
         "texture.size": 32,
         "collision.shape": "decomposition",
         "material.friction": friction,
     }
-    density = mass / interior(mesh).volume
-    base = Base("crate", lambda _: BaseShape(mesh, (body,)), "plastic", settings, density)
+    base = Base(name, lambda _: shape, "plastic", settings, mass / interior(shape.mesh).volume)
     return Variants(base, None, seed).draft(0)

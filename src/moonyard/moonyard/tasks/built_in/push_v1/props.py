@@ -1,14 +1,12 @@
 """Push-v1's objects, obstacles and cart, as variants with materials and collision shapes."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from moonyard.assets import Variant, Variants
 from moonyard.assets.bases import Base
 from moonyard.assets.geometry.blocks import BaseShape, box, built, lathe
-from moonyard.assets.geometry.solid import interior
 from moonyard.seed import Seed
+from moonyard.tasks.built_in.push.landmarks import make_load, painted
 from moonyard.tasks.built_in.push_v1.instructions import Thing
 from moonyard.tasks.built_in.push_v1.shapes import CORNERS, MAIN, SHAPES
 
@@ -50,9 +48,8 @@ def make_object(thing: Thing, seed: Seed) -> Variant:
 
     def shape(rng: np.random.Generator) -> BaseShape:
         blocks = SHAPES[thing.kind](rng)
-        mesh = built([(name, material if k == MAIN else k, points) for name, k, points in blocks])
-        main, *trim = mesh.surfaces
-        return BaseShape(replace(mesh, surfaces=(replace(main, colour=colour), *trim)))
+        finished = [(name, material if k == MAIN else k, points) for name, k, points in blocks]
+        return painted(finished, colour)
 
     return Variants(Base(thing.kind, shape, material, WEATHERED, 200), None, seed).draft(0)
 
@@ -75,18 +72,8 @@ def make_cart(seed: Seed, mass: float, friction: float) -> Variant:
             *(("caster", "rubber", np.add(wheel, (0.12 * x, 0.14 * y, 0.06))) for x, y in CORNERS),
         ]
     )
-    settings = {
-        "geometry.scale": 1,
-        "colour.hue": {"uniform": [-180, 180]},
-        "texture.size": 32,
-        "collision.shape": "decomposition",
-        "material.friction": friction,
-    }
     body = box((0, 0, CART_HEIGHT / 2), (half, half, CART_HEIGHT / 2))
-    shape, density = BaseShape(mesh, (body,)), mass / interior(mesh).volume
-    return Variants(Base("cart", lambda _: shape, "plastic", settings, density), None, seed).draft(
-        0
-    )
+    return make_load("cart", BaseShape(mesh, (body,)), seed, mass, friction, hue=180)
 
 
 def radius(variant: Variant) -> float:
