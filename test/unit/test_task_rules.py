@@ -32,7 +32,7 @@ from support.tasks import TASKS
         ("PegInHole", {"robot": "station_arm"}, "station_arm has a latch"),
         ("SampleCollection", {"scenario": "orbit"}, "needs ground"),
         ("PegInHole", {"overrides": {"task.clearance": 0.003}}, "task.clearance"),
-        ("Fly", {"overrides": {"fault.kind": "stuck"}}, "is of a wheel"),
+        ("Fly", {"overrides": {"fault.kind": "stuck"}}, "applies to a wheel"),
         ("Fly", {"observations": "pixels"}, "should be 'state' or 'visual'"),
         ("Fly", {"observations": "visual", "cameras": ["wrist"]}, "has no 'wrist'"),
     ],
@@ -54,7 +54,7 @@ def test_a_rovers_agent_is_refused_for_a_lander(agent):
     [
         ("Fly", {"air.density": {"uniform": [0.011, 0.02]}}, "needs lift.*air.density 0.011"),
         ("Fly", {"air": {"choice": [{"density": 0.02}, {}, *[{"density": 1}] * 3]}}, "lifts 0 N"),
-        ("Fly", {"fault.kind": {"choice": ["none", "weak", *["none"] * 3]}}, "is of a wheel"),
+        ("Fly", {"fault.kind": {"choice": ["none", "weak", *["none"] * 3]}}, "applies to a wheel"),
         ("Landing", {"physics.gravity": {"log_uniform": [0.5, 9]}}, "needs lift"),
         (
             "Navigate",

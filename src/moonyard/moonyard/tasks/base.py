@@ -52,7 +52,7 @@ class Task(ABC):
         robot: The robot's description.
         settings: The scenario's `task` section, as an instance of `Settings`.
         start: The initial pose of the robot's base in the world frame.
-        goal: The target position (3,) in the world frame, in metres.
+        goal: The target position (3,) in the world frame, in metres. It defaults to the start.
     """
 
     Settings: ClassVar[type[TaskSettings]] = TaskSettings
@@ -87,7 +87,6 @@ class Task(ABC):
     props: tuple[Prop, ...] = ()
     """The props that the task adds to the world."""
     goal: np.ndarray
-    """The target position (3,) in the world frame, in metres. It defaults to the start position."""
     latest: Moment
     """The current true state. Unlike the moment that `measure` is given, it is never delayed."""
     instruction = ""
@@ -118,7 +117,7 @@ class Task(ABC):
         self._others = others
         self.world_with_props = world
         """The world with every task's props. The episode loop sets it after creating the tasks."""
-        self.episode_ground = DeformableGround(world)  # The engine's replaces it.
+        self.episode_ground = DeformableGround(world)  # The episode loop replaces it.
         self._placement = Placement(world)
         self._sampled_places: list[str] = []
         """Which of the start and the goal `safe_pose` and `reachable_point` have been asked for."""

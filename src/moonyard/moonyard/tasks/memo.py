@@ -1,4 +1,4 @@
-"""A decorator for what a task works out from a moment several times in one step."""
+"""A decorator for values that a task computes from a moment several times in one step."""
 
 from collections.abc import Callable
 from functools import wraps

@@ -16,16 +16,16 @@ class Reading(NamedTuple):
     Attributes:
         name: The segment's name.
         size: The number of values in it.
-        deviation: The typical noise on each value, in that value's units.
-        privileged: Whether it is left out when `observations="visual"`.
+        deviation: The typical noise on each value, in that value's units. The scenario's
+            `sensing` section scales it.
+        privileged: Whether it is left out when `observations="visual"`. Set it for readings of the
+            robot's surroundings, which camera images replace.
     """
 
     name: str
     size: int
     deviation: float
-    """The typical noise on each value. The scenario's `sensing` section scales it."""
     privileged: bool = False
-    """Set for readings of the robot's surroundings, which camera images replace."""
 
 
 @compiled

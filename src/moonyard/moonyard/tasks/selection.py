@@ -68,7 +68,7 @@ def check_fit(task: type[Task], robot: Robot, settings: Settings, robots: int = 
             )
     if settings.fault.kind != "none" and not robot.has("drive"):
         raise MoonyardError(
-            f"fault.kind: is of a wheel, and {robot.source} has none. Set it to none."
+            f"fault.kind: applies to a wheel, and {robot.source} has no wheels. Set it to none."
         )
     step = min(settings.physics.step, task.max_physics_step, robot.max_physics_step)
     check_rates(robot, settings, step)

@@ -18,7 +18,7 @@ SLOPE_SHARE = 0.75
 
 
 class CoarseMap(SiteMap):
-    """It is moved, and then shrunk, to fit into the world."""
+    """A map of slopes and sunlight around a place. It is shrunk and moved to fit into the world."""
 
     def __init__(
         self, world: World, robot: Robot, centre: Vector = (0, 0), size: float = SIZE

@@ -30,5 +30,5 @@ class FlyV1(SiteFinding, Fly):
 
     def track(self, history: Sequence[Moment]) -> None:
         super().track(history)
-        if self.goal is self.site:  # Users see the goal, so it must not be the answer.
+        if self.goal is self.site:  # Users can read the goal, so it must not reveal the site.
             self.goal = self.waypoints[-1]

@@ -28,7 +28,7 @@ class LandingV1(SiteFinding, Landing):
         world, (x, y, _) = self.world, self.start.position
         around = self.site_criteria.with_margin(ROOM).survey(world, self.goal, 2 * MAX_OFFSET)
         self.start_search(np.vstack([self.goal, around]), math.inf)
-        # Users see the goal, so it must not be the answer.
+        # Users can read the goal, so it must not reveal the safe site.
         self.goal = np.array([x, y, world.height_at(x, y)])
 
     def _offset(self, rng: np.random.Generator) -> np.ndarray:

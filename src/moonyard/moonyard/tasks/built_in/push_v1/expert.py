@@ -27,7 +27,7 @@ STEERING, MAX_STEERING = 1.5, 0.4
 
 
 class PushV1Expert(Expert):
-    """Its only memory is how far the robot has turned, so it can label the states of any driver."""
+    """It remembers only how far the robot has turned, so it can label any policy's states."""
 
     task: PushV1
     _turned, _least, _most, _heading = 0.0, 0.0, 0.0, None

@@ -38,7 +38,10 @@ class Estimate(NamedTuple):
 
 
 class EnergyModel:
-    """It counts no sunlight while the rover drives, since the panels may then face any way."""
+    """Estimates the energy and the time that a route takes.
+
+    It counts no sunlight while the rover drives, since the panels may then face any way.
+    """
 
     def __init__(self, world: World, robot: Robot, coarse: CoarseMap) -> None:
         self._world, self._robot, self._map = world, robot, coarse

@@ -162,9 +162,9 @@ class Traverse(Task):
         spare, limits = max(self.world.size - size, 0) / 2, (own.min_length, own.max_length)
         for area in range(MAPS):
             rng = seed.child(area).rng()
-            if spare or not area:  # The first is in the middle, where the props are.
+            if spare or not area:  # The first map is in the middle, where the props are.
                 planner = self._planner(rng.uniform(-spare, spare, 2) * bool(area), size)
-            # It is the same for every try on a map, or short routes would be far more common.
+            # The length is the same for every try on a map, or short routes would be far more common.
             length = rng.uniform(*limits)
             for _ in range(ATTEMPTS):
                 try:
