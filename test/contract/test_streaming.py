@@ -50,6 +50,25 @@ def test_ruts_stay_when_their_tile_is_unloaded_and_rocks_far_out_are_solid(engin
     assert "rock" in {one.other for state in states for one in state.bodies["robot"].contacts}
 
 
+WALL = {"x": 2, "y": 0, "diameter": 2, "width": 0.3, "height": 0.8}
+
+
+@pytest.mark.parametrize(
+    ("rocks", "y"),
+    [
+        ([{"x": 2, "y": 0, "diameter": 0.4, "height": 4}], 0),
+        ([WALL | {"yaw": 90}, WALL], 0.8),
+        ([WALL, WALL | {"yaw": 90}], 0.8),
+    ],
+    ids=["pillar", "cross", "reversed cross"],
+)
+def test_added_rocks_of_any_proportions_and_at_one_place_are_solid(engine, rocks, y):
+    world = moonyard.generate("flat", 0, {"terrain.size": 10_000, "terrain.add.rocks": rocks})
+    engine.reset(world, [rover(world, y=y)])
+    states = [engine.step({"robot": driving(ROVER, 0.4, 0)}) for _ in range(50)]
+    assert "rock" in {one.other for state in states for one in state.bodies["robot"].contacts}
+
+
 @pytest.mark.parametrize("name", ["Navigate", "Landing", "Fly", "SampleCollection"])
 def test_tasks_run_in_a_ten_kilometre_world(name, engine, engine_name):
     env = gymnasium.make(

@@ -35,9 +35,10 @@ class RockPool:
         self._period = world.settings.control.period
         self._anchors = [[math.inf] * 3] * len(radii)
         self._corners = 2 + world.ground.rock_shapes.shape[1] // 2  # by Euler's formula
-        self._held: list[int | None] = []
-        self.wanted: dict[int, np.ndarray] = {}
-        """The selected rocks, each as an array of one row, by a number that identifies it."""
+        self._held: list[Any] = []
+        """The key of each mesh's rock, or None if the mesh is spare."""
+        self.wanted: dict[Any, np.ndarray] = {}
+        """The selected rocks, each as an array of one row, by a key that identifies it."""
 
     @property
     def too_small(self) -> bool:
@@ -55,8 +56,10 @@ class RockPool:
             stride = 2 * self._period * math.hypot(*velocity)
             rocks = self._world.rocks_near(x, y, reach := radius + LEEWAY + stride + 0.1)
             for row in _within(rocks, float(x), float(y), float(z), reach).tolist():
-                # A streamed rock has no lasting row, so its place identifies it.
-                key = hash(rocks[["x", "y"]][row].item()) if self._world.tiles else row
+                # A streamed rock has no lasting row, so its fields identify it. The hash of its
+                # place decides the order of the meshes, on which a trajectory depends.
+                fields = rocks[row].item()
+                key = (hash(fields[:2]), fields) if self._world.tiles else row
                 self.wanted[key] = rocks[row : row + 1]
         return True
 
@@ -64,8 +67,11 @@ class RockPool:
         """Add a mesh for each selected rock, and spare meshes for later selections."""
         rocks = self._world.ground.rocks
         largest = np.hypot(rocks["diameter"], rocks["height"]).max(initial=0)
-        if self._world.tiles:  # No rock is taller than it is wide.
-            largest = math.sqrt(2) * self._world.settings.terrain.widest_rock
+        if self._world.tiles:
+            terrain = self._world.settings.terrain
+            largest = math.sqrt(2) * terrain.widest_rock
+            if terrain.add:  # Only an added rock can be taller than it is wide.
+                largest = terrain.add.rock_rows(np.zeros(2))["height"].max(initial=largest)
         # Every mesh slows each physics step down, so there are none until one is needed.
         self._held = [None] * (2 * len(self.wanted) + SPARE if self.wanted else 0)
         # Compiled bounding boxes cannot be changed, so each mesh starts as a cube that is large
