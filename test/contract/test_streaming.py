@@ -6,6 +6,8 @@ import pytest
 
 import moonyard
 from moonyard.agents.rollout import play
+from moonyard.robots import load_robot
+from support import rigs
 from support.scenes import ROVER, driving, rover
 
 START = 3 + 32 * 90
@@ -67,6 +69,15 @@ def test_added_rocks_of_any_proportions_and_at_one_place_are_solid(engine, rocks
     engine.reset(world, [rover(world, y=y)])
     states = [engine.step({"robot": driving(ROVER, 0.4, 0)}) for _ in range(50)]
     assert "rock" in {one.other for state in states for one in state.bodies["robot"].contacts}
+
+
+def test_a_robot_that_can_slide_without_end_is_refused(engine, tmp_path):
+    lift = rigs.joint("lift", "prismatic", "base_link", "mast", more=rigs.limit(-1e16, 1e16))
+    parts = [*rigs.cart_parts(), rigs.link("mast", 1), lift]
+    robot = load_robot(rigs.write(tmp_path, parts, rigs.SKID))
+    world = moonyard.generate("flat", 0, {"terrain.size": 10_000})
+    with pytest.raises(moonyard.MoonyardError, match="prismatic joints"):
+        engine.reset(world, [rover(world, robot=robot)])
 
 
 @pytest.mark.parametrize("name", ["Navigate", "Landing", "Fly", "SampleCollection"])

@@ -20,6 +20,8 @@ MAX_COMMAND = 1e6
 """The largest allowed norm of a command. Forces far beyond this can abort a physics engine."""
 MAX_SPEED, MARGIN = 300.0, 0.5
 """The speed in m/s that streamed ground keeps up with, and the metres of it kept around a body."""
+MAX_REACH = 50.0
+"""How far from its base a robot may reach in a streamed world, in m. All that ground is loaded."""
 
 
 class CheckedCommand(NamedTuple):
@@ -78,7 +80,7 @@ class Engine(ABC):
 
         Raises:
             MoonyardError: Two bodies have the same name, or an initial state is not finite, is too
-                large or has no unit quaternion.
+                large or has no unit quaternion, or a robot reaches too far for a streamed world.
             EngineError: The simulator failed to load the world.
         """
         starts = {body.name: _at_start(body, world.settings.has_soil) for body in bodies}
@@ -289,6 +291,13 @@ class Engine(ABC):
             world.tiles.robots = max(len(bodies), 1)
             loose = (prop.solid.radius for prop in world.props if not prop.fixed)
             self._radii = [*map(reach, bodies), *loose]
+            for body, radius in zip(bodies, self._radii, strict=False):
+                if radius > MAX_REACH:
+                    raise MoonyardError(
+                        f"{body.name}: can reach {radius:.3g} m from its base; the limit in a "
+                        f"streamed world is {MAX_REACH:g} m. Shorten the range of its prismatic "
+                        "joints, or lower terrain.size."
+                    )
 
     def _check_command(self, body: Body, command: Command) -> CheckedCommand:
         """Validate one body's command."""
