@@ -259,7 +259,7 @@ def test_a_batch_of_texture_lookups_matches_single_ones():
 
 def test_a_batch_of_ground_samples_matches_single_ones():
     world, work = moonyard.generate("moon_crater_field", 3), batch(ground_fields.SAMPLES)
-    fields = Scenery.of(world).lighting(world.settings).fields
+    fields = Scenery.of(world, True).lighting(world.settings, world.settings.sun).fields
     rng = np.random.default_rng(0)
     work.at = rng.uniform(-1, 1, work.at.shape) * np.geomspace(1, 2000, textures.BATCH)
     points = work.at[:2].T.tolist()

@@ -262,7 +262,7 @@ class Engine(ABC):
 
     @abstractmethod
     def _save(self) -> Any:
-        """Return what `_restore` needs besides the bodies' states. It must be picklable."""
+        """Return what `_restore` needs besides the bodies' states and the ground."""
 
     @abstractmethod
     def _restore(self, snapshot: Snapshot) -> None:
@@ -315,7 +315,7 @@ class Engine(ABC):
             )
         if command.latch and not (body.latch and command.latch in self._loose):
             raise MoonyardError(
-                f"{body.name}: has no latch, or '{command.latch}' is no loose prop."
+                f"{body.name}: has no latch, or '{command.latch}' is not a movable prop."
             )
         return CheckedCommand(
             wrench, self._loose.index(command.latch) if command.latch else None, command
@@ -334,7 +334,7 @@ def _at_start(body: Body, in_soil: bool) -> BodyState:
     values = state.to_array()
     if not (np.abs(values) < 1e7).all() or abs(np.linalg.norm(values[3:7]) - 1) > 1e-3:
         raise MoonyardError(f"{body.name}: a start needs a finite position and a unit quaternion.")
+    if not in_soil:
+        return state
     names = tuple(wheel.joint for wheel in body.wheels)
-    return (
-        state.updated(wheels=WheelStates(names, *np.zeros((3, len(names))))) if in_soil else state
-    )
+    return state.updated(wheels=WheelStates(names, *np.zeros((3, len(names)))))

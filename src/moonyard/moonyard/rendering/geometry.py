@@ -198,10 +198,8 @@ def _merged(meshes: Sequence[Mesh]) -> Mesh:
     firsts = np.cumsum(
         [(0, 0), *((len(one.vertices), len(one.surfaces)) for one in meshes)], axis=0
     )
-    pairs, surfaces = (
-        list(zip(meshes, firsts, strict=False)),
-        [s for one in meshes for s in one.surfaces],
-    )
+    pairs = list(zip(meshes, firsts, strict=False))
+    surfaces = [s for one in meshes for s in one.surfaces]
     return Mesh(
         np.concatenate([one.vertices for one in meshes]),
         np.concatenate([one.faces + first[0] for one, first in pairs]),

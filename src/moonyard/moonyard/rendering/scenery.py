@@ -50,7 +50,7 @@ class Scenery:
         """What dims a low Sun. Without `sky` the Sun is a point, as in the first release."""
 
     @classmethod
-    def of(cls, world: World, has_surroundings: bool = True) -> "Scenery":
+    def of(cls, world: World, has_surroundings: bool) -> "Scenery":
         """Return a world's scenery, which is kept for as long as its ground is."""
         with _LOCK:
             known = _SCENERIES.setdefault(world.ground, {})
@@ -58,9 +58,9 @@ class Scenery:
                 known[has_surroundings] = cls(world, has_surroundings)
             return known[has_surroundings]
 
-    def lighting(self, settings: Settings, sun: Sun | None = None) -> "Lighting":
-        """Return the scenery under some settings, with their Sun or another. The latest is kept."""
-        latest, sun = self._lighting, sun or settings.sun
+    def lighting(self, settings: Settings, sun: Sun) -> "Lighting":
+        """Return the scenery under some settings, with `sun` for theirs. The latest is kept."""
+        latest = self._lighting
         if latest is None or latest[0] is not settings or latest[1].settings.sun != sun:
             lit = settings.model_copy(update={"sun": sun})
             own = Lighting(self.grounds, self.own_rocks, lit, self._horizon)
@@ -98,10 +98,8 @@ class Lighting:
         terrain, sun = self.settings.terrain, self.settings.sun
         pattern = self.settings.appearance.ground_texture.pattern_settings
         strength = min(pattern.relief, pattern.contrast, 1.0) * (pattern.pattern == "regolith")
-        is_airless, is_rough = (
-            not self.sky.extinction,
-            bool(terrain.relief or terrain.craters or terrain.dem),
-        )
+        is_airless = not self.sky.extinction
+        is_rough = bool(terrain.relief or terrain.craters or terrain.dem)
         ground, rocks = self._factor("ground"), self._factor("rocks")
         return Soil(
             tables(self._hapke),

@@ -154,7 +154,7 @@ class _Builder:
                 self._planes.append(planes)
                 self._plane_count += len(planes)
         mass = max(inertial.mass, 1e-6)
-        # An estimate that changed faster than this would set the whole robot swinging.
+        # An estimate that changed faster than this would make the whole robot oscillate.
         steps = 5 * (mass + borne if borne else body_mass) / mass
         learning = 1 / max(SETTLING, steps) if body_mass > 1.001 * mass and not is_foot else 0.0
         record = _records(

@@ -60,20 +60,17 @@ def with_tool(bearers: Sequence[Bearer], tool: SoilTool, edge: Pose, owner: int)
 
     Soil in a bucket, before a blade or beside their cut must not hold them up.
     """
-    length, friction = (
-        2 * max(tool.height, math.sqrt(tool.capacity / tool.width)),
-        math.tan(tool.friction_angle),
-    )
+    length = 2 * max(tool.height, math.sqrt(tool.capacity / tool.width))
+    friction = math.tan(tool.friction_angle)
     others, underside = [], []
     for bearer in bearers:
         collider = bearer[0]
         local = edge.inverse().transform(collider.points)
         (x, y, z), apart = local.T, np.hypot(local[:, 0], local[:, 2])
+        is_kept = (apart > EDGE_CLEARANCE) & (x < 0) & ((z < CELL) | (x < -tool.height))
         if collider.radius or apart.max() > length or abs(y).max() > 0.6 * tool.width + CELL:
             others.append(bearer)
-        elif (
-            is_kept := (apart > EDGE_CLEARANCE) & (x < 0) & ((z < CELL) | (x < -tool.height))
-        ).any():
+        elif is_kept.any():
             underside.append((local[is_kept] * (1, 0.5, 1), collider.areas[is_kept]))
     if not underside:  # The plate itself then bears, a little way behind the edge.
         areas = abs(edge.rotation) @ (CELL, 0, EDGE_CLEARANCE) * tool.width / 2

@@ -131,7 +131,7 @@ def with_spin_inertia(link: Link, axle: Joint, least: float) -> tuple[Link, floa
     """Return a wheel's link with at least some inertia about its axle, and that inertia.
 
     Descriptions often leave out the motor's and the gearbox's inertia. Without it, the soil would
-    fling a wheel to and fro whenever its motor is at the limit.
+    make a wheel oscillate whenever its motor is at the limit.
     """
     axis = np.array(axle.axis) @ link.centre.rotation
     own = float(axis @ link.tensor @ axis)
