@@ -108,6 +108,11 @@ def test_a_coarse_map_has_the_channels_that_its_cells_can_show():
     assert (site.heights[108:148, 108:148] - true).std() < 0.2 * true.std() > 0.2
 
 
+def test_rocks_that_would_load_hundreds_of_tiles_at_every_step_are_refused():
+    with pytest.raises(MoonyardError, match=r"900 m wide.*the limit is 256 m.*max_diameter"):
+        moonyard.generate("moon_mare", 0, {"terrain.size": 1e4, "terrain.rocks.max_diameter": 900})
+
+
 def test_a_large_world_refuses_to_be_held_at_once_and_saves_its_middle(tmp_path):
     world, _ = pair("moon_mare")
     with pytest.raises(MoonyardError, match="too large to be held at once"):

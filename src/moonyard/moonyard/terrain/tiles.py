@@ -20,6 +20,8 @@ from moonyard.terrain.ground import TILE_CELLS, Ground, Terrain
 
 MAX_TILES = 1200
 """The most tiles that one query may need."""
+MAX_ROCK_TILES = 8
+"""The most tiles that a rock may span. Every query loads each tile whose rocks could reach it."""
 FARTHEST = 1e6
 """Points that are further from the origin than this, in m, are taken to be this far."""
 
@@ -60,6 +62,12 @@ class Tiles:
         self.grid, self._seed = terrain.grid, terrain.choose_site(seed)
         self._spacing, self._difficulty = terrain.streamed_spacing, difficulty
         self.side = TILE_CELLS * self._spacing
+        if terrain.widest_rock > (limit := MAX_ROCK_TILES * self.side):
+            raise MoonyardError(
+                f"terrain: a rock or an outpost's plot may be {terrain.widest_rock:g} m wide; the "
+                f"limit is {limit:g} m in this streamed world. Lower terrain.rocks.max_diameter or "
+                "that object's size, or raise terrain.resolution."
+            )
         self.site = self._real = None
         if dem := terrain.dem:
             self.site = dem.locate(self.grid, self._seed.child("dem"), terrain.max_slope)
@@ -213,7 +221,8 @@ def _check_count(count: int) -> None:
     if count > MAX_TILES:
         raise MoonyardError(
             f"terrain: these points lie on {count:,} tiles of a streamed world; the limit is "
-            f"{MAX_TILES:,}. Ask for a smaller area, or map the site with `moonyard inspect --maps`."
+            f"{MAX_TILES:,}. Ask for a smaller area, raise terrain.resolution, or map the site "
+            "with `moonyard inspect --maps`."
         )
 
 
