@@ -113,6 +113,13 @@ def test_rocks_that_would_load_hundreds_of_tiles_at_every_step_are_refused():
         moonyard.generate("moon_mare", 0, {"terrain.size": 1e4, "terrain.rocks.max_diameter": 900})
 
 
+def test_rocks_near_broadcasts_its_points_and_refuses_an_endless_reach():
+    world, _ = pair("moon_mare")
+    assert np.array_equal(world.rocks_near(0, [0, 90]), world.rocks_near([0, 0], [0, 90]))
+    with pytest.raises(MoonyardError, match="tiles of a streamed world; the limit is"):
+        world.rocks_near(0, 0, math.inf)
+
+
 def test_a_large_world_refuses_to_be_held_at_once_and_saves_its_middle(tmp_path):
     world, _ = pair("moon_mare")
     with pytest.raises(MoonyardError, match="too large to be held at once"):

@@ -149,6 +149,7 @@ class Tiles:
 
     def _span(self, bounds: tuple[float, ...], more: float = 0) -> Span:
         west, south, east, north = bounds
+        more = min(more, FARTHEST)
         left, low = self.index(west - more, south - more)
         right, high = self.index(east + more, north + more)
         return range(left, right + 1), range(low, high + 1)

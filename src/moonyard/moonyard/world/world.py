@@ -173,7 +173,7 @@ class World:
         """Return rows like those of `rocks`, in a world of any size.
 
         Args:
-            x, y: A point or several, in metres. They have the same shape.
+            x, y: A point or several, in metres. They are broadcast against each other.
             reach: A distance, in metres.
 
         Returns:
@@ -308,7 +308,8 @@ class World:
 
 
 def _flat(x: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
-    return np.array(x, float).ravel(), np.array(y, float).ravel()
+    x, y = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
+    return x.flatten(), y.flatten()
 
 
 def terrain_seed(settings: Settings, seed: int) -> Seed:
