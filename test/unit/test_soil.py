@@ -70,6 +70,11 @@ def test_a_named_soil_replaces_inherited_values_and_can_be_overridden(tmp_path):
         flat(soil="grc-1")
 
 
+def test_a_soils_name_cannot_be_sampled_since_inherited_values_would_hide_it():
+    with pytest.raises(MoonyardError, match=r"soil\.name: cannot be a distribution"):
+        Scenario.load("moon_mare", {"soil.name": {"choice": ["grc1", "grc3"]}})
+
+
 @pytest.mark.parametrize(
     ("keys", "reason"),
     [

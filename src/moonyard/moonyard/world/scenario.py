@@ -38,6 +38,10 @@ class Scenario:
     def __post_init__(self, exhaustive: bool) -> None:
         if exhaustive:
             self.document.check(Settings)
+            if "soil.name" in self.document.distributions():  # Inherited values would override it.
+                raise self.document.error(
+                    "soil.name", "cannot be a distribution. Write soil: {choice: [lunar, grc1]}."
+                )
         for name, key in references(self.document.tree).items():
             if key.endswith("path") and not os.path.isfile(name):
                 raise self.document.error(key, f"there is no file '{name}'. Check the path.")
