@@ -17,6 +17,7 @@ def test_a_stream_depends_on_its_root_and_its_whole_path():
     ]
     assert len({seed.rng().random() for seed in seeds}) == len(seeds)
     assert Seed(np.int64(1)).child("a").child("b").integer() == Seed(1).child("a", "b").integer()
+    assert Seed(1).child(np.int64(2)).integer() == Seed(1).child(2).integer()
 
 
 def test_sequences_of_neighbouring_roots_share_no_episode():

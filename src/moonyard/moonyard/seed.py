@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -13,7 +14,7 @@ SEED_LIMIT = 2**63
 """Seeds stay below this, since ROS integers are signed and have 64 bits."""
 HELD_OUT = range(9 * 10**9, 10**10)
 """The seeds reserved for evaluation suites. `Seed.episode` never derives one of them."""
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=operator.index)
 
 
 @dataclass(frozen=True)
