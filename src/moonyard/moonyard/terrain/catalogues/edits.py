@@ -118,10 +118,12 @@ class Removals(Config):
 
 def without(rows: np.ndarray, circles: Sequence[Circle], origin: np.ndarray) -> np.ndarray:
     """Return the rows of a catalogue in the site frame that lie outside some circles."""
+    east, north, is_kept = rows["x"].copy(), rows["y"], np.ones(len(rows), bool)
     for circle in circles:
         x, y = origin[0] + circle.x, origin[1] + circle.y
-        rows = rows[np.hypot(rows["x"] - x, rows["y"] - y) > circle.radius]
-    return rows
+        near = np.flatnonzero(abs(east - x) <= circle.radius)
+        is_kept[near] &= np.hypot(east[near] - x, north[near] - y) > circle.radius
+    return rows[is_kept]
 
 
 def _in_site(rows: np.ndarray, origin: np.ndarray) -> np.ndarray:
