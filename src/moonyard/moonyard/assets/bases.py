@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe, shape_of
+from moonyard.assets.geometry.blocks import BaseShape, Block, box, built, lathe, shape_of, upright
 from moonyard.assets.geometry.collision import hull
 from moonyard.assets.geometry.mesh import Part, assemble, unit
 from moonyard.assets.geometry.validation import Finding
@@ -67,7 +67,7 @@ def _cubesat(rng: np.random.Generator) -> BaseShape:
     for side in (-0.045, 0.045):
         blocks.append(("cells", "solar_cell", box((0, side, 0), (0.04, 0.001, panel))))
     pieces = [box((0, 0, 0), (0.05, 0.05, half))]
-    mast = lathe([(0, 0.002), (rng.uniform(0.04, 0.09), 0.002)], 6)[:, [1, 2, 0]]
+    mast = upright([(0, 0.002), (rng.uniform(0.04, 0.09), 0.002)], 6)
     extras = [("antenna", "aluminium", mast + np.array([0.02, 0.02, half - 0.004]))]
     if rng.random() < 0.6:
         for side in (-0.05 - panel, 0.05 + panel):

@@ -25,13 +25,13 @@ Kept = TypeVar("Kept")
 
 def body_radius(settings: Settings) -> float:
     gravity = settings.physics.gravity
+    if settings.appearance.radius:
+        return settings.appearance.radius
     if settings.sky and settings.sky.body:
-        return settings.appearance.radius or RADII[settings.sky.body]
+        return RADII[settings.sky.body]
     if 0 < gravity < SMALL_BODY[0]:
-        return settings.appearance.radius or max(
-            SMALL_BODY[1] * gravity, 10 * settings.terrain.size
-        )
-    return settings.appearance.radius or BODIES[min(BODIES, key=lambda one: abs(one - gravity))]
+        return max(SMALL_BODY[1] * gravity, 10 * settings.terrain.size)
+    return BODIES[min(BODIES, key=lambda one: abs(one - gravity))]
 
 
 def landscape_of(world: World) -> Landscape:

@@ -38,6 +38,7 @@ UNITS = {
     "cm": 0.01,
     "mm": 0.001,
 }
+CUT_SHORT = "the image is not as long as its label says. Download it again."
 USUAL_GAPS = (-9999, -32767, -32768, -99999)
 MAX_BLOCK = 100_000_000
 """The maximum number of pixels in a strip or tile, since each is decoded in one piece."""
@@ -330,9 +331,7 @@ class Pds4Raster(GdalRaster):
         self.tagged, image = bool(len(self._gaps)), Path(dataset.files[-1])
         length = offset + dataset.width * dataset.height * dataset.count * kind.itemsize
         if image.suffix.lower() not in (".tif", ".tiff") and image.stat().st_size < length:
-            raise file.error(
-                "path", "the image is not as long as its label says. Download it again."
-            )
+            raise file.error("path", CUT_SHORT)
 
     def stored(self, columns: slice, rows: slice) -> np.ndarray:
         samples = self._read(columns, rows, masked=False)
@@ -346,8 +345,7 @@ class PdsRaster(GdalRaster):
         try:
             self._samples = self._label.samples(dataset.files, *self.shape)
         except (ValueError, TypeError):
-            reason = "the image is not as long as its label says. Download it again."
-            raise file.error("path", reason) from None
+            raise file.error("path", CUT_SHORT) from None
         if self._samples is not None:
             self.tagged = bool(self._label.gaps)
 

@@ -91,7 +91,7 @@ class Window:
 
     def slope(self, grid: Grid) -> float:
         """Return the mean slope of the landing zone, in degrees."""
-        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
+        zone = _landing_zone(grid)
         self.impose(heights := np.zeros((zone.samples,) * 2), zone)
         return zone.mean_slope(heights)
 
@@ -115,7 +115,7 @@ class Dem(ElevationFile):
 
     def locate(self, grid: Grid, seed: Seed, max_slope: float | None) -> Site:
         """Return the site of a streamed world, chosen as `window` does. Its centre has z near 0."""
-        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
+        zone = _landing_zone(grid)
         return self.window(grid, seed, max_slope, True).impose(np.zeros((zone.samples,) * 2), zone)
 
     def window(
@@ -189,8 +189,7 @@ class Dem(ElevationFile):
         steps = [math.ceil(count / MAX_SURVEYED) for count in counts]
         spans = map(slice, low.astype(int), low.astype(int) + counts // steps * steps, steps)
         self._check_gaps(raster.read(*spans))
-        zone = replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
-        return self.model_copy(update={"fill": 1.0})._crop(raster, place, zone)
+        return self.model_copy(update={"fill": 1.0})._crop(raster, place, _landing_zone(grid))
 
     def _check_gaps(self, heights: np.ndarray) -> None:
         if (gaps := np.isnan(heights).mean()) > self.fill or gaps == 1:
@@ -282,6 +281,10 @@ def _read_whole(dem: Dem, _modified: int) -> bool:
         warnings.warn(str(error), stacklevel=1)
         return False
     return True
+
+
+def _landing_zone(grid: Grid) -> Grid:
+    return replace(LANDING_ZONE, size=min(LANDING_ZONE.size, grid.size))
 
 
 def _cell_edges(grid: Grid) -> np.ndarray:
