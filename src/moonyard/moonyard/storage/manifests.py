@@ -72,7 +72,7 @@ def check_resumable(
         if key in (RELEASE, "version") or f"{key}_digest" in wanted:
             continue
         for at, old, new in _differences(key, found.get(key), value):
-            if f"{at}.".startswith(tuple(f"{remark}." for remark in ignored_keys)):
+            if f"{at}.".startswith(tuple(f"{ignored}." for ignored in ignored_keys)):
                 continue
             noun = at.rpartition(".")[2].removesuffix("_digest")
             raise MoonyardError(
@@ -82,8 +82,7 @@ def check_resumable(
     if found.get(RELEASE) != wanted.get(RELEASE):
         warnings.warn(
             f"{folder}: was begun by moonyard {shown(found.get(RELEASE))}, "
-            "whose episodes may differ "
-            "from this release's.",
+            "whose episodes may differ from this release's.",
             stacklevel=1,
         )
 

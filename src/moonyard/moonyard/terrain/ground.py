@@ -32,7 +32,7 @@ STREAMED_SAMPLES = 4097
 MAX_STREAMED_SIZE = 200_000.0
 TILE_CELLS = 256
 SPACINGS_PER_METRE = 640
-"""A streamed world's spacing is a whole number of these parts, so that its ruts fit its tiles."""
+"""A streamed world's spacing is a multiple of 1/640 m, so that the soil's cells fit its tiles."""
 MAX_COUNTS = {"craters": 1_000_000, "rocks": 200_000}
 MAX_CHANNEL_WIDTHS = 512
 """The maximum size of a world, in channel widths."""

@@ -1,4 +1,4 @@
-"""Streamed ground: the tiles of a site, generated when they are needed and forgotten afterwards."""
+"""Streamed ground: the tiles of a site, generated on demand and kept in bounded caches."""
 
 import math
 import threading
@@ -54,7 +54,7 @@ class _Recent:
 class Tiles:
     """A site's ground as square tiles. Tile (i, j) has its centre at (i × side, j × side).
 
-    A tile depends only on its index, so one that was forgotten comes back the same. Each `Ground`
+    A tile depends only on its index, so it is the same when it is generated again. Each `Ground`
     that is returned has x and y of 0 at its own centre, and the world's z.
     """
 

@@ -35,7 +35,7 @@ def body_radius(settings: Settings) -> float:
 
 
 def landscape_of(world: World) -> Landscape:
-    """Return what generates a world's site at any level of detail."""
+    """Return the generator of a world's site, which works at any level of detail."""
     settings = world.settings
     seed = settings.terrain.choose_site(terrain_seed(settings, world.seed))
     terrain = settings.terrain.adjusted(settings.difficulty, world.site)

@@ -34,7 +34,7 @@ class Region(NamedTuple):
     """A part of a world, as a small world of its own."""
 
     world: "World"
-    """It has the same settings and z. Its props are not in its own frame, so use the original's."""
+    """The part, with the original's settings and z. Its props keep the original's frame."""
     x: float = 0.0
     y: float = 0.0
     """Where its origin is in the original world, in m."""
@@ -221,7 +221,7 @@ class World:
 
     @property
     def exported(self) -> "World":
-        """What files hold: the whole world, or the middle of one that is meant to be streamed."""
+        """The part that is saved: the whole world, or the middle of one that must be streamed."""
         terrain = self.settings.terrain
         if self.tiles is None or not (terrain.streamed or self._excess()):
             return self.whole
