@@ -27,19 +27,18 @@ def instance():
     instance.close()
 
 
+def policy_node(namespace, **parameters):
+    """Return the command that starts the node."""
+    command = [sys.executable, "-m", "moonyard_ros.nodes.policy", "--ros-args"]
+    command += ["-r", f"__ns:={namespace}/robot"]
+    return command + [word for k, value in parameters.items() for word in ("-p", f"{k}:={value}")]
+
+
 def test_the_node_drives_to_the_goal_as_the_policy_would(client):
-    command = [
-        sys.executable,
-        "-m",
-        "moonyard_ros.nodes.policy",
-        "--ros-args",
-        "-r",
-        "__ns:=/waiting/robot",
-    ]
     ideal = "\ndelay: {observation: 0}\nsensing: {noise: 0, bias: 0, dropout: 0}"
     policy = moonyard.load_policy()
     own = Instance("/waiting", engine="mujoco", wait_for_commands=True, autostart=False)
-    with closing(own), subprocess.Popen(command) as node:
+    with closing(own), subprocess.Popen(policy_node("/waiting")) as node:
         try:
             commands = client.listen(Twist, "/waiting/robot/cmd_vel")
             outcomes = []
@@ -80,12 +79,9 @@ def exported(path, inputs, outputs):
 @contextmanager
 def driven(client, namespace, task, policy, robot=None):
     """An instance in lockstep, whose robot the node drives."""
-    arguments = [f"task:={task}", f"policy:={policy}", *[f"robot:={robot}"] * bool(robot)]
-    command = [sys.executable, "-m", "moonyard_ros.nodes.policy", "--ros-args"]
-    command += ["-r", f"__ns:={namespace}/robot", *(w for one in arguments for w in ("-p", one))]
-    options = {"engine": "mujoco", "wait_for_commands": True, "autostart": False, "task": task}
-    own = Instance(namespace, **options, **({"robot": str(robot)} if robot else {}))
-    with closing(own), subprocess.Popen(command) as node:
+    shared = {"task": task, **({"robot": str(robot)} if robot else {})}
+    own = Instance(namespace, engine="mujoco", wait_for_commands=True, autostart=False, **shared)
+    with closing(own), subprocess.Popen(policy_node(namespace, policy=policy, **shared)) as node:
         try:
             kind, topic = (Wrench, "cmd_wrench") if task == "landing" else (Twist, "cmd_vel")
             answers = client.listen(kind, f"{namespace}/robot/{topic}")
@@ -101,6 +97,22 @@ def driven(client, namespace, task, policy, robot=None):
             yield
         finally:
             node.terminate()
+
+
+def test_a_node_that_starts_after_the_reset_walks_as_python_does(client):
+    env = gymnasium.make("moonyard/Walk-v0", engine="mujoco")
+    agent, (observation, _) = moonyard.make_agent("pretrained", env), env.reset(seed=4)
+    for _ in range(50):
+        observation = env.step(agent(observation))[0]
+    with closing(Instance("/late", engine="mujoco", wait_for_commands=True, task="walk")):
+        client.reset("/late", seed=4)
+        with subprocess.Popen(policy_node("/late", task="walk")) as node:
+            try:
+                client.until(lambda: client.node.count_subscribers("/late/robot/observation"))
+                (state,) = client.step("/late", 50).robots
+            finally:
+                node.terminate()
+    assert list(state.observation) == observation.tolist()
 
 
 @pytest.mark.parametrize(("task", "sizes"), [("landing", (14, 6)), ("excavate", (273, 4))])

@@ -32,7 +32,7 @@ from moonyard_ros.topics.cameras import ImageThread
 from moonyard_ros.topics.commands import CommandTopics
 from moonyard_ros.topics.diagnostics import Diagnostics
 from moonyard_ros.topics.episode import EpisodeTopics
-from moonyard_ros.topics.publishers import Publishers
+from moonyard_ros.topics.publishers import Publishers, subscriber_count
 from moonyard_ros.topics.settings import TopicSettings, robot_prefix
 
 START_UP = 120.0
@@ -41,6 +41,8 @@ REPORT_PERIOD = 2.0
 MAX_FAILURES = 5
 COMMAND_WAIT = 20.0
 """The seconds for which a step waits for commands, with `wait_for_commands`."""
+SETTLING = 1.0
+"""The seconds that a late node gets to finish connecting, and then to answer a repeated start."""
 TOPIC_PARAMETERS = {
     "cmd_vel_timeout": "Simulated seconds after which a robot with no new command stops.",
     "enable_stamped_cmd_vel": "Expect stamped twists and wrenches.",
@@ -112,6 +114,8 @@ class Simulator(InstanceNode):
         }
         self._counts = dict.fromkeys(names, 0)
         """The number of each robot's commands when the latest step was published."""
+        self._subscribers = 0
+        """The number of subscribers when the episode's start was last published."""
         self._request: tuple[int, str, Sequence[Pose]] | None = None
 
     def _declare_topic_settings(self) -> TopicSettings:
@@ -209,14 +213,28 @@ class Simulator(InstanceNode):
             pass
 
     def _wait_for_command(self, name: str) -> None:
-        topics, deadline = self._commands[name], time.monotonic() + COMMAND_WAIT
-        while topics.counts.total() == self._counts[name]:
+        deadline = time.monotonic() + COMMAND_WAIT
+        is_start = not self.running().robot_episodes[name].now.step
+        while not self._is_commanded(name):
             if time.monotonic() > deadline:
                 raise MoonyardError(
                     f"{name}: got no command in {COMMAND_WAIT:g} s, and wait_for_commands is set."
                 )
+            if is_start and subscriber_count(self) > self._subscribers:
+                self._repeat_start(name)
             time.sleep(0.0005)
-            topics.drain()
+
+    def _is_commanded(self, name: str) -> bool:
+        self._commands[name].drain()
+        return self._commands[name].counts.total() > self._counts[name]
+
+    def _repeat_start(self, name: str) -> None:
+        """Publish the episode's start again, for a robot whose node subscribed too late for it."""
+        time.sleep(SETTLING)
+        if not self._is_commanded(name):
+            self._subscribers = subscriber_count(self)
+            self.topics.publish()
+            time.sleep(SETTLING)  # Another robot's second answer must not count for the next step.
 
     def _on_timer(self) -> float:
         """Advance by one tick, or begin the next episode if an agent has finished this one.
@@ -299,6 +317,7 @@ class Simulator(InstanceNode):
             topics.forget()
         call(srv.PublishPhysics, "publish_physics", physics=drawn.physics)
         self._before_publishing()
+        self._subscribers = subscriber_count(self)
         self.topics.begin(self._episode, self.spec.name, bundle)
         self.get_logger().info(
             f"episode {self.topics.instance.episode.number}: seed {seed}, "

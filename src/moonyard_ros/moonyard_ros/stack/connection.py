@@ -23,7 +23,7 @@ from moonyard_ros.standard_messages import queued
 from moonyard_ros.topics.cameras import ImageThread
 from moonyard_ros.topics.commands import CommandTopics
 from moonyard_ros.topics.episode import EpisodeTopics
-from moonyard_ros.topics.publishers import BURST, Publishers
+from moonyard_ros.topics.publishers import BURST, Publishers, subscriber_count
 
 logger = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class Connection:
         self.find_estimate()
 
     def subscribers(self) -> int:
-        return sum(one.get_subscription_count() for one in self._node.publishers)
+        return subscriber_count(self._node)
 
     def reset(self) -> None:
         """Call each of the stack's reset services with an empty request."""

@@ -4,11 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rclpy.node import Node
 from rclpy.qos import QoSProfile
 
 DEPTH = 10
 BURST = 1000
 """The queue length for small messages, many of which may be published in one control step."""
+
+
+def subscriber_count(node: Node) -> int:
+    """Return the number of subscriptions to all of a node's topics."""
+    return sum(one.get_subscription_count() for one in node.publishers)
 
 
 class LazyPublisher:
