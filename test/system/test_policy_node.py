@@ -13,6 +13,7 @@ from geometry_msgs.msg import Twist, Wrench
 from moonyard_interfaces.msg import PhysicsParameters
 
 import moonyard
+from moonyard.agents.shipped import FOLDER
 from moonyard.tasks.registry import find_task
 from moonyard_ros.launch.processes import Instance
 from support.scenes import make
@@ -113,6 +114,12 @@ def test_a_node_that_starts_after_the_reset_walks_as_python_does(client):
             finally:
                 node.terminate()
     assert list(state.observation) == observation.tolist()
+
+
+def test_a_policy_for_the_height_scan_is_refused_in_a_task_without_one():
+    command = policy_node("/blind", policy=FOLDER / "pretrained.npz", task="navigate_v1")
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert "navigate_v1 has no height scan" in result.stderr
 
 
 @pytest.mark.parametrize(("task", "sizes"), [("landing", (14, 6)), ("excavate", (273, 4))])

@@ -26,6 +26,8 @@ class PolicyNode(InstanceNode):
         located = declare(
             "odometry_topic", "ground_truth", "The topic with the robot's pose in the goal's frame."
         )
+        # The core's check_policy would be too strict. The node cannot see a scenario's task.type,
+        # which may add readings, and for Navigate it builds the observation itself.
         trained = find_task(policy.header.task or spec).task
         if not issubclass(spec.task, trained):
             raise MoonyardError(f"policy: was trained for {trained.__name__}, not {spec.name}.")
@@ -40,6 +42,10 @@ class PolicyNode(InstanceNode):
             if not robot.is_driven:
                 raise MoonyardError(
                     f"robot: this needs wheels or a walking policy, and {robot.summary}."
+                )
+            if "height_scan" not in spec.task.column(robot, "name"):
+                raise MoonyardError(
+                    f"policy: was trained for Navigate, and {spec.name} has no height scan."
                 )
             self._driver: object = ScanDriver(self, policy, robot, is_stamped, located, tolerance)
         else:
