@@ -69,3 +69,9 @@ def queued(subscription: Subscription) -> Iterator[Any]:
     with subscription.handle:
         while taken := subscription.handle.take_message(subscription.msg_type, False):
             yield taken[0]
+
+
+def deliver(subscription: Subscription) -> None:
+    """Pass a subscription's queued messages to its callback, without waiting for an executor."""
+    for message in queued(subscription):
+        subscription.callback(message)

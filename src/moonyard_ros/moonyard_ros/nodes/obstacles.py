@@ -16,7 +16,7 @@ from moonyard.pose import Pose
 from moonyard_ros.elevation_map import ROCK, ElevationMap, fenced
 from moonyard_ros.messages import to_nanoseconds, to_pose, xyz
 from moonyard_ros.nodes.base import InstanceNode, run
-from moonyard_ros.standard_messages import LATCHED, cloud_points, occupancy_grid, queued, ros
+from moonyard_ros.standard_messages import LATCHED, cloud_points, deliver, occupancy_grid, ros
 
 PARAMETERS = {
     "size": (32.0, "The width in m of the square around the origin that the robot must stay in."),
@@ -123,8 +123,7 @@ class Obstacles(InstanceNode):
 
     def _mount(self, frame: str, base: str) -> Pose:
         """Return a frame's pose in the base's, by the latest transforms."""
-        for message in queued(self._static):
-            self._on_tf(message)
+        deliver(self._static)
         pose, name = Pose(), frame
         for _ in range(len(self._frames) + 1):
             if name == base:

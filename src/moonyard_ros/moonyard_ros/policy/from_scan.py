@@ -8,7 +8,6 @@ from geometry_msgs.msg import Point, PoseStamped, PoseWithCovarianceStamped, Twi
 from nav_msgs.msg import Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
-from rclpy.subscription import Subscription
 from sensor_msgs.msg import PointCloud2
 
 from moonyard.agents.shipped import AnyPolicy
@@ -18,7 +17,7 @@ from moonyard.state import BodyState
 from moonyard.tasks.built_in.navigate.task import observation
 from moonyard.tasks.ground.height_scan import scan_of_cloud
 from moonyard_ros.messages import to_pose, to_seconds, xyz
-from moonyard_ros.standard_messages import LATCHED, cloud_points, queued
+from moonyard_ros.standard_messages import LATCHED, cloud_points, deliver
 
 SLACK = 5e-4
 """Stamps that differ by less than this many seconds are of the same control step."""
@@ -62,14 +61,10 @@ class ScanDriver:
         self._policy.reset()
 
     def _on_task_goal(self, goal: PoseStamped) -> None:
-        self._take(self._starts)
+        deliver(self._starts)
         if goal.pose.position != self._task_goal:  # The same goal is repeated with new stamps.
             self._task_goal = goal.pose.position
             self._on_goal(goal)
-
-    def _take(self, subscription: Subscription) -> None:
-        for message in queued(subscription):
-            subscription.callback(message)
 
     def _on_goal(self, goal: PoseStamped) -> None:
         self._goal, self._decided = goal, -math.inf
@@ -85,7 +80,7 @@ class ScanDriver:
     def _act(self) -> None:
         """Publish one command per height scan, once the odometry for its stamp has arrived."""
         # A new episode's goal is sent before its scan, but the executor may serve the scan first.
-        self._take(self._goals)
+        deliver(self._goals)
         if not (self._goal and self._cloud and self._poses):
             return
         cloud, now = self._cloud, to_seconds(self._cloud.header.stamp)

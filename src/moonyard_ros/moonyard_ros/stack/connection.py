@@ -19,7 +19,7 @@ from moonyard.robots import Robot
 from moonyard_ros.launch.shm_cleanup import adopt_segments
 from moonyard_ros.stack.process import StackProcess
 from moonyard_ros.stack.settings import Stack
-from moonyard_ros.standard_messages import queued
+from moonyard_ros.standard_messages import deliver
 from moonyard_ros.topics.cameras import ImageThread
 from moonyard_ros.topics.commands import CommandTopics
 from moonyard_ros.topics.episode import EpisodeTopics
@@ -177,8 +177,8 @@ class Connection:
     def drain(self) -> None:
         """Take every command and estimate that has arrived."""
         self.commands.drain()
-        for message in queued(self._estimate) if self._estimate else ():
-            self._estimate.callback(message)
+        if self._estimate:
+            deliver(self._estimate)
 
     def find_estimate(self) -> None:
         topic = self.stack.settings.estimate.lstrip("/")

@@ -20,7 +20,7 @@ from moonyard.robots.parts import Part
 from moonyard.sensors.ros_names import command_topics
 from moonyard.state import BRAKE, Command, JointCommand, Moment
 from moonyard_ros.messages import part_values
-from moonyard_ros.standard_messages import queued
+from moonyard_ros.standard_messages import deliver, queued
 from moonyard_ros.topics.joint_commands import JointCommands
 from moonyard_ros.topics.settings import TopicSettings
 
@@ -88,8 +88,7 @@ class CommandTopics:
     def drain(self) -> None:
         """Take every command that has arrived, without waiting for the executor."""
         for subscription in self._subscriptions:
-            for message in queued(subscription):
-                subscription.callback(message)
+            deliver(subscription)
 
     @property
     def is_advertised(self) -> bool:
