@@ -46,7 +46,7 @@ def create(prefix: Path, specification: Path) -> None:
 
 
 def get_micromamba() -> None:
-    """Through pip, which honours a site's mirrors; failing that, from its makers' releases."""
+    """Install micromamba through pip, which honours mirrors. Without pip, download its release."""
     say("no micromamba, mamba or conda found: getting micromamba")
     library = BOOTSTRAP / "library"
     if subprocess.run([sys.executable, "-m", "pip", "--version"], capture_output=True).returncode:

@@ -47,7 +47,7 @@ def repair_ros_wheels() -> None:
 
 
 def activation(prefix: Path = PREFIX) -> str:
-    """Shell lines that enter the environment, shutting out any other ROS or Python."""
+    """Return shell lines that enter the environment, and exclude any other ROS or Python."""
     return f"""\
 unset PYTHONPATH PYTHONHOME COLCON_PREFIX_PATH LD_LIBRARY_PATH RMW_IMPLEMENTATION GZ_CONFIG_PATH
 export CONDA_PREFIX={shlex.quote(str(prefix))}

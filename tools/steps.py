@@ -56,7 +56,7 @@ def ensure(folder: Path, inputs: str, make: Callable[[], None]) -> None:
 
 
 def claim_home() -> None:
-    """Folders under HOME get deleted, so it must be one that ./run made."""
+    """Create HOME, or check that ./run made it, because folders under it get deleted."""
     remedy = "Set MOONYARD_RUN_DIR to a new folder with no space in its path."
     if any(character.isspace() for character in str(HOME)):
         raise SetupError(f"conda and CMake cannot work under '{HOME}'. {remedy}")

@@ -22,13 +22,13 @@ def prepare() -> Path:
 
 
 def inside(setup: Path, *command: str) -> list[str]:
-    """The command line that runs `command` with `setup` sourced."""
+    """Return the command line that runs `command` with `setup` sourced."""
     script = f'enter() {{ . {shlex.quote(str(setup))}; }}; enter >&2; exec "$@"'
     return ["bash", "-c", script, "run", *command]
 
 
 def fingerprint(environment_inputs: str) -> str:
-    """Changes when a build is due. Other files are installed as links, so their edits are live."""
+    """Return a digest that changes when a build is due. Files that are linked need no build."""
     digest = hashlib.sha256(f"{ROOT}{environment_inputs}{environment.activation()}".encode())
     for path in sorted(path for folder in INSTALLED for path in (ROOT / folder).rglob("*")):
         if path.name.endswith(COMPILED):

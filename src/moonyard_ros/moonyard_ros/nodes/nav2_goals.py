@@ -16,7 +16,7 @@ from moonyard_ros.standard_messages import LATCHED
 
 COSTMAPS = ("global_costmap", "local_costmap")
 POLL, PATIENCE = 0.2, 3.0
-"""The seconds between two looks at Nav2, and those after which a request counts as lost."""
+"""The seconds between two polls of Nav2, and the timeout of a request."""
 
 
 class Nav2Goals(InstanceNode):

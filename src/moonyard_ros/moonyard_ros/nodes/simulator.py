@@ -306,7 +306,7 @@ class Simulator(InstanceNode):
         self._episode = EpisodeLoop(
             self._engine, world, self._robot, task, self._names, starts, sensors
         )
-        if self._episode.world is not world:  # the task has added props
+        if self._episode.world is not world:  # The task has added props.
             bundle = str(self._episode.world.central.save(self._task_world_folder.path / "world"))
 
         self._request = seed, scenario_text, starts

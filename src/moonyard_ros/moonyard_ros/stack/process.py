@@ -22,7 +22,7 @@ DOMAINS = range(1, 102)
 """The ROS domains whose ports lie below those that Linux hands out by itself."""
 OTHER_MACHINES = ("ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER", "ROS_LOCALHOST_ONLY")
 OWN = (*OTHER_MACHINES, DISCOVERY, "ROS_DOMAIN_ID", "TMPDIR")
-"""The variables that a stack takes from the process that runs it."""
+"""The variables that a stack takes from the process that runs it, and not from the user's shell."""
 MAX_LOG = 1 << 20
 """The bytes at the end of an episode's log that are kept."""
 

@@ -68,7 +68,7 @@ class StackSettings(TopicSettings):
         except (TypeError, ValueError):
             pass
         raise ValueError(
-            f"should be lockstep, or a real-time factor from {MIN_PACE} to {MAX_PACE}."
+            f"should be lockstep, or a real-time factor from {MIN_PACE:g} to {MAX_PACE:g}."
         )
 
 

@@ -1,4 +1,4 @@
-"""Playing a stack's episodes in a worker, and scoring them."""
+"""Plays a stack's episodes in a worker, and scores them."""
 
 from collections.abc import Callable
 from typing import Any

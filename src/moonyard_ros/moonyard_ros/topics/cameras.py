@@ -130,7 +130,7 @@ class ImageThread:
                 if wait:
                     job.result()
                 elif last:
-                    last.result()  # raises whatever went wrong with it
+                    last.result()  # This raises any error of the last shot.
 
     def close(self) -> None:
         self.begin(None)
@@ -150,7 +150,7 @@ class ImageThread:
             messages = shot.topics.messages(*shot[1:], gazebo, self._eye_threads)
         except MoonyardError as error:
             if self._episode:
-                self._log_error(f"no picture: {error}")
+                self._log_error(f"no image: {error}")
             return
         with self._lock:
             for publisher, message in messages if episode is self._episode else ():
