@@ -1,5 +1,6 @@
 """The real commands, each with a few seconds' work."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +11,9 @@ import outputs
 MOONYARD = [sys.executable, "-P", "-c", "from moonyard.cli import main; main()"]
 BRIEF = Path(__file__).with_name("brief.yaml")
 DEMO = [sys.executable, "-P", "-m", "moonyard_ros.demo", "--scenario", str(BRIEF)]
+EXAMPLES = Path(__file__).parents[1] / "examples"
+STACK = shlex.quote(str(EXAMPLES / "reference_stack" / "stack.yaml"))
+BUGGY = shlex.quote(str(EXAMPLES / "buggy" / "buggy.urdf.xacro"))
 SHORT = "--set task.time_limit=3"
 
 
@@ -21,11 +25,11 @@ class Command(NamedTuple):
     out: str
     read: Callable[[Path], Any]
     children: str = ""
-    """If it "replaces" a child that is killed, or "reports" the loss and stops."""
+    """Whether it "replaces" a child that is killed, or "reports" the loss and stops."""
 
     def words(self, out: Path) -> list[str]:
         program = DEMO if self.name == "demo" else [*MOONYARD, self.name]
-        return [*program, *self.line.split(), str(out)]
+        return [*program, *shlex.split(self.line), str(out)]
 
 
 COMMANDS = [
@@ -46,6 +50,14 @@ COMMANDS = [
         "replaces",
     ),
     Command(
+        "train",
+        "Imitation and PPO by a file, in MuJoCo",
+        "Navigate-v1 --steps 4000 --envs 8 --workers 2 --out",
+        "run",
+        outputs.training_run,
+        "replaces",
+    ),
+    Command(
         "run",
         "`--video`, in Gazebo",
         "Navigate-v0 --engine gazebo --scenario flat --set task.time_limit=0.5 --video",
@@ -60,6 +72,39 @@ COMMANDS = [
         "score",
         outputs.scores,
         "replaces",
+    ),
+    Command(
+        "evaluate",
+        "4 episodes of the reference stack in MuJoCo, with bags",
+        f"Navigate-v0 --stack {STACK} --engine mujoco --episodes 4 --workers 1 {SHORT} --out",
+        "score",
+        outputs.stack_scores,
+        "replaces",
+    ),
+    Command(
+        "search",
+        "12 episodes in MuJoCo, and their cases",
+        "Navigate-v0 --agent straight --engine mujoco --episodes 12 --workers 1 --out",
+        "search",
+        outputs.cases,
+        "replaces",
+    ),
+    Command(
+        "shrink",
+        "a collision in MuJoCo",
+        "Navigate-v0 --agent straight --engine mujoco --suite test --seed 9001000000 --workers 1 --out",
+        "shrunk",
+        outputs.cases,
+        "replaces",
+    ),
+    Command("robot", "`init` of a xacro file", f"init {BUGGY} --out", "robot.yaml", outputs.robot),
+    Command(
+        "robot",
+        "`check`, in Gazebo",
+        "check excavator --engine gazebo --out",
+        "check.png",
+        outputs.picture,
+        "reports",
     ),
     Command(
         "record",

@@ -3,7 +3,6 @@
 import json
 import math
 import sys
-from collections import defaultdict
 from pathlib import Path
 from random import Random
 
@@ -26,11 +25,8 @@ def soak(plan: Plan, folder: Path, rng: Random, scale: float, tally: Tally) -> N
         tally.note(Problem.ENDING, f"status {status}")
     note_leftovers(folder, program.shared_memory, tally, "episodes")
 
-    reported = defaultdict(list)
-    for line in program.output.splitlines():
-        for key, value in json.loads(line).items() if line.startswith('{"') else ():
-            reported[key].append(value)
-    tally.episodes = len(reported["seconds"])
+    reported = program.reports
+    tally.episodes, tally.steps = len(reported["seconds"]), sum(reported["steps"])
     tally.faults.update(NAMES[name] for name in reported["fault"])
     for seed in (seed for seed, same in reported["replay"] if not same):
         tally.note(Problem.DIFFERENCE, f"episode {seed}")

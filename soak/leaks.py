@@ -1,6 +1,8 @@
 """Whether long-lived processes hold more memory or files late in a run than early."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -14,13 +16,15 @@ Sample = dict[str, tuple[int, int]]
 """Resident bytes and open file descriptors, summed over each kind of process."""
 
 
-def sample() -> Sample:
-    """Of this process and its descendants."""
-    this, found = psutil.Process(), {}
-    for process in (this, *this.children(recursive=True)):
-        kind = "main" if process == this else _kind(process.cmdline())
-        memory, files = found.get(kind, (0, 0))
-        found[kind] = memory + process.memory_info().rss, files + process.num_fds()
+def sample(pid: int | None = None) -> Sample:
+    """Measure a process and its descendants. The default is this one."""
+    root, found = psutil.Process(pid), {}
+    for process in (root, *root.children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):  # Gazebo may be being replaced.
+            if words := process.cmdline():
+                kind = "main" if process == root else _kind(words)
+                memory, files = found.get(kind, (0, 0))
+                found[kind] = memory + process.memory_info().rss, files + process.num_fds()
     return found
 
 
@@ -30,7 +34,8 @@ def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
     windows = samples[quarter : 2 * quarter], samples[-quarter:]
     for kind in samples[-1] if windows[0] else ():
         (memory, files), (late_memory, late_files) = (
-            map(max, zip(*(one[kind] for one in window), strict=True)) for window in windows
+            map(max, zip(*(one.get(kind, (0, 0)) for one in window), strict=True))
+            for window in windows
         )
         figures.append(f"{kind} {memory / 1e6:.0f} → {late_memory / 1e6:.0f} MB")
         # Gazebo does leak memory, and is replaced.
@@ -44,4 +49,6 @@ def note_growth(samples: Sequence[Sample], tally: Tally) -> str:
 def _kind(words: list[str]) -> str:
     if "moonyard.runtime.workers.serve" in words:
         return "Gazebo" if words[-1] == "Gazebo" else "workers"
-    return words[words.index("-m") + 1].rpartition(".")[2]
+    if "-m" in words:
+        return words[words.index("-m") + 1].rpartition(".")[2]
+    return Path(words[1]).name  # `ros2 launch` runs a node's script.

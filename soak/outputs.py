@@ -12,10 +12,12 @@ from typing import Any
 
 import imageio_ffmpeg
 from PIL import Image
+from rosbags.rosbag2 import Reader
 
 import moonyard
 from moonyard.assets.user_meshes import read_base
 from moonyard.datasets import open_dataset
+from moonyard.robots import load_robot
 from moonyard.storage import parse_lines
 from moonyard.storage.folders import file_digest
 
@@ -54,6 +56,36 @@ def scores(out: Path) -> Any:
     return records, score.exists() and score.read_text(), sorted(_digests(out))
 
 
+def stack_scores(out: Path) -> Any:
+    """Logs and timings differ between runs, so only the outcomes and the tracks are compared."""
+    records, has_score, names = scores(out)
+    episodes = [one for one in map(json.loads, records) if "seed" in one]
+    for episode in episodes:
+        _verify(out, {"files": episode.get("files", {})})
+    for bag in out.glob("failures/*/bag"):
+        with Reader(bag) as reader:
+            if sum(1 for _ in reader.messages()) != reader.message_count:
+                raise ValueError(f"{bag} is cut short")
+    tracks = sorted((one["seed"], one["outcome"], one["track"]) for one in episodes)
+    return tracks, bool(has_score), names
+
+
+def cases(out: Path) -> Any:
+    _open_each(out)
+    for case in out.glob("cases/[!.]*"):
+        seed = json.loads((case / "case.json").read_bytes())["seed"]
+        moonyard.generate(case / "scenario.yaml", seed)
+    return {name: digest for name, digest in _digests(out).items() if not name.endswith(".jsonl")}
+
+
+def robot(out: Path) -> Any:
+    return load_robot(out).summary if out.exists() else None
+
+
+def picture(out: Path) -> Any:
+    return Image.open(out).convert("RGB").size if out.exists() else None
+
+
 def recording(out: Path) -> Any:
     if (out / "manifest.json").exists():
         list(open_dataset(out))
@@ -75,7 +107,7 @@ def training_run(out: Path) -> Any:
     from moonyard.agents.checkpoint import read_checkpoint  # and with it torch
 
     _open_each(out)
-    if (out / "policy.npz").exists():
+    if any(out.glob("policy.*")):
         moonyard.load_policy(out)
         read_checkpoint(out / "checkpoint.npz", dict)  # which is written first
     return sorted(path.name for path in out.glob("[!.]*"))
@@ -111,7 +143,7 @@ def _open_each(folder: Path) -> None:
                 json.loads(path.read_bytes())
             case ".xml":
                 ET.parse(path)
-            case ".png":
+            case ".png" | ".jpg" | ".webp":
                 Image.open(path).load()
             case ".html" if not path.read_bytes().rstrip().endswith(b"</html>"):
                 raise ValueError(f"{path.name} is cut short")

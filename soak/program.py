@@ -1,14 +1,17 @@
 """A program under watch: whether it hangs or crashes, and which processes it leaves running."""
 
 import ctypes
+import json
 import os
 import re
 import signal
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -62,6 +65,15 @@ class Program:
     @property
     def output(self) -> str:
         return self._log.read_text(errors="replace")
+
+    @property
+    def reports(self) -> defaultdict[str, list[Any]]:
+        """The values of each key in the JSON objects that it has printed, one to a line."""
+        reported = defaultdict(list)
+        for line in self.output.splitlines():
+            for key, value in json.loads(line).items() if line.startswith('{"') else ():
+                reported[key].append(value)
+        return reported
 
     @property
     def shared_memory(self) -> set[Path]:

@@ -13,6 +13,7 @@ from random import Random
 
 import disk
 import episodes
+import launches
 import trials
 from commands import COMMANDS
 from moonyard.runtime.signals import command
@@ -22,6 +23,8 @@ from tally import Tally, table
 
 LANES = 2
 JOBS = [
+    ("real-time", f"{launches.NAME}, with cameras and resets", launches.keep_running),
+    ("launch", f"{launches.NAME}, with the expert driving", launches.interrupt),
     *((plan.section, plan.title, partial(episodes.soak, plan)) for plan in PLANS),
     *((one.name, one.title, partial(trials.soak, one)) for one in COMMANDS),
 ]
@@ -55,7 +58,9 @@ def work(index: int, seed: int, scale: float) -> Tally:
 def main() -> bool:
     parser = argparse.ArgumentParser("./run soak", description=__doc__)
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
-    parser.add_argument("--scale", type=float, default=1.0, help="of episodes and of faults")
+    parser.add_argument(
+        "--scale", type=float, default=1.0, help="of episodes, faults and real time"
+    )
     parser.add_argument("--seed", type=int, default=0, help="of the victims and the moments")
     asked = parser.parse_args()
     for name in set(asked.sections) - set(SECTIONS):

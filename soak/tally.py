@@ -22,6 +22,7 @@ class Tally:
     section: str = ""
     title: str = ""
     episodes: int = 0
+    steps: int = 0
     faults: Counter[str] = field(default_factory=Counter)
     """Only those that struck."""
     measured: str = ""
@@ -36,19 +37,20 @@ def table(tallies: Sequence[Tally], setting: str, duration: str) -> str:
     whole = Tally("**all**", setting, measured=duration)
     for tally in tallies:
         whole.episodes += tally.episodes
+        whole.steps += tally.steps
         whole.faults += tally.faults
         whole.problems += tally.problems
     found = Counter(kind for kind, _ in whole.problems)
     rows = [
-        ("Section", "Job", "Episodes", "Faults", "Measured", "Problems"),
-        ("---", "---", "---:", "---", "---", "---:"),
+        ("Section", "Job", "Episodes", "Steps", "Faults", "Measured", "Problems"),
+        ("---", "---", "---:", "---:", "---", "---", "---:"),
         *map(_row, (*tallies, whole)),
-        *(("", kind, "", "", "", found[kind]) for kind in Problem),
+        *(("", kind, "", "", "", "", found[kind]) for kind in Problem),
     ]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 
 def _row(tally: Tally) -> tuple[object, ...]:
     faults = ", ".join(f"{count} {name}" for name, count in sorted(tally.faults.items()))
-    episodes = f"{tally.episodes:,}" if tally.episodes else ""
-    return tally.section, tally.title, episodes, faults, tally.measured, len(tally.problems)
+    counts = (f"{count:,}" if count else "" for count in (tally.episodes, tally.steps))
+    return tally.section, tally.title, *counts, faults, tally.measured, len(tally.problems)

@@ -94,7 +94,8 @@ class Trial:
 
     def kill_child(self) -> None:
         def children(program: Program) -> list[psutil.Process]:
-            return [process for process in program.family() if process.pid != program.pid]
+            family = (process for process in program.family() if process.pid != program.pid)
+            return [process for process in family if not _is_of_stack(process)]
 
         def strike(program: Program) -> None:
             case = "a child that had ended"
@@ -170,6 +171,13 @@ class Trial:
         except Exception as error:
             self._tally.note(Problem.DAMAGE, f"{case}: {error!r}")
             return None
+
+
+def _is_of_stack(process: psutil.Process) -> bool:
+    """The loss of a stack's own process is an episode's outcome, and so would change the score."""
+    with suppress(psutil.Error):
+        return Path(process.cwd()).name == "reference_stack"
+    return True
 
 
 def _contrast(found: Any, expected: Any) -> str:

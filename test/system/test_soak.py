@@ -64,7 +64,7 @@ def test_a_bad_result_is_found(script, kind, tmp_path, monkeypatch):
     runs.clear()
     runs.complete("again")
     assert {found for found, _ in tally.problems} == {kind}
-    assert f"| {kind} |  |  |  | {len(tally.problems)} |" in table([tally], "", "")
+    assert f"| {kind} |  |  |  |  | {len(tally.problems)} |" in table([tally], "", "")
 
 
 @pytest.mark.parametrize("method", sorted({disk.method(), disk.RLIMIT}))
