@@ -125,6 +125,13 @@ def test_a_lost_worker_is_not_the_robots_failure_and_is_tried_again(tmp_path):
     assert (again["errors"], again["episodes"]) == (0, 1)
 
 
+def test_a_folder_without_scores_takes_a_corrected_command(tmp_path):
+    options = "--out", "out", "--set", "task.time_limit=1", "--workers", 1
+    assert "ZeroDivisionError" in evaluate(tmp_path, "drivers:broken", 1, *options).stderr
+    assert evaluate(tmp_path, "zero", 1, *options).returncode == 0
+    assert "1 of 2 episodes are done" in evaluate(tmp_path, "zero", 2, *options).stderr
+
+
 @pytest.mark.parametrize(
     ("agent", "more", "message"),
     [

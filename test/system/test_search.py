@@ -9,7 +9,9 @@ import pytest
 import yaml
 from PIL import Image
 
+from moonyard import MoonyardError
 from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.search.folder import SearchFolder
 from moonyard.evaluation.search.job import search_failures
 from support.processes import ROOT, cli
 
@@ -158,6 +160,10 @@ def test_a_success_has_nothing_to_shrink(shrunk):
     result = cli("shrink", *words, *more, cwd=folder)
     assert result.returncode == 1
     assert "seed 2: has no failure to shrink" in result.stderr
+    corrected = EvaluationJob("Navigate-v0", "straight", engine="mujoco")
+    SearchFolder(folder / "other", corrected, None).close()
+    with pytest.raises(MoonyardError, match="another agent"):
+        SearchFolder(folder / "out", corrected, None)
 
 
 def test_a_folder_of_cases_is_a_regression_suite(shrunk):

@@ -9,16 +9,38 @@ from moonyard import storage
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.worker import EpisodeScore
 from moonyard.runtime.jobs import Line, SeedResult
+from moonyard.runtime.scratch import writing
 from moonyard.storage.digests import Digest
 from moonyard.storage.folders import WorkFolder
-from moonyard.storage.result_log import ResultLog
+from moonyard.storage.result_log import REMEDY, ResultLog
 
 FORMAT, VERSION = "moonyard-evaluation", 1
 FILE_NAME = "episodes.jsonl"
 SCORE = TypeAdapter(EpisodeScore)
 
 
-class ScoreLog(ResultLog):
+class JobLog(ResultLog):
+    """A result log whose header holds the fingerprint of its job."""
+
+    def resume(self, header: Line, has_results: bool, other: str) -> None:
+        """Raise MoonyardError unless a job with this header can resume the log.
+
+        A log without results starts again with this header, so a corrected command can use it.
+        `other` says what a log with another fingerprint holds.
+        """
+        storage.check_version(self.header, header["format"], header["version"], self.folder)
+        if not has_results:
+            # The file is rewritten in place, since the folder's lock is on it.
+            with writing(self._path, REMEDY), open(self._path, "r+b") as file:
+                self._start = file.write(json.dumps(header).encode() + b"\n")
+            self.clear()
+        elif header["fingerprint"].matches(self.header["fingerprint"]):
+            storage.check_resumable(self.folder, self.header, header)
+        else:
+            raise MoonyardError(f"{self.folder}: holds {other}. Choose another folder.")
+
+
+class ScoreLog(JobLog):
     """A result log that also records episodes lost to errors. A resumed run retries them."""
 
     def note_lost(self, result: SeedResult) -> None:
@@ -26,7 +48,7 @@ class ScoreLog(ResultLog):
 
 
 class EvaluationFolder(WorkFolder):
-    """An evaluation's output folder: a new one, or one from a job with the same fingerprint."""
+    """An evaluation's output folder: one without scores, or one from the same job."""
 
     def __init__(self, folder: Path, fingerprint: Digest) -> None:
         header = {**storage.stamp(FORMAT, VERSION), "fingerprint": fingerprint}
@@ -51,20 +73,9 @@ class EvaluationFolder(WorkFolder):
     def _check(self, header: Line) -> None:
         with storage.refusing(self.path / FILE_NAME, "Choose another folder."):
             other = "the scores of another agent, suite, scenario, robot or engine"
-            check_same_job(self.log, header, other)
+            self.log.resume(header, bool(self.log.lines), other)
             for line in self.log.lines.values():
                 _score(line)
-
-
-def check_same_job(log: ResultLog, header: Line, other: str) -> None:
-    """Raise MoonyardError unless a job with this header can resume a log.
-
-    `other` says what a log with another fingerprint holds.
-    """
-    storage.check_version(log.header, header["format"], header["version"], log.folder)
-    if not header["fingerprint"].matches(log.header["fingerprint"]):
-        raise MoonyardError(f"{log.folder}: holds {other}. Choose another folder.")
-    storage.check_resumable(log.folder, log.header, header)
 
 
 def _score(line: Line) -> EpisodeScore:

@@ -10,10 +10,11 @@ from pydantic import TypeAdapter
 
 from moonyard import storage
 from moonyard.errors import MoonyardError
-from moonyard.evaluation.folder import check_same_job
+from moonyard.evaluation.folder import JobLog
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.search.proposals import Point
 from moonyard.evaluation.search.trials import TrialResult
+from moonyard.evaluation.worker import ERROR
 from moonyard.storage.folders import WorkFolder
 from moonyard.storage.result_log import ResultLog
 
@@ -28,7 +29,7 @@ class SearchFolder(WorkFolder):
         header = {**storage.stamp(FORMAT, VERSION), "fingerprint": job.fingerprint(), "seed": seed}
         super().__init__(folder, SEARCHED, json.dumps(header).encode() + b"\n")
         try:
-            self._searched = ResultLog(self.path, SEARCHED, has_header=True, key="episode")
+            self._searched = JobLog(self.path, SEARCHED, has_header=True, key="episode")
             self._shrinking = ResultLog(self.path, SHRINKING, key="digest")
             self._read(header)
         except MoonyardError:
@@ -44,11 +45,23 @@ class SearchFolder(WorkFolder):
     def _read(self, header: dict[str, Any]) -> None:
         with storage.refusing(self.path, "Choose another folder."):
             other = "the episodes of another agent, scenario, robot or engine"
-            check_same_job(self._searched, header, other)
+            has_results = self._has_results()
+            self._searched.resume(header, has_results, other)
+            if self._shrinking.lines and not has_results:
+                self._shrinking.clear()
             self.points = list(map(POINT.validate_python, self._searched.lines.values()))
             """The episodes that earlier runs have searched."""
             lines = self._shrinking.lines.items()
             self._results = {key: RESULT.validate_python(line) for key, line in lines}
+
+    def _has_results(self) -> bool:
+        """Return whether earlier runs have searched an episode, or found a failure to shrink."""
+        searched, shrunk = self._searched.lines.values(), self._shrinking.lines.values()
+        return (
+            (self.path / CASES).exists()
+            or any(line.get("result", {}).get("outcome") != ERROR for line in searched)
+            or any(line.get("outcome") != "success" for line in shrunk)
+        )
 
     def add_point(self, point: Point) -> None:
         self._searched.append(asdict(point) | {"result": _logged(point.result, "track")})
