@@ -4,6 +4,7 @@ import json
 import shlex
 import shutil
 import xml.etree.ElementTree as ET
+from contextlib import suppress
 
 import pytest
 import yaml
@@ -188,6 +189,22 @@ def test_a_stored_search_resumes(tmp_path):
     summary = json.loads(result.stdout)
     assert (summary["episodes"], summary["failures"][0]["episodes"]) == (1, stored["episodes"])
     assert summary["failures"][0]["case"] == next((tmp_path / "cases").glob("collision*")).name
+
+
+@pytest.mark.filterwarnings("ignore:.*was begun by moonyard")
+def test_a_resumed_search_keeps_its_finished_cases_in_the_report(tmp_path):
+    def meter(stage, done):
+        raise KeyboardInterrupt
+
+    shutil.copytree(ROOT / "test/stored/search_v1", tmp_path, dirs_exist_ok=True)
+    job = EvaluationJob("Navigate-v0", "straight", engine="mujoco", workers=1)
+    with suppress(KeyboardInterrupt):
+        search_failures(job, tmp_path, 1, 0, meter)
+    summary = json.loads((tmp_path / "failures.json").read_text())
+    assert ([one["outcome"] for one in summary["failures"]], summary["waiting"]) == (
+        ["collision"],
+        {},
+    )
 
 
 def test_a_stacks_case_has_its_bag_and_its_log(tmp_path):

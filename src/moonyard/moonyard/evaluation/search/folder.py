@@ -12,6 +12,7 @@ from moonyard import storage
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.folder import JobLog
 from moonyard.evaluation.job import EvaluationJob
+from moonyard.evaluation.search.cases import case_name
 from moonyard.evaluation.search.proposals import Point
 from moonyard.evaluation.search.trials import TrialResult
 from moonyard.evaluation.worker import ERROR
@@ -62,6 +63,9 @@ class SearchFolder(WorkFolder):
             or any(line.get("result", {}).get("outcome") != ERROR for line in searched)
             or any(line.get("outcome") != "success" for line in shrunk)
         )
+
+    def case_path(self, outcome: str, seed: int) -> Path:
+        return self.path / CASES / case_name(outcome, seed)
 
     def add_point(self, point: Point) -> None:
         self._searched.append(asdict(point) | {"result": _logged(point.result, "track")})

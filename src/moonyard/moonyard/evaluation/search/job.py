@@ -15,7 +15,7 @@ from moonyard.evaluation.reports.case_page import case_page
 from moonyard.evaluation.search import cases, features
 from moonyard.evaluation.search.cases import Case, Parameter
 from moonyard.evaluation.search.folder import CASES, SearchFolder
-from moonyard.evaluation.search.proposals import Proposer
+from moonyard.evaluation.search.proposals import Point, Proposer
 from moonyard.evaluation.search.runner import other_engine, solvers, trial_pool
 from moonyard.evaluation.search.search import MAX_EPISODES, search
 from moonyard.evaluation.search.shrink import BUDGET, RERUNS, Shrinker
@@ -62,24 +62,36 @@ def search_failures(
                 "some failures may be unavoidable.",
                 stacklevel=1,
             )
-        unsolved = (one.result.outcome for one in points if one.result.is_solvable is False)
-        waiting = dict(
-            Counter(one.result.outcome for one in points if one.is_failure).most_common()
-        )
-        counts = {
-            "episodes": len(points),
-            "errors": sum(point.result.outcome == ERROR for point in points),
-            "unsolvable": dict(Counter(unsolved)),
-            "waiting": waiting,
-        }
-        failures: list[dict[str, Any]] = []
-        for outcome in list(waiting):
-            maker.write_report(counts, failures)  # A stack's next case can take an hour.
-            first = next(k for k in points if k.is_failure and k.result.outcome == outcome)
-            entry = maker.entry(maker.make(proposer.episode(first), outcome))
-            found_in = {"count": waiting.pop(outcome), "first_episode": points.index(first) + 1}
-            failures.append(entry | found_in)
-        return maker.write_report(counts, failures)
+        summary = _write_search_report(maker, points)
+        for outcome in summary["waiting"]:  # A stack's case can take an hour, so each is reported.
+            maker.make(proposer.episode(_first_failure(points, outcome)), outcome)
+            summary = _write_search_report(maker, points)
+        return summary
+
+
+def _first_failure(points: Sequence[Point], outcome: str) -> Point:
+    return next(one for one in points if one.is_failure and one.result.outcome == outcome)
+
+
+def _write_search_report(maker: "CaseMaker", points: Sequence[Point]) -> dict[str, Any]:
+    """Report each kind of failure with its case, or as waiting if it has none yet."""
+    failures, waiting = [], {}
+    kinds = Counter(one.result.outcome for one in points if one.is_failure)
+    for outcome, count in kinds.most_common():
+        first = _first_failure(points, outcome)
+        if (path := maker.folder.case_path(outcome, first.seed)).exists():
+            found_in = {"count": count, "first_episode": points.index(first) + 1}
+            failures.append(maker.entry(path) | found_in)
+        else:
+            waiting[outcome] = count
+    unsolved = (one.result.outcome for one in points if one.result.is_solvable is False)
+    counts = {
+        "episodes": len(points),
+        "errors": sum(point.result.outcome == ERROR for point in points),
+        "unsolvable": dict(Counter(unsolved)),
+        "waiting": waiting,
+    }
+    return maker.write_report(counts, failures)
 
 
 def shrink_failures(
@@ -134,7 +146,7 @@ class CaseMaker:
                 "the same options as to the evaluation."
             )
         outcome = outcome or shrinker.result.outcome
-        path = self.folder.path / CASES / cases.case_name(outcome, seed)
+        path = self.folder.case_path(outcome, seed)
         if not path.exists():
             if has_failed:
                 shrinker.shrink()
