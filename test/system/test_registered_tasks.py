@@ -14,6 +14,7 @@ from gymnasium.utils.env_checker import check_env
 import moonyard
 from moonyard import MoonyardError
 from moonyard.agents.rollout import play
+from moonyard.evaluation.worker import score_of
 from moonyard.tasks import HEIGHT_SCAN, Navigate, Reading, Task, needs, registry
 from support.processes import ROOT, cli, output_of
 from support.recordings import run
@@ -70,6 +71,23 @@ def test_the_smallest_task_passes_gymnasiums_checker_and_can_be_done():
     pose = env.unwrapped.now.body.pose
     assert (*pose.position[:2], pose.heading) == pytest.approx((1, 2, 0.5))
     assert play(env, moonyard.make_agent("expert", env), 0).outcome == "success"
+
+
+def test_a_goal_may_be_a_tuple_and_a_metric_may_be_float32_or_undefined():
+    class Loose(Spin):
+        def set_up(self, seed, others):
+            super().set_up(seed, others)
+            self.goal = 3, 4, 0
+
+        def episode_metrics(self):
+            return {"energy": np.float32(2), "energy_per_metre": np.nan}
+
+    moonyard.register_task("test/Loose-v0", Loose, scenario="flat", expert=lambda *_: [0, 1])
+    with gymnasium.make("test/Loose-v0", engine="mujoco") as env:
+        rollout = play(env, moonyard.make_agent("expert", env), 0)
+        score = score_of(rollout, env.unwrapped.robot_episode.task)
+    assert json.loads(json.dumps(rollout.metrics))["energy"] == 2
+    assert (score.goal, score.metrics) == ([3, 4], {"energy": 2})
 
 
 @pytest.mark.parametrize("robot", ["helicopter", "lander"])

@@ -77,7 +77,7 @@ class RobotEpisode:
         if self.outcome:
             info |= {"outcome": self.outcome, "is_success": self.outcome == "success"}
             if metrics := self.task.episode_metrics():
-                info["metrics"] = dict(metrics)
+                info["metrics"] = {name: np.asarray(one).item() for name, one in metrics.items()}
         return info
 
     def record(self, moment: Moment, repeated: bool = False) -> None:

@@ -41,7 +41,7 @@ class EpisodeScore(NamedTuple):
     stack: dict[str, Any] = {}  # noqa: RUF012
     """For a ROS 2 stack: its commands, timing and drift, and why it failed."""
     metrics: dict[str, float] = {}  # noqa: RUF012
-    """The task's own figures at the end."""
+    """The task's own figures at the end, without any that is not finite."""
     journey: dict[str, Any] = {}  # noqa: RUF012
     """For a traverse: its map, route, waypoints and log of the charge."""
     site: dict[str, float] = {}  # noqa: RUF012
@@ -77,9 +77,9 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         reward=rollout.total_reward,
         efficiency=efficiency,
         parameters=rollout.parameters,
-        goal=rollout.goal[:2].round(2).tolist(),
+        goal=np.round(rollout.goal[:2], 2).tolist(),
         track=np.vstack([track[:-1:stride], track[-1]]).round(2).tolist(),
-        metrics={name: float(value) for name, value in task.episode_metrics().items()},
+        metrics={k: float(one) for k, one in task.episode_metrics().items() if math.isfinite(one)},
         journey=task.journey() if isinstance(task, Traverse) else {},
         site=site_of(task),
     )
