@@ -1,7 +1,12 @@
 """The parts of a scenario that shrinking takes away."""
 
+from types import SimpleNamespace
+
 from moonyard.evaluation.search import features
 from moonyard.evaluation.search.features import Thing
+from moonyard.evaluation.search.shrink import Shrinker
+from moonyard.evaluation.search.trials import NOTHING, Episode, TrialResult
+from moonyard.robots import load_robot
 from moonyard.world import Scenario
 
 
@@ -27,3 +32,18 @@ def test_removing_things_keeps_the_others_as_they_are():
         "props": {"p": {"count": 3, "omit": [0, 1]}},
     }
     assert features.without_things(left, features.things(left)) == {"terrain": {}}
+
+
+def test_a_failure_that_never_repeats_is_kept_though_its_start_has_no_heading():
+    original = Episode(0, {"terrain": {"relief": {}}, "start": {"x": 1, "y": 2}})
+    places = {"start": {"x": 1, "y": 2, "heading": 30}}
+    failure = TrialResult("tipped", start_and_goal=places, track=[[1, 2, 30]], is_solvable=True)
+
+    def result_of(key):
+        return failure if key[0].candidates == [original] else TrialResult("success")
+
+    pool, folder = SimpleNamespace(size=1, run=iter), SimpleNamespace(result_of=result_of)
+    shrinker = Shrinker(pool, folder, load_robot("rover"), {}, lambda _: None)
+    assert shrinker.begin(original, [NOTHING])
+    shrinker.shrink()
+    assert shrinker.episode == original

@@ -98,7 +98,8 @@ class Shrinker:
                 self._list_things()
                 for find, without in steps:
                     self._remove(find, without, shifts)
-            if not (self._robot.is_mobile and "start" in self.episode.tree):
+            heading = get(self.episode.tree, "start.heading")
+            if not self._robot.is_mobile or heading in (ABSENT, None):
                 break
         self._round()
 
