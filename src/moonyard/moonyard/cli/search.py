@@ -1,6 +1,7 @@
 """The `search` and `shrink` commands, which take the same options and print the same report."""
 
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,9 +14,12 @@ Out = Annotated[
     Path, typer.Option(help="A folder for the cases and the report. Repeat the command to resume.")
 ]
 Suite = Annotated[str, typer.Option(help="Take the scenario from this suite.")]
+OWN_OPTIONS = ("out", "episodes", "seed", "as_json")
+"""All the other options are passed to `options.evaluation_job`."""
 
 
 def search(
+    context: typer.Context,
     env: options.Env,
     out: Out,
     agent: options.Driver = None,
@@ -37,26 +41,11 @@ def search(
     """Search for failures of an agent or a ROS 2 stack, and shrink one of each kind."""
     from moonyard.evaluation.search.job import search_failures
 
-    with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
-        job = options.evaluation_job(
-            env,
-            agent,
-            stack,
-            sets,
-            suite=suite,
-            scenario=scenario,
-            engine=engine,
-            robot=robot,
-            renderer=renderer,
-            workers=workers,
-            ray=ray,
-        )
-        with progress.meter() as meter:
-            summary = search_failures(job, out, episodes, seed, meter)
-    _print(summary, out, as_json)
+    _print(_run(context, search_failures, out, episodes, seed), out, as_json)
 
 
 def shrink(
+    context: typer.Context,
     env: options.Env,
     out: Out,
     seed: Annotated[list[int], typer.Option(help="A failed episode's seed; may be repeated.")],
@@ -75,23 +64,16 @@ def shrink(
     """Reduce a failed episode to the smallest world that still shows the failure."""
     from moonyard.evaluation.search.job import shrink_failures
 
-    with redirect_stdout(sys.stderr):
-        job = options.evaluation_job(
-            env,
-            agent,
-            stack,
-            sets,
-            suite=suite,
-            scenario=scenario,
-            engine=engine,
-            robot=robot,
-            renderer=renderer,
-            workers=workers,
-            ray=ray,
-        )
+    _print(_run(context, shrink_failures, out, seed), out, as_json)
+
+
+def _run(context: typer.Context, work: Callable[..., Any], *arguments: Any) -> Any:
+    """Call `work` with the job that a command's options describe, the arguments and a meter."""
+    given = {name: value for name, value in context.params.items() if name not in OWN_OPTIONS}
+    with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
+        job = options.evaluation_job(**given)
         with progress.meter() as meter:
-            summary = shrink_failures(job, out, seed, meter)
-    _print(summary, out, as_json)
+            return work(job, *arguments, meter)
 
 
 def _print(summary: dict[str, Any], out: Path, as_json: bool) -> None:
