@@ -38,9 +38,9 @@ def inspect(
 ) -> None:
     """Compare terrain with its size distributions, and map where a robot can drive and see."""
     from moonyard.config.times import format_time
-    from moonyard.evaluation.reports import TerrainStatistics, write_report
     from moonyard.evaluation.reports.site_maps import SiteMaps, file_names
-    from moonyard.evaluation.reports.terrain_page import check_destination
+    from moonyard.evaluation.reports.terrain_page import check_destination, write_report
+    from moonyard.evaluation.reports.terrain_statistics import TerrainStatistics
     from moonyard.robots import load_rover
     from moonyard.storage.folders import check_new, replace_file
 
@@ -70,10 +70,9 @@ def inspect(
         options.print_json({**statistics.summary(), **mapped, "report": out and str(out)})
     else:
         report = ("report", str(out or "add --out report.html for plots"))
-        middle = [
-            ("measured on", f"the middle {statistics.world.size:g} m")
-        ] * statistics.is_partial
-        rows = [*middle, *statistics.headlines(), *(site.headlines() if site else ()), report]
+        rows = [*statistics.headlines(), *(site.headlines() if site else ()), report]
+        if statistics.is_partial:
+            rows.insert(0, ("measured on", f"the middle {statistics.world.size:g} m"))
         options.print_table(["Measure", "Found"], rows)
 
 

@@ -64,10 +64,8 @@ def record(
     asked = {"observations": observations, "cameras": _names(cameras), "image_size": image_size}
     asked |= {"sensors": _names(sensors), "action_repeat": action_repeat}
     senses = {name: value for name, value in asked.items() if value is not None}
-    record_settings, overrides = (
-        RecordSettings(SplitFractions(validation, test), successes, noise),
-        options.overrides(sets),
-    )
+    record_settings = RecordSettings(SplitFractions(validation, test), successes, noise)
+    overrides = options.overrides(sets)
     with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
         names = due(_names(formats) or (), out.expanduser())
         by_hand = agent in TELEOP_AGENTS

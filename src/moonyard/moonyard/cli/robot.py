@@ -1,3 +1,4 @@
+import shlex
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -44,7 +45,8 @@ def init(
         return
     print(f"Wrote {out}.", flush=True)
     loaded = load_robot(out)
-    print(f"Its action is {', '.join(loaded.controls)}.\nNext, run: moonyard robot check {out}")
+    print(f"Its action is {', '.join(loaded.controls)}.")
+    print("Next, run: moonyard robot check", shlex.quote(str(out)))
 
 
 @robot.command()
@@ -81,7 +83,8 @@ def check(
     if as_json:
         rows = [one._asdict() for one in findings.measurements]
         lists = {"changes": changes, "problems": findings.problems}
-        return options.print_json({"measurements": rows, **lists, "picture": str(out)})
+        options.print_json({"measurements": rows, **lists, "picture": str(out)})
+        return
     print(f"Action: {', '.join(loaded.controls)}\n")
     options.print_table(
         ["measured", "value", "expected", "unit"],
@@ -93,7 +96,7 @@ def check(
     for title, texts in {"Changed": changes, "Looks wrong": findings.problems}.items():
         items = (f"- {text[0].upper()}{text[1:].rstrip('.')}." for text in texts)
         print(f"\n{title}:" if texts else f"\n{title}: nothing.", *items, sep="\n")
-    return print(f"\nPicture: {out}")
+    print(f"\nPicture: {out}")
 
 
 def _figure(value: float) -> str:

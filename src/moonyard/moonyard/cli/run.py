@@ -55,10 +55,8 @@ def run(
     spec = load_task(env)
     agent_factory = resolve_agent(agent, spec.task)
     seeds = options.seeds(seed, episodes)
-    with ExitStack() as resources:
-        resources.enter_context(
-            redirect_stdout(sys.stderr)
-        )  # the agent may print to standard output
+    # The agent may print to standard output.
+    with redirect_stdout(sys.stderr), ExitStack() as resources:
         environment = gymnasium.make(
             spec.env_id,
             engine=engine,
@@ -75,12 +73,11 @@ def run(
             player = resources.enter_context(live(loaded, environment.unwrapped))
         else:
             player = partial(play, environment, agent_factory.bind(environment))
-        watchers = (
-            [resources.enter_context(recording_video(environment.unwrapped, video))]
-            if video
-            else []
-        )
-        watchers += [resources.enter_context(closing(LiveView(environment))).show] if view else []
+        watchers = []
+        if video:
+            watchers.append(resources.enter_context(recording_video(environment.unwrapped, video)))
+        if view:
+            watchers.append(resources.enter_context(closing(LiveView(environment))).show)
 
         def watch() -> None:
             for watcher in watchers:
@@ -114,10 +111,10 @@ def run(
 
 
 def _save_scenario(path: Path, env: Any, seed: int) -> None:
-    from moonyard.seed import Seed
+    from moonyard.evaluation.search.trials import Episode
     from moonyard.storage.folders import replace_file
     from moonyard.world.scenario import episode_text
 
-    tree = env.core.scenario.document.draw(Seed(seed))[0] | env.robot_episode.task.start_and_goal
+    tree = Episode.draw(env.core.scenario, seed).tree | env.robot_episode.task.start_and_goal
     comment = f"An episode of {env.core.spec.reference}. Run it with --scenario and --seed {seed}."
     replace_file(path, episode_text(tree, comment).encode())

@@ -13,7 +13,7 @@ BEHIND, AHEAD = 0.8, 1.02
 def summarize_stack(
     settings: Any, control_rate: float, scores: Sequence[EpisodeScore]
 ) -> dict[str, Any]:
-    """Return the figures and the warnings of a stack with some `StackSettings`."""
+    """Return the figures and the warnings of a stack, given its `StackSettings`."""
     runs = [score for score in scores if score.seconds]
     seconds = sum(score.seconds for score in runs)
 
@@ -62,10 +62,8 @@ def _warnings(summary: dict[str, Any], expected: float, control_rate: float) -> 
 
 
 def stack_headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
-    own, inputs = (
-        summary["stack"],
-        "privileged" if summary["privileged"] else "onboard sensors only",
-    )
+    own = summary["stack"]
+    inputs = "privileged" if summary["privileged"] else "onboard sensors only"
     rows = [("Inputs", inputs), ("Pace", str(own["pace"]))]
     if own["commands_per_second"] is not None:
         rows += [

@@ -222,10 +222,8 @@ def _check_joints(trial: Trial, findings: Findings) -> None:
         zip(part.commanded, part.controls, strict=True)
     ):
         mode, (row,) = part.motors[joint.name], trial.robot.model.rows([joint.name])
-        unit, hint = (
-            "m" if joint.kind == "prismatic" else "rad",
-            "Check its effort and velocity limits.",
-        )
+        unit = "m" if joint.kind == "prismatic" else "rad"
+        hint = "Check its effort and velocity limits."
         position, values = trial.body.joint_positions[row], list(neutral)
         room = max(joint.limits[1] - position, joint.limits[0] - position, key=abs)
         if mode == "position":
@@ -275,10 +273,8 @@ def _check_thrusters(trial: Trial, findings: Findings) -> None:
                 trial.command(0.1, thrusters=force * np.eye(6)[axis]).linear_velocity
                 - before.linear_velocity
             )
-            name, hint = (
-                f"acceleration along {'xyz'[axis]}",
-                "Check the fuel and the centre of mass.",
-            )
+            name = f"acceleration along {'xyz'[axis]}"
+            hint = "Check the fuel and the centre of mass."
             along = gained @ before.pose.rotation[:, axis] / 0.1
             _expect(findings, name, along, "m/s²", force / robot.model.mass, hint)
     if lacking := [control.name for control in controls[3:] if not control.low < 0 < control.high]:
