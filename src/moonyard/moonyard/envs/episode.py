@@ -159,7 +159,7 @@ class EpisodeLoop:
             self.state, self._simulated = self.engine.resume(updates), self._simulated + updates
 
     def _with_lights(self) -> Mapping[str, BodyState]:
-        """Return the engine's bodies within a control step, with the lights as it began."""
+        """Return the engine's bodies within a control step, with the lights as at its start."""
         bodies = self.state.bodies.items()
         return {
             k: one.updated(lights=True) if self.robot_episodes[k].body.lights else one
@@ -185,7 +185,7 @@ class EpisodeLoop:
 
 
 class WatchedContacts(LazyContacts):
-    """A step's last contacts, and the strongest of each link with anything it stopped touching."""
+    """The contacts at the end of a step, and the strongest of each that ended within it."""
 
     def __init__(self, last: Sequence[Contact], earlier: Sequence[Sequence[Contact]]) -> None:
         super().__init__(_with_brief_contacts, last, earlier)

@@ -26,7 +26,7 @@ PIXELS = 800 * 500
 """The size of the main picture, whose shape is that of the browser's window."""
 PANEL_WIDTH = 320
 IDLE = 0.02
-"""The seconds between two looks at the buttons, while nothing is running."""
+"""The interval in seconds at which the buttons are polled between steps."""
 
 
 class LiveView:

@@ -1,4 +1,4 @@
-"""Saving an episode in mid-course, and continuing from there."""
+"""Saving a running episode, and continuing from that state."""
 
 from copy import copy, deepcopy
 from dataclasses import dataclass

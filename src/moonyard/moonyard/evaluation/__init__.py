@@ -1,1 +1,1 @@
-"""Scoring an agent on held-out worlds. See docs/guides/evaluation.md."""
+"""Scoring agents on held-out worlds, searching for their failures, and checking robots."""

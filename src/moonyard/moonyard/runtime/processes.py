@@ -48,7 +48,7 @@ def kill_process_tree(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _stop_supervisors(parent: psutil.Process) -> None:
-    """Let a process's supervisors end their users' programs in good order, while it waits."""
+    """Terminate a process's supervisors, and wait until they have ended the users' programs."""
     for child in parent.children():
         with suppress(psutil.Error):
             if supervisor.__file__ in child.cmdline():

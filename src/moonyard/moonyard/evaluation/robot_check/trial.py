@@ -40,7 +40,7 @@ class Findings:
 
 
 class Standing(Task):
-    """A robot stands in the middle of the world for as long as it likes."""
+    """A task that puts the robot in the middle of the world, and judges nothing."""
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         is_anchored = self.robot.has("arm") and self.robot.arm.anchored

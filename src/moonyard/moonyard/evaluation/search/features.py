@@ -164,7 +164,7 @@ def listed(episode: Episode, kind: str, points: np.ndarray, reach: float) -> Tre
         return None
     values = {
         f"terrain.add.{kind}": list(map(KINDS[kind].keys_of, rows)),
-        # The layer stays for now, since it has a say in where rocks lie and which site is chosen.
+        # The layer stays for now, since it affects where rocks lie and which site is chosen.
         f"terrain.remove.{kind}": [EVERYWHERE],
     }
     return tidied(changed(episode.tree, values))

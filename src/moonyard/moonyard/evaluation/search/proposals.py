@@ -185,7 +185,10 @@ class Proposer:
 
 
 def _objective(point: Point, name: str) -> float:
-    """Return a margin. A failure has 0 for its least one, and a world that cannot be solved has 1."""
+    """Return the value that the optimizer lowers, which is a point's margin of that name.
+
+    It is 0 for the least margin of a failure, and 1 after an error or in an unsolvable world.
+    """
     margins = point.result.margins
     if point.result.outcome != "success" and not point.is_failure:
         return 1.0

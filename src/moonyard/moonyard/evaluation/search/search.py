@@ -17,7 +17,7 @@ SILENT = "stack_silent"
 def search(
     proposer: Proposer, pool: WorkerPool, folder: SearchFolder, episodes: int, solver: str
 ) -> Iterator[Point]:
-    """Play episodes until the folder has so many, and yield each new one."""
+    """Play episodes until the folder holds `episodes` of them, and yield each new one."""
     for point in folder.points:
         proposer.tell(point, is_resumed=True)
     first = max((point.episode for point in folder.points), default=-1) + 1

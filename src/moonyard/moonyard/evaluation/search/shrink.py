@@ -80,7 +80,8 @@ class Shrinker:
         """Replace `episode` and `result` with the simplest that are found."""
         seed, tree = self.episode
         flawless = (k for k, one in self._plain.items() if get(tree, k) == one)
-        self.episode = Episode(seed, self._with_plain(tree, flawless))  # It is only shorter.
+        # Leaving out default values shortens the scenario, and does not change the episode.
+        self.episode = Episode(seed, self._with_plain(tree, flawless))
         steps: Any = (
             (features.things, features.without_things),
             (features.landforms, features.without_landforms),
@@ -104,7 +105,7 @@ class Shrinker:
         self._round()
 
     def _fix_start_and_goal(self) -> None:
-        """Keep them in place, since they are drawn anew when the ground changes."""
+        """Set the start and the goal, which would be drawn anew when the ground changes."""
         places, tree = self.result.start_and_goal, self.episode.tree
         self._adopt(tree | _rounded(places, decimals) for decimals in (2, 12))
 

@@ -15,6 +15,7 @@ from moonyard.runtime.workers.worker import Worker, WorkerLost
 ATTEMPTS = 3
 """The maximum number of attempts at a job whose worker crashes or hangs."""
 START_UP = 300.0
+"""The timeout, in seconds, for building a worker's object, which may compile code."""
 MAX_WORKERS = 1024
 POLL = 0.005
 GRACE = 30.0
