@@ -9,6 +9,7 @@ from contextlib import closing
 
 import gymnasium
 import numpy as np
+import psutil
 import pytest
 import torch
 import yaml
@@ -186,6 +187,25 @@ def test_convolutions_without_a_grid_are_refused():
         recipe_of(envs, config)
 
 
+def test_sizes_that_are_too_large_together_are_refused_before_they_are_allocated(monkeypatch):
+    memory = psutil.virtual_memory()._replace(total=16e9)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
+    senses = {"observations": "visual", "cameras": ["body_rgb"], "image_size": 1024}
+    narrow, wide = ({"convolutions": [{"channels": k}, *[{"channels": 1}] * 6]} for k in (1, 512))
+    ppo, labels = {"n_steps": 2}, {"steps": 1, "buffer_size": 1, "batch_size": 1}
+    with small_run("Navigate-v1", environment=senses)[1] as envs:
+        for key, keys in {
+            "network": {"network": {"convolutions": [{"channels": 512}], "features": 4096}},
+            "ppo.n_steps": {"ppo": {"n_steps": 65_536}},
+            "ppo.batch_size": {"network": wide, "ppo": {"n_steps": 256}},
+            "imitation.buffer_size": {"imitation": labels | {"buffer_size": 10**7}},
+            "imitation.batch_size": {"imitation": labels | {"batch_size": 65_536}},
+        }.items():
+            config = Hyperparameters(environment=senses, **{"network": narrow, "ppo": ppo} | keys)
+            with pytest.raises(moonyard.MoonyardError, match=f"^{key}: .* Lower"):
+                recipe_of(envs, config)
+
+
 def test_a_run_warns_of_a_phase_that_it_skips_and_of_scenario_values_that_it_replaces(tmp_path):
     words = "--scenario", "flat", "--envs", 8, "--workers", 1, "--minutes", 0.01, "--out", tmp_path
     said = cli("train", "Navigate-v1", *words).stderr
@@ -235,6 +255,7 @@ def test_a_shipped_file_builds_a_network_for_its_task(name):
         ("network: {auxiliary: 1}\nenvironment: {critic: false}", "auxiliary: needs"),
         ("environment: {image_size: 32}", "image_size: needs"),
         ("ppo: {learning_rate: 3e4}", "learning_rate: should be"),
+        ("envs: 1000000", "own.yaml:1: envs: should be less"),
         ("version: 2", "Upgrade moonyard"),
     ],
 )

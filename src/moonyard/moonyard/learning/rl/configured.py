@@ -8,18 +8,25 @@ from typing import Any
 
 import numpy as np
 import onnx
+import psutil
 import torch
 from gymnasium import spaces
 from stable_baselines3.common.vec_env import VecEnvWrapper
 from torch import nn
 
 from moonyard.control import onnx_policy
+from moonyard.control.policy_header import MAX_BYTES
 from moonyard.envs.observations import CRITIC
 from moonyard.envs.worker import LABEL
 from moonyard.errors import MoonyardError
 from moonyard.learning.rl.hyperparameters import Hyperparameters
 from moonyard.learning.rl.imitation import ImitatingPpo, ImitatingRecurrentPpo
-from moonyard.learning.rl.networks import FeedForwardPolicy, RecurrentPolicy, policy_arguments
+from moonyard.learning.rl.networks import (
+    FeedForwardPolicy,
+    GridEncoder,
+    RecurrentPolicy,
+    policy_arguments,
+)
 from moonyard.learning.rl.settings import TrainSettings
 from moonyard.learning.rl.symmetry import SymmetricPolicy, find_mirror
 
@@ -27,6 +34,8 @@ CALIBRATION_STEPS = 40
 """The decisions of each environment from which the normalization is estimated."""
 LEAST_RATE = 0.02
 """The share of the learning rate that is left at the end of a phase."""
+MAX_WEIGHTS = int(MAX_BYTES / 12.5)
+"""A checkpoint has 12 bytes for each weight and its two moments, and is read only up to MAX_BYTES."""
 OPSET = 17
 
 
@@ -92,15 +101,16 @@ class ConfiguredRecipe:
             raise MoonyardError(f"imitation: {settings.env} has no expert. Set it to null.")
         self._envs = ConfiguredVecEnv(envs, config)
         self._envs.pool.is_labelling = bool(config.imitation)
+        space = self._envs.observation_space
         network = policy_arguments(core, config.network, config.environment.critic)
         ppo = config.ppo.model_dump(exclude={"learning_rate", "log_std_init"})
         algorithm: Any = ImitatingRecurrentPpo if config.network.memory else ImitatingPpo
         policy: Any = RecurrentPolicy if config.network.memory else FeedForwardPolicy
         if config.network.symmetric:
-            policy, network["mirror"] = (
-                SymmetricPolicy,
-                find_mirror(core, self._envs.observation_space),
-            )
+            policy, network["mirror"] = SymmetricPolicy, find_mirror(core, space)
+        with torch.device("meta"):  # Its tensors have shapes, but take no memory or random numbers.
+            empty = policy(space, self._envs.action_space, lambda _: 0.0, **network)
+        _check_sizes(config, empty, envs.num_envs)
         self.learner = algorithm(
             policy,
             self._envs,
@@ -174,6 +184,36 @@ class ConfiguredRecipe:
         imitated = done / max(self._phase(), 1) if imitation else 0.0
         left = (1 - done) / max(1 - imitated, 1e-9)
         return self._config.ppo.learning_rate * max(left, LEAST_RATE)
+
+
+def _check_sizes(config: Hyperparameters, policy: Any, envs: int) -> None:
+    """Refuse sizes that are each within their limits, but are too large together."""
+    if (weights := sum(one.numel() for one in policy.parameters())) > MAX_WEIGHTS:
+        raise MoonyardError(
+            f"network: has {weights:,} weights, and a checkpoint holds at most {MAX_WEIGHTS:,}. "
+            "Lower its sizes, or add convolutions with a stride to shrink the grids and images."
+        )
+    arrays = [box.low for box in policy.observation_space.values()]
+    observation, rollout = sum(one.nbytes for one in arrays), envs * config.ppo.n_steps
+    layers = list(policy.modules())
+    activations = sum(one.activations for one in layers if isinstance(one, GridEncoder))
+    activations += sum(one.out_features for one in layers if isinstance(one, nn.Linear))
+    needs = {
+        "envs": envs * CALIBRATION_STEPS * observation,
+        "ppo.n_steps": rollout * (observation + 16 * config.network.memory),
+        "ppo.batch_size": min(config.ppo.batch_size, rollout) * 4 * activations,
+    }
+    if imitation := config.imitation:
+        labelled = sum(one.size * min(one.itemsize, 2) for one in arrays)
+        needs["imitation.buffer_size"] = imitation.buffer_size * labelled
+        needs["imitation.batch_size"] = imitation.batch_size * 4 * activations
+    total = psutil.virtual_memory().total
+    for key, size in needs.items():
+        if size > total:
+            raise MoonyardError(
+                f"{key}: needs at least {size / 1e9:,.1f} GB of memory, and this machine has "
+                f"{total / 1e9:,.1f} GB. Lower it, or make the observation or the network smaller."
+            )
 
 
 class Actor(nn.Module):

@@ -10,6 +10,7 @@ from moonyard.config import Config, Document, Share, yamltext
 from moonyard.config.model import refusal
 from moonyard.control.onnx_policy import SENSES
 from moonyard.envs.core import MAX_REPEAT
+from moonyard.envs.pool import MAX_ENVS
 from moonyard.errors import MoonyardError, suggest
 
 SHIPPED = Path(__file__).parent / "configs"
@@ -114,7 +115,7 @@ class Environment(Config):
 class Hyperparameters(Config):
     version: Literal[1] = 1
     description: str = ""
-    envs: Annotated[int, Field(ge=1)] = 64
+    envs: Annotated[int, Field(ge=1, le=MAX_ENVS)] = 64
     """The number of parallel environments on MuJoCo."""
     reward_scale: Positive = 0.1
     curriculum: str | dict[str, Any] = "none"

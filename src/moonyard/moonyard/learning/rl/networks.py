@@ -67,11 +67,15 @@ class GridEncoder(nn.Module):
         self.register_buffer("mean", torch.zeros(channels, 1 if source.starts else rows, 1))
         self.register_buffer("deviation", torch.ones(channels, 1, 1))
         self.layers = nn.Sequential()
+        values = torch.zeros(1, *source.shape)
+        self.activations = values.numel()
+        """The number of values that the backward pass keeps for one observation."""
         for layer in layers:
             shape = layer.channels, layer.kernel, layer.stride, layer.kernel // 2
             self.layers.extend([nn.Conv2d(channels, *shape), nn.ReLU()])
-            channels = layer.channels
-        self.size = self.layers(torch.zeros(1, *source.shape)).numel()
+            channels, values = layer.channels, self.layers[-2](values)
+            self.activations += values.numel()
+        self.size = values.numel()
 
     def forward(self, observations: Observations) -> torch.Tensor:
         values = (self._channels(observations) - self.mean) / self.deviation
