@@ -17,6 +17,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import moonyard
 from moonyard.agents.checkpoint import read_checkpoint
+from moonyard.datasets import open_dataset
 from moonyard.learning.rl.configured import ConfiguredRecipe
 from moonyard.learning.rl.hyperparameters import (
     Hyperparameters,
@@ -234,6 +235,21 @@ def test_the_camera_policy_is_recorded_with_its_depth_images_alone(tmp_path):
     images = [topic for topic in read_bag(tmp_path / "mcap/train/000000") if "image_raw" in topic]
     assert images == ["/camera/depth/image_raw"]
     assert (tmp_path / "minari/moonyard/navigate_v1").is_dir()
+
+
+@pytest.mark.parametrize(
+    "senses", [{"sensors": ["imu"]}, CAMERA | {"cameras": []}], ids=["whole", "unprivileged"]
+)
+def test_a_policy_gets_the_state_that_it_was_trained_on_while_cameras_record(tmp_path, senses):
+    config, opened = small_run("Navigate-v1", environment=senses)
+    with opened as envs:
+        (tmp_path / "policy.onnx").write_bytes(recipe_of(envs, config).export(0))
+    options = "--agent", tmp_path, "--engine", "mujoco", "--episodes", 1, "--workers", 1
+    images = "--observations", "visual", "--cameras", "body_depth", "--image-size", 8
+    words = *images, "--set", "task.time_limit=0.2", "--out", tmp_path / "set"
+    run("record", "Navigate-v1", *options, *words)
+    (episode,) = open_dataset(tmp_path / "set")
+    assert episode.observations["body_depth"].shape == (3, 8, 8)
 
 
 @pytest.mark.parametrize("name", shipped_configs())

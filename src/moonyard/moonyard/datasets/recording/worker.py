@@ -54,10 +54,11 @@ class RecordWorker(SeedWorker):
         robot_episode = self._env.robot_episode
         if not robot_episode.now.step:
             self._agent.reset()
-        takes_state = isinstance(self._agent, HoldingAgent) and len(self._agent.policy.shapes) == 1
-        if takes_state and isinstance(observation, dict):
-            # The policy takes the whole state vector, whatever else is recorded.
-            observation = robot_episode.observe()
+        if isinstance(self._agent, HoldingAgent) and isinstance(observation, dict):
+            # A policy may take the privileged readings, which a visual observation leaves out.
+            whole = robot_episode.observe()
+            if self._agent.policy.shapes.get("state") == whole.shape:
+                observation = observation | {"state": whole}
         return self._agent(observation)
 
 
