@@ -1,5 +1,6 @@
 """What the training of both kinds of student shares: gradient steps, DAgger rounds and resuming."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -11,6 +12,7 @@ import numpy as np
 import torch
 
 from moonyard.agents import checkpoint
+from moonyard.agents.student.sentences import load_encoder
 from moonyard.agents.student.weights import FILE_NAME
 from moonyard.errors import MoonyardError
 from moonyard.learning.distillation.dagger import DaggerWorker, example_file
@@ -23,6 +25,8 @@ from moonyard.storage.result_log import ResultLog
 
 SAVE_PERIOD = 20.0
 """Seconds between checkpoints, which is the most training that an interruption can lose."""
+WARM_UP = 100
+"""The gradient steps over which the learning rate rises."""
 ROUNDS_LOG = "rounds.jsonl"
 
 Report = Callable[[str, int, int], None]
@@ -36,12 +40,15 @@ class Trainer(ABC):
     uninterrupted one.
     """
 
+    learning_rate: float
+    """The peak rate. The `share` of a group of parameters scales it."""
     network: Any
     optimizer: torch.optim.Optimizer
 
     def __init__(self, job: DistillJob, folder: Path, executor: Executor, report: Report) -> None:
         self.job, self.settings, self.report = job, job.settings, report
         self._folder, self._executor = folder, executor
+        self._encoder = load_encoder(self.settings.encoder)
         torch.manual_seed(self.settings.seed)
         self.build()
         self.step = 0
@@ -69,17 +76,12 @@ class Trainer(ABC):
         else:
             self.train()
 
-    def descend(
-        self,
-        until: int,
-        loss: Callable[[np.random.Generator], torch.Tensor],
-        rate: Callable[[int], float],
-    ) -> None:
-        """Take gradient steps. `rate` gives a step's learning rate, which a group's `share` scales."""
+    def descend(self, until: int, loss: Callable[[np.random.Generator], torch.Tensor]) -> None:
+        """Take gradient steps until there have been `until` in all."""
         saved = time.monotonic()
         while self.step < until:
             for group in self.optimizer.param_groups:
-                group["lr"] = rate(self.step) * group.get("share", 1)
+                group["lr"] = self._rate() * group.get("share", 1)
             self.optimizer.zero_grad()
             loss(Seed(self.settings.seed).child("batch", self.step).rng()).backward()
             for part in self.network.children():
@@ -125,6 +127,12 @@ class Trainer(ABC):
         if found := [path for path in paths.values() if path.exists()]:
             return found
         raise MoonyardError(f"round {stage}: has no episode. Try the scenario with `moonyard run`.")
+
+    def _rate(self) -> float:
+        """Return the learning rate, which rises and falls once in every `settings.steps` steps."""
+        step = self.step % self.settings.steps
+        cooling = (1 + math.cos(math.pi * step / self.settings.steps)) / 2
+        return self.learning_rate * min((step + 1) / WARM_UP, cooling)
 
     def _save(self) -> None:
         parts = {"network": self.network.learned(), "optimizer": self.optimizer.state_dict()}

@@ -5,7 +5,6 @@ learns from the memory's summaries, and a DAgger round needs to keep no images.
 """
 
 import io
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -20,7 +19,6 @@ from moonyard.agents.student.agent import motion_spans
 from moonyard.agents.student.memory import Memory, Summary
 from moonyard.agents.student.network import Network
 from moonyard.agents.student.pretrained import DEVICE
-from moonyard.agents.student.sentences import load_encoder
 from moonyard.agents.student.viewpoint import Viewpoint
 from moonyard.agents.student.weights import StudentHeader
 from moonyard.learning.distillation import losses
@@ -28,9 +26,9 @@ from moonyard.learning.distillation.clips import Clip, ImageSampler
 from moonyard.learning.distillation.dagger import DaggerWorker
 from moonyard.learning.distillation.trainer import Trainer
 
-LEARNING_RATE, WARM_UP, DECAY = 3e-3, 100, 0.05
+DECAY = 0.05
 ENCODER_SHARE, ACTION_SHARE = 0.3, 0.6
-"""The learning rates of the image encoder and of the action network, as shares of that."""
+"""The learning rates of the image encoder and of the action network, as shares of the trainer's."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +71,10 @@ class SummaryWorker(DaggerWorker):
 
 
 class StudentTrainer(Trainer):
+    learning_rate = 3e-3
+
     def build(self) -> None:
         job, settings = self.job, self.settings
-        self._encoder = load_encoder(settings.encoder)
         self._viewpoint = Viewpoint.of(job.core.robot, job.camera, job.senses["image_size"])
         header = StudentHeader(
             task=job.core.spec.env_id,
@@ -89,7 +88,6 @@ class StudentTrainer(Trainer):
             origin=job.summary(),
             **job.senses,
         )
-        torch.manual_seed(settings.seed)
         self.network = network = Network(header).to(DEVICE)
         pretrained = [k for k in network.detector.encoder.parameters() if k.requires_grad]
         head = [v for k, v in network.detector.named_parameters() if not k.startswith("encoder.")]
@@ -112,7 +110,7 @@ class StudentTrainer(Trainer):
         network, clips, unseen = self.network, self.clips("train"), self.clips("validation")
         network.train()
         loss = partial(losses.detector_loss, network, ImageSampler(clips, self._viewpoint))
-        self.descend(self.settings.steps, loss, self._rate)
+        self.descend(self.settings.steps, loss)
         network.eval()
         seeing = (
             losses.detector_metrics(network, ImageSampler(unseen, self._viewpoint))
@@ -129,7 +127,7 @@ class StudentTrainer(Trainer):
                 episodes = episodes + added
             if stage >= len(self.stages):
                 imitation = partial(losses.action_loss, network, joined(episodes))
-                self.descend(self.steps_by(stage), imitation, self._rate)
+                self.descend(self.steps_by(stage), imitation)
                 acting = {"action_error": losses.action_error(network, checks)} if checks else {}
                 self.finish_stage([one.outcome for one in added], seeing | acting)
 
@@ -166,9 +164,3 @@ class StudentTrainer(Trainer):
             episodes.append(Decisions.of(clip.outcome, summaries, clip.actions))
             self.report("Tracking", len(episodes), len(clips))
         return episodes
-
-    def _rate(self, step: int) -> float:
-        """Return the learning rate, which rises and falls for the detector and in each stage."""
-        step %= self.settings.steps
-        cooling = (1 + math.cos(math.pi * step / self.settings.steps)) / 2
-        return LEARNING_RATE * min((step + 1) / WARM_UP, cooling)

@@ -1,6 +1,5 @@
 """The stages of a depth student's training. Half of the steps come before the first round."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -9,14 +8,13 @@ import numpy as np
 import torch
 
 from moonyard.agents.student.depth.network import DepthNetwork
-from moonyard.agents.student.sentences import load_encoder
 from moonyard.agents.student.weights import DepthHeader
 from moonyard.learning.distillation.dagger import DaggerWorker
 from moonyard.learning.distillation.depth.examples import Example, TrainingBuffer
 from moonyard.learning.distillation.depth.losses import loss, validation_metrics
 from moonyard.learning.distillation.trainer import Trainer
 
-LEARNING_RATE, WARM_UP, DECAY = 4e-3, 100, 0.02
+DECAY = 0.02
 
 
 class DepthWorker(DaggerWorker):
@@ -32,8 +30,10 @@ class DepthWorker(DaggerWorker):
 
 
 class DepthTrainer(Trainer):
+    learning_rate = 4e-3
+
     def build(self) -> None:
-        job, self._encoder = self.job, load_encoder(self.settings.encoder)
+        job = self.job
         camera = job.core.robot.settings.sensors.surround_camera
         assert camera is not None
         header = DepthHeader(
@@ -44,7 +44,6 @@ class DepthTrainer(Trainer):
             origin=job.summary(),
             **job.senses,
         )
-        torch.manual_seed(self.settings.seed)
         self.network = DepthNetwork(header)
         self.optimizer = torch.optim.AdamW(
             self.network.parameters(), betas=(0.9, 0.99), weight_decay=DECAY, fused=True
@@ -62,7 +61,7 @@ class DepthTrainer(Trainer):
             examples = list(map(Example.load, paths)) if stage else self.recorded("train")
             self.add(buffer, examples)
             if stage >= len(self.stages):
-                self.descend(self.steps_by(stage), partial(loss, self.network, buffer), self._rate)
+                self.descend(self.steps_by(stage), partial(loss, self.network, buffer))
                 metrics = (
                     validation_metrics(self.network, unseen)._asdict() if unseen.examples else {}
                 )
@@ -79,7 +78,3 @@ class DepthTrainer(Trainer):
     def add(self, buffer: TrainingBuffer, examples: Sequence[Example]) -> None:
         if examples:
             buffer.add(examples, self._encoder([example.instruction for example in examples]))
-
-    def _rate(self, step: int) -> float:
-        cooling = (1 + math.cos(math.pi * step / self.settings.steps)) / 2
-        return LEARNING_RATE * min((step + 1) / WARM_UP, cooling)
