@@ -39,8 +39,6 @@ class Straight(Agent):
 
     def __call__(self, observation: np.ndarray) -> np.ndarray:
         robot_episode = self._robot_episode()
-        (x, y, _), pose = (
-            robot_episode.task.goal - robot_episode.body.pose.position,
-            robot_episode.body.pose,
-        )
+        pose = robot_episode.body.pose
+        x, y, _ = robot_episode.task.goal - pose.position
         return steer(robot_episode.robot, math.atan2(y, x) - pose.heading)

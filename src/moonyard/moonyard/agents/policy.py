@@ -128,7 +128,6 @@ def _build(fields: dict[str, Any], arrays: Arrays) -> Policy:
         raise ValueError("it has no lanes to choose among")
     if len(layers[-1][0]) != (1 if choosing else policy.action_size):
         raise ValueError("its last layer has the wrong size")
-    policy(
-        np.zeros(policy.shapes["state"], np.float32)
-    )  # raises if the layers' shapes do not match
+    # This raises if the layers' shapes do not match.
+    policy(np.zeros(policy.shapes["state"], np.float32))
     return policy

@@ -72,11 +72,8 @@ def open_bag(path: Path) -> Writer:
 
 
 def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
-    robot, camera_observer, connections = (
-        recording.core.robot,
-        recording.core.observe.camera_observer,
-        {},
-    )
+    robot, camera_observer = recording.core.robot, recording.core.observe.camera_observer
+    connections = {}
     settings, _ = recording.core.scenario.resolve(episode.seed)
     for step, time in enumerate(episode.times):
         stamp = round((START + time) * 10**6) * 1000
@@ -112,10 +109,8 @@ def _progress(episode: Episode, step: int, env: str) -> Messages:
         yield "/terminated", ros.make("std_msgs/Bool", data=bool(episode.terminations[step - 1]))
         yield "/truncated", ros.make("std_msgs/Bool", data=bool(episode.truncations[step - 1]))
     else:
-        yield (
-            "/episode",
-            ros.make("std_msgs/String", data=json.dumps({"env": env, **episode.notes()})),
-        )
+        description = json.dumps({"env": env, **episode.notes()})
+        yield "/episode", ros.make("std_msgs/String", data=description)
         yield "/instruction", ros.make("std_msgs/String", data=episode.instruction)
 
 
@@ -147,10 +142,8 @@ def _pictures(
     episode: Episode, step: int, camera_observer: CameraObserver, settings: Settings, stamp: int
 ) -> Messages:
     for name, sensor in camera_observer.cameras.items():
-        header, lens = (
-            ros.header(ros.time(stamp), optical_frame(_sensor(name))),
-            camera_observer.lens(name, settings),
-        )
+        header = ros.header(ros.time(stamp), optical_frame(_sensor(name)))
+        lens = camera_observer.lens(name, settings)
         keys = f"{name}_rgb", f"{name}_depth"
         rgb, depth = (episode.channels[k][step] if k in episode.channels else None for k in keys)
         if depth is not None:

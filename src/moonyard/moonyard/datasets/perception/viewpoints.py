@@ -68,10 +68,8 @@ class CameraSampler(NamedTuple):
 
     def _try(self, world: World, rng: np.random.Generator, robots: Robots) -> Pose | None:
         """Sample a pose, and return None if it is outside the world or lacks clearance."""
-        surface, height = (
-            world.settings.terrain.surface,
-            math.exp(rng.uniform(*np.log(self.heights))),
-        )
+        surface = world.settings.terrain.surface
+        height = math.exp(rng.uniform(*np.log(self.heights)))
         pitch, yaw = math.radians(rng.uniform(*self.pitches)), rng.uniform(-math.pi, math.pi)
         target = np.append(rng.uniform(-MIDDLE, MIDDLE, 2) * world.size, 0)
         things = [prop.pose.transform(prop.solid.centre) for prop in world.props]

@@ -98,10 +98,8 @@ class CaptureWorker(SeedWorker):
                 update={"sun": sun, "sky": drawn.sky, "camera": drawn.camera}
             ),
         )
-        camera, sensor = (
-            self._capture.camera_sampler.draw(lit, seed.child("camera"), robots),
-            ColourCamera(),
-        )
+        sensor = ColourCamera()
+        camera = self._capture.camera_sampler.draw(lit, seed.child("camera"), robots)
         camera = Camera(
             camera.pose, replace(camera.lens, distortion=lens(sensor, drawn).distortion)
         )

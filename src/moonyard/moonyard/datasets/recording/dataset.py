@@ -183,10 +183,8 @@ def open_dataset(path: str | os.PathLike[str]) -> Dataset:
             than this release can read.
     """
     folder = Path(path).expanduser()
-    manifest, log = (
-        storage.read_manifest(folder, FORMAT, VERSION),
-        ResultLog(folder, INDEX, has_files=True),
-    )
+    manifest = storage.read_manifest(folder, FORMAT, VERSION)
+    log = ResultLog(folder, INDEX, has_files=True)
     with storage.refusing(folder, "Restore it from a copy."):
         entries = tuple(map(Entry.model_validate, log.kept))
         return Dataset(folder, Manifest.model_validate(manifest), entries)

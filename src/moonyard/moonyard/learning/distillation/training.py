@@ -146,11 +146,8 @@ class StudentTrainer(Trainer):
         """Run the detector and the memory over recorded episodes."""
         episodes, header = [], self.network.header
         for clip in clips:
-            memory, summaries, (headings, velocities, up) = (
-                Memory(header.categories),
-                [],
-                clip.motion,
-            )
+            memory, summaries = Memory(header.categories), []
+            headings, velocities, up = clip.motion
             for first in range(0, len(up), losses.IMAGES):
                 part = slice(first, first + losses.IMAGES)
                 votes = self.network.votes(

@@ -117,10 +117,8 @@ def export(learner: Any, settings: TrainSettings, steps: int, control_rate: floa
     elif settings.encoder == "lanes":
         head, modules = "choice", learner.policy.mlp_extractor.actor
     else:
-        head, modules = (
-            "clip",
-            [*learner.policy.mlp_extractor.policy_net, learner.policy.action_net],
-        )
+        head = "clip"
+        modules = [*learner.policy.mlp_extractor.policy_net, learner.policy.action_net]
     origin = {**settings.model_dump(), "steps": steps}
     header = PolicyHeader.model_validate(
         {

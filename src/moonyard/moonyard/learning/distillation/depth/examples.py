@@ -123,12 +123,8 @@ class TrainingBuffer:
             rgb, depth, up = one.rgb[step], one.depth[step], one.up[step]
             places = one.places[step, : 1 + most] * one.lags[step]
             if rng.random() < 0.5:
-                rgb, depth, up, places = (
-                    rgb[:, ::-1],
-                    depth[:, ::-1],
-                    up * (1, -1, 1),
-                    places.conj(),
-                )
+                rgb, depth = rgb[:, ::-1], depth[:, ::-1]
+                up, places = up * (1, -1, 1), places.conj()
             rows.append((rgb, depth, up, tokens, _pairs(places), list(map(bool, sentences))))
         kinds = np.uint8, np.float32, np.float32, np.float32, np.float32, bool
         return tuple(map(np.array, zip(*rows, strict=True), kinds))
