@@ -16,7 +16,7 @@ class Terraces(Layer):
     """Cuts slopes into benches, as wind does to layered rock."""
 
     thickness: PositiveFloat = 0.5
-    """Of one bed, in m."""
+    """The thickness of one bed, in m."""
     sharpness: PositiveFloat = 4.0
     """How many times steeper a scarp is than the slope that it is cut from."""
 

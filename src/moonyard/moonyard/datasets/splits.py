@@ -20,8 +20,8 @@ class SplitFractions(NamedTuple):
     def check(self) -> None:
         if not (min(self) >= 0 and sum(self) <= 1):
             raise MoonyardError(
-                f"--validation and --test: should be fractions that add up to at most 1, "
-                f"not {sum(self):g}."
+                "--validation and --test: should be 0 or more and add up to at most 1, "
+                f"not {self.validation:g} and {self.test:g}."
             )
 
     def split(self, world: World) -> Split:

@@ -1,1 +1,1 @@
-"""The policies that `moonyard distill` trains. docs/guides/distillation.md is their manual."""
+"""The policies that `moonyard distill` trains. See docs/guides/distillation.md."""

@@ -118,8 +118,8 @@ def _summary(task: type) -> str:
     It is the first sentence of the docstring of the task's module, or else of a base class's
     module.
     """
-    manuals = (import_module(kind.__module__).__doc__ for kind in task.__mro__)
-    return next(filter(None, manuals), "").partition(".")[0] + "."
+    docstrings = (import_module(kind.__module__).__doc__ for kind in task.__mro__)
+    return next(filter(None, docstrings), "").partition(".")[0] + "."
 
 
 def _columns(episode: Episode) -> Columns:

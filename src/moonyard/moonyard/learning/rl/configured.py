@@ -147,7 +147,8 @@ class ConfiguredRecipe:
         if config.network.memory:
             inputs[onnx_policy.MEMORY] = torch.zeros(1, 2 * config.network.memory)
             outputs.append(onnx_policy.NEXT_MEMORY)
-        with warnings.catch_warnings(action="ignore"):  # Its successor takes ten seconds to start.
+        # This exporter warns that it is deprecated, but its successor takes ten seconds to start.
+        with warnings.catch_warnings(action="ignore"):
             torch.onnx.export(
                 Actor(self.learner.policy, list(inputs), config.network.action_bins),
                 tuple(inputs.values()),

@@ -31,7 +31,7 @@ class EncodedVecEnv(VecEnvWrapper):
         return self._features(self.venv.reset())
 
     def step_async(self, actions: np.ndarray) -> None:
-        self.seeds = [schedule.episode_spec.seed for schedule in self._pool.samplers]
+        self.seeds = [sampler.episode_spec.seed for sampler in self._pool.samplers]
         self.venv.step_async(np.pad(ACTIONS[actions] if self._choosing else actions, self._padding))
 
     def step_wait(self) -> Any:

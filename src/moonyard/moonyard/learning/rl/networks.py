@@ -18,7 +18,7 @@ from moonyard.errors import MoonyardError
 from moonyard.learning.rl.hyperparameters import Convolution, Network
 
 NEAREST = 0.1
-"""Depths are inverted, which makes flat ground linear. Those under this many metres count as it."""
+"""Depths are inverted, which makes flat ground linear. They are first clipped to this many metres."""
 Observations = Mapping[str, torch.Tensor]
 
 

@@ -147,7 +147,7 @@ class TrainingCallback(BaseCallback):
         self._seeds: list[list[int]] = []
 
     def status(self) -> Status:
-        # the model requests its learning rate while being built
+        # The model requests its learning rate while it is being built.
         learner = getattr(self, "model", None)
         steps = learner.num_timesteps * self._settings.action_repeat if learner else 0
         seconds = time.monotonic() - self.started
@@ -168,7 +168,7 @@ class TrainingCallback(BaseCallback):
         if self._interrupted:
             raise KeyboardInterrupt
         self._interrupted = True
-        # the usual handler records the signal for the exit status
+        # The usual handler records the signal for the exit status.
         with suppress(KeyboardInterrupt):
             if callable(usual):
                 usual(number, frame)

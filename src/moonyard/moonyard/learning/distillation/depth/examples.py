@@ -30,7 +30,7 @@ class Example:
     lags: np.ndarray
     """The rotation from the robot's axes to its delayed image's, as a unit complex number."""
     actions: np.ndarray
-    """The teacher's actions."""
+    """The expert's actions."""
 
     @classmethod
     def of(
@@ -130,7 +130,7 @@ class TrainingBuffer:
         return tuple(map(np.array, zip(*rows, strict=True), kinds))
 
     def decisions(self, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """Sample (x, y) positions of the crate and the target, with the teacher's actions."""
+        """Sample (x, y) positions of the crate and the target, with the expert's actions."""
         rows = rng.integers(len(self._actions), size=count)
         mirror = np.column_stack([np.ones(count), rng.choice([-1, 1], count)]).astype(np.float32)
         return _pairs(self._places[rows]) * mirror[:, None], self._actions[rows] * mirror

@@ -45,8 +45,7 @@ def loss(network: DepthNetwork, buffer: TrainingBuffer, rng: np.random.Generator
 
     seen, actions = buffer.decisions(DECISIONS, rng)
     seen = seen + JITTER * rng.standard_normal(seen.shape, np.float32)
-    # Where the teacher might go either way, this loss picks one. A squared error would average
-    # them.
+    # Where the expert might go either way, this loss picks one. A squared error would average them.
     return seeing + functional.smooth_l1_loss(_act(network, seen), torch.tensor(actions), beta=0.05)
 
 
