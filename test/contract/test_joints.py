@@ -128,22 +128,6 @@ def test_mimic_rockers_keep_a_body_level(engine, tmp_path):
     assert math.degrees(hold(engine, 3, Command([2, 2, 3, 3])).pose.tilt) < 1
 
 
-def test_a_link_force_acts_at_every_physics_step(engine, tmp_path):
-    """At 30 rad/s, this spring would diverge if its force were held for a whole control step."""
-    stiffness = 2000
-    extra = [
-        rigs.link("float", 2),
-        rigs.joint("lift", "prismatic", "base_link", "float", "0 .3 1", "0 0 1", limit(-1, 1)),
-    ]
-    robot = pendulum(tmp_path, limit(-1, 1), extra=extra)
-    force = rigs.Buoyancy("float", 3.2, stiffness, 20)
-    body = replace(robot.body("robot", Pose((0, 0, 2))), anchored=True, forces=(force,))
-    engine.reset(flat(physics__gravity=GRAVITY), [body])
-    lift = hold(engine, 3).joint_positions[2]
-    assert lift == pytest.approx(0.2 - 2 * GRAVITY / stiffness, abs=1e-4)
-    assert force.calls == 0  # the engine works on a copy
-
-
 def test_a_control_step_in_pieces_is_the_same_step(engine):
     world, command, ends = flat(), Command([2, 2, 4, 4]), []
     for pieces in [10], [1, 3, 6]:

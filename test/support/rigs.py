@@ -119,20 +119,6 @@ def hinged_hand(arm):
     return arm[:start] + "".join(parts) + arm[end:]
 
 
-class Buoyancy:
-    """A link force that pulls a link towards a height, like a damped spring, and counts its calls."""
-
-    def __init__(self, link, height, stiffness, damping):
-        self.links, self.gains, self.calls = [link], (height, stiffness, damping), 0
-
-    def __call__(self, motions, step):
-        height, stiffness, damping = self.gains
-        self.calls += 1
-        wrenches = np.zeros((1, 6))
-        wrenches[0, 2] = stiffness * (height - motions[0, 2]) - damping * motions[0, 9]
-        return wrenches
-
-
 def painted_cart(folder):
     """A cart whose body is a ring, textured red on its left and green on its right, with no collider."""
     ring = trimesh.creation.torus(0.25, 0.08)

@@ -1,10 +1,10 @@
 """An articulated body as a tree of links and joints."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -302,30 +302,6 @@ class SoilTool(NamedTuple):
     dump_angle: float
 
 
-class LinkForce(Protocol):
-    """A force that an engine applies to some links before every physics step.
-
-    The engine works on its own copy, which it may send to another process. The copy may keep state
-    between calls, and that state is saved and restored with the engine's.
-    """
-
-    links: Sequence[str]
-    """The names of the links that it reads and pushes."""
-
-    def __call__(self, motions: np.ndarray, step: float) -> np.ndarray:
-        """Return the wrench on each link for the next physics step.
-
-        Args:
-            motions: A row (13,) for each link, with its position, quaternion, linear velocity and
-                angular velocity in the world frame.
-            step: The length of the physics step, in seconds.
-
-        Returns:
-            A row (6,) for each link, with a force in N and a torque in N·m at the link's origin,
-            along the world's axes.
-        """
-
-
 @dataclass(frozen=True)
 class Body:
     """A model placed in a world."""
@@ -343,7 +319,6 @@ class Body:
     two directions separately."""
     differential: Differential | None = None
     latch: Latch | None = None
-    forces: tuple[LinkForce, ...] = ()
     wheels: tuple[SoilWheel, ...] = ()
     tool: SoilTool | None = None
     anchored: bool = False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from moonyard.engines.gazebo.body_info import BodyInfo, Coupling, ForceInfo, MotorInfo
+from moonyard.engines.gazebo.body_info import BodyInfo, Coupling, MotorInfo
 from moonyard.engines.gazebo.sdf import joint_names
 from moonyard.robots.dynamics import link_inertial, link_states, mass_matrix, momentum
 from moonyard.robots.mechanics import Inertial
@@ -25,7 +25,7 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
     """Return a robot's `BodyInfo`, given the SDF names of its model and its links."""
     model, scale, joints = body.model, physics.mass_scale, joint_names(body.model)
     is_moving = any(body.velocity) or any(body.joint_velocities)
-    states = link_states(model, body.start) if is_moving or body.forces else {}
+    states = link_states(model, body.start) if is_moving else {}
     wrenches = {
         links[link.name]: (
             scale * momentum(link_inertial(link), states[link.name]) / physics.step
@@ -33,12 +33,6 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
         for link in model.links
         if is_moving and link.mass
     }
-    forces = [
-        ForceInfo(
-            one, [links[k] for k in one.links], np.array([states[k].to_array() for k in one.links])
-        )
-        for one in body.forces
-    ]
 
     def renamed(joint: Joint) -> Joint:
         mimic = joint.mimic and joint.mimic._replace(joint=joints[joint.mimic.joint])
@@ -60,7 +54,6 @@ def robot_info(name: str, body: Body, links: Mapping[str, str], physics: Physics
             for one in _couplings(body, physics)
         ],
         latch=body.latch._replace(link=links[body.latch.link]) if body.latch else None,
-        forces=forces,
     )
 
 

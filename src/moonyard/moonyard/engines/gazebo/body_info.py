@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from moonyard.robots.mechanics import Inertial, Latch
-from moonyard.robots.model import Joint, LinkForce
+from moonyard.robots.model import Joint
 from moonyard.soil.ground import DeformableGround
 from moonyard.soil.model import SoilModel
 
@@ -30,13 +28,6 @@ class MotorInfo(NamedTuple):
     """The other joints that mimic it."""
 
 
-class ForceInfo(NamedTuple):
-    force: LinkForce
-    links: Sequence[str]
-    motions: np.ndarray
-    """The links' initial motions, which Gazebo cannot report before its first update."""
-
-
 class BodyInfo(NamedTuple):
     """A robot or movable prop. Its model, links and joints are given by their names in Gazebo."""
 
@@ -55,7 +46,6 @@ class BodyInfo(NamedTuple):
     pd_joints: Sequence[str] = ()
     couplings: Sequence[Coupling] = ()
     latch: Latch | None = None
-    forces: Sequence[ForceInfo] = ()
 
 
 class SoilInfo(NamedTuple):
@@ -65,8 +55,5 @@ class SoilInfo(NamedTuple):
     """For each of the model's links, the index of its `BodyInfo` and its name in Gazebo."""
 
 
-class Memory(NamedTuple):
-    """The state that one body's couplings and forces keep between updates."""
-
-    springs: list[float]
-    forces: list[LinkForce]
+Memory = list[float]
+"""The error that each of a body's couplings has accumulated."""

@@ -42,8 +42,7 @@ class GazeboEngine(Engine):
         saved_soil: SoilModel | None = None,
     ) -> None:
         if self._process and self._process.needs_restart():
-            self._process.close()
-            self._process = None
+            self._end_process()
         self._process = self._process or GazeboProcess("physics_server:PhysicsServer")
         self._simulated, self._soil = on_soil(world, bodies)
         links_of_all = (link for body in bodies for link in body.model.links)
@@ -106,8 +105,7 @@ class GazeboEngine(Engine):
         self._loads += 1
         is_due = self._loads % GROWTH_PERIOD == 0
         if is_due and self._process and self._process.needs_restart(RELOAD_GROWTH):
-            self._process.close()
-            self._process = None
+            self._end_process()
         self._restore(Snapshot(world, bodies, state, self.ground, self._updates, own))
 
     def _run(self, updates: int) -> tuple[list[BodyState], PropStates]:
@@ -145,7 +143,7 @@ class GazeboEngine(Engine):
         Gazebo's contact points and the solver's own state are lost, so this is not exact.
         """
         state, (memories, soil), bodies = snapshot.state, snapshot.own, []
-        for index, body in enumerate(snapshot.bodies):
+        for body in snapshot.bodies:
             now = state.bodies[body.name]
             bodies.append(
                 replace(
@@ -154,7 +152,6 @@ class GazeboEngine(Engine):
                     velocity=_velocity(now),
                     positions=tuple(now.joint_positions.tolist()),
                     joint_velocities=tuple(now.joint_velocities.tolist()),
-                    forces=tuple(memories[index].forces) if memories else body.forces,
                 )
             )
         pairs = zip(snapshot.world.props, state.props.values(), strict=True)
@@ -172,6 +169,9 @@ class GazeboEngine(Engine):
 
     def close(self) -> None:
         super().close()
+        self._end_process()
+
+    def _end_process(self) -> None:
         if self._process:
             self._process.close()
         self._process = None

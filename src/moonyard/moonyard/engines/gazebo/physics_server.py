@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from moonyard.engines.gazebo import components
 from moonyard.engines.gazebo.body_info import BodyInfo, Memory, SoilInfo
 from moonyard.engines.gazebo.joints import JointHandle, Motor, Spring
@@ -27,7 +25,7 @@ class Handles:
         model = find_model(ecm, info.model)
 
         link = partial(tracked_link, ecm, model)
-        self.base, self._step, self._begun = link(info.base), step, False
+        self.base = link(info.base)
         self.hand = link(info.latch.link) if info.latch else None
         joints = {
             joint.name: JointHandle(ecm, sim.Joint(model.joint_by_name(ecm, joint.name)), joint, at)
@@ -40,11 +38,8 @@ class Handles:
         ]
         self._pd_joints = [joints[name] for name in info.pd_joints]
         self._springs = [Spring(coupling, joints, step) for coupling in info.couplings]
-        self._forces = [(one, list(map(link, one.links))) for one in info.forces]
         self.collisions = [k for one in model.links(ecm) for k in sim.Link(one).collisions(ecm)]
-        for spring, accumulated in zip(
-            self._springs, memory.springs if memory else (), strict=False
-        ):
+        for spring, accumulated in zip(self._springs, memory or (), strict=False):
             spring.accumulated = accumulated
         for name, wrench in info.initial_wrenches.items():
             push(ecm, sim.Link(model.link_by_name(ecm, name)), wrench)
@@ -62,13 +57,6 @@ class Handles:
                 spring.add_efforts(ecm, sums)
             for joint, effort in sums.items():
                 joint.entity.set_force(ecm, [effort])
-        for (force, _, initial), links in self._forces:
-            motions = np.array([motion(ecm, link) for link in links]) if self._begun else initial
-            for link, own in zip(
-                links, np.asarray(force(motions, self._step)).tolist(), strict=True
-            ):
-                push(ecm, link, own)
-        self._begun = True
 
     def measure_loads(self, ecm: Any, enable: bool) -> None:
         """Switch the recording of contacts and joint wrenches on or off. It slows updates down."""
@@ -88,8 +76,7 @@ class Handles:
         return [j.effort(ecm) for j in self._joints], components.contacts(ecm, self.collisions)
 
     def memory(self) -> Memory:
-        springs = [spring.accumulated for spring in self._springs]
-        return Memory(springs, [info.force for info, _ in self._forces])
+        return [spring.accumulated for spring in self._springs]
 
 
 class PhysicsServer:
@@ -106,7 +93,7 @@ class PhysicsServer:
         step: float,
         gravity: float,
         memories: list[Memory],
-        soil: SoilInfo | None = None,
+        soil: SoilInfo | None,
     ) -> None:
         """Load a world into a new server, which is the only reset that replays bit for bit."""
         self._server, self._bodies = None, []

@@ -12,12 +12,12 @@ from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import add_body, stiffen
 from moonyard.engines.mujoco.contacts import ContactReader
-from moonyard.engines.mujoco.forces import ForceStepper
 from moonyard.engines.mujoco.ground import RigidGround
 from moonyard.engines.mujoco.handle import Handle
 from moonyard.engines.mujoco.latches import Latches
 from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
+from moonyard.engines.mujoco.soil import SoilStepper
 from moonyard.engines.reach import reach
 from moonyard.errors import EngineError
 from moonyard.robots import Body
@@ -36,7 +36,7 @@ FATAL_WARNINGS = {
     int(mujoco.mjtWarning.mjWARN_CONTACTFULL): CROWDED,
     int(mujoco.mjtWarning.mjWARN_CNSTRFULL): CROWDED,
 }
-SAVED = ("_props", "_rocks", "_rigid", "_latches", "_motions", "_forces", "_soil")
+SAVED = ("_props", "_rocks", "_rigid", "_latches", "_motions", "_soil")
 """The engine's attributes that a snapshot holds, besides the model and its data."""
 
 
@@ -52,7 +52,6 @@ class MujocoEngine(Engine):
         bodies, self._soil = on_soil(world, bodies)
         self._world, self._named = world, {f"body{k}": body for k, body in enumerate(bodies)}
         self._props = Props(world)
-        self._forces = deepcopy([force for body in bodies for force in body.forces])
         radii = [*map(reach, bodies), *self._props.reaches]
         self._rocks = RockPool(world, radii)
         is_rigid = world.settings.terrain.surface and not self._soil
@@ -184,8 +183,9 @@ class MujocoEngine(Engine):
         """Find the robots in a new model and its data."""
         self._warnings = self.data.warning.number
         self._contacts = ContactReader(self.model, self._named, self._props.names(self.model))
-        forced = self.model, self.data, self._named, self._forces, self._soil, self.ground.surface
-        self._stepper = ForceStepper(*forced) if self._forces or self._soil else None
+        self._stepper = self._soil and SoilStepper(
+            self.model, self.data, self._named, self._soil, self.ground.surface
+        )
         self._wrenches = self._stepper.commanded if self._stepper else self.data.xfrc_applied
         self._handles = [Handle(self.model, self.data, *pair) for pair in self._named.items()]
 

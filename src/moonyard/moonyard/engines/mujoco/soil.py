@@ -1,6 +1,6 @@
-"""Applies the soil's forces and the bodies' link forces in MuJoCo, before every physics step."""
+"""Applies the soil's forces in MuJoCo, before every physics step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import mujoco
@@ -9,7 +9,6 @@ import numpy as np
 from moonyard.engines.mujoco.bodies import link_names
 from moonyard.engines.mujoco.props import loose_name
 from moonyard.robots import Body
-from moonyard.robots.model import LinkForce
 from moonyard.runtime.compiled import Boxed, compiled, exact_kernel
 from moonyard.runtime.vectors import add, cross, get
 from moonyard.soil.model import Arrays, SoilModel, step_soil
@@ -30,49 +29,32 @@ class Views(NamedTuple):
     """The wrenches that hold for the whole control step."""
 
 
-class ForceStepper:
-    """Steps a compiled model, and adds forces that depend on its state in each physics step."""
+class SoilStepper:
+    """Steps a compiled model, and adds the soil's forces in each physics step."""
 
     def __init__(
         self,
         model: Any,
         data: Any,
         bodies: Mapping[str, Body],
-        forces: Sequence[LinkForce],
-        soil: SoilModel | None,
+        soil: SoilModel,
         surface: Surface,
     ) -> None:
-        """`bodies` maps MuJoCo names to robots, and `forces` holds copies of all their forces."""
+        """`bodies` maps MuJoCo names to robots."""
         self._model, self._data = model, data
         motion = data.xpos, data.xquat, data.xipos, data.subtree_com, data.cvel
-        self._views = Views(
-            model.body_rootid, *motion, data.xfrc_applied, np.zeros((model.nbody, 6))
-        )
-        self.commanded = self._views.commanded
+        views = Views(model.body_rootid, *motion, data.xfrc_applied, np.zeros((model.nbody, 6)))
+        self.commanded = views.commanded
         names = [link_names(name, body.model) for name, body in bodies.items()]
-
-        def rows(links: Any) -> np.ndarray:
-            own = (names[k][link] if link else loose_name(k - len(names)) for k, link in links)
-            return np.array([model.body(name).id for name in own], np.int64)
-
-        owners = (k for k, body in enumerate(bodies.values()) for _ in body.forces)
-        self._forces = [
-            (force, rows((k, link) for link in force.links))
-            for k, force in zip(owners, forces, strict=True)
-        ]
-        self._soil = soil and Boxed((self._views, rows(soil.links), soil.arrays, surface))
+        pushed = (names[k][link] if link else loose_name(k - len(names)) for k, link in soil.links)
+        rows = np.array([model.body(name).id for name in pushed], np.int64)
+        self._soil = Boxed((views, rows, soil.arrays, surface))
 
     def step(self, updates: int) -> None:
-        model, data, views, soil = self._model, self._data, self._views, self._soil
+        model, data, soil = self._model, self._data, self._soil
         for _ in range(updates):
             mujoco.mj_step1(model, data)
-            if soil:
-                _apply_boxed_soil(soil)
-            else:
-                views.wrenches[:] = views.commanded
-            for force, rows in self._forces:
-                _read(views, rows, motions := np.empty((len(rows), 13)))
-                _add(views, rows, np.array(force(motions, model.opt.timestep), float))
+            _apply_boxed_soil(soil)
             mujoco.mj_step2(model, data)
 
 
