@@ -165,6 +165,21 @@ def test_a_resumed_set_shows_no_picture_from_outside_it(folder, tmp_path):
         run(*COMMAND, *MORE, "--out", copy)
 
 
+def test_in_a_streamed_world_the_robot_is_shown_where_its_episode_starts(tmp_path):
+    words = "moon_mare --env Navigate-v0 --worlds 1 --views 3 --altitude 1 1.5 --workers 1"
+    small = "--width", 100, "--height", 75, "--validation", 0, "--test", 0
+    run("perceive", *words.split(), *small, "--set", "terrain.size=2000", "--out", tmp_path)
+    options = {"engine": "mujoco", "scenario": "moon_mare", "overrides": {"terrain.size": 2000}}
+    with gymnasium.make("moonyard/Navigate-v0", **options) as env:
+        start = env.reset(seed=0)[1]["position"]
+    coco = COCO(tmp_path / "annotations/instances_train.json")
+    robot, *_ = coco.loadAnns(coco.getAnnIds(catIds=coco.getCatIds(["robot"])))
+    points = unproject(tmp_path, coco.imgs[robot["image_id"]], coco.annToMask(robot).astype(bool))
+    assert np.linalg.norm(start[:2]) > 100
+    assert robot["position"] == pytest.approx(start, abs=0.01)
+    assert np.linalg.norm(points - start, axis=1).max() < 1
+
+
 def test_a_set_can_show_a_tasks_robot_and_props_in_stereo(tmp_path):
     words = (
         "moon_mare --env SampleCollection-v0 --baseline 0.2 --worlds 1 --views 6 --altitude 1 1.5"

@@ -12,7 +12,7 @@ from moonyard.rendering.raycast import trace
 from moonyard.robots import load_robot
 from moonyard.robots.sensors import frame
 from moonyard.state import BodyState, Moment
-from moonyard.tasks import NavigateV1
+from moonyard.tasks import Navigate, NavigateV1
 from moonyard.tasks.built_in.navigate_v1.task import GRIDS
 from moonyard.tasks.ground.cost_to_go import cost_to_go
 from moonyard.tasks.ground.hazard_map import HazardMap
@@ -213,19 +213,29 @@ def test_the_quick_searches_of_a_hazard_map_equal_scipys(seed):
     assert bare.clearance[10:-10, 10:-10] == pytest.approx(expected[10:-10, 10:-10])
 
 
-class WithBoulder(NavigateV1):
+class Boulder:
     def set_up(self, seed, others):
         super().set_up(seed, others)
         keys = {"centre": [2, 0], "radius": 0.01, "vary": {"geometry": {"size": 0.9}}}
         self.add_props("boulder", seed, base="lunar_rock", count=1, fixed=True, **keys)
 
 
-def test_a_prop_that_a_subclass_adds_is_on_the_map_and_is_an_obstacle():
+class WithBoulder0(Boulder, Navigate):
+    pass
+
+
+class WithBoulder1(Boulder, NavigateV1):
+    pass
+
+
+@pytest.mark.parametrize("version", [0, 1])
+def test_a_prop_that_a_subclass_adds_is_on_the_map_and_is_an_obstacle(version):
     places = {"start": {"x": 0, "y": 0, "heading": 0}, "goal": {"x": 8, "y": 0}}
-    keys = IDEAL | places | {"task.type": f"{__name__}:WithBoulder"}
-    env = gymnasium.make("moonyard/Navigate-v1", engine="mujoco", scenario="flat", overrides=keys)
-    heights = env.reset(seed=0)[0][14 : 14 + GRIDS[0].side ** 2]
-    assert heights.max() > 0.2
+    keys = IDEAL | places | {"task.type": f"{__name__}:WithBoulder{version}"}
+    env = gymnasium.make(
+        f"moonyard/Navigate-v{version}", engine="mujoco", scenario="flat", overrides=keys
+    )
+    assert env.reset(seed=0)[0][14 : 14 + GRIDS[0].side ** 2].max() > 0.2
     while not (info := env.step([1, 0])[-1]).get("outcome"):
         pass
     assert info["outcome"] == "collision"

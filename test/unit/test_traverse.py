@@ -41,7 +41,7 @@ def test_a_drawn_route_is_long_and_gentle_and_has_a_waypoint_in_shadow(seed):
     env = make()
     env.reset(seed=seed)
     task, world = env.unwrapped.robot_episode.task, env.unwrapped.world
-    route = np.array(task.journey()["route"])
+    route = np.array(task.report_data()["route"])
     lengths = np.hypot(*np.diff(route, axis=0).T)
     assert 500 <= lengths.sum() <= 2000
     rises = np.diff(world.height_at(*route.T))[lengths > 0] / lengths[lengths > 0]

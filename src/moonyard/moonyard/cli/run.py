@@ -39,6 +39,7 @@ def run(
     from moonyard.envs.live_view import LiveView
     from moonyard.envs.video import recording_video
     from moonyard.evaluation.job import load_stack
+    from moonyard.evaluation.worker import finite
     from moonyard.runtime.extras import require_ros
     from moonyard.tasks.registry import load_task
     from moonyard.tasks.suites import suite_of
@@ -94,7 +95,7 @@ def run(
             "friction": rollout.parameters["physics.friction"],
             "seconds": rollout.duration,
             "return": rollout.total_reward,
-            **({"metrics": rollout.metrics} if as_json and rollout.metrics else {}),
+            **({"metrics": finite(rollout.metrics)} if as_json and rollout.metrics else {}),
             **({} if as_json else {k: rollout.metrics.get(k, "") for k in shown}),
             "outcome": rollout.outcome,
         }

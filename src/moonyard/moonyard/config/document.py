@@ -157,16 +157,20 @@ class Document:
 def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
     """Return a tree with one value changed.
 
-    Sibling branches come from `read`, the validated tree, so that they are validated only once.
+    Other sections, and other mappings in a list, come from `read`, the validated tree, so that they
+    are validated only once.
     """
     if not keys:
         return value
     name, rest = keys[0], keys[1:]
     if isinstance(node, list):
         k = int(name)
-        return [*node[:k], _replaced(node[k], None, rest, value), *node[k + 1 :]]
-    others = read if isinstance(read, dict) else node
-    return {**others, name: _replaced(node[name], others.get(name), rest, value)}
+        is_read = isinstance(read, tuple) and len(read) == len(node) and isinstance(read[k], Config)
+        items = read if is_read else node
+        return [*items[:k], _replaced(node[k], None, rest, value), *items[k + 1 :]]
+    if isinstance(read, dict):
+        return {**read, name: _replaced(node[name], read.get(name), rest, value)}
+    return {**node, name: _replaced(node[name], getattr(read, name, None), rest, value)}
 
 
 def _merge(older: Any, newer: Any) -> Any:

@@ -1,6 +1,7 @@
 """The worker that runs and scores one episode at a time."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ from moonyard.envs.factory import EnvFactory
 from moonyard.evaluation.site import site_of
 from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.tasks.base import Task
-from moonyard.tasks.built_in.traverse.task import Traverse
 
 ERROR = "error"
 FAILURES = "failures"
@@ -64,6 +64,11 @@ class EvaluationWorker(SeedWorker):
         return SeedResult(seed, score_of(rollout, self._env.robot_episode.task)._asdict())
 
 
+def finite(metrics: Mapping[str, float]) -> dict[str, float]:
+    """Return the metrics that JSON can hold."""
+    return {name: float(value) for name, value in metrics.items() if math.isfinite(value)}
+
+
 def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
     track, shortest, efficiency = rollout.track[:, :2], task.shortest_path, None
     if shortest is not None:
@@ -79,7 +84,7 @@ def score_of(rollout: Rollout, task: Task) -> EpisodeScore:
         parameters=rollout.parameters,
         goal=np.round(rollout.goal[:2], 2).tolist(),
         track=np.vstack([track[:-1:stride], track[-1]]).round(2).tolist(),
-        metrics={k: float(one) for k, one in task.episode_metrics().items() if math.isfinite(one)},
-        journey=task.journey() if isinstance(task, Traverse) else {},
+        metrics=finite(task.episode_metrics()),
+        journey=task.report_data(),
         site=site_of(task),
     )

@@ -287,6 +287,8 @@ def render(
         raise MoonyardError(f"width and height: should be whole numbers from 1 to {MAX_SIDE:,}.")
     if not 0.01 <= fov <= 170:
         raise MoonyardError(f"fov: should be from 0.01 to 170 degrees, not {fov!r}.")
+    if not isinstance(ground, DeformableGround | None):
+        raise MoonyardError("ground: should be an environment's, as in env.unwrapped.ground.")
     camera = Camera.looking(eye, target, Lens(int(width), int(height), fov))
     return Stage(world, ground=ground, centre=eye).render(camera)
 

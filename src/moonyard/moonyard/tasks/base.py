@@ -21,6 +21,7 @@ from moonyard.soil.ground import DeformableGround
 from moonyard.state import DEFAULT_RATE, Moment
 from moonyard.tasks.cameras import chase_camera
 from moonyard.tasks.ground import margins, places, sites, surface
+from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.tasks.ground.height_scan import SCAN_SHAPE, height_scan
 from moonyard.tasks.needs import Need
 from moonyard.tasks.placement import Placement, warn_of_rocks_under
@@ -250,6 +251,14 @@ class Task(ABC):
         The last step's are in its `info`, and `moonyard evaluate` reports their means.
         """
         return {}
+
+    def report_data(self) -> dict[str, object]:
+        """Return what an evaluation's report needs to map a long route, as JSON values, or nothing."""
+        return {}
+
+    def coarse_maps(self, now: Moment) -> tuple[CoarseMap, np.ndarray] | None:
+        """Return the coarse map that the robot is given and its present sunlight, or None."""
+        return None
 
     def margins(self, history: Sequence[Moment]) -> Mapping[str, float]:
         """Return how far the robot is from each way of failing, which guides `moonyard search`.

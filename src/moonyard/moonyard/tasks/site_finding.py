@@ -33,8 +33,12 @@ class SiteFinding(Task):
 
     def start_search(self, sites: np.ndarray, reach: float) -> None:
         """Set the safe sites (k, 3), and the greatest distance at which ground is mapped, in m."""
-        self._sites, cover = sites, self.grid.spacing / math.sqrt(2)
-        self._map = SensedMap(self.world, self.robot, [self.grid], cover, reach)
+        self._sites, self._reach = sites, reach
+
+    @cached_property
+    def _map(self) -> SensedMap:
+        cover = self.grid.spacing / math.sqrt(2)
+        return SensedMap(self.world_with_props, self.robot, [self.grid], cover, self._reach)
 
     @cached_property
     def _obstacles(self) -> np.ndarray:

@@ -11,7 +11,6 @@ from std_msgs.msg import Header
 from moonyard.envs import EpisodeLoop
 from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
-from moonyard.tasks.built_in.traverse.task import Traverse
 from moonyard.tasks.ground.coarse_map import CoarseMap
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.world.world import Region
@@ -51,11 +50,12 @@ class MapTopics:
             if self._window is None or (world.tiles and math.dist(here, self._window) > STRIDE):
                 self._window = here
                 self._publish_hazards(header)
-            if isinstance(task, Traverse):
-                self._publish_coarse(header, task.coarse_map)
-                if (sunlight := task.energy.sunlight(now.time)) is not self._sunlight:
-                    self._sunlight, hazards = sunlight, task.coarse_map.hazards
-                    _send(self._coarse_sunlight, header, (100 * sunlight).round(), hazards)
+            if given := task.coarse_maps(now):
+                coarse, sunlight = given
+                self._publish_coarse(header, coarse)
+                if sunlight is not self._sunlight:
+                    self._sunlight = sunlight
+                    _send(self._coarse_sunlight, header, (100 * sunlight).round(), coarse.hazards)
             elif world.tiles and not (self._coarse and self._coarse.covers(*here)):
                 self._publish_coarse(header, CoarseMap(world, self._robot, here))
         if world.settings.terrain.surface and not self._terrain.is_withheld:

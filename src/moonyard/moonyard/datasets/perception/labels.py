@@ -54,7 +54,10 @@ class Labeller:
         groups: Sequence[str],
         rule: CraterRule,
         robots: Sequence[tuple[Model, BodyState]] = (),
+        origin: Vector = (0.0, 0.0, 0.0),
     ) -> None:
+        """`origin` is where the world lies in a streamed one, in whose frame positions are given."""
+        self._origin = origin
         self._world, self._robots, craters = world, robots, world.craters
         names = [*SCENERY, *(f"prop:{group}" for group in groups), *TASK_CLASSES]
         sizes = craters["diameter"]
@@ -121,7 +124,7 @@ class Labeller:
         return {
             "category_id": int(self._classes[number]),
             "object": name,
-            "position": [round(float(value), 4) for value in centre],
+            "position": [round(float(value), 4) for value in np.add(centre, self._origin)],
             "size": round(float(size), 4),
         }
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from moonyard.datasets.perception.labels import CraterRule, Labeller
 from moonyard.datasets.perception.preview import class_colours
 from moonyard.datasets.perception.viewpoints import CameraSampler
 from moonyard.datasets.splits import SplitFractions
+from moonyard.envs.episode import first_task
 from moonyard.errors import MoonyardError
 from moonyard.pose import Pose
 from moonyard.rendering.exposure import Exposure, develop
@@ -24,12 +26,12 @@ from moonyard.runtime.jobs import SeedResult, SeedWorker
 from moonyard.seed import Seed
 from moonyard.sensors.cameras import lamps, lens
 from moonyard.state import BodyState
-from moonyard.tasks.built_in.traverse.task import Traverse
 from moonyard.tasks.registry import TaskSpec
 from moonyard.tasks.selection import chosen_task
 from moonyard.world import World
 from moonyard.world.camera import Camera
 from moonyard.world.packed_scenario import PackedScenario
+from moonyard.world.props import Prop
 from moonyard.world.sky import under_sky
 from moonyard.world.world import Region
 
@@ -64,30 +66,25 @@ class CaptureWorker(SeedWorker):
     def produce(self, seed: int) -> SeedResult:
         files: dict[str, bytes] = {}
         whole = World.draw(self._scenario, seed)
-        world = whole.central
+        region = Region(world := whole.central)
         robots: list[tuple[Model, BodyState]] = []
         if (spec := self._capture.task) and (robot := self._capture.robot):
-            # The episode loop gives its first robot's task this seed.
-            own = Seed(seed).child("robot", 0).child("task")
-            kind, region = chosen_task(spec.task, self._scenario.document), Region(world)
-            task = kind(whole if issubclass(kind, Traverse) else world, robot, own)
-            if task.world.tiles:  # Its start may be far from the middle, and from the props there.
-                region = whole.region(*task.start.position[:2])
-                world = replace(region.world, props=())
-            body = replace(
-                robot.body("", region.local(task.start)).start, lights=robot.has("lights")
-            )
-            robots.append((robot.model, body))
-            world = replace(world, props=(*world.props, *task.props))
-        labeller = Labeller(world, self._groups, self._capture.craters, robots)
+            task = first_task(whole, robot, chosen_task(spec.task, self._scenario.document))
+            region = whole.region(*task.start.position[:2])
+            start = robot.body("", region.local(task.start)).start
+            robots.append((robot.model, replace(start, lights=robot.has("lights"))))
+            world = _with_props(region, (*whole.props, *task.props))
+        origin = region.x, region.y, 0.0
+        labeller = Labeller(world, self._groups, self._capture.craters, robots, origin)
         for view in range(self._capture.views):
-            files |= self._view(world, robots, labeller, view)
+            files |= self._view(region._replace(world=world), robots, labeller, view)
         notes = {"split": self._capture.shares.split(world), "parameters": dict(world.parameters)}
         return SeedResult(seed, notes, files)
 
     def _view(
-        self, world: World, robots: list[tuple[Model, BodyState]], labeller: Labeller, view: int
+        self, region: Region, robots: list[tuple[Model, BodyState]], labeller: Labeller, view: int
     ) -> dict[str, bytes]:
+        world = region.world
         seed = Seed(world.seed).child("view", view)
         drawn, _ = self._scenario.resolve(seed.child("sun").integer())
         drawn = under_sky(drawn, world.site)
@@ -126,7 +123,7 @@ class CaptureWorker(SeedWorker):
             "seed": world.seed,
             "view": view,
             "intrinsics": camera.lens.intrinsics().tolist(),
-            "camera_to_world": _matrix(camera.pose @ OPTICAL),
+            "camera_to_world": _matrix(camera.pose @ OPTICAL, region),
             "sun": sun.model_dump(),
         }
         if camera.lens.distortion:
@@ -147,5 +144,15 @@ class CaptureWorker(SeedWorker):
         }
 
 
-def _matrix(pose: Pose) -> list[list[float]]:
-    return [*np.column_stack([pose.rotation, pose.position]).tolist(), [0.0, 0.0, 0.0, 1.0]]
+def _with_props(region: Region, props: Iterable[Prop]) -> World:
+    """Return a region as a world, with those props of the whole world that lie in it."""
+    world, moved = region.world, [replace(one, pose=region.local(one.pose)) for one in props]
+    if region.x or region.y:
+        moved = [one for one in moved if np.abs(one.pose.position[:2]).max() < world.size / 2]
+    return replace(world, props=tuple(moved))
+
+
+def _matrix(pose: Pose, region: Region) -> list[list[float]]:
+    """Return a pose in a region as a matrix in the whole world's frame."""
+    position = np.add(pose.position, (region.x, region.y, 0))
+    return [*np.column_stack([pose.rotation, position]).tolist(), [0.0, 0.0, 0.0, 1.0]]

@@ -12,12 +12,12 @@ from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.motors import Drives
 from moonyard.engines.mujoco.bodies import add_body, stiffen
 from moonyard.engines.mujoco.contacts import ContactReader
+from moonyard.engines.mujoco.forces import SoilStepper
 from moonyard.engines.mujoco.ground import RigidGround
 from moonyard.engines.mujoco.handle import Handle
 from moonyard.engines.mujoco.latches import Latches
 from moonyard.engines.mujoco.props import Props
 from moonyard.engines.mujoco.rocks import Motion, RockPool
-from moonyard.engines.mujoco.soil import SoilStepper
 from moonyard.engines.reach import reach
 from moonyard.errors import EngineError
 from moonyard.robots import Body

@@ -23,7 +23,7 @@ SHADOW, STEEP = (0.1, 0.16, 0.42), (0.85, 0.25, 0.2)
 
 
 def traverse_plot(world: World, robot: Robot, journey: Mapping[str, Any]) -> bytes:
-    """Return a JPEG picture of what `Traverse.journey` returned."""
+    """Return a JPEG picture of what `Traverse.report_data` returned."""
     from matplotlib.collections import LineCollection
     from matplotlib.figure import Figure
 

@@ -4,14 +4,13 @@ import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-import numpy as np
 from pydantic import Field
 
 from moonyard.config import Config
 from moonyard.pose import Pose
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Body, Model, SoilTool
-from moonyard.robots.parts.part import Part
+from moonyard.robots.parts.part import Part, require_metres
 from moonyard.robots.sensors import Placement
 from moonyard.state import BodyState
 
@@ -63,11 +62,7 @@ class Bucket(Part):
         own = settings.bucket
         angles = math.radians(own.friction_angle), math.radians(own.dump_angle)
         link = own.link or model.links[0].name
-        size = np.ptp(model.outline(one.name for one in model.links), axis=0).max()
-        if math.hypot(*own.position) > 1 + 2 * size:
-            report.refuse(
-                "bucket.position", f"should be in metres. The robot is {size:.2g} m long."
-            )
+        require_metres("bucket.position", math.hypot(*own.position), model, report)
         if own.capacity > (most := MAX_DEPTH * own.width * own.height**2):
             reason = f"should be in m³, and at most {most:.2g} for its width and height."
             report.refuse("bucket.capacity", reason)

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, TypeVar
 
+import numpy as np
 from pydantic import Field
 
 from moonyard.config import Config
@@ -120,3 +121,10 @@ class Part(ABC):
     def configure(self, body: Body) -> Body:
         """Return the body with whatever else an engine needs for this part, such as its `forces`."""
         return body
+
+
+def require_metres(key: str, length: float, model: Model, report: Report) -> None:
+    """Refuse a length that is so large for the robot that it must be in another unit."""
+    size = np.ptp(model.outline(one.name for one in model.links), axis=0).max()
+    if length > 1 + 2 * size:
+        report.refuse(key, f"should be in metres. The robot is {size:.2g} m long.")

@@ -1,5 +1,6 @@
 """An antenna, which has a link to the Earth or to a lander while that is in its line of sight."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -8,7 +9,7 @@ from pydantic import Field
 from moonyard.config import Config
 from moonyard.robots.description.report import Report
 from moonyard.robots.model import Model
-from moonyard.robots.parts.part import Part
+from moonyard.robots.parts.part import Part, require_metres
 
 
 class Antenna(Config):
@@ -39,4 +40,5 @@ class Radio(Part):
 
     @classmethod
     def fit(cls, settings: RadioSettings, model: Model, report: Report) -> Self:
+        require_metres("radio.position", math.hypot(*settings.radio.position), model, report)
         return cls(settings)

@@ -58,7 +58,7 @@ class ExcavateSettings(TaskSettings):
     """The volume of the finished berm, in m³."""
     dig_radius: Annotated[float, Field(ge=0.3, le=20)] = 1.3
     berm_radius: Annotated[float, Field(ge=0.2, le=20)] = 0.7
-    haul: Length = 3.5
+    haul: Annotated[float, Field(gt=0, le=200)] = 3.5
     """The distance between the zones' centres, in metres."""
     min_distance: Length = 6.0
     """The minimum straight-line distance from the start to the dig zone's edge, in metres."""

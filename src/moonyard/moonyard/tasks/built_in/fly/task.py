@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from moonyard.config import Length
-from moonyard.errors import DrawError
+from moonyard.errors import DrawError, MoonyardError
 from moonyard.pose import Pose
 from moonyard.robots import Robot
 from moonyard.seed import Seed
@@ -76,6 +76,11 @@ class Fly(Task):
                 break
         x, y, heading = self.start_or(home[0], home[1], heading)
         if world.settings.start:
+            if world.tiles and max(abs(x), abs(y)) > (half := world.central.size / 2):
+                raise MoonyardError(
+                    f"start: Fly's routes lie within {half:g} m of a streamed world's middle. Move "
+                    "the start there."
+                )
             self._stand(home := np.array([x, y, world.height_at(x, y)]), heading)
         self._passed: list[float] = []
         """The time at which each waypoint was passed."""

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -98,7 +98,6 @@ class Navigate(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         self._warn_if_too_slow()
-        self._hazard_check = HazardCheck(self.world, self.robot)
         self._stuck_check = StuckCheck(self.robot)
         if self.world.settings.start or self.world.settings.goal:
             self._follow_scenario(seed)
@@ -107,6 +106,11 @@ class Navigate(Task):
         self.hazards, start, self.goal, self.shortest_path, _ = route
         self.start = self._fixed_start_or(start)
         self.goal_or(*self.goal[:2])
+
+    @cached_property
+    def _hazard_check(self) -> HazardCheck:
+        """It is built after `set_up`, so that it includes any props that a subclass adds."""
+        return HazardCheck(self.world_with_props, self.robot)
 
     def _follow_scenario(self, seed: Seed) -> None:
         """Take the scenario's start and goal. If it has only one, draw the other to suit it."""

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
@@ -138,10 +139,14 @@ class Traverse(Task):
             for number, (x, y, _) in enumerate(self.waypoints, 1)
         }
         self.log: list[tuple[float, ...]] = []
-        self._hazard_check, self._step_goal = HazardCheck(self.world, self.robot), self.goal
+        self._step_goal = self.goal
         self._totals = dict.fromkeys(("distance", "shadow", "earth", "lander"), 0.0)
         self._lowest = 1.0
         self._now: Moment | None = None
+
+    @cached_property
+    def _hazard_check(self) -> HazardCheck:
+        return HazardCheck(self.world_with_props, self.robot)
 
     def _planner(self, centre: np.ndarray, size: float) -> Planner:
         self.coarse_map = CoarseMap(self.world, self.robot, centre, size)
@@ -292,8 +297,10 @@ class Traverse(Task):
             "lander_link": min(totals["lander"] / seconds, 1),
         }
 
-    def journey(self) -> dict[str, object]:
-        """Return what a report needs to map the episode so far, as JSON values."""
+    def coarse_maps(self, now: Moment) -> tuple[CoarseMap, np.ndarray]:
+        return self.coarse_map, self.energy.sunlight(now.time)
+
+    def report_data(self) -> dict[str, object]:
         coarse, (rows, columns) = self.coarse_map, self.route.cells.T
         log = [*self.log, _entry(self._now)] if self._now else self.log
         return {
