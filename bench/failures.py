@@ -25,7 +25,7 @@ from moonyard.evaluation.search.proposals import Proposer
 from moonyard.evaluation.search.runner import trial_pool
 from moonyard.evaluation.search.search import search
 from moonyard.evaluation.search.shrink import RERUNS, Shrinker
-from moonyard.evaluation.search.trials import EXPERT, Episode, Trial, TrialResult, TrialWorker
+from moonyard.evaluation.search.trials import EXPERT, DrawnScenario, Trial, TrialResult, TrialWorker
 
 PLANTED = Path(__file__).parent.absolute() / "planted"
 MOST_SEARCHED = 300
@@ -81,11 +81,13 @@ def main(
     sound_job = job_of("drivers:Sound")
     sound = TrialWorker(sound_job.env_factory, sound_job.agent_factory)
 
-    def is_planted(episode: Episode, result: TrialResult) -> bool:
+    def is_planted(episode: DrawnScenario, result: TrialResult) -> bool:
         return bool(result.is_solvable) and sound.run(Trial([episode])).outcome == "success"
 
     def sample(job: EvaluationJob, pool: Any) -> dict[str, Any]:
-        episodes = (Episode.draw(job.core.scenario, RANDOM + k) for k in range(random_episodes))
+        episodes = (
+            DrawnScenario.draw(job.core.scenario, RANDOM + k) for k in range(random_episodes)
+        )
         played = list(pool.run(Trial([one], solver=EXPERT) for one in episodes))
         return {
             "episodes": len(played),
@@ -102,7 +104,7 @@ def main(
                     break
             else:
                 return {"searched": math.inf}
-            plain = features.plain_values(job.core.scenario)
+            plain = features.usual_values(job.core.scenario)
             shrinker = Shrinker(pool, folder, job.core.robot, plain, lambda _: None)
             if shrinker.begin(episode, [EXPERT], point.result.outcome):
                 shrinker.shrink()

@@ -20,7 +20,7 @@ from moonyard.engines import make_engine
 from moonyard.envs import EpisodeLoop
 from moonyard.envs.camera_observer import CameraObserver
 from moonyard.envs.robot_episode import RobotEpisode
-from moonyard.evaluation.robot_check.trial import Standing
+from moonyard.evaluation.robot_check.rig import Standing
 from moonyard.robots import load_robot
 from moonyard.state import Pose
 from moonyard.world.camera import Camera, Lens
@@ -57,7 +57,7 @@ def picture(own: RobotEpisode, size: tuple[int, int], samples: int = 2) -> Image
     """Render the task's view as a video does, with `samples` squared samples for each pixel."""
     view = own.task.view(own.now)
     lens = replace(view.lens, width=samples * size[0], height=samples * size[1])
-    frame = own.sensors.cameras.stage(own.now).render(Camera(view.pose, lens))
+    frame = own.sensors.cameras.scene(own.now).render(Camera(view.pose, lens))
     return Image.fromarray(frame.rgb).reduce(samples)
 
 
@@ -99,7 +99,7 @@ def from_robot(own: RobotEpisode, eye: Any, target: Any, size: tuple[int, int]) 
     level = Pose.from_angles(pose.position, yaw=pose.heading)
     lens = Lens(2 * size[0], 2 * size[1], 60)
     camera = Camera.looking(*level.transform(np.array([eye, target], float)), lens)
-    return Image.fromarray(own.sensors.cameras.stage(own.now).render(camera).rgb).reduce(2)
+    return Image.fromarray(own.sensors.cameras.scene(own.now).render(camera).rgb).reduce(2)
 
 
 def embedded() -> RobotEpisode:

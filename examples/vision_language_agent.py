@@ -80,7 +80,7 @@ class Agent:
             self.crate = np.average(places[brown], weights=depth[brown] ** 2)
 
         steep = abs(np.gradient(z, axis=0)) > 0.5 * abs(np.gradient(places, axis=0))
-        things = obstacle_circles(steep & (z > 0.25) & (depth > 0.5) & (depth < 8))
+        things = landmark_masks(steep & (z > 0.25) & (depth > 0.5) & (depth < 8))
         centres = np.array([places[thing].mean() for thing in things])
         if things and self.target is None:
             scores = [self.judge(crop(rgb, one), observation["instruction"]) for one in things]
@@ -105,7 +105,7 @@ def rays(rows: int, columns: int) -> np.ndarray:
     return np.dstack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)])
 
 
-def obstacle_circles(tall: np.ndarray) -> list[np.ndarray]:
+def landmark_masks(tall: np.ndarray) -> list[np.ndarray]:
     """A mask for each run of columns that hold something tall. One may span the picture's seam."""
     columns = ndimage.maximum_filter1d(tall.any(axis=0), 9, mode="wrap")
     runs, _ = ndimage.label(columns)

@@ -64,7 +64,7 @@ def scan_of(observations: Tensor) -> Tensor:
     return observations[:, SCAN].reshape(-1, 1, ROWS, COLUMNS)
 
 
-class Dream(NamedTuple):
+class Prediction(NamedTuple):
     """Arrays [batch, plan, step, ...], in the frame of the observation that they start from."""
 
     poses: Tensor
@@ -87,7 +87,7 @@ class WorldModel(nn.Module):
             nn.Linear(128, 4 + 8 + 1),
         )
 
-    def forward(self, observations: Tensor, plans: Tensor) -> Dream:
+    def forward(self, observations: Tensor, plans: Tensor) -> Prediction:
         """`plans` are actions [batch, plan, step, 2]."""
         scan = scan_of(observations)
         level = F.avg_pool2d(F.pad(scan, (1, 1, 1, 1), "replicate"), 3, 1)
@@ -102,7 +102,7 @@ class WorldModel(nn.Module):
             motion = motion + change
             risks = look(hazards, pose.detach(), AROUND) + self.exposure
             steps.append((pose, motion, torch.cat([risks, 5 * upset - 6], -1).logsumexp(-1)))
-        return Dream(*(torch.stack(part, 2) for part in zip(*steps, strict=True)))
+        return Prediction(*(torch.stack(part, 2) for part in zip(*steps, strict=True)))
 
 
 class Windows(NamedTuple):

@@ -5,7 +5,7 @@ import pytest
 
 import moonyard
 from moonyard.rendering.raycast import GROUND, cast
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import load_robot
 from moonyard.state import State
 from moonyard.world.camera import Camera, Lens
@@ -23,7 +23,7 @@ def test_depth_agrees_on_ground_rocks_and_robots_with_and_without_meshes(tmp_pat
     state = State(0.0, {body.name: body.start for body in bodies}, world.prop_starts)
     theirs, frame = (
         GAZEBO_CAMERAS.render(world, bodies, state, camera, True),
-        Stage(world, robots).render(camera),
+        RenderScene(world, robots).render(camera),
     )
     ranges = cast(world, camera.pose, camera.lens.rays(), 60, robots)
 

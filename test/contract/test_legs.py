@@ -9,7 +9,7 @@ import pytest
 
 import moonyard
 from moonyard.envs import EpisodeLoop
-from moonyard.evaluation.robot_check.trial import Standing, Trial
+from moonyard.evaluation.robot_check.rig import Rig, Standing
 from moonyard.robots import load_robot
 from moonyard.robots.mechanics import Gains
 from moonyard.robots.model import Shape
@@ -73,8 +73,8 @@ def test_pd_targets_can_change_within_a_control_step(engine, tmp_path):
 
 @pytest.mark.parametrize("soil", [None, "lunar"])
 def test_the_feet_carry_the_weight_and_sink_as_far_as_bekker_says(engine, soil):
-    trial = Trial(engine, flat(soil=soil), QUADRUPED)
-    body, weight = trial.body, 1.62 * QUADRUPED.model.mass
+    rig = Rig(engine, flat(soil=soil), QUADRUPED)
+    body, weight = rig.body, 1.62 * QUADRUPED.model.mass
     assert {(one.link, one.other) for one in body.contacts} == {(k, "ground") for k in FEET}
     assert sum(one.force[2] for one in body.contacts) == pytest.approx(weight, rel=0.03)
     radius = QUADRUPED.legs.contact_radius

@@ -65,7 +65,7 @@ def test_the_surround_camera_shows_each_thing_where_it_is():
         camera = env.unwrapped.core.observe.camera_observer.camera(
             "surround", robot_episode, robot_episode.now
         )
-    photo = robot_episode.sensors.cameras.stage(robot_episode.now).render(camera)
+    photo = robot_episode.sensors.cameras.scene(robot_episode.now).render(camera)
     assert np.array_equal(photo.rgb, observation["surround_rgb"])
     for number, prop in enumerate(world.props, photo.hit_ids.max() + 1 - len(world.props)):
         x, y, _ = camera.pose.inverse().transform(prop.pose.transform(prop.solid.centre))

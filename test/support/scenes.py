@@ -8,7 +8,7 @@ import numpy as np
 import moonyard
 from moonyard.engines.gazebo.engine import GazeboEngine
 from moonyard.engines.gazebo.renderer import GazeboRenderer
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import Body, Model, load_robot
 from moonyard.robots.model import Link, Shape
 from moonyard.state import Command, Pose
@@ -56,7 +56,7 @@ def picture(engine, camera, depth=False):
     if isinstance(engine, GazeboEngine):
         return GAZEBO_CAMERAS.render(world, bodies, state, camera, depth)
     robots = [(body.model, state.bodies[body.name]) for body in bodies]
-    frame = Stage(world, robots, state.props, has_surroundings=False).render(camera)
+    frame = RenderScene(world, robots, state.props, has_surroundings=False).render(camera)
     return frame.depth if depth else frame.rgb
 
 

@@ -9,8 +9,8 @@ from rosbags.highlevel import AnyReader
 
 import moonyard
 from moonyard.assets.materials.colour import to_linear
-from moonyard.rendering.exposure import FULL, GAIN, Exposure, develop
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.exposure import FULL, GAIN, Exposure, to_image
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import Model, load_robot
 from moonyard.robots.model import Link, Shape
 from moonyard.seed import Seed
@@ -44,7 +44,7 @@ def test_opencvs_stereo_matcher_recovers_depth_out_to_5_m(tmp_path, scenario):
     pair, episode = observe(tmp_path, keys, 1, scenario=scenario, overrides={"soil.sand_cover": 0})
     cameras = episode.sensors.cameras
     camera = cameras.camera("front", episode.body, "left")
-    true = cameras.stage(episode.now).render(camera).depth
+    true = cameras.scene(episode.now).render(camera).depth
     # The matcher's default mode smooths only from above, which biases it on ground that recedes.
     default, full = cv2.STEREO_SGBM_MODE_SGBM, cv2.STEREO_SGBM_MODE_HH
     for mode, near, far in (default, 0, 5), (full, 0, 2), (full, 2, 4), (full, 4, 5):
@@ -74,8 +74,8 @@ def test_opencvs_calibration_recovers_the_intrinsics_and_the_distortion(tmp_path
         )
     )
     world = moonyard.generate("orbit", 0, {"sun.elevation": 60})
-    stage, rng, found = (
-        Stage(world, [(board, BodyState.from_array(np.eye(13)[6]))]),
+    scene, rng, found = (
+        RenderScene(world, [(board, BodyState.from_array(np.eye(13)[6]))]),
         np.random.default_rng(0),
         [],
     )
@@ -85,7 +85,7 @@ def test_opencvs_calibration_recovers_the_intrinsics_and_the_distortion(tmp_path
             rng.uniform(-0.5, 0.5, 3) * (1, 0.8, 0),
         )
         rolled = Camera.looking(eye, target).pose @ Pose.from_angles((0, 0, 0), rng.uniform(-3, 3))
-        image = cv2.GaussianBlur(stage.render(Camera(rolled, own)).rgb[..., 1], (0, 0), 1)
+        image = cv2.GaussianBlur(scene.render(Camera(rolled, own)).rgb[..., 1], (0, 0), 1)
         is_found, corners = cv2.findChessboardCorners(image, (9, 6), flags=cv2.CALIB_CB_FAST_CHECK)
         if is_found:
             found.append(cv2.cornerSubPix(image, corners, (7, 7), (-1, -1), (3, 30, 0.001)))
@@ -108,10 +108,10 @@ def test_noise_is_that_of_counting_electrons_and_saturates():
     """In sRGB, a relative change of the light shows as that change over 2.4."""
     for electrons, read in (400, 0), (100, 0), (400, 30):
         light = np.full((200, 200, 3), 0.04 * FULL / GAIN, np.float32)
-        values = develop(light, Exposure(1, electrons / 0.04, read), Seed(0)) / 255 + 0.055
+        values = to_image(light, Exposure(1, electrons / 0.04, read), Seed(0)) / 255 + 0.055
         expected = math.sqrt(electrons + read**2) / electrons / 2.4
         assert values.std() / values.mean() == pytest.approx(expected, rel=0.05)
-    assert (develop(100 * light, Exposure(1, 1000, 5), Seed(0)) == 255).all()
+    assert (to_image(100 * light, Exposure(1, 1000, 5), Seed(0)) == 255).all()
 
 
 def test_the_seed_decides_the_noise_and_the_scenario_can_draw_the_camera(tmp_path):
@@ -152,7 +152,7 @@ def test_an_action_switches_headlights_whose_light_falls_off_and_casts_shadows(t
         cameras, now = env.unwrapped.robot_episode.sensors.cameras, env.unwrapped.now
     assert means[1] == means[2] == 0 and min(means[0], means[3]) > 10
 
-    stage = cameras.stage(now)
+    scene = cameras.scene(now)
     lamp = now.body.pose @ Pose.from_angles((0.4, 0, 0.3), pitch=math.radians(15))
     card = Shape("box", (0.001, 0.02, 0.02), lamp @ Pose((0.5, 0, 0)), (1, 1, 1))
     levels = []
@@ -164,7 +164,7 @@ def test_an_action_switches_headlights_whose_light_falls_off_and_casts_shadows(t
         )
         camera = Camera.looking((lamp @ Pose((0.2, 0.3, 0))).position, wall.pose.position)
         levels.append(
-            Stage(flat(sun__irradiance=0), [things], lamps=stage._lamps)
+            RenderScene(flat(sun__irradiance=0), [things], lamps=scene._lamps)
             .render(camera)
             .light[240, 320, 0]
         )

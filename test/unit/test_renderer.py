@@ -10,7 +10,7 @@ from scipy import ndimage
 import moonyard
 from moonyard.rendering import ground_fields, render, shadows, textures
 from moonyard.rendering.raycast import cast
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.rendering.scenery import Scenery
 from moonyard.robots import Model, load_robot
 from moonyard.robots.model import Link, Shape
@@ -65,7 +65,7 @@ def test_a_posts_shadow_is_as_long_as_geometry_says_and_sharp(elevation, height)
     post = at_origin(Shape("box", (0.1, 0.3, height), Pose((-0.05, 0, height / 2))))
     length = height / math.tan(math.radians(elevation))
     camera = Camera(Pose.from_angles((length, 0, 1.5), pitch=math.pi / 2), Lens(400, 400, 40))
-    light = Stage(world, [post]).render(camera).reflectance
+    light = RenderScene(world, [post]).render(camera).reflectance
     lit, pixel = light / np.median(light[:, :20]), 1.5 / camera.lens.focal_length
     assert (lit[200:, 200] > 0.5).sum() - (lit[:200, 200] < 0.5).sum() == pytest.approx(
         0, abs=0.02 * length / pixel
@@ -157,10 +157,10 @@ def test_dust_lights_the_shadows_and_hazes_the_distance():
         world = flat(sun={"elevation": 45, "azimuth": 90}, appearance=look)
         black = Shape("box", (1, 400, 400), Pose((3000, 0, 200)), (0, 0, 0))
         things = at_origin(Shape("box", (2, 2, 0.1), Pose((0, 2, 2))), black)
-        stage = Stage(world, [things])
-        light = stage.render(Camera.looking((0, -3, 2), (0, 0, 0), Lens(64, 64, 90))).reflectance
+        scene = RenderScene(world, [things])
+        light = scene.render(Camera.looking((0, -3, 2), (0, 0, 0), Lens(64, 64, 90))).reflectance
         shares.append(light[31:33, 30:34].mean() / light[31:33, :8].mean())
-        far = stage.render(Camera.looking((0, 0, 50), (3000, 0, 50), Lens(64, 64, 30))).reflectance
+        far = scene.render(Camera.looking((0, 0, 50), (3000, 0, 50), Lens(64, 64, 30))).reflectance
         hazes.append(far[30, 32] / far[30, 2])
     assert 0 < shares[0] < 0.1 < shares[1] < 0.5 < shares[2]
     assert hazes[1:] == pytest.approx([1 - math.exp(-dust * 3 / 11) for dust in (0.5, 2)], rel=0.15)
@@ -169,13 +169,13 @@ def test_dust_lights_the_shadows_and_hazes_the_distance():
 def test_a_link_with_only_a_mesh_is_drawn_with_its_texture_and_casts_its_shadow(tmp_path):
     world, robot = flat(sun={"elevation": 90}), load_robot(rigs.painted_cart(tmp_path))
     robots = [(robot.model, rover(world, robot=robot).start)]
-    above = Stage(world, robots).render(
+    above = RenderScene(world, robots).render(
         Camera(Pose.from_angles((0, 0, 3), pitch=math.pi / 2), Lens(120, 120, 20))
     )
     left, hole, right = (above.rgb[60, column].astype(int) for column in (28, 60, 92))
     assert left[0] > 2 * left[1] and right[1] > 2 * right[0] and np.ptp(hole) < 15
     assert above.depth[60, [28, 60]] == pytest.approx([3 - 0.43, 3], abs=0.01)
-    below = Stage(world, robots).render(
+    below = RenderScene(world, robots).render(
         Camera(Pose.from_angles((0, 0, 0.2), pitch=math.pi / 2), Lens(120, 120, 120))
     )
     assert below.reflectance[60, 17] < 0.1 * below.reflectance[60, 60]
@@ -226,9 +226,9 @@ def test_far_ground_is_not_shadowed_by_nothing():
 def test_an_open_mesh_shows_from_both_sides(tmp_path):
     (tmp_path / "panel.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     panel = at_origin(Shape("mesh", (1, 1, 1), Pose(), file=str(tmp_path / "panel.obj")))
-    stage = Stage(moonyard.generate("orbit"), [panel])
+    scene = RenderScene(moonyard.generate("orbit"), [panel])
     for z in 2, -2:
-        frame = stage.render(Camera.looking((0.3, 0.3, z), (0.3, 0.3, 0), Lens(9, 9, 5)))
+        frame = scene.render(Camera.looking((0.3, 0.3, z), (0.3, 0.3, 0), Lens(9, 9, 5)))
         assert frame.depth == pytest.approx(2)
 
 
@@ -240,7 +240,7 @@ def test_a_lunar_night_is_black_and_no_shadow_outshines_the_sunlit_ground():
         Shape("box", (0.1, 0.5, 1), Pose((9, 0, 0.5))),
     )
     shaded, bare = (
-        Stage(world, things).render(camera).light[240:] for things in ([at_origin(post)], [])
+        RenderScene(world, things).render(camera).light[240:] for things in ([at_origin(post)], [])
     )
     assert (shaded <= 1.001 * bare).all()
 

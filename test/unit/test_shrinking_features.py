@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from moonyard.evaluation.search import features
 from moonyard.evaluation.search.features import Thing
 from moonyard.evaluation.search.shrink import Shrinker
-from moonyard.evaluation.search.trials import NOTHING, Episode, TrialResult
+from moonyard.evaluation.search.trials import NOTHING, DrawnScenario, TrialResult
 from moonyard.robots import load_robot
 from moonyard.world import Scenario
 
@@ -18,7 +18,7 @@ def test_only_parameters_return_to_their_middles():
         "terrain.relief": {"choice": [None, {}]},
         "terrain.add.rocks": [{"x": {"uniform": [3, 5]}, "y": 0, "diameter": 1}],
     }
-    plain = features.plain_values(Scenario.load("flat", overrides))
+    plain = features.usual_values(Scenario.load("flat", overrides))
     assert (plain["physics.friction"], plain["delay.action"]) == (0.7, 0)
     assert not [key for key in plain if key.startswith(("props", "terrain"))]
 
@@ -35,7 +35,7 @@ def test_removing_things_keeps_the_others_as_they_are():
 
 
 def test_a_failure_that_never_repeats_is_kept_though_its_start_has_no_heading():
-    original = Episode(0, {"terrain": {"relief": {}}, "start": {"x": 1, "y": 2}})
+    original = DrawnScenario(0, {"terrain": {"relief": {}}, "start": {"x": 1, "y": 2}})
     places = {"start": {"x": 1, "y": 2, "heading": 30}}
     failure = TrialResult("tipped", start_and_goal=places, track=[[1, 2, 30]], is_solvable=True)
 

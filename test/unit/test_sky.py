@@ -11,7 +11,7 @@ import moonyard
 from moonyard import MoonyardError
 from moonyard.control import RobotController
 from moonyard.rendering import render
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import load_robot
 from moonyard.world.camera import Camera, Lens
 from moonyard.world.far_field import share_in_view
@@ -174,7 +174,7 @@ def test_a_cameras_shadows_move_with_the_sky_and_fade_in_the_penumbra():
     middle = (crest - world.settings.sun.elevation) / 0.508
     for hours in middle + np.array([-1, 0, 1]):
         sun = world.sky.at(hours).sun
-        seen.append(np.median(Stage(world, time=hours).render(camera).light) / sun[2])
+        seen.append(np.median(RenderScene(world, time=hours).render(camera).light) / sun[2])
         shares.append(share_in_view(world, (0, 0, 0), sun, world.sky.sun_radius))
     assert shares == pytest.approx([0, 0.5, 1], abs=0.15)
     assert np.divide(seen, seen[-1]) == pytest.approx(shares, abs=0.2)

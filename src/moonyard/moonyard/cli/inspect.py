@@ -41,7 +41,7 @@ def inspect(
     from moonyard.evaluation.reports.site_maps import SiteMaps, file_names
     from moonyard.evaluation.reports.terrain_page import check_destination, write_report
     from moonyard.evaluation.reports.terrain_statistics import TerrainStatistics
-    from moonyard.robots import load_rover
+    from moonyard.robots import load_mobile_robot
     from moonyard.storage.folders import check_new, replace_file
 
     if out:
@@ -55,7 +55,7 @@ def inspect(
         raise MoonyardError("--start and --end are the dates of the maps. Add --maps FOLDER.")
     if span[0] and not sources.is_bundle(source):  # This gives a georeferenced site its `sky`.
         sets = [*(sets or ()), f"sky.time={format_time(span[0])}"]
-    rover, worlds = load_rover(robot), sources.worlds(source, seed, count, sets)
+    rover, worlds = load_mobile_robot(robot), sources.worlds(source, seed, count, sets)
     site = None
     if maps:
         world = next(worlds)

@@ -65,7 +65,7 @@ def check(
     from moonyard.engines import default_engine, make_engine
     from moonyard.evaluation.robot_check.checks import check_robot
     from moonyard.evaluation.robot_check.picture import picture
-    from moonyard.evaluation.robot_check.trial import flat_world
+    from moonyard.evaluation.robot_check.rig import flat_world
     from moonyard.robots import load_robot
     from moonyard.storage.folders import new_file
 

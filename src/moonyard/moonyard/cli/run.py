@@ -112,10 +112,10 @@ def run(
 
 
 def _save_scenario(path: Path, env: Any, seed: int) -> None:
-    from moonyard.evaluation.search.trials import Episode
+    from moonyard.evaluation.search.trials import DrawnScenario
     from moonyard.storage.folders import replace_file
     from moonyard.world.scenario import episode_text
 
-    tree = Episode.draw(env.core.scenario, seed).tree | env.robot_episode.task.start_and_goal
+    tree = DrawnScenario.draw(env.core.scenario, seed).tree | env.robot_episode.task.start_and_goal
     comment = f"An episode of {env.core.spec.reference}. Run it with --scenario and --seed {seed}."
     replace_file(path, episode_text(tree, comment).encode())

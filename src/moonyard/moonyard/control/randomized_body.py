@@ -22,10 +22,10 @@ def build_body(robot: Robot, name: str, pose: Pose, settings: Settings) -> Body:
     is_steady = body.anchored or body.feet or settings.has_soil
     model = body.model if is_steady else with_feet(body.model)
     body = replace(body, model=_shifted(model, settings.physics.centre_of_mass))
-    return _with_drawn_wheels(robot, body, settings) if robot.has("drive") else body
+    return _with_randomized_wheels(robot, body, settings) if robot.has("drive") else body
 
 
-def _with_drawn_wheels(robot: Robot, body: Body, settings: Settings) -> Body:
+def _with_randomized_wheels(robot: Robot, body: Body, settings: Settings) -> Body:
     """Return the body with the episode's wheel size and wheel fault applied."""
     model, drive, fault = body.model, robot.drive, settings.fault
     if (scale := settings.physics.wheel_scale) != 1:

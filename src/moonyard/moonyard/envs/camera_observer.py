@@ -123,7 +123,7 @@ class CameraObserver:
 
     def render(self, robot_episode: RobotEpisode, then: Moment) -> dict[str, np.ndarray]:
         cameras, pictures = robot_episode.sensors.cameras, {}
-        stage = cameras.stage(then)
+        scene = cameras.scene(then)
         for name in self.cameras:
             camera, farthest = self.camera(name, robot_episode, then), self.max_range(name)
             if self.gazebo and f"{name}_rgb" in self.keys:
@@ -131,10 +131,10 @@ class CameraObserver:
             if self.gazebo or f"{name}_rgb" not in self.keys:
                 if f"{name}_depth" in self.keys:
                     pictures[f"{name}_depth"] = np.minimum(
-                        stage.depth(camera), np.float32(farthest)
+                        scene.depth(camera), np.float32(farthest)
                     )
                 continue
-            frame = stage.render(camera)
+            frame = scene.render(camera)
             key, eye = self.mounts.get(name, ("", ""))
             image = cameras.image(key, frame, then.time, eye) if key else frame.rgb
             pictures[f"{name}_rgb"] = image if image.shape[2] == 3 else image.repeat(3, axis=2)

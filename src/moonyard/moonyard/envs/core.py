@@ -212,4 +212,4 @@ class EnvCore:
         camera = robot_episode.task.view(now)
         if self._gazebo:
             return self._gazebo.render(episode.world, episode.bodies, episode.state, camera)
-        return robot_episode.sensors.cameras.stage(now).render(camera).rgb
+        return robot_episode.sensors.cameras.scene(now).render(camera).rgb

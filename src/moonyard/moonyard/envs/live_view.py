@@ -15,7 +15,7 @@ import numpy as np
 from moonyard.envs.env import MoonyardEnv
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.pose import Pose
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots.sensors import OPTICAL, ImageSensor
 from moonyard.runtime.extras import require
 from moonyard.world.camera import Camera, Lens
@@ -95,16 +95,16 @@ class LiveView:
         )
         if not (clients := self._server.get_clients()):
             return
-        stage = cameras.stage(now)
+        scene = cameras.scene(now)
         for client in clients.values():
             client.scene.set_background_image(
-                _orbit(stage, client.camera, now.body.pose), "jpeg", jpeg_quality=88
+                _orbit(scene, client.camera, now.body.pose), "jpeg", jpeg_quality=88
             )
         for (name, eye), panel in self._panels.items():
             camera = cameras.camera(name, now.body, eye)
             lens = camera.lens
             height = min(max(PANEL_WIDTH * lens.height // lens.width, 1), 2 * PANEL_WIDTH)
-            frame = stage.render(
+            frame = scene.render(
                 Camera(camera.pose, Lens(PANEL_WIDTH, height, lens.fov, lens.distortion))
             )
             panel.image = np.broadcast_to(
@@ -112,13 +112,13 @@ class LiveView:
             ).copy()
 
 
-def _orbit(stage: Stage, browser: Any, robot: Pose) -> np.ndarray:
+def _orbit(scene: RenderScene, browser: Any, robot: Pose) -> np.ndarray:
     """Render a browser's camera, whose origin moves with the robot."""
     aspect = min(max(browser.aspect, 0.2), 5)
     height = round(math.sqrt(PIXELS / aspect))
     fov = math.degrees(2 * math.atan(aspect * math.tan(browser.fov / 2)))
-    eye, world = np.add(browser.position, robot.position), stage.world
+    eye, world = np.add(browser.position, robot.position), scene.world
     if world.settings.terrain.surface:
         eye[2] = max(eye[2], world.height_at(eye[0], eye[1]) + 0.05)
     pose = Pose(eye, tuple(np.roll(browser.wxyz, -1))) @ OPTICAL.inverse()
-    return stage.render(Camera(pose, Lens(round(aspect * height), height, fov))).rgb
+    return scene.render(Camera(pose, Lens(round(aspect * height), height, fov))).rgb

@@ -13,7 +13,7 @@ from moonyard.sensors.beams import beams
 from moonyard.sensors.timing import TOLERANCE, samples_between
 from moonyard.state import Moment
 
-RELEASED = {"scan": "scan", "points": "points", "depth": "camera"}
+ALIASES = {"scan": "scan", "points": "points", "depth": "camera"}
 """The robot's sensor for each observation that any robot may be asked for."""
 MAX_INERTIAL = 1e4
 """An IMU's values are clipped to plus or minus this bound."""
@@ -24,7 +24,7 @@ class SensorObserver:
 
     def __init__(self, robot: Robot, name: str, step_duration: float) -> None:
         mounted = robot.settings.sensors.mounted()
-        known = {key: key for key in mounted} | RELEASED
+        known = {key: key for key in mounted} | ALIASES
         if name not in known:
             raise MoonyardError(f"sensors: there is no '{name}'. {suggest(name, known)}")
         self._name = known[name]
@@ -81,9 +81,9 @@ class SensorObserver:
             ).clip(-1, 1)
         if not isinstance(self.sensor, Ranging):
             cameras, images = sensors.cameras, []
-            stage = cameras.stage(then)
+            scene = cameras.scene(then)
             for eye in self.sensor.eyes:
-                rendered = stage.render(cameras.camera(name, then.body, eye))
+                rendered = scene.render(cameras.camera(name, then.body, eye))
                 images.append(cameras.image(name, rendered, then.time, eye))
             return np.stack(images) if len(images) > 1 else images[0]
         return sensors.returns(name, samples, then.time).ranges.clip(0, self.sensor.max_range)

@@ -14,7 +14,7 @@ BASELINE = 1.0
 """The distance over which a slope is measured, in metres."""
 
 
-def roams(robot: Robot) -> bool:
+def travels(robot: Robot) -> bool:
     return any(map(robot.has, ("drive", "legs", "rotor", "thrusters")))
 
 
@@ -27,7 +27,7 @@ def site_of(task: Task) -> dict[str, float]:
         that does not travel over ground.
     """
     world, robot = task.world, task.robot
-    if not (world.settings.terrain.surface and roams(robot)):
+    if not (world.settings.terrain.surface and travels(robot)):
         return {}
     start, goal = complex(*task.start.position[:2]), task.start_and_goal.get("goal")
     line = complex(goal["x"], goal["y"]) - start if goal else 0j

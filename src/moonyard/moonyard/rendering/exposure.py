@@ -57,7 +57,7 @@ def automatic(light: np.ndarray) -> float:
     return MIDDLE_GREY / max(GAIN * mean, MIDDLE_GREY / MAX_AUTOMATIC)
 
 
-def develop(light: np.ndarray, sensor: Exposure, seed: Seed | None = None) -> np.ndarray:
+def to_image(light: np.ndarray, sensor: Exposure, seed: Seed | None = None) -> np.ndarray:
     """Return the uint8 image [row, column, channel] of some light. `seed` decides the noise."""
     gain = GAIN * (sensor.exposure or automatic(light)) / FULL
     if sensor.is_mono:

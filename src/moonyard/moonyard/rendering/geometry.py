@@ -30,7 +30,7 @@ from moonyard.world.props import LazyVisual, Prop, StoredVisual
 GREY = (0.7, 0.7, 0.7)
 SEGMENTS = 32
 """The number of sides of a cylinder, and around a sphere."""
-_PROPS: WeakKeyDictionary[Prop, "Figure"] = WeakKeyDictionary()
+_PROPS: WeakKeyDictionary[Prop, "Drawable"] = WeakKeyDictionary()
 
 
 def pooled(meshes: Sequence[tuple[np.ndarray, np.ndarray, bool]]) -> Meshes:
@@ -62,7 +62,7 @@ def placed(
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Drawable:
     """The rigid pieces of one robot or one prop."""
 
     shapes: tuple[Mesh, ...]
@@ -92,15 +92,15 @@ class Figure:
         return placed(self.meshes, np.arange(len(poses)), transforms, 1.0)
 
 
-def prop_figure(prop: Prop) -> Figure:
+def prop_drawable(prop: Prop) -> Drawable:
     if prop not in _PROPS:
-        _PROPS[prop] = Figure((prop.visual.shape,), not prop.visual.shape.closed, prop.visual)
+        _PROPS[prop] = Drawable((prop.visual.shape,), not prop.visual.shape.closed, prop.visual)
     return _PROPS[prop]
 
 
 @lru_cache(8)
-def robot_figure(model: Model) -> tuple[Figure, list[str]]:
-    """Return a robot's figure, which has a piece for each rigid group of links, and their links."""
+def robot_drawable(model: Model) -> tuple[Drawable, list[str]]:
+    """Return a robot's drawable, which has a piece for each rigid group of links, and their links."""
     poses, groups = model.link_poses(), dict[str, list[Mesh]]()
     for link in model.links:
         moving = [joint.child for joint in model.ancestry(link.name) if joint.kind != "fixed"]
@@ -109,22 +109,22 @@ def robot_figure(model: Model) -> tuple[Figure, list[str]]:
         for shape, mesh in _link_meshes(link):
             groups.setdefault(anchor, []).append(_moved(mesh, offset @ shape.pose))
     is_open = not all(mesh.closed for meshes in groups.values() for mesh in meshes)
-    return Figure(tuple(map(_merged, groups.values())), is_open), list(groups)
+    return Drawable(tuple(map(_merged, groups.values())), is_open), list(groups)
 
 
 @lru_cache(32)
-def payload_figure(width: float, volume: float, colour: tuple[float, ...]) -> Figure:
+def payload_drawable(width: float, volume: float, colour: tuple[float, ...]) -> Drawable:
     """Return a heap of soil, in the frame of the cutting edge of the bucket that holds it."""
     length = 1.6 * math.sqrt(volume / width)
     base = [(x, y, 0.003) for x in (-0.01, -length) for y in (-0.49 * width, 0.49 * width)]
     ridge = [(-0.6 * length, y, 0.55 * length) for y in (-0.35 * width, 0.35 * width)]
     back = [(-length, y, 0.45 * length) for y in (-0.47 * width, 0.47 * width)]
-    return Figure((_mesh(Shape("hull", (), colour=colour, points=(*base, *ridge, *back))),))
+    return Drawable((_mesh(Shape("hull", (), colour=colour, points=(*base, *ridge, *back))),))
 
 
 def link_poses(model: Model, body: BodyState) -> list[Pose]:
-    """Return the pose of each piece of a robot's figure."""
-    names, rows = robot_figure(model)[1], _chain(model)
+    """Return the pose of each piece of a robot's drawable."""
+    names, rows = robot_drawable(model)[1], _chain(model)
     poses = {model.links[0].name: body.pose}
     for joint, row in rows:
         poses[joint.child] = poses[joint.parent] @ joint.pose(
@@ -135,8 +135,8 @@ def link_poses(model: Model, body: BodyState) -> list[Pose]:
 
 @lru_cache(8)
 def _chain(model: Model) -> list[tuple[Joint, int | None]]:
-    """Return the joints that lead to a figure's pieces, each with its row in a state."""
-    needed = {joint.name for name in robot_figure(model)[1] for joint in model.ancestry(name)}
+    """Return the joints that lead to a drawable's pieces, each with its row in a state."""
+    needed = {joint.name for name in robot_drawable(model)[1] for joint in model.ancestry(name)}
     rows = {joint.name: row for row, joint in enumerate(model.movable)}
     joints = model.descent(model.links[0].name)
     return [(joint, rows.get(joint.name)) for joint in joints if joint.name in needed]

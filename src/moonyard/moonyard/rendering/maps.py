@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from moonyard.pose import Pose
-from moonyard.rendering.exposure import Exposure, automatic, develop
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.exposure import Exposure, automatic, to_image
+from moonyard.rendering.renderer import RenderScene
 from moonyard.world import World
 from moonyard.world.camera import Camera, Lens
 
@@ -49,14 +49,14 @@ def shaded_map(world: World, pixels: int = PIXELS) -> np.ndarray:
     # The margin keeps the edge out of the picture, where low ground lies further from the eye.
     lens = Lens(pixels, pixels, math.degrees(2 * math.atan(0.499 / DISTANCE)))
     camera = Camera(Pose.from_angles(eye, 0, math.pi / 2, math.pi / 2), lens)
-    light = Stage(_untextured(world), has_surroundings=False).render(camera).light
+    light = RenderScene(_untextured(world), has_surroundings=False).render(camera).light
     # Soil hardly shows its relief under a high Sun, so the contrast is raised.
     level = light.mean(axis=2, keepdims=True) + np.float32(1e-6)
     relative = np.clip(level / np.quantile(level, 0.7), 0.05, 3)
     power = np.clip(CONTRAST / (np.log(relative).std() + 1e-3), 1, MAX_POWER)
     light = (light * np.minimum(relative, 1.3) ** (power - 1)).astype(np.float32)
     brightness = BRIGHTNESS * max(world.settings.appearance.colour("ground"))
-    return develop(light, Exposure(brightness * automatic(light)))
+    return to_image(light, Exposure(brightness * automatic(light)))
 
 
 def _untextured(world: World) -> World:

@@ -8,7 +8,7 @@ import numpy as np
 from moonyard.assets.geometry import rays as mesh_rays
 from moonyard.assets.geometry.mesh import unit
 from moonyard.pose import Pose
-from moonyard.rendering.geometry import link_poses, prop_figure, robot_figure
+from moonyard.rendering.geometry import link_poses, prop_drawable, robot_drawable
 from moonyard.rendering.solids import BLOCK, Blocks, Solids, world_index
 from moonyard.robots import Model
 from moonyard.runtime.compiled import compiled
@@ -70,15 +70,15 @@ def trace(
     near = region.world
     hits, hit_ids = np.full(len(rays), float(limit)), np.full(len(rays), NOTHING)
     states = props or world.prop_starts
-    actors = [(robot_figure(model)[0], link_poses(model, body)) for model, body in robots]
-    actors += [(prop_figure(prop), [states[prop.name].pose]) for prop in world.props]
-    for number, (figure, poses) in enumerate(actors, len(near.rocks)):
-        for mesh, sphere, pose in zip(figure.shapes, figure.meshes.spheres, poses, strict=True):
+    placed = [(robot_drawable(model)[0], link_poses(model, body)) for model, body in robots]
+    placed += [(prop_drawable(prop), [states[prop.name].pose]) for prop in world.props]
+    for number, (drawable, poses) in enumerate(placed, len(near.rocks)):
+        for mesh, sphere, pose in zip(drawable.shapes, drawable.meshes.spheres, poses, strict=True):
             rows = _passing(origins, rays, hits, pose.transform(sphere[:3]), sphere[3] + 1e-6)
             if len(rows):
                 starts = origins[rows] if len(origins) > 1 else origins
                 local = (starts - pose.position) @ pose.rotation, rays[rows] @ pose.rotation
-                found = mesh_rays.cast(mesh, *local, hits[rows], figure.two_sided)
+                found = mesh_rays.cast(mesh, *local, hits[rows], drawable.two_sided)
                 met = found.faces >= 0
                 hits[rows], hit_ids[rows[met]] = found.lengths, number
                 if normals is not None:

@@ -12,8 +12,8 @@ from moonyard.errors import MoonyardError
 from moonyard.pose import Pose, Vector
 from moonyard.rendering.buffers import buffer
 from moonyard.rendering.disturbed_ground import draw_casters
-from moonyard.rendering.exposure import Exposure, develop
-from moonyard.rendering.geometry import Figure, link_poses, prop_figure, robot_figure
+from moonyard.rendering.exposure import Exposure, to_image
+from moonyard.rendering.geometry import Drawable, link_poses, prop_drawable, robot_drawable
 from moonyard.rendering.ground_mesh import POINTS, STACK, UNDISTURBED, draw_ground
 from moonyard.rendering.ground_shading import LooseGround, refine_depths, shade_ground
 from moonyard.rendering.materials import COLUMNS, Fragments, Rays, paint
@@ -56,7 +56,7 @@ class Frame:
     @cached_property
     def rgb(self) -> np.ndarray:
         """The colours as uint8, at the scenario's exposure and without noise."""
-        return develop(self.light, self.exposure)
+        return to_image(self.light, self.exposure)
 
     @property
     def reflectance(self) -> np.ndarray:
@@ -64,15 +64,15 @@ class Frame:
         return self.light[..., 0] / np.float32(self.irradiance or np.nan)
 
 
-class Actor(NamedTuple):
+class PlacedDrawable(NamedTuple):
     """A robot or a prop in its place."""
 
-    figure: Figure
+    drawable: Drawable
     instances: Instances
     first_id: int
 
 
-class Stage:
+class RenderScene:
     """A world at one instant, which any number of cameras can render.
 
     Args:
@@ -81,7 +81,7 @@ class Stage:
         props: The props' states. By default they are as they start.
         lamps: The lamps that are switched on.
         has_surroundings: Whether the ground goes on beyond the world's edge, into the haze.
-        ground: An episode's ground, which must not change while the stage is in use. By default the
+        ground: An episode's ground, which must not change while the scene is in use. By default the
             ground is undisturbed.
         time: The simulated time, by which the Sun has moved if the scenario has a `sky`.
         centre: The x and y around which a streamed world has every detail. By default it is where
@@ -110,18 +110,18 @@ class Stage:
         self._extents = [UNDISTURBED] * len(self._scenery.grounds)
         if len(ground.tiles):
             self._extents[0] = self._scenery.grounds[0].extents(self._loose.surface)
-        self._actors: list[Actor] = []
+        self._placed: list[PlacedDrawable] = []
         self._next_id = int(self._scenery.rocks.firsts[-1])
         for model, body in robots:
-            self.add(robot_figure(model)[0], link_poses(model, body))
+            self.add(robot_drawable(model)[0], link_poses(model, body))
         states = props or world.prop_starts
         for prop in world.props:
-            self.add(prop_figure(prop), [states[prop.name].pose])
+            self.add(prop_drawable(prop), [states[prop.name].pose])
 
-    def add(self, figure: Figure, poses: Sequence[Pose]) -> None:
-        """Add a figure, with a pose for each of its pieces."""
-        instances = figure.at(list(map(self._region.local, poses)))
-        self._actors.append(Actor(figure, instances, self._next_id))
+    def add(self, drawable: Drawable, poses: Sequence[Pose]) -> None:
+        """Add a drawable, with a pose for each of its pieces."""
+        instances = drawable.at(list(map(self._region.local, poses)))
+        self._placed.append(PlacedDrawable(drawable, instances, self._next_id))
         self._next_id += int(instances.firsts[-1])
 
     def render(self, camera: Camera) -> Frame:
@@ -187,7 +187,7 @@ class Stage:
     def _draw(self, view: View) -> None:
         """Draw the objects, and the ground. The Sun's view needs only its piles and trenches."""
         scenery, surface = self._scenery, self._loose.surface
-        most = max((len(actor.figure.meshes.vertices) for actor in self._actors), default=0)
+        most = max((len(placed.drawable.meshes.vertices) for placed in self._placed), default=0)
         rows = max(most, POINTS, len(scenery.rock_meshes.vertices))
         points = buffer("points", (rows, 6), float)
         if view.is_perspective:
@@ -197,12 +197,12 @@ class Stage:
         else:
             draw_casters(view, surface, points)
         draw_instances(view, scenery.rock_meshes, scenery.rocks, 0, points)
-        for figure, instances, first_id in self._actors:
-            draw_instances(view, figure.meshes, instances, first_id, points)
+        for drawable, instances, first_id in self._placed:
+            draw_instances(view, drawable.meshes, instances, first_id, points)
 
     def _paint(self, rays: Rays, fragments: Fragments, lighting: Lighting) -> None:
         scenery = self._scenery
-        firsts = [actor.first_id for actor in self._actors]
+        firsts = [placed.first_id for placed in self._placed]
         counts = np.bincount(
             np.searchsorted(firsts, fragments.ids, "right"), minlength=len(firsts) + 1
         )
@@ -211,8 +211,8 @@ class Stage:
             how = lighting.rock_paint._replace(x=float(self._region.x), y=float(self._region.y))
             paint_rocks(rays, fragments, *rocks, how, lighting.fields)
         for index in np.flatnonzero(counts[1:]).tolist():
-            (figure, instances, first_id), hit = self._actors[index], scenery.own_rocks + index
-            paint(rays, fragments, figure.meshes, instances, first_id, hit, figure.materials)
+            (drawable, instances, first_id), hit = self._placed[index], scenery.own_rocks + index
+            paint(rays, fragments, drawable.meshes, instances, first_id, hit, drawable.materials)
 
     def _sun_shadows(
         self, camera: Camera, rays: Rays, fragments: Fragments, seen: np.ndarray
@@ -290,7 +290,7 @@ def render(
     if not isinstance(ground, DeformableGround | None):
         raise MoonyardError("ground: should be an environment's, as in env.unwrapped.ground.")
     camera = Camera.looking(eye, target, Lens(int(width), int(height), fov))
-    return Stage(world, ground=ground, centre=eye).render(camera)
+    return RenderScene(world, ground=ground, centre=eye).render(camera)
 
 
 @kernel

@@ -11,9 +11,9 @@ from moonyard.assets.geometry.mesh import unit
 from moonyard.assets.materials.images import png
 from moonyard.assets.variant import Variant
 from moonyard.pose import Pose
-from moonyard.rendering.geometry import Figure
+from moonyard.rendering.geometry import Drawable
 from moonyard.rendering.raycast import NOTHING
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.world import World, generate
 from moonyard.world.camera import Camera, Lens
 
@@ -30,11 +30,11 @@ def thumbnail(variant: Variant) -> bytes:
     zoom = min(max(max(variant.settings.geometry.scale) / 1.25, 0.4), 0.92)
     scale = zoom / np.ptp(seen[:, :2], axis=0).max()
     middle = scale * (seen.min(axis=0) + seen.max(axis=0)) / 2 @ axes
-    stage = Stage(_studio())
-    stage.add(Figure((variant.mesh.scaled(np.full(3, scale)),), two_sided=True), [Pose(-middle)])
+    scene = RenderScene(_thumbnail_world())
+    scene.add(Drawable((variant.mesh.scaled(np.full(3, scale)),), two_sided=True), [Pose(-middle)])
     samples = 3 * PIXELS // 2
     lens = Lens(samples, samples, math.degrees(2 * math.atan(0.5 / DISTANCE)))
-    frame = stage.render(Camera.looking(DISTANCE * TO_EYE, (0, 0, 0), lens))
+    frame = scene.render(Camera.looking(DISTANCE * TO_EYE, (0, 0, 0), lens))
     picture = np.where(
         (frame.hit_ids == NOTHING)[..., None], np.array(BACKGROUND, np.uint8), frame.rgb
     )
@@ -42,7 +42,7 @@ def thumbnail(variant: Variant) -> bytes:
 
 
 @cache
-def _studio() -> World:
+def _thumbnail_world() -> World:
     light = {
         "sun": {"elevation": 45, "azimuth": 250},
         "appearance": {"ambient": 0.8, "exposure": 0.3},

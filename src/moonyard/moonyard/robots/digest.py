@@ -22,7 +22,7 @@ LATER_FIELDS = ("velocity", "friction", "stiffness", "rest", "mimic")
 def robot_digest(settings: RobotSettings, model: Model, parts: Sequence[Part]) -> Digest:
     keys: dict[str, Any] = settings.model_dump(exclude=WRITTEN, exclude_defaults=True)
     for part in parts:
-        own = part.digested()
+        own = part.digest_fields()
         if "limits" in keys and "limits" in own:
             own["limits"] |= keys["limits"]
         keys |= own

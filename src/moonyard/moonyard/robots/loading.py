@@ -65,7 +65,7 @@ def load_robot(source: str | os.PathLike[str]) -> Robot:
     return robot
 
 
-def load_rover(source: str | os.PathLike[str]) -> Robot:
+def load_mobile_robot(source: str | os.PathLike[str]) -> Robot:
     """Load a robot as `load_robot` does, and raise MoonyardError unless it has wheels or legs."""
     robot = load_robot(source)
     robot.part(Locomotion)  # type: ignore[type-abstract]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from moonyard.pose import Pose
-from moonyard.rendering.exposure import Exposure, develop
-from moonyard.rendering.geometry import payload_figure
-from moonyard.rendering.renderer import Frame, Stage
+from moonyard.rendering.exposure import Exposure, to_image
+from moonyard.rendering.geometry import payload_drawable
+from moonyard.rendering.renderer import Frame, RenderScene
 from moonyard.rendering.shadows import Lamp
 from moonyard.robots import Robot
 from moonyard.robots.parts import Bucket, Lights
@@ -53,12 +53,12 @@ class Cameras:
     seed: Seed
     ground: DeformableGround | None = None
 
-    def stage(self, now: Moment) -> Stage:
+    def scene(self, now: Moment) -> RenderScene:
         """Return the world at a moment, with every robot and the lights that are on."""
         bodies = now.body, *now.others
         lit = [lamp for body in bodies for lamp in lamps(self.robot, body)]
         robots = [(self.robot.model, body) for body in bodies]
-        stage = Stage(self.world, robots, now.props, lit, ground=self.ground, time=now.time)
+        scene = RenderScene(self.world, robots, now.props, lit, ground=self.ground, time=now.time)
         settings = self.world.settings
         for body in bodies:
             if body.payload and settings.soil:
@@ -68,11 +68,11 @@ class Cameras:
                     math.ceil(10 * body.payload / settings.soil.density / bucket.tool.capacity) / 10
                 )
                 colour = tuple(PAYLOAD_SHADE * one for one in settings.appearance.colour("ground"))
-                heap = payload_figure(
+                heap = payload_drawable(
                     bucket.tool.width, min(share, 1) * bucket.tool.capacity, colour
                 )
-                stage.add(heap, [bucket.edge(self.robot.model, body)])
-        return stage
+                scene.add(heap, [bucket.edge(self.robot.model, body)])
+        return scene
 
     def camera(self, name: str, body: BodyState, eye: str = "") -> Camera:
         sensor: ImageSensor = getattr(self.robot.settings.sensors, name)
@@ -86,4 +86,4 @@ class Cameras:
         """Return a frame as a camera records it: uint8 [row, column, channel], with its noise."""
         exposure = Exposure.of(self.world.settings, getattr(self.robot.settings.sensors, name))
         seed = self.seed.child(name, "image", eye, f"{time:.6f}") if exposure.full_well else None
-        return develop(rendered.light, exposure, seed)
+        return to_image(rendered.light, exposure, seed)

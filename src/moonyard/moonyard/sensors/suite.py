@@ -95,7 +95,7 @@ class SensorSuite:
         """
         sensor, now = self._settings(name), moment_at(moments, time)
         if isinstance(sensor, RgbdCamera):
-            depth = self.cameras.stage(now).render(self.cameras.camera(name, now.body)).depth
+            depth = self.cameras.scene(now).render(self.cameras.camera(name, now.body)).depth
             return Returns(self.measured(name, depth, time, lost), None)
         (origins, rays), shape = self._rays(name, moments, time), beams(sensor).shape[:-1]
         is_filtered = name in SELF_FILTERED if sensor.self_filter is None else sensor.self_filter

@@ -11,7 +11,7 @@ from moonyard.pose import Pose
 from moonyard.robots.mechanics import Inertial
 from moonyard.robots.model import Body, Link, Model, SoilTool, SoilWheel
 from moonyard.soil.bearing import LINK, POINT
-from moonyard.soil.colliders import Bearer, Collider, with_tool
+from moonyard.soil.colliders import Collider, OwnedCollider, with_tool
 from moonyard.soil.digging import TOOL
 from moonyard.soil.imprints import SHAPE
 from moonyard.soil.inertia import (
@@ -22,7 +22,7 @@ from moonyard.soil.inertia import (
     supported,
     with_spin_inertia,
 )
-from moonyard.soil.model import Arrays, Member, SoilModel
+from moonyard.soil.model import Arrays, RobotSlice, SoilModel
 from moonyard.soil.properties import Properties
 from moonyard.soil.wheels import WHEEL
 from moonyard.world import World
@@ -67,7 +67,7 @@ class _Builder:
         self._gravity = gravity
         self._names: list[tuple[int, str]] = []
         self._owners: list[tuple[int, str]] = []
-        self._members: list[Member] = []
+        self._members: list[RobotSlice] = []
         self._rows: dict[Any, list[np.ndarray]] = {k: [] for k in (LINK, WHEEL, TOOL, POINT, SHAPE)}
         self._planes = [np.zeros((0, 4))]
         self._point_count = self._plane_count = 0
@@ -117,7 +117,7 @@ class _Builder:
                 self.add_link((index, anchor), inertial, colliders, *masses, **kinds)
         model = self._add_wheels(index, body, scale) if body.wheels else model
         names = tuple(wheel.joint for wheel in body.wheels)
-        self._members.append(Member(names, slice(first, first + len(names)), tool))
+        self._members.append(RobotSlice(names, slice(first, first + len(names)), tool))
         return replace(
             body, model=model.with_links(map(_without_ground_spheres, model.links)), skid=None
         )
@@ -126,7 +126,7 @@ class _Builder:
         self,
         name: tuple[int, str],
         inertial: Inertial,
-        colliders: Sequence[Bearer],
+        colliders: Sequence[OwnedCollider],
         body_mass: float,
         borne: float = 0.0,
         is_tool: bool = False,

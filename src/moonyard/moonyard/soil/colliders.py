@@ -51,11 +51,13 @@ class Collider(NamedTuple):
         return cls(convex.vertices, np.tile(2 * silhouette / count, (count, 1)), convex.planes())
 
 
-Bearer = tuple[Collider, float, int]
+OwnedCollider = tuple[Collider, float, int]
 """A collider with its friction, and the index of the link that its contacts name."""
 
 
-def with_tool(bearers: Sequence[Bearer], tool: SoilTool, edge: Pose, owner: int) -> list[Bearer]:
+def with_tool(
+    bearers: Sequence[OwnedCollider], tool: SoilTool, edge: Pose, owner: int
+) -> list[OwnedCollider]:
     """Return a link's colliders, with those that make up a tool reduced to the tool's underside.
 
     Soil in a bucket, before a blade or beside their cut must not hold them up.

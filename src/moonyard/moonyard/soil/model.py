@@ -48,7 +48,7 @@ class Arrays(NamedTuple):
     """The fields of `Properties`, the tangent of the angle of repose, and the physics step."""
 
 
-class Member(NamedTuple):
+class RobotSlice(NamedTuple):
     """One robot's share of the arrays."""
 
     wheel_names: tuple[str, ...]
@@ -63,7 +63,7 @@ class SoilModel:
     """For each link, its body and its name. The robots come first, then the unnamed loose props."""
     owners: Sequence[tuple[int, str]]
     """The same for each link that a contact can name."""
-    members: Sequence[Member]
+    members: Sequence[RobotSlice]
 
     def report(self) -> np.ndarray:
         """Return the results of the last step as one array, which `fields` reads."""

@@ -360,7 +360,7 @@ class Task(ABC):
         taken = [other.start.position for other in self._others]
         world, robot = self._world_so_far(), self._rover("safe_pose")
         find = partial(places.safe_pose, world, robot, seed.rng(), taken)
-        pose = places.heeding_soil(world, find)
+        pose = places.with_soil_fallback(world, find)
         if "start" in self._placement.values:
             return pose
         self._sampled_places.append("start")
@@ -388,9 +388,9 @@ class Task(ABC):
         world = self._world_so_far()
         find = partial(places.reachable_point, world, robot, seed.rng(), self.start, distances)
         if "goal" in self._placement.values:
-            return places.heeding_soil(world, find)
+            return places.with_soil_fallback(world, find)
         self._sampled_places.append("goal")
-        x, y = (0, 0) if world.settings.goal else places.heeding_soil(world, find)[:2]
+        x, y = (0, 0) if world.settings.goal else places.with_soil_fallback(world, find)[:2]
         x, y = self.goal_or(x, y)
         return np.array([x, y, world.height_at(x, y)])
 

@@ -220,7 +220,7 @@ class Terrain(Config):
         """Add listed craters, custom layers, the outpost and the rocks to `natural_heights`."""
         if self.add and len(listed := self.add.crater_rows(self.grid.origin, grid)):
             stamp(heights, grid, listed)
-        self.lay_custom(heights, grid, seed, difficulty)
+        self.apply_custom_layers(heights, grid, seed, difficulty)
         rocks = self._kept("rocks", self._draw_rocks(grid, seed, craters))
         craters = self.edited_craters(grid, craters)
         if outpost := self.outpost:
@@ -305,7 +305,7 @@ class Terrain(Config):
                 layer.apply(heights, grid, seed.child(name))
         return heights, craters
 
-    def lay_custom(
+    def apply_custom_layers(
         self, heights: np.ndarray, grid: Grid, seed: Seed, difficulty: float | None
     ) -> None:
         for name, custom in self.layers.items():

@@ -95,7 +95,7 @@ class Landscape:
             listed = terrain.add.crater_rows(terrain.grid.origin, lattice)
             stamp(heights, lattice, listed[listed["diameter"] >= SAMPLES_PER_BOWL * grid.spacing])
         if terrain.is_streamed and self.reads_files:  # Elsewhere, they end at the world's edge.
-            terrain.lay_custom(heights, lattice, self.seed, self.difficulty)
+            terrain.apply_custom_layers(heights, lattice, self.seed, self.difficulty)
         if (shift := origin - lattice.origin).any():
             heights = grid.interpolate(heights, grid.axis + shift[0], grid.axis[:, None] + shift[1])
         return heights.astype(np.float32)

@@ -30,7 +30,7 @@ Span = tuple[range, range]
 """The columns and the rows of a rectangle of tiles."""
 
 
-class _Recent:
+class _LruCache:
     """The most recently used values of one kind. Threads may share it."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class _Recent:
             return self._values[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Recent, ()
+        return _LruCache, ()
 
 
 class Tiles:
@@ -76,8 +76,8 @@ class Tiles:
         self._overhang = terrain.widest_rock / 2
         self.robots = 1
         """The number of robots on the site, for each of which some tiles are kept."""
-        self._tiles, self._rocks = _Recent(), _Recent()
-        self._squares = {1: _Recent()}
+        self._tiles, self._rocks = _LruCache(), _LruCache()
+        self._squares = {1: _LruCache()}
         """The squares of each number of rings. A robot's sensors may be on four tiles at once."""
 
     def __deepcopy__(self, _: Any) -> Self:
@@ -100,7 +100,7 @@ class Tiles:
         """Return tile (i, j) and some rings of tiles around it, as one ground."""
         make = partial(self._joined, i, j, (2 * rings + 1) * TILE_CELLS)
         if rings not in self._squares:  # A copy, since another thread may be reading it.
-            self._squares = self._squares | {rings: _Recent()}
+            self._squares = self._squares | {rings: _LruCache()}
         ground: Ground = self._squares[rings].get((i, j), make, 2 + 2 * self.robots)
         return ground
 

@@ -58,8 +58,8 @@ class CameraTopics:
     ) -> Messages:
         """Return one sample's message for each topic that has a subscriber."""
         name, eyes, sensors = self.name, self.sensor.eyes, episode.sensors
-        stage = cache(partial(sensors.cameras.stage, now))
-        frame = cache(lambda eye: stage().render(sensors.cameras.camera(name, now.body, eye)))
+        scene = cache(partial(sensors.cameras.scene, now))
+        frame = cache(lambda eye: scene().render(sensors.cameras.camera(name, now.body, eye)))
         # As stereo_image_proc expects, both images of a pair are in the left camera's frame.
         header = Header(stamp=stamp, frame_id=optical_frame(name, next(iter(eyes))))
 
@@ -87,7 +87,7 @@ class CameraTopics:
         return list(chain.from_iterable(each(of_stream, self._streams)))
 
 
-class Shot(NamedTuple):
+class CameraSample(NamedTuple):
     """One sample that a camera is due to take."""
 
     topics: CameraTopics
@@ -116,21 +116,21 @@ class ImageThread:
         with self._lock:
             self._episode = episode
 
-    def submit(self, shots: Sequence[Shot], wait: bool) -> None:
-        """Render and publish some shots.
+    def submit(self, samples: Sequence[CameraSample], wait: bool) -> None:
+        """Render and publish some samples.
 
         With `wait`, block until they are published. Otherwise, a camera that is still busy with its
-        last shot drops this one.
+        last sample drops this one.
         """
-        for shot in shots:
-            last = self._jobs.get(shot.topics)
+        for sample in samples:
+            last = self._jobs.get(sample.topics)
             if self._episode and (wait or last is None or last.done()):
-                job = self._thread.submit(self._take, self._episode, self._episode.state, shot)
-                self._jobs[shot.topics] = job
+                job = self._thread.submit(self._take, self._episode, self._episode.state, sample)
+                self._jobs[sample.topics] = job
                 if wait:
                     job.result()
                 elif last:
-                    last.result()  # This raises any error of the last shot.
+                    last.result()  # This raises any error of the last sample.
 
     def close(self) -> None:
         self.begin(None)
@@ -141,13 +141,13 @@ class ImageThread:
         if self._gazebo:
             self._gazebo.close()
 
-    def _take(self, episode: EpisodeLoop, state: State, shot: Shot) -> None:
+    def _take(self, episode: EpisodeLoop, state: State, sample: CameraSample) -> None:
         own = self._gazebo
         gazebo = partial(own.render, episode.world, episode.bodies, state) if own else None
         if episode is not self._episode:
             return
         try:
-            messages = shot.topics.messages(*shot[1:], gazebo, self._eye_threads)
+            messages = sample.topics.messages(*sample[1:], gazebo, self._eye_threads)
         except MoonyardError as error:
             if self._episode:
                 self._log_error(f"no image: {error}")

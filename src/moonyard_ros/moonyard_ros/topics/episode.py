@@ -65,15 +65,15 @@ class EpisodeTopics:
     def publish(self) -> None:
         """Publish the state at the end of a control step."""
         stamp = self.instance.stamp(self._episode.state.time)
-        self.instance.show_props(self._episode.state.props, stamp)
+        self.instance.publish_props(self._episode.state.props, stamp)
         self.instance.maps.publish(stamp)
         for name, robot_episode in self._episode.robot_episodes.items():
             self._robots[name].publish(robot_episode, stamp)
         self._publish_tick()
 
     def _publish_tick(self) -> None:
-        shots = []
+        samples = []
         for name, robot_episode in self._episode.robot_episodes.items():
-            shots += self._sensors[name].publish(robot_episode, self.instance.stamp)
-        self._images.submit(shots, self.waits_for_images)
-        self.instance.show_clock()
+            samples += self._sensors[name].publish(robot_episode, self.instance.stamp)
+        self._images.submit(samples, self.waits_for_images)
+        self.instance.publish_clock()

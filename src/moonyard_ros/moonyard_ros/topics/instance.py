@@ -41,7 +41,7 @@ class InstanceTopics:
         """Start an episode one control `period` later, so that no stamp belongs to two episodes."""
         self.start = self.nanoseconds = self.nanoseconds + round(period * 1e9)
 
-    def show_clock(self) -> None:
+    def publish_clock(self) -> None:
         self._clock.offer(lambda: Clock(clock=ros.time(self.nanoseconds)))
 
     def begin(self, episode: EpisodeLoop, task: str, bundle: str) -> None:
@@ -64,7 +64,7 @@ class InstanceTopics:
         self.maps.begin(episode, stamp)
         self._episode.publish(self.episode)
 
-    def show_props(self, props: PropStates, stamp: Time) -> None:
+    def publish_props(self, props: PropStates, stamp: Time) -> None:
         if props:
             number = self.episode.number
             self._props.offer(

@@ -21,7 +21,7 @@ from moonyard.sensors.suite import Returns
 from moonyard.sensors.timing import moment_at, samples_between
 from moonyard.state import Moment
 from moonyard_ros.standard_messages import ros
-from moonyard_ros.topics.cameras import CameraTopics, Shot
+from moonyard_ros.topics.cameras import CameraSample, CameraTopics
 from moonyard_ros.topics.publishers import DEPTH, LazyPublisher, Publishers
 
 
@@ -112,8 +112,8 @@ class SensorTopics:
                 self._streams.append((name, sensor, publisher))
         self._published = 0.0
 
-    def publish(self, episode: RobotEpisode, stamp: Callable[[float], Time]) -> list[Shot]:
-        """Publish the samples that are due, and return the shots that the cameras are due to take.
+    def publish(self, episode: RobotEpisode, stamp: Callable[[float], Time]) -> list[CameraSample]:
+        """Publish the samples that are due, and return those that the cameras must still render.
 
         Call it after the reset and after every tick. `stamp` converts a time in the episode.
         """
@@ -137,5 +137,6 @@ class SensorTopics:
                     publisher.publish(message)
         times = ((one, k / one.sensor.rate) for one in self._cameras for k in due(one.sensor, one))
         return [
-            Shot(one, episode, moment_at(episode.samples, time), stamp(time)) for one, time in times
+            CameraSample(one, episode, moment_at(episode.samples, time), stamp(time))
+            for one, time in times
         ]

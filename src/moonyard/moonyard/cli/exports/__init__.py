@@ -7,7 +7,7 @@ from moonyard.cli.exports.geotiff import geotiff
 from moonyard.cli.exports.gltf import glb
 from moonyard.cli.exports.nav2 import nav2_map
 from moonyard.errors import MoonyardError
-from moonyard.robots import load_rover
+from moonyard.robots import load_mobile_robot
 from moonyard.storage.folders import check_new, replace_file
 from moonyard.world import World
 
@@ -29,7 +29,11 @@ def export(
         case ".yaml" | ".yml":
             image = path.with_suffix(".pgm")
             files = dict(
-                zip((image, path), nav2_map(world, load_rover(robot), image.name), strict=True)
+                zip(
+                    (image, path),
+                    nav2_map(world, load_mobile_robot(robot), image.name),
+                    strict=True,
+                )
             )
         case _:
             raise MoonyardError(

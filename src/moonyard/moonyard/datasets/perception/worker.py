@@ -18,8 +18,8 @@ from moonyard.datasets.splits import SplitFractions
 from moonyard.envs.episode import first_task
 from moonyard.errors import MoonyardError
 from moonyard.pose import Pose
-from moonyard.rendering.exposure import Exposure, develop
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.exposure import Exposure, to_image
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import Model, Robot
 from moonyard.robots.sensors import OPTICAL, ColourCamera
 from moonyard.runtime.jobs import SeedResult, SeedWorker
@@ -101,8 +101,8 @@ class CaptureWorker(SeedWorker):
             camera.pose, replace(camera.lens, distortion=lens(sensor, drawn).distortion)
         )
         lights = lamps(self._capture.robot, robots[0][1]) if self._capture.robot else []
-        stage, exposure = Stage(lit, robots, lamps=lights), Exposure.of(lit.settings, sensor)
-        frame = stage.render(camera)
+        scene, exposure = RenderScene(lit, robots, lamps=lights), Exposure.of(lit.settings, sensor)
+        frame = scene.render(camera)
         labels = labeller.label(frame, camera)
         if len(labels.things) > MAX_INSTANCES:
             raise MoonyardError(
@@ -130,13 +130,13 @@ class CaptureWorker(SeedWorker):
             image["distortion"] = list(camera.lens.distortion)
         pair = {}
         if baseline:
-            right = stage.render(Camera(camera.pose @ Pose((0, -baseline, 0)), camera.lens))
+            right = scene.render(Camera(camera.pose @ Pose((0, -baseline, 0)), camera.lens))
             image |= {"right_file": f"right/{stem}.png", "baseline": baseline}
-            pair[image["right_file"]] = png(develop(right.light, exposure, seed.child("right")))
+            pair[image["right_file"]] = png(to_image(right.light, exposure, seed.child("right")))
         things = coco.annotations(labels, self._capture.min_area)
         return {
             **pair,
-            image["file_name"]: png(develop(frame.light, exposure, seed.child("noise"))),
+            image["file_name"]: png(to_image(frame.light, exposure, seed.child("noise"))),
             image["depth_file"]: depth.getvalue(),
             image["semantic_file"]: png(semantic),
             image["instance_file"]: png(labels.instance.astype(np.uint16)),

@@ -53,7 +53,7 @@ class TerminalViewer:
         width = max(8, min(columns, MAX_COLUMNS, (rows - TEXT_ROWS) * 4))
         camera, now = robot_episode.task.view(robot_episode.now), robot_episode.now
         camera = replace(camera, lens=replace(camera.lens, width=width, height=width // 4 * 2))
-        rgb = robot_episode.sensors.cameras.stage(now).render(camera).rgb
+        rgb = robot_episode.sensors.cameras.scene(now).render(camera).rgb
         cells = np.dstack([rgb[::2], rgb[1::2]]).tolist()
         return ["".join(CELL.format(*cell) for cell in row) for row in cells]
 

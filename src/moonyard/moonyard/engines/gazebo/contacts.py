@@ -10,7 +10,7 @@ from moonyard.robots import Body
 from moonyard.state import SELF, BodyState, Contact
 
 
-class Collider(NamedTuple):
+class CollisionOwner(NamedTuple):
     """What a collision entity belongs to."""
 
     owner: str
@@ -21,7 +21,7 @@ class Collider(NamedTuple):
 
 
 def robot_contacts(
-    message: bytes, colliders: Mapping[int, Collider], body: Body, values: np.ndarray
+    message: bytes, colliders: Mapping[int, CollisionOwner], body: Body, values: np.ndarray
 ) -> list[Contact]:
     """Return the contacts in a message, for a robot whose state is the array `values`."""
     state, contacts = BodyState.from_array(values), []

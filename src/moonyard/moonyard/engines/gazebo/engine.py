@@ -10,7 +10,7 @@ from moonyard.engines.engine import CheckedCommand, Engine, Snapshot
 from moonyard.engines.gazebo import bindings, masks, sdf
 from moonyard.engines.gazebo.bodies import prop_info, robot_info, without_motor_damping
 from moonyard.engines.gazebo.body_info import Memory, SoilInfo
-from moonyard.engines.gazebo.contacts import Collider, robot_contacts
+from moonyard.engines.gazebo.contacts import CollisionOwner, robot_contacts
 from moonyard.engines.gazebo.process import GazeboProcess
 from moonyard.engines.gazebo.sleep import SleepingProps
 from moonyard.engines.motors import Drives
@@ -58,15 +58,22 @@ class GazeboEngine(Engine):
             regions=self.ground.regions,
         )
         physics, infos, names = world.settings.physics, [], []
-        self._owners = {("ground", "ground"): Collider(GROUND), ("ground", "rocks"): Collider(ROCK)}
+        self._owners = {
+            ("ground", "ground"): CollisionOwner(GROUND),
+            ("ground", "rocks"): CollisionOwner(ROCK),
+        }
         """What each link in Gazebo belongs to, by the names of its model and itself."""
         for index, body in enumerate(self._simulated):
             links = sdf.add_body(scene, name := f"body{index}", without_motor_damping(body))
             infos.append(robot_info(name, body, links, physics))
             names.append(links)
-            self._owners |= {(name, own): Collider(body.name, link) for link, own in links.items()}
-        self._owners |= {(prop_model(p.name), PROP_LINK): Collider(p.name) for p in world.props}
-        self._colliders: dict[int, Collider] = {}
+            self._owners |= {
+                (name, own): CollisionOwner(body.name, link) for link, own in links.items()
+            }
+        self._owners |= {
+            (prop_model(p.name), PROP_LINK): CollisionOwner(p.name) for p in world.props
+        }
+        self._colliders: dict[int, CollisionOwner] = {}
         self._starts, props = world.prop_starts, enumerate(world.props)
         self._rows = [index for index, prop in props if not prop.fixed]
         infos += [prop_info(world.props[row], physics) for row in self._rows]

@@ -73,7 +73,7 @@ def clip(episode: RobotEpisode) -> bytes:
     for moment in episode.history[: -now.steps(CLIP_SECONDS) - 2 : -stride][::-1]:
         camera = episode.task.view(moment)
         camera = replace(camera, lens=replace(camera.lens, width=PIXELS, height=PIXELS))
-        frames.append(Image.fromarray(episode.sensors.cameras.stage(moment).render(camera).rgb))
+        frames.append(Image.fromarray(episode.sensors.cameras.scene(moment).render(camera).rgb))
     durations = [round(1000 * stride * now.period)] * (len(frames) - 1) + [LAST_FRAME_MS]
     options = {"save_all": True, "append_images": frames[1:], "duration": durations, "quality": 70}
     frames[0].save(file := io.BytesIO(), "webp", **options)

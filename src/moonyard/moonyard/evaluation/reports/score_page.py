@@ -9,7 +9,7 @@ from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.reports import traverse_plot
 from moonyard.evaluation.reports.episode_pictures import LEGEND, track_map
 from moonyard.evaluation.reports.html import add_image, add_table, new_page, page_bytes
-from moonyard.evaluation.site import roams
+from moonyard.evaluation.site import travels
 from moonyard.evaluation.summary import describe, headlines, terrain_table
 from moonyard.evaluation.worker import ERROR, FAILURES, EpisodeScore
 from moonyard.runtime.extras import EXTRAS, install_command
@@ -55,7 +55,7 @@ def score_page(
         (r for r in scores if r.outcome != "success"), key=lambda r: (r.outcome, r.seed)
     )
     add(body, "h2", f"Failures and errors: {len(failures)}")
-    mapped = roams(job.core.robot) and job.core.scenario.resolve(0)[0].terrain.surface
+    mapped = travels(job.core.robot) and job.core.scenario.resolve(0)[0].terrain.surface
     traverses = sorted((r for r in scores if r.journey), key=lambda r: r.seed)
     legend, limit = (traverse_plot.LEGEND, MAX_TRAVERSES) if traverses else (LEGEND, MAX_MAPS)
     if traverses and not find_spec("matplotlib"):

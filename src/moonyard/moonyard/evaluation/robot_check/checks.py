@@ -10,7 +10,7 @@ import numpy as np
 from moonyard.control.power import idle_load, lights_load
 from moonyard.engines.engine import Engine
 from moonyard.errors import MoonyardError
-from moonyard.evaluation.robot_check.trial import Findings, Trial, flat_world
+from moonyard.evaluation.robot_check.rig import Findings, Rig, flat_world
 from moonyard.robots import Robot
 from moonyard.robots.model import SERVO_SPEED
 from moonyard.robots.parts import Bucket, Joints, Locomotion, Power
@@ -36,13 +36,13 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
         raise MoonyardError(
             f"{robot.source}: {change}. Give them in metres, or scale their meshes."
         )
-    trial = Trial(engine, world, robot)
-    settled = trial.body
-    _check_rest(trial, findings)
+    rig = Rig(engine, world, robot)
+    settled = rig.body
+    _check_rest(rig, findings)
     for part in robot.spans:
         own = flat_world(robot, 0) if part.name == "thrusters" else world
         if part.name in CHECKS and (gravity or not isinstance(part, Locomotion)):
-            CHECKS[part.name](Trial(engine, own, robot), findings)
+            CHECKS[part.name](Rig(engine, own, robot), findings)
     if robot.has("bucket"):
         _check_bucket(robot, settled, findings)
     if robot.has("power"):
@@ -50,8 +50,8 @@ def check_robot(engine: Engine, robot: Robot, gravity: float) -> tuple[Findings,
     return findings, settled
 
 
-def _check_rest(trial: Trial, findings: Findings) -> None:
-    robot, body, gravity = trial.robot, trial.body, trial.world.settings.physics.gravity
+def _check_rest(rig: Rig, findings: Findings) -> None:
+    robot, body, gravity = rig.robot, rig.body, rig.world.settings.physics.gravity
     findings.measure("mass", robot.model.mass, "kg")
     findings.measure("tilt at rest", math.degrees(body.pose.tilt), "°", 0)
     if body.contacts and not robot.body("", body.pose).anchored:
@@ -78,7 +78,7 @@ def _check_rest(trial: Trial, findings: Findings) -> None:
         for j in robot.model.ancestry(robot.model.joint(name).child)
         if j.kind == "continuous"
     }
-    moves = body.joint_positions - trial.start.joint_positions
+    moves = body.joint_positions - rig.start.joint_positions
     for joint, moved in zip(robot.model.movable, moves, strict=True):
         mode, unit = robot.motors.get(joint.name), "m" if joint.kind == "prismatic" else "rad"
         if (
@@ -107,8 +107,8 @@ def _expect(
         findings.problems.append(f"The {name} is {value:.3g} {unit}, not {expected:.3g}. {hint}")
 
 
-def _check_drive(trial: Trial, findings: Findings) -> None:
-    robot, drive = trial.robot, trial.robot.drive
+def _check_drive(rig: Rig, findings: Findings) -> None:
+    robot, drive = rig.robot, rig.robot.drive
     tips = math.degrees(tipping_angle(robot))
     findings.measure("slope on which it tips", tips, "°")
     if tips < drive.limits.slope:
@@ -118,11 +118,11 @@ def _check_drive(trial: Trial, findings: Findings) -> None:
         )
     allowed = {robot.model.joint(name).child for name in drive.sizes}
     allowed |= {link.name for link in robot.model.links if any(s.slippery for s in link.collisions)}
-    if dragging := sorted({contact.link for contact in trial.body.contacts} - allowed):
+    if dragging := sorted({contact.link for contact in rig.body.contacts} - allowed):
         findings.problems.append(f"These links drag on the ground: {', '.join(dragging)}.")
     hint = "Check the wheels' effort and velocity limits, and that they all reach the ground."
     speed, turn_rate = min(drive.limits.speed, 2.0), drive.limits.turn_rate
-    body = trial.command(4, drive=(speed, 0))
+    body = rig.command(4, drive=(speed, 0))
     _expect(
         findings,
         "forward speed",
@@ -135,13 +135,13 @@ def _check_drive(trial: Trial, findings: Findings) -> None:
         findings.measure("turning radius", radius, "m")
         speed, turn_rate = speed / 2, min(turn_rate, speed / 2 / radius)
     turning = (speed if radius else 0, turn_rate)
-    trial.command(3, drive=turning)
-    rates = [trial.command(0.1, drive=turning).angular_velocity[2] for _ in range(20)]
+    rig.command(3, drive=turning)
+    rates = [rig.command(0.1, drive=turning).angular_velocity[2] for _ in range(20)]
     hint = "Check `drive.type`, the steering joints and the wheels' effort limits."
     _expect(findings, "turn rate", float(np.mean(rates)), "rad/s", turn_rate, hint)
     targets = dict(zip(drive.motors, drive.motor_targets(*turning), strict=True))
     for name in drive.kinematics.steering:
-        angle = trial.body.joint_positions[robot.model.rows([name])[0]]
+        angle = rig.body.joint_positions[robot.model.rows([name])[0]]
         if not any(
             joint.name in drive.sizes
             for joint in robot.model.descent(robot.model.joint(name).child)
@@ -156,8 +156,8 @@ def _check_drive(trial: Trial, findings: Findings) -> None:
             )
 
 
-def _check_legs(trial: Trial, findings: Findings) -> None:
-    robot, legs, body = trial.robot, trial.robot.legs, trial.body
+def _check_legs(rig: Rig, findings: Findings) -> None:
+    robot, legs, body = rig.robot, rig.robot.legs, rig.body
     findings.measure("longest physics step", 1000 * legs.max_physics_step, "ms")
     findings.measure("standing height", body.pose.position[2], "m", legs.ride_height)
     if body.pose.position[2] < SAG * legs.ride_height:
@@ -171,17 +171,17 @@ def _check_legs(trial: Trial, findings: Findings) -> None:
         return
     hint = "Its policy may be for another robot or gravity, or may need more training."
     speed, turn_rate, still = legs.limits.speed, legs.limits.turn_rate, [0.0] * legs.layout.sideways
-    start = trial.command(2, legs=(speed, 0, *still)).pose
-    covered = (start.inverse() @ trial.command(2, legs=(speed, 0, *still)).pose).position[0]
+    start = rig.command(2, legs=(speed, 0, *still)).pose
+    covered = (start.inverse() @ rig.command(2, legs=(speed, 0, *still)).pose).position[0]
     _expect(findings, "forward speed", covered / 2, "m/s", speed, hint)
     turning = 0, turn_rate, *still
-    trial.command(2, legs=turning)
-    rates = [trial.command(0.1, legs=turning).angular_velocity[2] for _ in range(20)]
+    rig.command(2, legs=turning)
+    rates = [rig.command(0.1, legs=turning).angular_velocity[2] for _ in range(20)]
     _expect(findings, "turn rate", float(np.mean(rates)), "rad/s", turn_rate, hint)
 
 
-def _check_arm(trial: Trial, findings: Findings) -> None:
-    arm = trial.robot.arm
+def _check_arm(rig: Rig, findings: Findings) -> None:
+    arm = rig.robot.arm
     findings.measure("arm's length", arm.chain.length, "m")
     slowest = min(arm.limits.joint_speed, *(joint.velocity for joint in arm.chain.joints))
     speed = min(arm.limits.speed, arm.chain.length * min(slowest, 1) / 10)
@@ -189,8 +189,8 @@ def _check_arm(trial: Trial, findings: Findings) -> None:
         "The home pose may be near a joint limit or a singularity, or the motors may be too weak."
     )
     for axis, direction in zip("xyz", np.eye(6), strict=False):
-        before = arm.chain.tool(arm.angles(trial.body)).position
-        after = arm.chain.tool(arm.angles(trial.command(1, arm=speed * direction))).position
+        before = arm.chain.tool(arm.angles(rig.body)).position
+        after = arm.chain.tool(arm.angles(rig.command(1, arm=speed * direction))).position
         _expect(
             findings,
             f"tool's speed along {axis}",
@@ -199,14 +199,14 @@ def _check_arm(trial: Trial, findings: Findings) -> None:
             speed,
             hint,
         )
-        trial.command(1, arm=-speed * direction)
+        rig.command(1, arm=-speed * direction)
 
 
-def _check_gripper(trial: Trial, findings: Findings) -> None:
-    gripper = trial.robot.gripper
+def _check_gripper(rig: Rig, findings: Findings) -> None:
+    gripper = rig.robot.gripper
     if not gripper.fingers:
         return
-    shut, opened = (gripper.gap(trial.command(4, gripper=[grip])) for grip in (1, -1))
+    shut, opened = (gripper.gap(rig.command(4, gripper=[grip])) for grip in (1, -1))
     hint = "Check the fingers' effort and velocity limits."
     _expect(findings, "gap of the open fingers", opened, "m", gripper.opening, hint)
     findings.measure("gap of the shut fingers", shut, "m", 0)
@@ -215,16 +215,16 @@ def _check_gripper(trial: Trial, findings: Findings) -> None:
         findings.problems.append(f"The fingers close only to {shut:.3f} m. {hint}")
 
 
-def _check_joints(trial: Trial, findings: Findings) -> None:
-    part = trial.robot.part(Joints)
+def _check_joints(rig: Rig, findings: Findings) -> None:
+    part = rig.robot.part(Joints)
     neutral = [control.neutral for control in part.controls]
     for index, (joint, (_, low, high, middle)) in enumerate(
         zip(part.commanded, part.controls, strict=True)
     ):
-        mode, (row,) = part.motors[joint.name], trial.robot.model.rows([joint.name])
+        mode, (row,) = part.motors[joint.name], rig.robot.model.rows([joint.name])
         unit = "m" if joint.kind == "prismatic" else "rad"
         hint = "Check its effort and velocity limits."
-        position, values = trial.body.joint_positions[row], list(neutral)
+        position, values = rig.body.joint_positions[row], list(neutral)
         room = max(joint.limits[1] - position, joint.limits[0] - position, key=abs)
         if mode == "position":
             speed = joint.velocity if math.isfinite(joint.velocity) else SERVO_SPEED
@@ -232,45 +232,43 @@ def _check_joints(trial: Trial, findings: Findings) -> None:
                 min(abs(max(high - middle, low - middle, key=abs)) / 4, speed * MAX_SECONDS), room
             )
             values[index] = middle + move
-            moved = (
-                trial.command(abs(move) / speed + 1, joints=values).joint_positions[row] - middle
-            )
+            moved = rig.command(abs(move) / speed + 1, joints=values).joint_positions[row] - middle
             _expect(findings, f"move of {joint.name}", moved, unit, move, hint)
-            trial.command(abs(move) / speed + 0.5, joints=neutral)
+            rig.command(abs(move) / speed + 0.5, joints=neutral)
         elif mode == "velocity":
             values[index] = math.copysign(min(high / 2, abs(room)), room)
-            speed = trial.command(0.5, joints=values).joint_velocities[row]
+            speed = rig.command(0.5, joints=values).joint_velocities[row]
             _expect(findings, f"speed of {joint.name}", speed, f"{unit}/s", values[index], hint)
         else:
             values[index] = math.copysign(high / 2, room)
-            moved = trial.command(0.1, joints=values).joint_positions[row] - position
+            moved = rig.command(0.1, joints=values).joint_positions[row] - position
             findings.measure(f"move of {joint.name} in 0.1 s at half effort", moved, unit)
             if moved * room <= 0 or abs(moved) < 1e-4:
                 findings.problems.append(f"Half of its effort does not move '{joint.name}'. {hint}")
 
 
-def _check_rotor(trial: Trial, findings: Findings) -> None:
-    rotor, settings = trial.robot.rotor, trial.world.settings
-    if weight := trial.robot.model.mass * settings.physics.gravity:
+def _check_rotor(rig: Rig, findings: Findings) -> None:
+    rotor, settings = rig.robot.rotor, rig.world.settings
+    if weight := rig.robot.model.mass * settings.physics.gravity:
         findings.measure("lift over weight", rotor.max_lift(settings.air.density) / weight, "")
     climb = rotor.limits.climb_rate / 2
-    rate = trial.command(4, rotor=(0, 0, climb, 0)).linear_velocity[2]
+    rate = rig.command(4, rotor=(0, 0, climb, 0)).linear_velocity[2]
     hint = "Check the rotor's size and speed, and its design_density."
     _expect(findings, "climb rate", rate, "m/s", climb, hint)
 
 
-def _check_thrusters(trial: Trial, findings: Findings) -> None:
+def _check_thrusters(rig: Rig, findings: Findings) -> None:
     """Fire along each axis in free fall."""
-    robot, controls = trial.robot, trial.robot.thrusters.controls
+    robot, controls = rig.robot, rig.robot.thrusters.controls
     for axis, control in enumerate(controls):
         findings.measure(
             f"largest {control.name}", max(control.high, -control.low), "N" if axis < 3 else "N·m"
         )
     for axis, control in enumerate(controls[:3]):
         if force := max(control.high, control.low, key=abs):
-            before = trial.body
+            before = rig.body
             gained = (
-                trial.command(0.1, thrusters=force * np.eye(6)[axis]).linear_velocity
+                rig.command(0.1, thrusters=force * np.eye(6)[axis]).linear_velocity
                 - before.linear_velocity
             )
             name = f"acceleration along {'xyz'[axis]}"
@@ -319,7 +317,7 @@ def _check_power(robot: Robot, settled: BodyState, irradiance: float, findings: 
             )
 
 
-CHECKS: dict[str, Callable[[Trial, Findings], None]] = {
+CHECKS: dict[str, Callable[[Rig, Findings], None]] = {
     "drive": _check_drive,
     "legs": _check_legs,
     "rotor": _check_rotor,

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from moonyard.pose import Pose
-from moonyard.rendering.renderer import Stage
+from moonyard.rendering.renderer import RenderScene
 from moonyard.robots import Model, Robot
 from moonyard.robots.sensors import frame
 from moonyard.state import BodyState
@@ -51,7 +51,7 @@ def picture(world: World, robot: Robot, body: BodyState) -> Image.Image:
     for index, (title, direction) in enumerate(VIEWS.items()):
         eye = centre + distance * np.divide(direction, np.linalg.norm(direction))
         camera = Camera(Camera.looking(eye, centre).pose, LENS)
-        view = Image.fromarray(Stage(lit, [(model, body)]).render(camera).rgb)
+        view = Image.fromarray(RenderScene(lit, [(model, body)]).render(camera).rgb)
         _annotate(view, title, camera.pose, marks, looks)
         sheet.paste(view, (index * LENS.width, 0))
     ImageDraw.Draw(sheet).text((8, LENS.height + 4), LEGEND, font_size=14)

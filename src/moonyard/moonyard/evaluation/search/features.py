@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 
 from moonyard.config import Document
 from moonyard.config.distributions import Distribution
-from moonyard.evaluation.search.trials import Episode, Tree
+from moonyard.evaluation.search.trials import DrawnScenario, Tree
 from moonyard.terrain.catalogues.edits import MAX_LISTED, Crater, Rock
 from moonyard.terrain.catalogues.rock_shapes import MODULE
 from moonyard.world import Scenario, World
@@ -72,7 +72,7 @@ def value_at(distribution: Distribution, share: float) -> Any:
     return round(value, 5 - math.floor(math.log10(scale))) + 0.0 if scale else value
 
 
-def plain_values(scenario: Scenario) -> dict[str, Any]:
+def usual_values(scenario: Scenario) -> dict[str, Any]:
     """Return the middle value of each parameter, and the default of each key in FLAWS.
 
     A distribution of what shrinking edits in other ways, such as a count of props, is left out.
@@ -137,7 +137,7 @@ def without_things(tree: Tree, gone: Iterable[Thing]) -> Tree:
     return tidied(changed(tree, values))
 
 
-def world_of(episode: Episode) -> World:
+def world_of(episode: DrawnScenario) -> World:
     return World.draw(Scenario(Document("scenario", episode.tree), False), episode.seed)
 
 
@@ -146,7 +146,7 @@ def is_generated(tree: Tree, kind: str) -> bool:
     return get(tree, f"terrain.{kind}") not in (ABSENT, None) and not is_cleared
 
 
-def listed(episode: Episode, kind: str, points: np.ndarray, reach: float) -> Tree | None:
+def listed(episode: DrawnScenario, kind: str, points: np.ndarray, reach: float) -> Tree | None:
     """Replace the generated rocks or craters by a list of those within `reach` of some points.
 
     Returns None if they are too many to list.
@@ -179,7 +179,7 @@ def tidied(tree: Tree) -> Tree:
     return tree
 
 
-def describe_things(episode: Episode, end: list[float]) -> Iterator[str]:
+def describe_things(episode: DrawnScenario, end: list[float]) -> Iterator[str]:
     """Describe each of the `things`, and where it is from the robot's last x, y and heading."""
     world = world_of(episode)
     add, props = world.settings.terrain.add, {prop.name: prop for prop in world.props}

@@ -26,7 +26,7 @@ from moonyard.evaluation.search.trials import (
     MAP,
     NOTHING,
     PATH,
-    Episode,
+    DrawnScenario,
     Trial,
     TrialResult,
 )
@@ -98,7 +98,7 @@ def shrink_failures(
     job: EvaluationJob, out: Path, seeds: Sequence[int], meter: Meter
 ) -> dict[str, Any]:
     """Shrink the episodes of some seeds. The summary lists all the cases in the folder."""
-    episodes = [Episode.draw(job.core.scenario, seed) for seed in dict.fromkeys(seeds)]
+    episodes = [DrawnScenario.draw(job.core.scenario, seed) for seed in dict.fromkeys(seeds)]
     with _case_maker(job, out, None, meter) as maker:
         try:
             for episode in episodes:
@@ -125,11 +125,11 @@ class CaseMaker:
         self, job: EvaluationJob, folder: SearchFolder, resources: ExitStack, meter: Meter
     ) -> None:
         self._job, self.folder, self._meter = job, folder, meter
-        self._plain, self._other = features.plain_values(job.core.scenario), other_engine(job)
+        self._plain, self._other = features.usual_values(job.core.scenario), other_engine(job)
         self.pool = resources.enter_context(trial_pool(job))
         self._other_pool = resources.enter_context(trial_pool(job, self._other))
 
-    def make(self, original: Episode, outcome: str = "") -> Path:
+    def make(self, original: DrawnScenario, outcome: str = "") -> Path:
         """Shrink a failure, write its case unless that exists, and return the case's folder."""
         job, seed = self._job, original.seed
 
@@ -159,7 +159,7 @@ class CaseMaker:
         return path
 
     def _confirmed(
-        self, shrinker: Shrinker, original: Episode, outcome: str
+        self, shrinker: Shrinker, original: DrawnScenario, outcome: str
     ) -> tuple[Case, dict[str, bytes]]:
         """Rerun a shrunk episode on both engines, and return its case and its pictures and bag."""
         job, episode, last = self._job, shrinker.episode, shrinker.result

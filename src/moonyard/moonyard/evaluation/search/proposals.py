@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from moonyard.evaluation.search.features import value_at
-from moonyard.evaluation.search.trials import Episode, Trial, TrialResult
-from moonyard.evaluation.site import roams
+from moonyard.evaluation.search.trials import DrawnScenario, Trial, TrialResult
+from moonyard.evaluation.site import travels
 from moonyard.robots import Robot
 from moonyard.runtime.extras import require
 from moonyard.seed import Seed
@@ -76,7 +76,7 @@ class Proposer:
         self._optuna.logging.set_verbosity(self._optuna.logging.ERROR)
         self._document, self._seed = scenario.document, Seed(seed).child("search")
         self._ranges, self._is_mobile = self._document.distributions(), robot.is_mobile
-        has_ground = scenario.resolve(0)[0].terrain.surface and roams(robot)
+        has_ground = scenario.resolve(0)[0].terrain.surface and travels(robot)
         self._site = {f"site.{name}": name for name in SITE if has_ground}
         unit = self._optuna.distributions.FloatDistribution(0, 1)
         self._space = dict.fromkeys((*self._ranges, *self._site), unit)
@@ -88,9 +88,9 @@ class Proposer:
         self.points.append(point)
         self._tries[point.parent] += is_resumed
 
-    def episode(self, point: Point) -> Episode:
+    def episode(self, point: Point) -> DrawnScenario:
         values = {k: value_at(one, share(point.coordinates[k])) for k, one in self._ranges.items()}
-        return Episode(point.seed, self._document.filled(values) | point.fixed)
+        return DrawnScenario(point.seed, self._document.filled(values) | point.fixed)
 
     def ask(self, number: int) -> tuple[list[Point], Trial]:
         """Return the candidates for an episode, and the trial that plays one of them."""

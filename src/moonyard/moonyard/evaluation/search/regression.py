@@ -14,7 +14,7 @@ from moonyard.evaluation.job import SCORE_FILE, EvaluationJob
 from moonyard.evaluation.reports.junit import cases_junit
 from moonyard.evaluation.search.cases import MANIFEST, SCENARIO, Case, find_cases
 from moonyard.evaluation.search.runner import trial_pool
-from moonyard.evaluation.search.trials import Episode, Trial
+from moonyard.evaluation.search.trials import DrawnScenario, Trial
 from moonyard.evaluation.worker import ERROR
 from moonyard.storage.folders import WorkFolder, replace_file
 from moonyard.tasks.registry import load_task
@@ -55,7 +55,7 @@ def run_cases(
             out = resources.enter_context(closing(WorkFolder(out, MARKER, marker))).path
         for paths in _sharing_workers(jobs):
             trials = {
-                path: Trial([Episode.draw(jobs[path].core.scenario, found[path].seed)])
+                path: Trial([DrawnScenario.draw(jobs[path].core.scenario, found[path].seed)])
                 for path in paths
             }
             owners = {id(trial): path for path, trial in trials.items()}

@@ -12,7 +12,7 @@ import numpy as np
 from moonyard.evaluation.search import features
 from moonyard.evaluation.search.features import ABSENT, changed, get
 from moonyard.evaluation.search.folder import SearchFolder
-from moonyard.evaluation.search.trials import Episode, Tree, Trial, TrialResult
+from moonyard.evaluation.search.trials import DrawnScenario, Tree, Trial, TrialResult
 from moonyard.evaluation.worker import ERROR
 from moonyard.robots import Robot
 from moonyard.runtime.workers.executor import WorkerPool
@@ -58,7 +58,7 @@ class Shrinker:
         self.is_cut_short = False
         """Whether the budget ran out before every simplification was tried."""
 
-    def begin(self, episode: Episode, solvers: Sequence[str], outcome: str = "") -> bool:
+    def begin(self, episode: DrawnScenario, solvers: Sequence[str], outcome: str = "") -> bool:
         """Play the original until it fails, and choose the first solver that solves it.
 
         Returns:
@@ -81,7 +81,7 @@ class Shrinker:
         seed, tree = self.episode
         flawless = (k for k, one in self._plain.items() if get(tree, k) == one)
         # Leaving out default values shortens the scenario, and does not change the episode.
-        self.episode = Episode(seed, self._with_plain(tree, flawless))
+        self.episode = DrawnScenario(seed, self._with_plain(tree, flawless))
         steps: Any = (
             (features.things, features.without_things),
             (features.landforms, features.without_landforms),
@@ -195,7 +195,7 @@ class Shrinker:
         waiting = ((index, tree) for index, tree in enumerate(trees) if tree != own)
         while batch := list(islice(waiting, self._pool.size)):
             trials = [
-                Trial([Episode(seed, tree)], solver=self.solver, only=self.result.outcome)
+                Trial([DrawnScenario(seed, tree)], solver=self.solver, only=self.result.outcome)
                 for _, tree in batch
             ]
             if self.is_cut_short:
@@ -206,7 +206,7 @@ class Shrinker:
                     return None
                 self._count(result)
                 if result.is_solvable:
-                    self.episode, self.result = Episode(seed, tree), result
+                    self.episode, self.result = DrawnScenario(seed, tree), result
                     return index
         return None
 

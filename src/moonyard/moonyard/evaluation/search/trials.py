@@ -17,7 +17,7 @@ from moonyard.envs.episode import first_task
 from moonyard.envs.factory import EnvFactory
 from moonyard.errors import EngineError, MoonyardError
 from moonyard.evaluation.reports.episode_pictures import clip, track_map
-from moonyard.evaluation.site import roams, site_of
+from moonyard.evaluation.site import site_of, travels
 from moonyard.evaluation.worker import ERROR, MAX_TRACK, score_of
 from moonyard.runtime.extras import require_ros
 from moonyard.runtime.jobs import ENGINE_ATTEMPTS
@@ -35,19 +35,19 @@ EXPERT, PATH, NOTHING = "expert", "path search", "nothing"
 MAP, CLIP, BAG = "map.jpg", "clip.webp", "bag"
 
 
-class Episode(NamedTuple):
+class DrawnScenario(NamedTuple):
     seed: int
     tree: Tree
 
     @classmethod
-    def draw(cls, scenario: Scenario, seed: int) -> "Episode":
+    def draw(cls, scenario: Scenario, seed: int) -> "DrawnScenario":
         """Return the episode that a seed gives in a scenario."""
         return cls(seed, scenario.document.draw(Seed(seed))[0])
 
 
 @dataclass(frozen=True)
 class Trial:
-    candidates: Sequence[Episode]
+    candidates: Sequence[DrawnScenario]
     """One of these is played."""
     weights: dict[str, float] = field(default_factory=dict)
     """How much each value of `site_of` counts in favour of a candidate. Without any, the first
@@ -142,7 +142,7 @@ class TrialWorker:
         scores = values / (values.std(axis=0) + 1e-9) @ list(trial.weights.values())
         return list(sites)[scores.argmax()]
 
-    def _result(self, trial: Trial, episode: Episode) -> TrialResult:
+    def _result(self, trial: Trial, episode: DrawnScenario) -> TrialResult:
         env, margins, track = self._env, dict[str, float](), []
 
         def watch() -> None:
@@ -172,7 +172,7 @@ class TrialWorker:
         env, files = self._env, {}
         if CLIP in names:
             files[CLIP] = clip(env.robot_episode)
-        if MAP in names and env.world.settings.terrain.surface and roams(env.robot):
+        if MAP in names and env.world.settings.terrain.surface and travels(env.robot):
             files[MAP] = track_map(env.world, env.robot, score_of(rollout, env.robot_episode.task))
         return files | (self._stack.files() if self._stack and BAG in names else {})
 

@@ -252,8 +252,8 @@ class WalkingLegs(Legs):
         limits = self.limits.speed, self.limits.turn_rate, SIDE_SPEED * self.limits.speed
         return symmetric(("linear.x", "angular.z", "linear.y"), limits)[: 2 + self.layout.sideways]
 
-    def digested(self) -> dict[str, Any]:
-        keys = super().digested()
+    def digest_fields(self) -> dict[str, Any]:
+        keys = super().digest_fields()
         keys["legs"]["policy"] = storage.digest(self.policy.hex())
         return keys
 

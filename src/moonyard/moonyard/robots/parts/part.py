@@ -114,7 +114,7 @@ class Part(ABC):
         """The longest physics step at which the part can be simulated, in seconds."""
         return math.inf
 
-    def digested(self) -> dict[str, Any]:
+    def digest_fields(self) -> dict[str, Any]:
         """Return the settings as the robot's digest sees them, with a file's content for its path."""
         return self.settings.model_dump(exclude_defaults=True)
 

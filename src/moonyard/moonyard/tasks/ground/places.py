@@ -25,7 +25,7 @@ STEADY_ATTEMPTS = 10
 Found = TypeVar("Found")
 
 
-def heeding_soil(world: World, find: Callable[[bool], Found]) -> Found:
+def with_soil_fallback(world: World, find: Callable[[bool], Found]) -> Found:
     """Call `find` to heed the soil's slope limit, and again not to if it raises DrawError.
 
     So a rover can start in a world that is too steep for its soil everywhere, such as a test slope.

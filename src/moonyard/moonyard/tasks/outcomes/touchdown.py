@@ -7,7 +7,7 @@ from moonyard.pose import floats
 from moonyard.robots import Robot
 from moonyard.state import Moment
 from moonyard.tasks.ground.surface import lowest_gap
-from moonyard.tasks.outcomes.settling import SETTLED, lately
+from moonyard.tasks.outcomes.settling import SETTLED, recent_moments
 from moonyard.world import World
 
 NEAR = 0.05
@@ -38,7 +38,7 @@ def impact_speed(history: Sequence[Moment]) -> float:
 
 def at_rest(history: Sequence[Moment]) -> bool:
     """Return whether the robot has been still and on the ground for the last second."""
-    recent = lately(history, SETTLED)
+    recent = recent_moments(history, SETTLED)
     speeds = (v for one in recent for v in (one.body.linear_velocity, one.body.angular_velocity))
     still = bool(recent) and all(math.hypot(*speed.tolist()) < STILL for speed in speeds)
     return still and all(moment.contacts for moment in recent)

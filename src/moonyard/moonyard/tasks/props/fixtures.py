@@ -30,7 +30,9 @@ Slab = tuple[float, float, float, float, float]
 """A rectangle seen from above: its yaw, then its x, y, length and width in the rotated frame."""
 
 
-def made(name: str, blocks: list[Block], seed: Seed, density: float, **settings: Any) -> Variant:
+def build_asset(
+    name: str, blocks: list[Block], seed: Seed, density: float, **settings: Any
+) -> Variant:
     """Build an asset from blocks. `settings` are keys of `moonyard vary`, with __ for each dot."""
     base = Base(name, lambda _: shape_of(blocks), blocks[0][1], PLAIN, density)
     return Variants(base, {k.replace("__", "."): v for k, v in settings.items()}, seed).draft(0)
@@ -97,7 +99,7 @@ def debris(seed: Seed, scale: float) -> Variant:
     """Return a torn panel with a handle that sticks out along -z."""
     handle = box(HANDLE / 2, (HANDLE_WIDTH / 2, HANDLE_WIDTH / 2, -HANDLE[2] / 2 - 0.008))
     blocks = [*debris_blocks(seed.child("shape").rng()), ("handle", "plastic", handle)]
-    return made("debris", blocks, seed, 600, geometry__scale=scale, texture__wear=0.4)
+    return build_asset("debris", blocks, seed, 600, geometry__scale=scale, texture__wear=0.4)
 
 
 def satellite(seed: Seed) -> Variant:
@@ -115,4 +117,4 @@ def satellite(seed: Seed) -> Variant:
     for side in (-1, 1):
         wing = box((0, side * (y + span), 0), (0.01, span, 0.8 * z))
         blocks.append(("wing", "solar_cell", wing))
-    return made("satellite", blocks, seed, 250, collision__shape="hull")
+    return build_asset("satellite", blocks, seed, 250, collision__shape="hull")

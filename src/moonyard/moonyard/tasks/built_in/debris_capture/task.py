@@ -17,7 +17,7 @@ from moonyard.tasks.arm_task import ArmTask, HandRewards
 from moonyard.tasks.base import Task
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.memo import per_moment
-from moonyard.tasks.outcomes.settling import SETTLED, lately
+from moonyard.tasks.outcomes.settling import SETTLED, recent_moments
 from moonyard.tasks.props import fixtures
 from moonyard.tasks.props.tumbling import any_direction, tumbling
 from moonyard.tasks.readings import Reading
@@ -115,7 +115,7 @@ class DebrisCapture(ArmTask):
         self.goal = np.array(self.handle(history[-1]).pose.position)
 
     def judge(self, history: Sequence[Moment]) -> str | None:
-        now, recent = history[-1], lately(history, SETTLED)
+        now, recent = history[-1], recent_moments(history, SETTLED)
         if recent and all(map(self._calm, reversed(recent))):
             return "success"
         shoulder = now.body.pose.transform(self.robot.arm.chain.shoulder)

@@ -115,7 +115,7 @@ class Excavate(Task):
             ("flag", "painted_metal", box((0.1, 0, 0.72), (0.1, 0.004, 0.07))),
             ("pole", "aluminium", box((0, 0, 0.35), (0.012, 0.012, 0.45))),
         ]
-        flag = fixtures.made("marker", blocks, seed, 900, colour__base=[0.95, 0.3, 0.05])
+        flag = fixtures.build_asset("marker", blocks, seed, 900, colour__base=[0.95, 0.3, 0.05])
         heading = math.atan2(*(layout.berm - layout.dig)[::-1])
         markers = []
         for index, turn in enumerate(np.add(MARKERS, heading).tolist()):

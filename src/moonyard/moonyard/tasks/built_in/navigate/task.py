@@ -23,11 +23,11 @@ from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.height_scan import HEIGHT_SCAN
 from moonyard.tasks.ground.places import (
     STEADY_ATTEMPTS,
-    heeding_soil,
     reachable_cells,
     reachable_point,
     route_between,
     safe_cells,
+    with_soil_fallback,
 )
 from moonyard.tasks.ground.stability import steady_start
 from moonyard.tasks.needs import Need
@@ -102,7 +102,7 @@ class Navigate(Task):
         if self.world.settings.start or self.world.settings.goal:
             self._follow_scenario(seed)
             return
-        route = heeding_soil(self.world, partial(self._best_route, seed, others))
+        route = with_soil_fallback(self.world, partial(self._best_route, seed, others))
         self.hazards, start, self.goal, self.shortest_path, _ = route
         self.start = self._fixed_start_or(start)
         self.goal_or(*self.goal[:2])
@@ -121,7 +121,7 @@ class Navigate(Task):
             known = self.start_or(0, 0, heading) if start else (*self.goal_or(0, 0), heading)
             distances, pose = (settings.min_distance, settings.max_distance), Pose((*known[:2], 0))
             find = partial(reachable_point, world, robot, rng, pose, distances)
-            other = tuple(heeding_soil(world, find)[:2])
+            other = tuple(with_soil_fallback(world, find)[:2])
         self.start, (x, y) = (
             self.pose_on_ground(*self.start_or(*other, heading)),
             self.goal_or(*other),

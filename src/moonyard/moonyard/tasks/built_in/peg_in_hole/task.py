@@ -92,7 +92,7 @@ class PegInHole(ArmTask):
         }
         self.props = tuple(
             Prop.of(
-                fixtures.made(name, blocks, seed.child(name), 1000),
+                fixtures.build_asset(name, blocks, seed.child(name), 1000),
                 f"{name}_0",
                 pose,
                 fixed=name != "peg",

@@ -66,7 +66,9 @@ class SampleCollection(ArmTask):
         """The pose of the centre of the bin's floor."""
         self.goal = self.bin.transform(np.array([0, 0, BIN_DEPTH]))
         walls = fixtures.cup(fixtures.fence(BIN_SIDE, BIN_SIDE), BIN_DEPTH, 0.14, "painted_metal")
-        draft = fixtures.made("bin", walls, seed.child("bin"), 900, colour__base=[0.2, 0.42, 0.75])
+        draft = fixtures.build_asset(
+            "bin", walls, seed.child("bin"), 900, colour__base=[0.2, 0.42, 0.75]
+        )
         groups = {f"sample{index}": self._group(rng) for index in range(settings.samples)}
         self.samples = self._scatter(groups, seed)
         self.props = (*self.samples, Prop.of(draft, "bin_0", self.bin, fixed=True, machined=True))

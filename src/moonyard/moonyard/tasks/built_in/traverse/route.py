@@ -66,7 +66,7 @@ class Planner:
     def through(self, points: Sequence[tuple[float, float]]) -> Route:
         """Return the route from the first point through the others, or raise DrawError."""
         cells = [self._map.hazards.index(point) for point in points]
-        route = self._proven(cells, [self._leg(cell) for cell in cells[1:]])
+        route = self._validated(cells, [self._leg(cell) for cell in cells[1:]])
         places = [np.array([x, y, self._world.height_at(x, y)]) for x, y in points]
         start = self._clear_place(points[0])  # The rocks differ from seed to seed.
         is_moved = math.dist(start[:2], points[0]) > self._robot.drive.limits.cell
@@ -99,7 +99,7 @@ class Planner:
                 wanted &= to_dark <= (dark_one - index) * near
             cells.append(_any_of(wanted, rng, "no place for a waypoint is in reach"))
             legs.append(self._leg(cells[-1]))
-        route = self._proven(cells, legs)
+        route = self._validated(cells, legs)
         if not limits[0] <= route.length <= limits[1]:
             raise DrawError("the route is too short or too long")
         if not self._dark(route.seconds)[cells[1 + dark_one]]:
@@ -118,7 +118,7 @@ class Planner:
     def _leg(self, cell: Cell) -> Leg:
         return Leg(*self._map.hazards.search(cell, self._cost))
 
-    def _proven(self, cells: Sequence[Cell], legs: list[Leg]) -> Route:
+    def _validated(self, cells: Sequence[Cell], legs: list[Leg]) -> Route:
         """Return the route along some legs, without its places."""
         paths = [leg.path(cell) for leg, cell in zip(legs, cells, strict=False)]
         for number, path in enumerate(paths, 1):

@@ -79,7 +79,7 @@ def flat_world(robot: Robot, gravity: float) -> World:
     return generate("flat", 0, overrides)
 
 
-class Trial:
+class Rig:
     """One episode in which the robot is put down, and left to settle."""
 
     def __init__(self, engine: Engine, world: World, robot: Robot) -> None:
