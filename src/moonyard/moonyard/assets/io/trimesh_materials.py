@@ -45,6 +45,9 @@ def to_surface(material: Any, written: Mapping[str, Any] | None) -> Surface:
         if (value := (written or {}).get("extensions", {}).get(extension, {}).get(key)) is not None:
             finish[field] = float(np.clip(np.max(value), 0, 1))
     glow = material.emissiveFactor
+    numbers = factor, glow, material.roughnessFactor, material.alphaCutoff, *finish.values()
+    if not all(np.isfinite(one).all() for one in numbers if one is not None):
+        raise ValueError("a material has a value that is not finite")
     return Surface(
         name,
         tuple(to_srgb(factor[:3]).tolist()),

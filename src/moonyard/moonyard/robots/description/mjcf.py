@@ -27,6 +27,13 @@ GEOMS: dict[int, Any] = {2: "sphere", 3: "capsule", 4: "ellipsoid", 5: "cylinder
 """The kind of shape for each primitive in `mjtGeom`."""
 FORWARD = Pose(orientation=(-0.5, 0.5, 0.5, 0.5))
 """The frame with x forward and z up, in that of a MuJoCo camera, which looks along -z with y up."""
+NUMBERS = (
+    *(f"{one}_{key}" for one in ("body", "geom", "site", "cam") for key in ("pos", "quat")),
+    *("body_ipos", "body_iquat", "body_mass", "body_inertia", "geom_size", "geom_rgba", "mat_rgba"),
+    *("jnt_pos", "jnt_axis", "jnt_stiffness", "qpos0", "qpos_spring", "eq_data", "cam_fovy"),
+    *("dof_armature", "dof_damping", "dof_frictionloss", "actuator_gear", "actuator_gainprm"),
+)
+"""The arrays that must be finite. MuJoCo compiles a NaN with a mere warning, and may then crash."""
 
 
 def read_mjcf(_: ET.Element, resolver: FileResolver, report: Report) -> Description:
@@ -38,6 +45,10 @@ def read_mjcf(_: ET.Element, resolver: FileResolver, report: Report) -> Descript
         compiled = spec.compile()
     except ValueError as error:
         raise ValueError(f"MuJoCo cannot load it: {describe(error):.500}.") from None
+    for name in NUMBERS:
+        if not (np.abs(getattr(compiled, name)) <= 1e30).all():
+            what = name.replace("_", " ")
+            raise ValueError(f"has a value that is not finite, in MuJoCo's {what}. Correct it.")
     folder = resolver.description.parent / spec.meshdir
     files = [folder / mesh.file if mesh.file else None for mesh in spec.meshes]
     return _Reader(compiled, files, report).description()
@@ -206,12 +217,12 @@ class _Reader:
                 continue
             _, stiffness, damping = m.actuator_biasprm[index, :3]
             modes[name] = "position" if stiffness else "velocity" if damping else "effort"
-            force = abs(m.actuator_forcerange[index]).max() or math.inf
+            force = float(abs(m.actuator_forcerange[index]).max()) or math.inf
             if modes[name] == "effort" and m.actuator_ctrllimited[index]:
-                most = abs(m.actuator_ctrlrange[index]).max() * abs(m.actuator_gainprm[index, 0])
-                force = min(force, most)
+                most = float(abs(m.actuator_ctrlrange[index]).max())
+                force = min(force, most * abs(float(m.actuator_gainprm[index, 0])))
             joint = model.joint(name)
-            effort = min(joint.effort, float(force * abs(m.actuator_gear[index, 0])))
+            effort = min(joint.effort, force * abs(float(m.actuator_gear[index, 0])))
             model = model.with_joints([replace(joint, effort=effort)])
         self._report.change("actuators that do not drive one of the joints are ignored", ignored)
         servos = (name for name, mode in modes.items() if mode != "effort")

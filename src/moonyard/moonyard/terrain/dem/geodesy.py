@@ -34,9 +34,10 @@ def body_centred(crs: Any, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     radius, flattening = spheroid(crs)
     body = f"+proj=geocent +a={radius} +b={radius * (1 - flattening)}"
     try:
-        return np.transpose(warp.transform(crs, body, x, y, np.zeros(len(x))))
+        points = np.transpose(warp.transform(crs, body, x, y, np.zeros(len(x))))
     except CPLE_BaseError:
         return np.full((len(x), 3), np.nan)
+    return np.where(np.isfinite(points), points, np.nan)
 
 
 def place_of(wkt: str, transform: tuple[float, ...]) -> Place | None:

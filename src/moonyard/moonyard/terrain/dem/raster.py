@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Self
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -24,6 +25,8 @@ INDIRECT_DRIVERS = {
 }
 """GDAL's formats that point at other files or at servers. The heights behind such a file could
 change without changing the scenario's digest, and would not be sent to a Ray worker."""
+MAX_LENGTH = 1e12
+"""A larger coordinate, pixel, scale or offset can only come from a damaged label."""
 CACHE = {"GDAL_CACHEMAX": 64_000_000}
 """The bytes of decoded blocks that GDAL may keep. Its default is 5% of the machine's memory."""
 NO_DOWNLOADS = {"CPL_VSIL_CURL_ALLOWED_FILENAME": "none"}
@@ -107,7 +110,12 @@ class ElevationFile(Config):
                 drivers = [name for name in gdal.drivers() if name not in INDIRECT_DRIVERS]
                 with rasterio.DatasetReader(str(path.resolve()), driver=drivers) as dataset:
                     yield dataset
-        except (OSError, rasterio.errors.RasterioError) as error:
+        except (
+            OSError,
+            UnicodeDecodeError,
+            rasterio.errors.RasterioError,
+            rasterio.errors.CRSError,
+        ) as error:
             hint = (
                 "Keep the label and its image together."
                 if path.suffix.lower() in (".lbl", ".xml")
@@ -182,6 +190,7 @@ class Raster:
             return nominal * self.crs.units_factor[1]
         across, down = self._ground_steps(column, row)
         true = np.linalg.norm([across, down], axis=1)
+        true[true == 0] = np.nan
         if abs(across @ down) > 0.1 * true.prod():
             reason = "its projection shears the ground here. Reproject it about the site."
             raise Sheared(str(self.file.error("path", reason)))
@@ -308,6 +317,13 @@ class GdalRaster(Raster):
         dataset, index = self._dataset, self._band - 1
         if dataset.dtypes[index].startswith("complex"):
             raise self.file.error("path", "holds complex numbers. Give a file of heights.")
+        if (
+            not np.abs([*dataset.transform, dataset.scales[index], dataset.offsets[index]]).max()
+            < MAX_LENGTH
+        ):
+            raise self.file.error(
+                "path", "its georeferencing or its scale is not finite. Correct it."
+            )
         if not abs(dataset.transform.determinant) > 0:
             raise self.file.error("path", "its pixels have no area. Correct its georeferencing.")
         if dataset.driver == "ENVI" and "file_compression" not in dataset.tags(ns="ENVI"):
@@ -327,7 +343,10 @@ class Pds4Raster(GdalRaster):
     def __init__(self, file: ElevationFile, dataset: Any) -> None:
         super().__init__(file, dataset)
         kind = np.dtype(dataset.dtypes[self._band - 1])
-        self._gaps, offset = pds4.gaps_and_offset(Path(dataset.name), kind)
+        try:
+            self._gaps, offset = pds4.gaps_and_offset(Path(dataset.name), kind)
+        except (ParseError, LookupError, ValueError) as error:  # GDAL accepts more than XML does.
+            raise file.error("path", f"its label is not valid XML ({error}). Correct it.") from None
         self.tagged, image = bool(len(self._gaps)), Path(dataset.files[-1])
         length = offset + dataset.width * dataset.height * dataset.count * kind.itemsize
         if image.suffix.lower() not in (".tif", ".tiff") and image.stat().st_size < length:
