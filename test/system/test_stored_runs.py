@@ -64,7 +64,7 @@ def test_a_training_run(v1):
 
 def test_a_distillation_run(v1):
     (v1 / "distillation/student.npz").unlink()
-    assert [scene["steps"] for scene in resume("distillation")["stages"]] == [2, 4]
+    assert [stage["steps"] for stage in resume("distillation")["stages"]] == [2, 4]
     arrays = load_weights("distillation").arrays
     assert arrays["hands.layers.0.weight"].ravel()[:7] == PATTERN
     assert arrays["hands.layers.6.bias"] == pytest.approx([-0.07821, -0.02792], abs=1e-5)
@@ -79,7 +79,7 @@ def test_a_general_students_run(tmp_path, monkeypatch):
     assert Network.of(stored).actions.layers[0].weight.ravel()[:7].tolist() == PATTERN
     os.remove("general_distillation/student.npz")
     command = "distill cart_recording --steps 2 --rounds 1 --episodes 1 --out general_distillation"
-    assert [scene["steps"] for scene in run(*command.split())["stages"]] == [4, 6]
+    assert [stage["steps"] for stage in run(*command.split())["stages"]] == [4, 6]
     again = load_weights("general_distillation")
     assert again.header == stored.header
     assert all(np.array_equal(again.arrays[name], one) for name, one in stored.arrays.items())

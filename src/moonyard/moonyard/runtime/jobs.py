@@ -81,7 +81,7 @@ class Log(Protocol):
     @property
     def lines(self) -> Mapping[int, Line]: ...
 
-    def scene(self, result: SeedResult) -> Line: ...
+    def stage(self, result: SeedResult) -> Line: ...
 
     def commit(self, line: Line) -> None: ...
 
@@ -141,7 +141,7 @@ class SeedJob:
         while self.missing:
             with closing(source(self._issue())) as results:
                 for result in results:
-                    arrived[result.seed] = result if result.error else self._log.scene(result)
+                    arrived[result.seed] = result if result.error else self._log.stage(result)
                     while self.missing and (seed := self._next_to_commit(arrived)) is not None:
                         self._queue.remove(seed)
                         if self._commit(arrived.pop(seed)):

@@ -53,7 +53,7 @@ class ResultLog:
         """The lines that passed the job's filter, in the order of their seeds."""
         return [line for _, line in sorted(self.lines.items()) if is_kept(line)]
 
-    def scene(self, result: SeedResult) -> Line:
+    def stage(self, result: SeedResult) -> Line:
         """Write a result's files to a staging folder, and return the line to pass to `commit`."""
         line = {"seed": result.seed, **result.notes}
         if result.files is None:
