@@ -171,6 +171,20 @@ def test_a_scenarios_digest_is_of_its_meaning(tmp_path):
     assert digest(reworded.replace("90", "91")) != usual != digest(reworded.replace("30", "31"))
 
 
+@pytest.mark.slow
+def test_runs_of_the_first_release_on_its_presets_and_robots_still_resume():
+    """The file holds the digests that release 0.1.0 wrote into its folders."""
+    stored = json.loads((V1.parent / "first_release_digests.json").read_text())
+    for name, digest in stored["scenarios"].items():
+        scenario = Scenario.load(name, {"air.density": 0} if name == "earth_yard" else {})
+        assert scenario.digest().matches(digest, "0.1.0"), name
+    for name, digest in stored["robots"].items():
+        assert load_robot(name).digest().matches(digest, "0.1.0"), name
+    uniform = {"soil.patchiness": 0, "soil.soft_craters": 0}
+    digest = Scenario.load("moon_mare", uniform).digest()
+    assert not Scenario.load("moon_mare").digest().matches(digest, moonyard.__version__)
+
+
 def test_a_class_may_gain_a_field_with_a_default():
     class Old(Config):
         size: int = 1

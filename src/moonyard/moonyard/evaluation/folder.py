@@ -12,6 +12,7 @@ from moonyard.runtime.jobs import Line, SeedResult
 from moonyard.runtime.scratch import writing
 from moonyard.storage.digests import Digest
 from moonyard.storage.folders import WorkFolder
+from moonyard.storage.manifests import RELEASE
 from moonyard.storage.result_log import REMEDY, ResultLog
 
 FORMAT, VERSION = "moonyard-evaluation", 1
@@ -34,7 +35,7 @@ class JobLog(ResultLog):
             with writing(self._path, REMEDY), open(self._path, "r+b") as file:
                 self._start = file.write(json.dumps(header).encode() + b"\n")
             self.clear()
-        elif header["fingerprint"].matches(self.header["fingerprint"]):
+        elif header["fingerprint"].matches(self.header["fingerprint"], self.header.get(RELEASE)):
             storage.check_resumable(self.folder, self.header, header)
         else:
             raise MoonyardError(f"{self.folder}: holds {other}. Choose another folder.")

@@ -98,7 +98,8 @@ class EvaluationJob:
         setting = self.env, self.engine, self.suite, (self.agent_factory or self.stack).identity
         code = [*self.core.spec.code_digests(), *[self.renderer] * self._is_redrawn]
         scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
-        return Digest.of(*([*setting, scenario, one, *code] for one in (robot, robot.earlier)))
+        earlier = [*setting, scenario.earlier, robot.earlier, *code]
+        return Digest.of([*setting, scenario, robot, *code], earlier)
 
     @property
     def may_have_changed(self) -> bool:

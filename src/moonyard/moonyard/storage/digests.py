@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+FIRST_RELEASE = "0.1.0"
 DECIMALS = 9
 """Floats are rounded to this many decimals, since two builds may differ beyond them."""
 
@@ -24,8 +25,9 @@ class Digest(str):
         result.earlier = digest(earlier_tree)
         return result
 
-    def matches(self, stored: object) -> bool:
-        return stored in (self, self.earlier)
+    def matches(self, stored: object, release: object) -> bool:
+        """Return whether a digest that some release has stored is of the same thing."""
+        return stored == self or (release == FIRST_RELEASE and stored == self.earlier)
 
 
 def digest(tree: Any) -> str:

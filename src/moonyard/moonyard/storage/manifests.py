@@ -71,6 +71,8 @@ def check_resumable(
     for key, value in wanted.items():
         if key in (RELEASE, "version") or f"{key}_digest" in wanted:
             continue
+        if isinstance(value, Digest) and value.matches(found.get(key), found.get(RELEASE)):
+            continue
         for at, old, new in _differences(key, found.get(key), value):
             if f"{at}.".startswith(tuple(f"{ignored}." for ignored in ignored_keys)):
                 continue
@@ -88,8 +90,6 @@ def check_resumable(
 
 
 def _differences(key: str, old: Any, new: Any) -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(new, Digest) and new.matches(old):
-        return
     old, new = _with_defaults(old, new), to_jsonable_python(new)
     if isinstance(old, dict) and isinstance(new, dict):
         for name in new | old:

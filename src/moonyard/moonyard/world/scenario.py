@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from moonyard import storage
 from moonyard.config import Document, yamltext
 from moonyard.config.references import anchored, map_paths, references
 from moonyard.errors import MoonyardError, shown, suggest
 from moonyard.runtime.user_code import source_digest
 from moonyard.seed import Seed
+from moonyard.storage.digests import Digest
 from moonyard.storage.folders import file_digest
 from moonyard.terrain.dem.raster import ElevationFile
 from moonyard.world.settings import Settings
@@ -22,6 +22,8 @@ PRESETS = Path(__file__).parent.parent / "presets"
 MAX_CHAIN = 32
 DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".xml", ".png", ".npy")
 """The suffixes of elevation models. Loading one as a scenario gives a hint, not a YAML error."""
+LATER_SOIL_KEYS = {"patchiness", "soft_craters", "sand_cover"}
+"""The keys that the presets have gained since the first release, whose runs must still resume."""
 
 
 def presets() -> list[str]:
@@ -101,7 +103,7 @@ class Scenario:
         """Return the scenario as YAML, with `extends` already merged in."""
         return yamltext.dump(self.document.tree)
 
-    def digest(self) -> str:
+    def digest(self) -> Digest:
         """Return a hash of the settings, the files' content and the classes' source code.
 
         It does not depend on how the scenario is formatted.
@@ -109,12 +111,16 @@ class Scenario:
         settings, _ = self.resolve(0)
         drawn = settings.model_dump(exclude={"description"}, exclude_defaults=True)
         ranges = {key: {one.kind: one.values} for key, one in self.document.distributions().items()}
-        by_content = map_paths([drawn, ranges], lambda name: file_digest(Path(name)))
+        drawn, ranges = map_paths([drawn, ranges], lambda name: file_digest(Path(name)))
         named = sorted(references(self.document.tree).items())
         code = [source_digest(name) for name, key in named if key.endswith("type")]
         order = list(settings.terrain.layers), list(settings.props)
         sidecar_files = [file_digest(Path(name)) for name in self.dem_sidecar_files()]
-        return storage.digest([by_content, *order, *code, *sidecar_files])
+        earlier = dict(drawn)
+        if soil := drawn.get("soil"):
+            earlier["soil"] = {key: soil[key] for key in soil.keys() - LATER_SOIL_KEYS}
+        rest = *order, *code, *sidecar_files
+        return Digest.of([[drawn, ranges], *rest], [[earlier, ranges], *rest])
 
     def dem_sidecar_files(self) -> list[str]:
         """Return the elevation models' sidecar files, which the scenario does not name itself."""

@@ -37,6 +37,8 @@ class ObservationSettings(Config):
 
 
 class Manifest(BaseModel):
+    moonyard: str = ""
+    """The release that wrote it."""
     env: str
     agent: str
     engine: str

@@ -135,7 +135,8 @@ class DistillJob:
                 "with a task that defines `referents`."
             )
         motion_spans(core.task, core.robot)
-        if not core.robot.digest().matches(self.dataset.manifest.robot_digest):
+        manifest = self.dataset.manifest
+        if not core.robot.digest().matches(manifest.robot_digest, manifest.moonyard):
             raise MoonyardError(
                 f"robot: should be the one that {path} was recorded with, unchanged."
             )
