@@ -76,7 +76,7 @@ MEMBERS = {
     "assets.Cache": "default",
     "datasets.Dataset": "path env_id arguments make_env split __len__ __getitem__",
     "datasets.Episode": "seed split outcome instruction parameters observations actions rewards "
-    "terminations truncations truth times body cameras soil __len__",
+    "terminations truncations truth times capture_times body cameras soil __len__",
     "rendering.Frame": "rgb depth reflectance",
     "seed.Seed": "child rng",
     "state.Moment": "time step period body others props contacts",

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import moonyard
+from moonyard.agents.rollout import play
 from moonyard.state import Command
 from support.scenes import flat, hold
 from support.soil_rigs import gantry
@@ -133,6 +134,18 @@ def test_the_expert_builds_a_berm_of_the_dig_zones_soil(engine, engine_name):
     assert terms["volume"] == pytest.approx(400 * 0.02)
     assert terms["energy"] == pytest.approx(-0.005 * info["metrics"]["energy"])
     assert info["metrics"]["energy"] > DENSITY * 0.02 * 1.62 * 0.8  # It lifted the soil that high.
+
+
+def test_the_expert_builds_the_berm_where_the_scenario_says():
+    keys = {"task": {"volume": 0.01, "dig": [2, 3], "berm": [-2, 0]}, "soil": "lunar"}
+    options = {"engine": "mujoco", "scenario": "flat"}
+    with gymnasium.make("moonyard/Excavate-v0", **options, overrides=keys) as env:
+        assert play(env, moonyard.make_agent("expert", env), 0).outcome == "success"
+        ground = env.unwrapped.ground
+        assert ground.volume(-2, 0, 0.7) >= 0.01 and ground.volume(2, 3, 1.3) <= -0.01
+    keys["terrain.add.rocks"] = [{"x": -2, "y": 0, "diameter": 0.3}]
+    with pytest.warns(UserWarning, match=r"task\.berm: the zone has a rock"):
+        gymnasium.make("moonyard/Excavate-v0", **options, overrides=keys).reset(seed=0)
 
 
 def test_digging_replays_exactly_from_a_seed_and_from_a_saved_state():

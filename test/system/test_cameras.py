@@ -210,22 +210,29 @@ def test_the_built_in_lidars_do_not_see_their_own_robot(robot):
     assert min(seen["scan"].min(), seen["points"].min()) > 1.5
 
 
-def test_a_recorded_bag_describes_a_stereo_pair(tmp_path):
-    robot = robot_file(tmp_path, "sensors: {front: {type: stereo, baseline: 0.2}}")
-    words = "Navigate-v0 --engine mujoco --episodes 1 --observations visual --cameras front --format mcap"
-    more = (
-        "--set",
-        "task.time_limit=0.2",
-        "--workers",
-        1,
-        "--robot",
-        robot,
-        "--out",
-        tmp_path / "out",
-    )
-    run("record", *words.split(), *more)
+@pytest.mark.parametrize(
+    ("senses", "size"), [("--observations visual --cameras", (64, 64)), ("--sensors", (40, 30))]
+)
+def test_a_recorded_bag_has_a_stereo_pair_at_the_time_that_it_shows(tmp_path, senses, size):
+    keys = "type: stereo, baseline: 0.2, position: [0.3, 0, 0.6], width: 40, height: 30"
+    robot = robot_file(tmp_path, f"sensors: {{front: {{{keys}}}}}")
+    words = f"Navigate-v0 --engine mujoco --episodes 1 --workers 1 {senses} front --format mcap"
+    words += " --set task.time_limit=1 --set delay.observation=2 --set sensing.dropout=0"
+    run("record", *words.split(), "--robot", robot, "--out", tmp_path / "out")
+    last, poses = {}, {}
     with AnyReader([next(tmp_path.rglob("*.mcap")).parent]) as bag:
-        last = {one.topic: bag.deserialize(raw, one.msgtype) for one, _, raw in bag.messages()}
+        for one, _, raw in bag.messages():
+            last[one.topic] = message = bag.deserialize(raw, one.msgtype)
+            for own in message.transforms if one.topic == "/tf" else ():
+                t, q, stamp = own.transform.translation, own.transform.rotation, own.header.stamp
+                pose = Pose((t.x, t.y, t.z), (q.x, q.y, q.z, q.w))
+                poses[own.child_frame_id, stamp.sec, stamp.nanosec] = own.header.frame_id, pose
+    image = last["/front/left/image_raw"]
+    at = image.header.stamp.sec, image.header.stamp.nanosec
+    assert (image.width, image.height, *at) == (*size, 1, 800_000_000)  # The reset is at 1 s.
+    (parent, eye), (_, base) = poses[image.header.frame_id, *at], poses["base_link", *at]
+    eye = base.inverse() @ eye if parent == "map" else eye
+    assert eye.position == pytest.approx((0.3, 0.1, 0.6), abs=1e-6)
     left, right = (last[f"/front/{eye}/camera_info"] for eye in ("left", "right"))
     assert left.header == right.header == last["/front/right/image_raw"].header
     assert left.p[3] == 0 and -right.p[3] / right.p[0] == pytest.approx(0.2)

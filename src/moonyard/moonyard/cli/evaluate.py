@@ -76,8 +76,10 @@ def evaluate(
             else f"\nAdd --out DIR for maps{', bags and logs' if stack else ''} of the failures."
         )
     if summary["errors"]:
+        first = next(one["error"] for one in summary["results"] if "error" in one)
         raise MoonyardError(
-            f"{summary['errors']} episodes were lost to errors, which --json lists."
+            f"{summary['errors']} of the episodes were lost to errors, which --json lists. "
+            f"The first is: {first}"
         )
     if not summary["passed"]:
         raise MoonyardError(

@@ -89,7 +89,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> Non
     for column in table.columns:
         column.overflow = "fold"
     for row in rows:
-        table.add_row(
-            *(Text(f"{cell:.2f}" if isinstance(cell, float) else str(cell)) for cell in row)
-        )
+        table.add_row(*(Text(_cell_text(cell)) for cell in row))
     Console().print(table)
+
+
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3f}" if 0.0005 <= abs(cell) < 0.1 else f"{cell:.2f}"

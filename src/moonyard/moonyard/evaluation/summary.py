@@ -76,7 +76,7 @@ def headlines(summary: dict[str, Any]) -> list[tuple[str, str]]:
     efficiency = summary["path_efficiency"]
     causes = [(f"  {outcome}", str(count)) for outcome, count in summary["outcomes"].items()]
     return [
-        ("Success, with its 95% interval", describe(summary)),
+        ("Success, with its 95% interval", describe(summary) if summary["episodes"] else "unknown"),
         ("Episodes scored", str(summary["episodes"])),
         *causes,
         ("Lost to errors, and not scored", str(summary["errors"])),

@@ -29,7 +29,16 @@ from moonyard.envs.camera_observer import ONBOARD, CameraObserver
 from moonyard.pose import Pose
 from moonyard.rendering.panorama import Panorama
 from moonyard.robots import Robot
-from moonyard.robots.sensors import OPTICAL, ColourCamera, MonoCamera, StereoCamera, optical_frame
+from moonyard.robots.sensors import (
+    OPTICAL,
+    ColourCamera,
+    ImageSensor,
+    MonoCamera,
+    RgbdCamera,
+    StereoCamera,
+    optical_frame,
+)
+from moonyard.sensors.cameras import lens
 from moonyard.sensors.ros_messages import MessageBuilder
 from moonyard.sensors.ros_names import command_topics, image_topics
 from moonyard.state import BodyState
@@ -43,6 +52,7 @@ LATCHED = ("/episode", "/instruction")
 NEVER = QosTime(2147483647, 4294967295)
 
 Messages = Iterator[tuple[str, Any]]
+ImageSensors = dict[str, ImageSensor]
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 
 
@@ -75,17 +85,20 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
     robot, camera_observer = recording.core.robot, recording.core.observe.camera_observer
     connections = {}
     settings, _ = recording.core.scenario.resolve(episode.seed)
+    sensors = _image_sensors(episode, robot, camera_observer)
     for step, time in enumerate(episode.times):
-        stamp = round((START + time) * 10**6) * 1000
+        stamp, taken = _stamp(time), _stamp(episode.capture_times[step])
         messages = (
             *_progress(episode, step, recording.env),
+            _transforms(episode, step, robot, sensors, stamp, taken),
             *_state(episode, step, robot, stamp),
-            *_observation(episode, step),
+            *_observation(episode, step, sensors),
             *(
-                _pictures(episode, step, camera_observer, settings, stamp)
+                _pictures(episode, step, camera_observer, settings, taken)
                 if camera_observer
                 else ()
             ),
+            *_sensor_pictures(episode, step, sensors, settings, taken),
             *(_action(episode.actions[step], robot, stamp) if step < len(episode) else ()),
         )
         for topic, message in messages:
@@ -93,6 +106,24 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
             if topic not in connections:
                 connections[topic] = add_topic(bag, topic, kind, topic in LATCHED)
             bag.write(connections[topic], stamp, TYPES.serialize_cdr(message, kind))
+
+
+def _stamp(seconds: float) -> int:
+    return round((START + seconds) * 10**6) * 1000
+
+
+def _image_sensors(episode: Episode, robot: Robot, observer: CameraObserver | None) -> ImageSensors:
+    """Return the cameras that `--sensors` recorded, less any whose topics `--cameras` has taken."""
+    taken = (
+        {observer.mounts[k][0] for k in observer.cameras if k in observer.mounts}
+        if observer
+        else ()
+    )
+    return {
+        name: sensor
+        for name, sensor in robot.settings.sensors.mounted().items()
+        if isinstance(sensor, ImageSensor) and name in episode.channels and name not in taken
+    }
 
 
 def add_topic(bag: Writer, topic: str, kind: str, is_latched: bool) -> Any:
@@ -114,15 +145,24 @@ def _progress(episode: Episode, step: int, env: str) -> Messages:
         yield "/instruction", ros.make("std_msgs/String", data=episode.instruction)
 
 
+def _transforms(
+    episode: Episode, step: int, robot: Robot, sensors: ImageSensors, stamp: int, taken: int
+) -> tuple[str, Any]:
+    """Return the poses of the base and of every camera. `taken` is the stamp of the step's images."""
+    body, base = BodyState.from_array(episode.body[step]), robot.model.links[0].name
+    transforms = [ros.transform(ros.header(ros.time(stamp), "map"), base, body.pose)]
+    for name, poses in episode.cameras.items():
+        header, pose = ros.header(ros.time(taken), "map"), Pose(poses[step, :3], poses[step, 3:])
+        transforms.append(ros.transform(header, optical_frame(_sensor(name)), pose @ OPTICAL))
+    for name in (optical_frame(key, eye) for key, one in sensors.items() for eye in one.eyes):
+        pose = robot.model.link_pose(name, Pose(), body.joint_positions)
+        transforms.append(ros.transform(ros.header(ros.time(stamp), base), name, pose))
+    return "/tf", ros.make("tf2_msgs/TFMessage", transforms=transforms)
+
+
 def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
     body, header = BodyState.from_array(episode.body[step]), ros.header(ros.time(stamp), "map")
     base = robot.model.links[0].name
-    frames = {base: body.pose} | {
-        optical_frame(_sensor(name)): Pose(poses[step, :3], poses[step, 3:]) @ OPTICAL
-        for name, poses in episode.cameras.items()
-    }
-    transforms = [ros.transform(header, child, pose) for child, pose in frames.items()]
-    yield "/tf", ros.make("tf2_msgs/TFMessage", transforms=transforms)
     yield "/ground_truth", ros.ground_truth(header, base, body)
     yield "/truth", ros.array(episode.truth[step])
     for name, rows in episode.soil.items():
@@ -131,10 +171,11 @@ def _state(episode: Episode, step: int, robot: Robot, stamp: int) -> Messages:
         yield "/joint_states", ros.joint_state(ros.header(ros.time(stamp), ""), names, body)
 
 
-def _observation(episode: Episode, step: int) -> Messages:
+def _observation(episode: Episode, step: int, sensors: ImageSensors) -> Messages:
     """Yield the numeric channels of an observation, except the images."""
     for name, rows in episode.channels.items():
-        if name.rpartition("_")[0] not in episode.cameras and rows.dtype.kind != "U":
+        is_image = name in sensors or name.rpartition("_")[0] in episode.cameras
+        if not is_image and rows.dtype.kind != "U":
             yield f"/observation/{name}", ros.array(rows[step])
 
 
@@ -143,13 +184,11 @@ def _pictures(
 ) -> Messages:
     for name, sensor in camera_observer.cameras.items():
         header = ros.header(ros.time(stamp), optical_frame(_sensor(name)))
-        lens = camera_observer.lens(name, settings)
+        own_lens = camera_observer.lens(name, settings)
         keys = f"{name}_rgb", f"{name}_depth"
         rgb, depth = (episode.channels[k][step] if k in episode.channels else None for k in keys)
         if depth is not None:
-            # Depth is clipped at the camera's range, which ROS would read as an obstacle (REP 117).
-            farthest = np.float32(camera_observer.max_range(name))
-            depth = np.where(depth < farthest, depth, np.float32(np.inf))
+            depth = _unclipped(depth, camera_observer.max_range(name))
         streams = [
             (_sensor(name), "color", rgb, header, 0.0),
             (_sensor(name), "depth", depth, header, 0.0),
@@ -163,8 +202,30 @@ def _pictures(
                 continue
             image, calibration = image_topics(camera, stream)
             yield f"/{image}", ros.image(own, pixels)
-            if not isinstance(lens, Panorama):  # a panorama has no pinhole calibration
-                yield f"/{calibration}", ros.camera_info(own, lens, baseline)
+            if not isinstance(own_lens, Panorama):  # a panorama has no pinhole calibration
+                yield f"/{calibration}", ros.camera_info(own, own_lens, baseline)
+
+
+def _sensor_pictures(
+    episode: Episode, step: int, sensors: ImageSensors, settings: Settings, stamp: int
+) -> Messages:
+    for name, sensor in sensors.items():
+        pixels, eyes = episode.channels[name][step], sensor.eyes
+        # As stereo_image_proc expects, both images of a pair are in the left camera's frame.
+        header = ros.header(ros.time(stamp), optical_frame(name, next(iter(eyes))))
+        for eye, own in zip(eyes, pixels if len(eyes) > 1 else [pixels], strict=True):
+            stream = eye
+            if isinstance(sensor, RgbdCamera):
+                stream, own = "depth", _unclipped(own, sensor.max_range)
+            image, calibration = image_topics(name, stream)
+            yield f"/{image}", ros.image(header, own)
+            baseline = max(eyes.values()) - eyes[eye]
+            yield f"/{calibration}", ros.camera_info(header, lens(sensor, settings), baseline)
+
+
+def _unclipped(depth: np.ndarray, max_range: float) -> np.ndarray:
+    """Depth is clipped at a camera's range, which ROS would read as an obstacle (REP 117)."""
+    return np.where(depth < np.float32(max_range), depth, np.float32(np.inf))
 
 
 def _sensor(camera: str) -> str:

@@ -49,6 +49,8 @@ class Episode:
             every wheel as in `BodyState.wheels`, and of a bucket's "payload". Otherwise it is empty.
         referents: If the task has n `referents`, their "positions" (T + 1, n, 3) in each image, and
             their "radii", "categories" and rows of "instructions", which are padded with "".
+        delays: How many seconds before its time each observation was taken, with shape (T + 1,). It
+            is None if none was late, and in a recording of the first release.
         truncated: True if an outcome other than "timeout" truncated it, as Walk's "success" does.
     """
 
@@ -66,6 +68,7 @@ class Episode:
     cameras: dict[str, np.ndarray] = field(repr=False)
     soil: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
     referents: dict[str, np.ndarray] = field(repr=False, default_factory=dict)
+    delays: np.ndarray | None = field(repr=False, default=None)
     truncated: bool = field(repr=False, default=False)
 
     def __len__(self) -> int:
@@ -76,6 +79,11 @@ class Episode:
         """The observations as a dict. A single array is given the name "state"."""
         named = isinstance(self.observations, dict)
         return self.observations if named else {"state": self.observations}
+
+    @property
+    def capture_times(self) -> np.ndarray:
+        """The simulated time that each observation shows, which a delay or a dropout makes earlier."""
+        return self.times if self.delays is None else self.times - self.delays
 
     @property
     def terminations(self) -> np.ndarray:
@@ -97,6 +105,7 @@ class Episode:
     def arrays(self) -> dict[str, np.ndarray]:
         """Return the arrays, by their names in the .npz file."""
         arrays = {name: getattr(self, name) for name in SERIES}
+        arrays |= {} if self.delays is None else {"delays": self.delays}
         arrays |= {f"cameras.{name}": poses for name, poses in self.cameras.items()}
         arrays |= {f"soil.{name}": rows for name, rows in self.soil.items()}
         arrays |= {f"referents.{name}": rows for name, rows in self.referents.items()}
@@ -117,12 +126,14 @@ class Episode:
     @classmethod
     def from_bytes(cls, content: bytes, **notes: Any) -> "Episode":
         arrays: dict[str, Any] = storage.parse_arrays(content, MAX_BYTES)
-        for name, dimensions in zip(SERIES, DIMENSIONS, strict=True):
+        series = dict(zip(SERIES, DIMENSIONS, strict=True))
+        series |= {"delays": 1} if "delays" in arrays else {}
+        for name, dimensions in series.items():
             rows = arrays[name]
             if rows.dtype.kind != "f" or rows.ndim != dimensions or not np.isfinite(rows).all():
                 raise ValueError(f"{name} is not rows of finite numbers")
         for name, rows in arrays.items():
-            if name not in SERIES and not name.startswith(("observations", "cameras.", "soil.")):
+            if name not in series and not name.startswith(("observations", "cameras.", "soil.")):
                 continue  # It has no row for each step, or a later release has added it.
             count = len(arrays["actions"]) + (name not in ("actions", "rewards"))
             if len(rows) != count or rows.dtype.kind not in "fiuU":
@@ -134,7 +145,7 @@ class Episode:
             cameras=_under("cameras.", arrays),
             soil=_under("soil.", arrays),
             referents=_under("referents.", arrays),
-            **{name: arrays[name] for name in SERIES},
+            **{name: arrays[name] for name in series},
             **notes,
         )
 

@@ -84,6 +84,7 @@ def capture(
         rewards.append(reward)
         rows.append(_row(env, observation))
     referents = _referents([row.pop("referents") for row in rows])
+    delays = np.array([row.pop("delay") for row in rows])
     return Episode(
         seed=seed,
         split=record_settings.shares.split(env.world),
@@ -93,6 +94,7 @@ def capture(
         actions=np.array(actions, np.float32).reshape(-1, len(robot_episode.robot.controls)),
         rewards=np.array(rewards, float),
         referents=referents,
+        delays=delays if delays.any() else None,
         truncated=robot_episode.truncated and robot_episode.outcome != "timeout",
         **_stacked(rows),
     )
@@ -114,6 +116,7 @@ def _row(env: MoonyardEnv, observation: Any) -> dict[str, Any]:
         "observations": deepcopy(observation),
         "truth": robot_episode.task.observe(robot_episode.now),
         "times": robot_episode.now.time,
+        "delay": robot_episode.now.time - then.time,
         "body": body.to_array(),
         "cameras": {name: np.hstack([p.position, p.orientation]) for name, p in poses.items()},
         "referents": robot_episode.task.referents(then) if camera_observer else (),

@@ -41,8 +41,9 @@ def score_page(
             row = add(table, "tr")
             for text in texts:
                 add(row, tag, text)
-    add(body, "h2", "Success by drawn parameter")
-    add(body, "p", "Groups whose intervals overlap may differ by chance alone.")
+    if summary["parameters"]:
+        add(body, "h2", "Success by drawn parameter")
+        add(body, "p", "Groups whose intervals overlap may differ by chance alone.")
     section = add(body, "section")
     for key, groups in summary["parameters"].items():
         table = add(section, "table", {"caption": key})

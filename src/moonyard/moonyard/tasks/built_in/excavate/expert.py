@@ -52,7 +52,7 @@ class ExcavateExpert(Expert):
             self._bucket: Bucket = self.robot.part(Bucket)
         dig, berm, entry = task.layout
         # Positions are complex: metres from the dig zone's centre towards the berm, and to the left.
-        axis = complex(*(berm - dig)) / task.settings.haul
+        axis = complex(*(berm - dig)) / task.haul
         self._edge = self._bucket.edge(self.robot.model, self.body)
         self._at, self._tip = ((complex(*(p[:2] - dig)) / axis) for p in self._positions())
         self._heading = math.remainder(self.body.pose.heading - np.angle(axis), math.tau)
@@ -108,7 +108,7 @@ class ExcavateExpert(Expert):
         is_leaving = self._tip.real > 0 and abs(self._tip) > task.settings.dig_radius - 0.1
         if self._bucket.tool.capacity and (task.fill(self.body) > FULL or is_leaving):
             self._begin("lift")
-        elif self._tip.real > task.settings.haul - task.settings.berm_radius / 2:
+        elif self._tip.real > task.haul - task.settings.berm_radius / 2:
             self._trips += 1  # A blade has pushed its heap all the way.
             self._begin("back")
         depth = self._depth * (abs(self._tip) < task.settings.dig_radius)
@@ -121,7 +121,7 @@ class ExcavateExpert(Expert):
         return self._reaching(driving(self.robot, 0, 0), self._floor + LIFTED, CARRYING)
 
     def _haul(self, task: Excavate) -> np.ndarray:
-        left = task.settings.haul - self._tip.real
+        left = task.haul - self._tip.real
         if left < 0.03:
             self._begin("dump")
             self._dump_height = self._floor + 0.2

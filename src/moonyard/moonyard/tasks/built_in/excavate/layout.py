@@ -1,11 +1,13 @@
 """Finding open ground for Excavate's two zones, and a start from which they can be reached."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from moonyard.errors import MoonyardError
 from moonyard.robots import Robot
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.sites import SiteCriteria
@@ -50,6 +52,27 @@ def layouts(
             if min(hazards.clearance[hazards.index(one)] for one in points) > HAUL_CLEARANCE:
                 yield Layout(dig, berm, points[0])
                 break
+
+
+def given_layout(
+    world: World, dig: tuple[float, float], berm: tuple[float, float], radii: tuple[float, float]
+) -> Layout:
+    """Return the layout of two zones in the site's coordinates, and warn of one that is unsuitable."""
+    places = []
+    for key, point, radius in zip(("task.dig", "task.berm"), (dig, berm), radii, strict=True):
+        places.append(place := np.array(world.place(point, key, radius)))
+        if not len(_open(world, SiteCriteria(radius, MAX_SLOPE, MAX_DENT), place[None])):
+            warnings.warn(
+                f"{key}: the zone has a rock or a crater, or slopes by over {MAX_SLOPE:g}°. Move it, "
+                "or clear it with terrain.remove.",
+                stacklevel=1,
+            )
+    first, second = places
+    if (haul := math.dist(first, second)) <= sum(radii):
+        raise MoonyardError(
+            f"task.berm: should be over {sum(radii):g} m from task.dig, not {haul:.2g} m."
+        )
+    return Layout(first, second, first - radii[0] * (second - first) / haul)
 
 
 def _open(world: World, site: SiteCriteria, places: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from moonyard.seed import Seed
 from moonyard.state import GROUND, BodyState, Moment
 from moonyard.tasks import needs
 from moonyard.tasks.base import Task
-from moonyard.tasks.built_in.excavate.layout import Layout, layouts
+from moonyard.tasks.built_in.excavate.layout import Layout, given_layout, layouts
 from moonyard.tasks.built_in.push.task import relative
 from moonyard.tasks.cameras import external_camera
 from moonyard.tasks.ground.hazard_map import HazardMap
@@ -60,6 +60,10 @@ class ExcavateSettings(TaskSettings):
     berm_radius: Annotated[float, Field(ge=0.2, le=20)] = 0.7
     haul: Annotated[float, Field(gt=0, le=200)] = 3.5
     """The distance between the zones' centres, in metres."""
+    dig: tuple[float, float] | None = None
+    """The dig zone's centre, in the site's coordinates. By default both zones are drawn."""
+    berm: tuple[float, float] | None = None
+    """The berm zone's centre. It goes with `dig`, and the two replace `haul`."""
     min_distance: Length = 6.0
     """The minimum straight-line distance from the start to the dig zone's edge, in metres."""
     max_distance: Annotated[float, Field(gt=0, le=200)] = 12.0
@@ -68,6 +72,10 @@ class ExcavateSettings(TaskSettings):
 
     @model_validator(mode="after")
     def _check_order(self) -> Self:
+        if (self.dig is None) != (self.berm is None):
+            raise refusal(
+                "dig" if self.dig else "berm", "needs the other zone too. Give dig and berm."
+            )
         if self.haul <= (least := self.dig_radius + self.berm_radius):
             raise refusal("haul", f"should exceed the sum of the zones' radii, which is {least:g}.")
         if self.min_distance >= self.max_distance:
@@ -88,13 +96,25 @@ class Excavate(Task):
         self._stuck_check = StuckCheck(self.robot)
         world, robot, settings, rng = self.world, self.robot, self.settings, seed.rng()
         radii = settings.dig_radius, settings.berm_radius
-        found = layouts(world, robot, HazardMap.survey(world, robot), radii, settings.haul, rng)
+        if settings.dig and settings.berm:
+            found = iter([given_layout(world, settings.dig, settings.berm, radii)])
+        else:
+            found = layouts(world, robot, HazardMap.survey(world, robot), radii, settings.haul, rng)
         for self.layout in islice(found, ATTEMPTS):
             self.props = self._markers(self.layout, seed.child("markers"))
-            self.hazards = HazardMap.survey(self._world_so_far(), robot)
+            centre = self.layout.dig if settings.dig and world.tiles else (0, 0)
+            self.hazards = HazardMap.survey(self._world_so_far(), robot, centre)
             if start := self._draw_start(rng):
                 break
+            if settings.dig and world.settings.start:
+                start = Pose()  # The scenario's own start replaces it.
+                break
         else:
+            if settings.dig:
+                raise DrawError(
+                    f"task.dig: with seed {world.seed}, no safe start lies {settings.min_distance:g} "
+                    f"to {settings.max_distance:g} m from it. Move it, or give a `start`."
+                )
             raise DrawError(
                 f"seed {world.seed}: there is no level, open ground for both zones within reach of "
                 "a start. Raise terrain.size, thin out terrain.rocks or terrain.craters, or lower "
@@ -109,6 +129,15 @@ class Excavate(Task):
         self._bucket, self._motors = robot.part(Bucket), robot.model.rows(robot.motors)
         self._wheels = {robot.model.joint(name).child for name in robot.drive.sizes}
         self._now = self._before = {"load": 0.0, "volume": 0.0, "energy": 0.0}
+
+    @property
+    def haul(self) -> float:
+        """The distance between the zones' centres, in metres."""
+        return (
+            math.dist(self.layout.dig, self.layout.berm)
+            if self.settings.dig
+            else self.settings.haul
+        )
 
     def _markers(self, layout: Layout, seed: Seed) -> tuple[Prop, ...]:
         blocks = [
@@ -202,7 +231,7 @@ class Excavate(Task):
         most, (x, y, radius) = self.settings.volume, self.marked_zones["dig"]
         # Within the hauling distance of the dig zone, driving earns and costs nothing.
         was, here = (
-            max(math.dist(one.body.pose.position[:2], (x, y)), max(self.settings.haul, radius))
+            max(math.dist(one.body.pose.position[:2], (x, y)), max(self.haul, radius))
             for one in (before, now)
         )
         terms = {
