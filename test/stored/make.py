@@ -1,7 +1,7 @@
-"""Write one tiny example of each stored format into a new folder: `python make.py FOLDER`.
+"""Write tiny examples of the stored formats into a new folder: `python make.py SET FOLDER`.
 
-v1/ holds what the first release wrote, and is never written again. When a format gets a new
-version, add its example from here under v2/.
+The set `v1` has the first release's formats, and `additions_v1` what the second added to them. The
+folders beside this file are never written again. When a format changes, add a new folder.
 """
 
 import os
@@ -17,7 +17,16 @@ import torch
 from moonyard.agents.checkpoint import read_checkpoint, write_checkpoint
 from moonyard.agents.student.weights import load_weights
 
-WRITTEN_BY_HAND = Path(__file__).parent / "v1" / "sources"
+SITE = "Navigate-v0 --engine mujoco --scenario sources/site.yaml --workers 1"
+ADDITIONS = f"""
+generate sources/site.yaml --seed 7 --out world
+record {SITE} --robot sources/robot.yaml --agent zero --sensors imu,front --action-repeat 10 \
+    --episodes 1 --out recording
+perceive sources/site.yaml --env Navigate-v0 --baseline 0.2 --worlds 1 --views 1 --width 24 \
+    --height 16 --min-area 1 --workers 1 --out perception
+evaluate {SITE} --stack sources/stack.yaml --episodes 1 --out stack_evaluation
+evaluate {SITE} --agent straight --episodes 1 --out evaluation
+"""
 NAVIGATE = "Navigate-v0 --engine mujoco --scenario sources/navigate.yaml"
 COMMANDS = f"""
 generate sources/world.yaml --seed 7 --out world
@@ -47,14 +56,20 @@ def patterned(node):
     return values if isinstance(node, np.ndarray) else torch.from_numpy(values)
 
 
-def main(folder):
-    shutil.copytree(WRITTEN_BY_HAND, folder / "sources")
+def main(name, folder):
+    shutil.copytree(Path(__file__).parent / name / "sources", folder / "sources")
     os.chdir(folder)
-    for line in COMMANDS.strip().splitlines():
+    for line in {"v1": COMMANDS, "additions_v1": ADDITIONS}[name].strip().splitlines():
         program = sys.executable, "-c", "from moonyard.cli import main; main()"
         subprocess.run([*program, *line.split()], check=True)
-    shutil.rmtree("training/tensorboard")  # its file is named after this machine
-    os.remove("world/preview.png")  # large, and read by nothing
+    shutil.rmtree("training/tensorboard", ignore_errors=True)  # It is named after this machine.
+    for path in (
+        "world/preview.png",
+        *Path().glob("*/report.html"),
+    ):  # Nothing reads these large files.
+        os.remove(path)
+    for path in Path().glob("*/manifest.json"):  # A recording names its robot's file.
+        path.write_text(path.read_text().replace(f"{Path.cwd()}/", ""))
     for path in Path().glob("*/checkpoint.npz"):
         write_checkpoint(path, patterned(read_checkpoint(path)))
     for path in Path().glob("*/student.npz"):
@@ -63,4 +78,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -207,7 +207,7 @@ def test_a_class_may_gain_a_field_with_a_default():
 
 
 def test_no_file_holds_a_path_of_the_machine_that_wrote_it():
-    for path in filter(lambda path: path.is_file(), V1.rglob("*")):
+    for path in filter(lambda path: path.is_file(), V1.parent.glob("*v[0-9]/**/*")):
         contents = [path.read_bytes()]
         if path.suffix == ".npz":
             archive = zipfile.ZipFile(io.BytesIO(contents[0]))
