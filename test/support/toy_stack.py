@@ -50,6 +50,8 @@ def drive(odometry):
         time.sleep(0.02 * os.urandom(1)[0] / 255)
     command = Twist()
     command.linear.x, command.angular.z = 0.6 * (abs(bearing) < 0.5), 2 * bearing
+    if "digger" in MODES:
+        joints.publish(JointState(name=["lift", "tilt"], position=[0.0, 0.5]))
     estimates.publish(PoseStamped(header=odometry.header))
     for _ in range(1 + ("twice" in MODES) if steps % 5 == 1 or "slow" not in MODES else 0):
         commands.publish(TwistStamped(twist=command) if "stamped" in MODES else command)
@@ -98,6 +100,8 @@ else:
     topic = "cmdvel" if "misspelled" in MODES else "cmd_vel"
     commands = node.create_publisher(TwistStamped if "stamped" in MODES else Twist, topic, 10)
     estimates = node.create_publisher(PoseStamped, "odometry/filtered", 10)
+    if "digger" in MODES:
+        joints = node.create_publisher(JointState, "joint_commands", 10)
     time.sleep(2 * ("late" in MODES))
     node.create_subscription(
         Odometry,

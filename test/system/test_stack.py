@@ -12,6 +12,7 @@ import xml.etree.ElementTree as ET
 import psutil
 import pytest
 import yaml
+from rosbags.highlevel import AnyReader
 
 import moonyard
 from support.processes import ROOT, TESTS, cli, python, survivors
@@ -167,6 +168,18 @@ def test_a_paced_stack_is_warned_when_it_falls_behind(tmp_path):
 
 def test_two_commands_for_a_step_are_warned_of(tmp_path):
     assert "may not repeat" in run(*words(stack(tmp_path, "twice"), *EASY))["stack"]["warnings"][0]
+
+
+def test_an_excavators_stack_is_told_to_wait_for_both_commands_and_gets_a_whole_bag(tmp_path):
+    more = "--set", "task.time_limit=1", "--out", tmp_path / "out"
+    score = run(*words(stack(tmp_path, "digger"), *more, env="Excavate-v0"))
+    assert any("[cmd_vel, joint_commands]" in text for text in score["stack"]["warnings"])
+    (folder,) = tmp_path.glob("out/failures/*")
+    assert b"\0" not in (folder / "stack.log").read_bytes()
+    with AnyReader([folder / "bag"]) as bag:
+        last = {one.topic: bag.deserialize(raw, one.msgtype) for one, _, raw in bag.messages()}
+    assert list(last["/joint_commands"].position) == [0, 0.5]
+    assert [zone.name for zone in last["/zones"].zones] == ["dig", "berm"]
 
 
 @pytest.mark.parametrize(

@@ -140,6 +140,25 @@ def test_a_users_task_takes_them_through_the_helpers_and_otherwise_refuses_them(
         navigate({"goal": {"x": 60, "y": 0}})
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["Excavate-v0", "Traverse-v0"])
+def test_a_pinned_layout_stays_in_place_when_the_soil_changes(name):
+    spec = load_task(name)
+
+    def task_of(keys):
+        return first_task(
+            moonyard.generate(spec.scenario, 1, keys), load_robot(spec.robot), spec.task
+        )
+
+    drawn = task_of({})
+    x, y, _ = drawn.start.position
+    pinned = task_of(drawn.drawn_layout | {"start": {"x": x + 0.5, "y": y}, "soil.cohesion": 900})
+    assert pinned.start.position[:2] == pytest.approx((x + 0.5, y))
+    assert np.array([*pinned.marked_zones.values()]) == pytest.approx(
+        np.array([*drawn.marked_zones.values()])
+    )
+
+
 def test_a_lander_is_rewarded_for_nearing_a_fixed_goal_that_has_no_safe_ground_around_it():
     crater = {"terrain.add.craters": [{"x": 0, "y": 0, "diameter": 12}]}
     keys = crater | {"goal": {"x": 0, "y": 0}, "task.altitude": 5}

@@ -457,6 +457,11 @@ class Task(ABC):
         return self._placement.values
 
     @property
+    def drawn_layout(self) -> dict[str, Any]:
+        """The dotted keys under `task` that would fix what else the task has laid out by chance."""
+        return {}
+
+    @property
     def time_limit(self) -> float:
         """The episode's time limit, in simulated seconds."""
         return float(self.settings.time_limit)

@@ -263,6 +263,11 @@ class World:
         east, north = np.linalg.solve([[a, b], [d, e]], [x - c, y - f]).round(6).tolist()
         return east, north
 
+    def to_site(self, x: float, y: float) -> list[float]:
+        """Return the site's coordinates of a point, which `from_site` turns back."""
+        a, b, c, d, e, f = self.site_transform
+        return [float(a * x + b * y + c), float(d * x + e * y + f)]
+
     def place(self, point: tuple[float, float], key: str, margin: float = 0) -> tuple[float, float]:
         """Return `from_site` of a setting, or raise MoonyardError unless it is `margin` m inside."""
         x, y = self.from_site(*point)

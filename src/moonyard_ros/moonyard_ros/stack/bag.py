@@ -5,14 +5,17 @@ its commands, and published into the bag in the same way as to a stack.
 """
 
 import logging
+from array import array
 from collections import deque
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from ament_index_python import get_package_share_directory
 from rclpy.qos import DurabilityPolicy
-from rclpy.serialization import serialize_message
+from rosbags.typesys import get_types_from_msg
 
 from moonyard.datasets.formats.mcap import TYPES, add_topic, open_bag
 from moonyard.envs.env import MoonyardEnv
@@ -35,22 +38,22 @@ class BagPublisher(NamedTuple):
 def write_bag(
     path: Path, env: MoonyardEnv, seed: int, run: StackRun, settings: TopicSettings
 ) -> None:
-    """Write every topic of a standard type, the privileged ones too, and what the stack sent."""
+    """Write every topic, the privileged ones too, and what the stack sent."""
+    _register_own_types()
     core, connections, received = env.core, dict[str, Any](), deque(run.received)
     core.begin(seed)
     with open_bag(path) as bag, closing(ImageThread("moonyard", logger.warning)) as images:
 
         def write(topic: str, is_latched: bool, message: Any, time: int | None = None) -> None:
+            kind = _type_name(type(message))
             if topic not in connections:
-                connections[topic] = add_topic(
-                    bag, f"/{topic}", _type_name(type(message)), is_latched
-                )
-            bag.write(connections[topic], time or instance_time(), serialize_message(message))
+                connections[topic] = add_topic(bag, f"/{topic}", kind, is_latched)
+            content = TYPES.serialize_cdr(_converted(message), kind)
+            bag.write(connections[topic], time or instance_time(), content)
 
-        def create(kind: Any, topic: str, qos: Any) -> BagPublisher | None:
+        def create(kind: Any, topic: str, qos: Any) -> BagPublisher:
             is_latched = getattr(qos, "durability", None) == DurabilityPolicy.TRANSIENT_LOCAL
-            is_standard = _type_name(kind) in TYPES.types
-            return BagPublisher(partial(write, topic, is_latched)) if is_standard else None
+            return BagPublisher(partial(write, topic, is_latched))
 
         def instance_time() -> int:
             return topics.instance.nanoseconds if topics else start
@@ -72,6 +75,27 @@ def write_bag(
         write_received()
     if tuple(env.now.body.pose.position) != tuple(run.poses[-1].position):
         logger.warning(f"moonyard: the bag of seed {seed} does not repeat its episode exactly.")
+
+
+@cache
+def _register_own_types() -> None:
+    """A bag holds the definitions of its types, so it can be read without moonyard."""
+    for path in Path(get_package_share_directory("moonyard_interfaces"), "msg").glob("*.msg"):
+        name = f"moonyard_interfaces/msg/{path.stem}"
+        TYPES.register(get_types_from_msg(path.read_text(encoding="utf-8"), name))
+
+
+def _converted(value: Any) -> Any:
+    """Return an rclpy message as one of rosbags.
+
+    rclpy's own serializer may add bytes after an empty array, which rosbags then refuses to read.
+    """
+    if hasattr(value, "get_fields_and_field_types"):
+        fields = {k: _converted(getattr(value, k)) for k in value.get_fields_and_field_types()}
+        return TYPES.types[_type_name(type(value))](**fields)
+    if isinstance(value, list):
+        return list(map(_converted, value))
+    return np.asarray(value) if isinstance(value, array) else value
 
 
 def _type_name(kind: Any) -> str:

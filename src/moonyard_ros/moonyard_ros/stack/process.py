@@ -1,5 +1,6 @@
 """The processes of a stack, in a ROS domain of their own."""
 
+import fcntl
 import os
 import random
 import socket
@@ -56,6 +57,7 @@ class StackProcess:
         """Start the stack. With `echo`, its output goes to standard error instead of the log."""
         resources, self.close = owned(self)
         self._log = resources.enter_context(tempfile.TemporaryFile("a+b"))  # noqa: SIM115
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)  # TemporaryFile ignores the mode's "a".
         output = sys.__stderr__ if echo else self._log
         variables = {name: value for name, value in stack.environment.items() if name not in OWN}
         variables |= {name: os.environ[name] for name in OWN if name in os.environ}

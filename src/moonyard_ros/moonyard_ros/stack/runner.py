@@ -187,7 +187,14 @@ class StackRunner:
         finally:
             run.wall_seconds = time.monotonic() - started
             run.simulator_seconds = run.wall_seconds - waited
-            run.command_count = 1 + max((commands.counts - first).values(), default=0)
+            sent = commands.counts - first
+            run.command_count = 1 + max(sent.values(), default=0)
+            regular = {topic for topic, count in sent.items() if count > len(run.commands) / 2}
+            if pace == "lockstep" and len(regular) > 1 and regular - self._stack.wait_for:
+                run.warnings.append(
+                    "the stack sends several commands for each step, so its runs may not repeat. "
+                    f"Add `wait_for: [{', '.join(sorted(regular))}]` to its file."
+                )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from moonyard.envs.robot_episode import RobotEpisode
 from moonyard.evaluation.worker import EpisodeScore
+from moonyard.rendering.exposure import Exposure, automatic, to_image
 from moonyard.rendering.maps import shaded_map
 from moonyard.robots import Robot
 from moonyard.tasks.ground.hazard_map import obstacle_circles
@@ -17,6 +18,8 @@ from moonyard.world import World
 
 PIXELS = 384
 CLIP_SECONDS, CLIP_RATE, LAST_FRAME_MS = 4.0, 5.0, 1500
+DARK = 20
+"""A frame with three quarters of its values below this is exposed again, so that it shows the ground."""
 TRACK, GOAL, HAZARD = "#ffb52e", "#45e08b", "#ff4530"
 LEGEND = (
     "The track runs from the dot to the robot's circle. The goal is green, and what is too tall "
@@ -51,7 +54,8 @@ def track_map(world: World, robot: Robot, episode: EpisodeScore) -> bytes:
     draw.line(pixels(episode.track).ravel().tolist(), TRACK, 5, "curve")
     circle(episode.track[0], 9, fill=TRACK)
     circle(episode.track[-1], robot.radius * scale, outline=TRACK, width=4)
-    circle(episode.goal, 11, fill=GOAL, outline="black", width=2)
+    if episode.goal != episode.track[0]:  # A task without a goal has its start for one.
+        circle(episode.goal, 11, fill=GOAL, outline="black", width=2)
     font = ImageFont.load_default(26)
     draw.text(
         (12, 2 * PIXELS - 12),
@@ -73,7 +77,11 @@ def clip(episode: RobotEpisode) -> bytes:
     for moment in episode.history[: -now.steps(CLIP_SECONDS) - 2 : -stride][::-1]:
         camera = episode.task.view(moment)
         camera = replace(camera, lens=replace(camera.lens, width=PIXELS, height=PIXELS))
-        frames.append(Image.fromarray(episode.sensors.cameras.scene(moment).render(camera).rgb))
+        frame = episode.sensors.cameras.scene(moment).render(camera)
+        pixels = frame.rgb
+        if np.percentile(pixels, 75) < DARK:
+            pixels = to_image(frame.light, Exposure(automatic(frame.light)))
+        frames.append(Image.fromarray(pixels))
     durations = [round(1000 * stride * now.period)] * (len(frames) - 1) + [LAST_FRAME_MS]
     options = {"save_all": True, "append_images": frames[1:], "duration": durations, "quality": 70}
     frames[0].save(file := io.BytesIO(), "webp", **options)

@@ -105,9 +105,9 @@ class Shrinker:
         self._round()
 
     def _fix_start_and_goal(self) -> None:
-        """Set the start and the goal, which would be drawn anew when the ground changes."""
-        places, tree = self.result.start_and_goal, self.episode.tree
-        self._adopt(tree | _rounded(places, decimals) for decimals in (2, 12))
+        """Set the start, the goal and the task's layout, which a change would draw anew."""
+        places, tree = self.result.start_and_goal | self.result.layout, self.episode.tree
+        self._adopt(changed(tree, _rounded(places, decimals)) for decimals in (2, 12))
 
     def _move_start(self) -> None:
         if not (self._robot.is_mobile and "start" in self.episode.tree):

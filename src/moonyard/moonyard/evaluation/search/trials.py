@@ -72,6 +72,7 @@ class TrialResult:
     margins: dict[str, float] = field(default_factory=dict)
     """The least value of each of the task's margins."""
     start_and_goal: dict[str, dict[str, float]] = field(default_factory=dict)
+    layout: dict[str, Any] = field(default_factory=dict)
     track: list[list[float]] = field(default_factory=list)
     """For a failure: the robot's x and y in metres and its heading in degrees, from start to end."""
     is_solvable: bool | None = None
@@ -158,7 +159,7 @@ class TrialWorker:
         rollout = self._play(episode.seed, watch)
         task, reason = env.robot_episode.task, self._stack.reason if self._stack else ""
         result = TrialResult(rollout.outcome, reason, 0, rollout.duration, margins)
-        result.start_and_goal = task.start_and_goal
+        result.start_and_goal, result.layout = task.start_and_goal, task.drawn_layout
         if result.has_failed:
             stride = math.ceil(len(track) / MAX_TRACK)
             result.track = np.round([*track[:-1:stride], track[-1]], 3).tolist()

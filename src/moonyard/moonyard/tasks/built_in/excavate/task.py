@@ -139,6 +139,11 @@ class Excavate(Task):
             else self.settings.haul
         )
 
+    @property
+    def drawn_layout(self) -> dict[str, Any]:
+        dig, berm = (self.world.to_site(*place) for place in self.layout[:2])
+        return {} if self.settings.dig else {"task.dig": dig, "task.berm": berm}
+
     def _markers(self, layout: Layout, seed: Seed) -> tuple[Prop, ...]:
         blocks = [
             ("flag", "painted_metal", box((0.1, 0, 0.72), (0.1, 0.004, 0.07))),

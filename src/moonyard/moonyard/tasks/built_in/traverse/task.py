@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -133,6 +133,8 @@ class Traverse(Task):
         (x, y, _), *self.waypoints = self.route.places
         heading = seed.child("heading").rng().uniform(-math.pi, math.pi)
         self.start, _ = steady_start(self.world, self.robot, x, y, heading)
+        if given:  # A drawn route suits only its own start.
+            self.start = self._fixed_start_or(self.start)
         self.goal, self.reached = self.waypoints[0], 0
         self.marked_zones = {
             f"waypoint_{number}": (float(x), float(y), self.settings.goal_radius)
@@ -209,6 +211,11 @@ class Traverse(Task):
     @property
     def _allowed_time(self) -> int:
         return math.ceil(self.settings.time_allowance * self.route.seconds + SPARE_TIME)
+
+    @property
+    def drawn_layout(self) -> dict[str, Any]:
+        places = [self.world.to_site(x, y) for x, y, _ in self.route.places]
+        return {} if self.settings.waypoints else {"task.waypoints": places}
 
     @property
     def time_limit(self) -> float:
