@@ -12,7 +12,7 @@ from rclpy.node import Node
 from route import Follower, plan
 from std_srvs.srv import Empty
 
-MAP_PERIOD = 600_000_000  # ns
+MAP_PERIOD, LOG_PERIOD = 600_000_000, 5_000_000_000  # ns
 
 
 class Navigator(Node):
@@ -30,7 +30,7 @@ class Navigator(Node):
     def reset(self) -> None:
         self.latest: dict[str, Any] = {}
         self.follower, self.route = Follower(), np.zeros((0, 2))
-        self.time = self.map_time = 0
+        self.time = self.map_time = self.log_time = 0
 
     def receive(self, name: str, message: Any) -> None:
         self.latest[name] = message
@@ -52,6 +52,11 @@ class Navigator(Node):
             self.route, place, heading, period
         )
         self.commands.publish(command)
+        if now - self.log_time >= LOG_PERIOD:
+            self.log_time, length = now, np.linalg.norm(np.diff(self.route, axis=0), axis=1).sum()
+            self.get_logger().info(
+                f"At {place.round(1)}, with {length:.1f} m to go, and at {command.linear.x:.2f} m/s."
+            )
 
     def plan(self, place: np.ndarray) -> np.ndarray:
         grid, goal = self.latest["map"], xyz(self.latest["goal"].pose.position)[:2]

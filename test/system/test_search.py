@@ -13,7 +13,7 @@ from PIL import Image
 from moonyard import MoonyardError
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.search.folder import SearchFolder
-from moonyard.evaluation.search.job import search_failures
+from moonyard.evaluation.search.job import search_failures, shrink_failures
 from support.processes import ROOT, cli
 
 BALANCE = """
@@ -153,6 +153,20 @@ def test_shrinking_leaves_the_one_rock_just_ahead_of_the_start(shrunk):
     assert failure["objects"][0].startswith("A rock 20 cm tall and 50 cm long at (2.00, 0.00)")
     assert failure["episodes"] < 60
     assert Image.open(folder / "out/cases/collision-2/clip.webp").n_frames > 10
+
+
+def test_an_interrupted_shrink_says_so_and_a_lower_budget_gives_a_case(tmp_path):
+    def meter(stage, done):
+        if done > 0.02:
+            raise KeyboardInterrupt
+
+    job = EvaluationJob("Navigate-v0", "straight", suite="test", engine="mujoco", workers=1)
+    with pytest.raises(KeyboardInterrupt):
+        shrink_failures(job, tmp_path, [9_001_000_000], meter)
+    assert "have no case yet: 9001000000" in (tmp_path / "report.html").read_text()
+    summary = shrink_failures(job, tmp_path, [9_001_000_000], lambda *_: None, 14)
+    (case,) = summary["failures"]
+    assert case["is_cut_short"] and case["episodes"] <= 14 and not summary["unfinished"]
 
 
 def test_a_success_has_nothing_to_shrink(shrunk):

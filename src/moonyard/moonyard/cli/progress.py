@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 Meter = Callable[[str, float], None]
 """A progress callback. It takes a description and the fraction of the work that is done."""
 
-LINES = 20
+LINES, MAX_SILENCE = 20, 120.0
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def meter(patience: float = 10.0) -> Iterator[Meter]:
     """Yield a callback that displays progress on standard error.
 
     Without a terminal, it prints a line for each twentieth of the work, at most one every
-    `patience` seconds.
+    `patience` seconds. Slow work also gets one after each MAX_SILENCE seconds.
     """
     console = Console(stderr=True)
     start = logged = time.monotonic()
@@ -34,7 +34,8 @@ def meter(patience: float = 10.0) -> Iterator[Meter]:
             nonlocal logged, shown
             bar.update(task, completed=share, description=escape(text))
             now, part = time.monotonic(), int(LINES * share)
-            if not console.is_terminal and part != shown and now >= logged + patience:
+            pause = patience if part != shown else MAX_SILENCE
+            if not console.is_terminal and now >= logged + pause:
                 print(f"{share:4.0%}  {now - start:5.0f} s  {text}", file=sys.stderr)
                 logged, shown = now, part
 

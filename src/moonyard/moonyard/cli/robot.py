@@ -85,7 +85,8 @@ def check(
         lists = {"changes": changes, "problems": findings.problems}
         options.print_json({"measurements": rows, **lists, "picture": str(out)})
         return
-    print(f"Action: {', '.join(loaded.controls)}\n")
+    print(f"Action: {', '.join(loaded.controls)}")
+    print(f"Base link, from which positions are measured: {loaded.model.links[0].name}\n")
     options.print_table(
         ["measured", "value", "expected", "unit"],
         (

@@ -14,7 +14,10 @@ Out = Annotated[
     Path, typer.Option(help="A folder for the cases and the report. Repeat the command to resume.")
 ]
 Suite = Annotated[str, typer.Option(help="Take the scenario from this suite.")]
-OWN_OPTIONS = ("out", "episodes", "seed", "as_json")
+Budget = Annotated[
+    int, typer.Option(min=10, max=10_000, help="The most episodes for shrinking one failure.")
+]
+OWN_OPTIONS = ("out", "episodes", "seed", "budget", "as_json")
 """All the other options are passed to `options.evaluation_job`."""
 
 
@@ -28,6 +31,7 @@ def search(
         int, typer.Option(min=1, help="Number of episodes to search, before any shrinking.")
     ] = 200,
     seed: Annotated[int, typer.Option(help="Another seed searches other worlds.")] = 0,
+    budget: Budget = 300,
     suite: Suite = "validation",
     scenario: options.Scenario = None,
     engine: options.Engine = None,
@@ -51,6 +55,7 @@ def shrink(
     seed: Annotated[list[int], typer.Option(help="A failed episode's seed; may be repeated.")],
     agent: options.Driver = None,
     stack: options.Stack = None,
+    budget: Budget = 300,
     suite: Suite = "validation",
     scenario: options.Scenario = None,
     engine: options.Engine = None,
@@ -68,12 +73,12 @@ def shrink(
 
 
 def _run(context: typer.Context, work: Callable[..., Any], *arguments: Any) -> Any:
-    """Call `work` with the job that a command's options describe, the arguments and a meter."""
+    """Call `work` with the job that a command's options describe, the arguments, a meter and the budget."""
     given = {name: value for name, value in context.params.items() if name not in OWN_OPTIONS}
     with redirect_stdout(sys.stderr):  # Ray or the agent may print to standard output
         job = options.evaluation_job(**given)
         with progress.meter() as meter:
-            return work(job, *arguments, meter)
+            return work(job, *arguments, meter, context.params["budget"])
 
 
 def _print(summary: dict[str, Any], out: Path, as_json: bool) -> None:

@@ -91,7 +91,7 @@ class _CompilationNotice(event.Listener):
         if module.startswith("moonyard.") and not self._given:
             self._given = True
             logger.warning(
-                "moonyard: compiling its numerical code for this machine. "
+                "moonyard: compiling the numerical code that this job needs. "
                 "This takes up to a minute, and later runs reuse the result."
             )
 

@@ -27,7 +27,7 @@ PARAMETERS = {
     "body_radius": (0.65, "Points that are nearer to the base, seen from above, are the robot's."),
     "period": (0.5, "The least seconds between two maps."),
 }
-MAX_CELLS = 4096
+MAX_CELLS, MIN_STEP = 4096, 0.05
 MAX_POSE_AGE = 10**8
 """The most nanoseconds between a cloud and the pose that it is placed by."""
 
@@ -45,6 +45,10 @@ class Obstacles(InstanceNode):
                 raise MoonyardError(f"{name}: should be a number above 0, not {value!r}.")
         if not 4 <= values["size"] / values["cell"] <= MAX_CELLS:
             raise MoonyardError(f"size: should be from 4 to {MAX_CELLS:,} cells.")
+        if values["step"] < MIN_STEP:
+            self.get_logger().warning(
+                f"step: under {MIN_STEP:g} m, the sensor's noise and rough ground count as rocks."
+            )
         self._radius, self._period = values.pop("body_radius"), round(values.pop("period") * 1e9)
         self._layout = values
         clouds = self.declare("points_topic", "points", "A lidar's or a stereo matcher's cloud.")

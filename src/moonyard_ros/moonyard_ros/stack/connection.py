@@ -163,10 +163,10 @@ class Connection:
             if not node.count_publishers(name) and name not in self.commands.names
         ]
         if unserved:
-            advice = (
-                "" if self.stack.settings.privileged else " Ground truth needs `privileged: true`."
-            )
-            hints.append(f"Nothing publishes {', '.join(unserved)}.{advice}")
+            hints.append(f"Nothing publishes {', '.join(unserved)}.")
+            if not self.stack.settings.privileged:
+                hints.append("Ground truth needs `privileged: true`.")
+            hints.append("A sensor's topics need that sensor in the robot file.")
         return StackFailure(SILENT, " ".join(hints))
 
     def is_commanded(self, before: Counter[str]) -> bool:

@@ -130,10 +130,10 @@ class StackRunner:
                 link.settle()
                 subscribers = link.subscribers()
                 if not link.is_commanded(nothing):
-                    run.warnings.append(REPEATED)
                     link.topics.publish()
                     is_repeated = True
         if is_repeated:
+            run.warnings.append(REPEATED)
             link.settle()  # A second answer to the start must not count for the next step.
         link.find_estimate()
         run.start = link.topics.instance.start

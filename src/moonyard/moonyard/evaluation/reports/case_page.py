@@ -35,9 +35,11 @@ a { margin-right: 1.5rem }
 
 
 def search_lines(summary: dict[str, Any]) -> list[str]:
-    """Return the sentences that say what was searched. A folder of `shrink` has none."""
+    """Return the sentences that say what was searched, or which seeds `shrink` has not finished."""
     if "episodes" not in summary:
-        return []
+        seeds = ", ".join(map(str, summary["unfinished"]))
+        advice = "Repeat the command to go on, or add a lower --budget to get a case sooner."
+        return [f"These seeds have no case yet: {seeds}. {advice}"] if seeds else []
     failed = sum(entry["count"] for entry in summary["failures"])
     failed += sum(summary["waiting"].values())
     lines = [

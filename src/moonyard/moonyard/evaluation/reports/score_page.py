@@ -41,11 +41,12 @@ def score_page(
             row = add(table, "tr")
             for text in texts:
                 add(row, tag, text)
-    if summary["parameters"]:
+    parameters = summary["parameters"] if 0 < summary["success_rate"] < 1 else {}
+    if parameters:
         add(body, "h2", "Success by drawn parameter")
         add(body, "p", "Groups whose intervals overlap may differ by chance alone.")
     section = add(body, "section")
-    for key, groups in summary["parameters"].items():
+    for key, groups in parameters.items():
         table = add(section, "table", {"caption": key})
         for group in groups:
             row = add(table, "tr", {"th": group["values"]})

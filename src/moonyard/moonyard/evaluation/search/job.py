@@ -43,7 +43,7 @@ Meter = Callable[[str, float], None]
 
 
 def search_failures(
-    job: EvaluationJob, out: Path, episodes: int, seed: int, meter: Meter
+    job: EvaluationJob, out: Path, episodes: int, seed: int, meter: Meter, budget: int = BUDGET
 ) -> dict[str, Any]:
     """Search, shrink the first failure of each kind, and return the content of failures.json."""
     if episodes > MAX_EPISODES:
@@ -51,7 +51,7 @@ def search_failures(
             f"--episodes: the limit is {MAX_EPISODES:,}. Use several --seed values."
         )
     proposer, solver = Proposer(job.core.scenario, job.core.robot, seed), solvers(job)[0]
-    with _case_maker(job, out, seed, meter) as maker:
+    with _case_maker(job, out, seed, meter, budget) as maker:
         points = proposer.points
         for _ in search(proposer, maker.pool, maker.folder, episodes, solver):
             found = sum(point.is_failure for point in points)
@@ -95,36 +95,43 @@ def _write_search_report(maker: "CaseMaker", points: Sequence[Point]) -> dict[st
 
 
 def shrink_failures(
-    job: EvaluationJob, out: Path, seeds: Sequence[int], meter: Meter
+    job: EvaluationJob, out: Path, seeds: Sequence[int], meter: Meter, budget: int = BUDGET
 ) -> dict[str, Any]:
     """Shrink the episodes of some seeds. The summary lists all the cases in the folder."""
     episodes = [DrawnScenario.draw(job.core.scenario, seed) for seed in dict.fromkeys(seeds)]
-    with _case_maker(job, out, None, meter) as maker:
+    with _case_maker(job, out, None, meter, budget) as maker:
         try:
-            for episode in episodes:
-                maker.make(episode)
+            while episodes:
+                maker.make(episodes[0])
+                del episodes[0]
         finally:
+            left = {"unfinished": [episode.seed for episode in episodes]}
             found = cases.find_cases(maker.folder.path / CASES)
-            summary = maker.write_report({}, list(map(maker.entry, found)))
+            summary = maker.write_report(left, list(map(maker.entry, found)))
         return summary
 
 
 @contextmanager
 def _case_maker(
-    job: EvaluationJob, out: Path, seed: int | None, meter: Meter
+    job: EvaluationJob, out: Path, seed: int | None, meter: Meter, budget: int
 ) -> Iterator["CaseMaker"]:
     if job.stack:
         require("rosbags", "datasets", "the bag of a failure")
     with ExitStack() as resources:
         folder = resources.enter_context(closing(SearchFolder(out, job, seed)))
-        yield CaseMaker(job, folder, resources, meter)
+        yield CaseMaker(job, folder, resources, meter, budget)
 
 
 class CaseMaker:
     def __init__(
-        self, job: EvaluationJob, folder: SearchFolder, resources: ExitStack, meter: Meter
+        self,
+        job: EvaluationJob,
+        folder: SearchFolder,
+        resources: ExitStack,
+        meter: Meter,
+        budget: int,
     ) -> None:
-        self._job, self.folder, self._meter = job, folder, meter
+        self._job, self.folder, self._meter, self._budget = job, folder, meter, budget
         self._plain, self._other = features.usual_values(job.core.scenario), other_engine(job)
         self.pool = resources.enter_context(trial_pool(job))
         self._other_pool = resources.enter_context(trial_pool(job, self._other))
@@ -135,9 +142,11 @@ class CaseMaker:
 
         def report(episodes: int) -> None:
             name = outcome or f"seed {seed}"
-            self._meter(f"Shrinking {name}: {episodes} episodes", episodes / BUDGET)
+            self._meter(f"Shrinking {name}: {episodes} episodes", episodes / self._budget)
 
-        shrinker = Shrinker(self.pool, self.folder, job.core.robot, self._plain, report)
+        shrinker = Shrinker(
+            self.pool, self.folder, job.core.robot, self._plain, report, self._budget
+        )
         has_failed = shrinker.begin(original, solvers(job), outcome)
         _checked(shrinker.result, seed)
         if not (has_failed or outcome):
@@ -163,7 +172,7 @@ class CaseMaker:
     ) -> tuple[Case, dict[str, bytes]]:
         """Rerun a shrunk episode on both engines, and return its case and its pictures and bag."""
         job, episode, last = self._job, shrinker.episode, shrinker.result
-        self._meter(f"Rerunning {outcome}", shrinker.episodes / BUDGET)
+        self._meter(f"Rerunning {outcome}", shrinker.episodes / self._budget)
         maps = self._played(Trial([original], only=outcome, files=[MAP])).files
         files, reruns = dict[str, bytes](), []
         for _ in range(RERUNS):

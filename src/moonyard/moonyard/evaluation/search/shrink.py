@@ -20,7 +20,7 @@ from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import START_CLEARANCE
 
 BUDGET = 300
-"""The most episodes for one case, with the expert's."""
+"""The most episodes for one case by default, with the expert's."""
 RERUNS = 5
 RESERVED = RERUNS + 2
 """The episodes that are kept for the reruns, the other engine and the pictures."""
@@ -49,10 +49,11 @@ class Shrinker:
         robot: Robot,
         plain: Mapping[str, Any],
         report: Callable[[int], None],
+        budget: int = BUDGET,
     ) -> None:
         """`plain` holds the value to which each parameter returns, and `report` gets `episodes`."""
         self._pool, self._folder, self._robot = pool, folder, robot
-        self._plain, self._report = plain, report
+        self._plain, self._report, self._budget = plain, report, budget
         self._counted: set[int] = set()
         self.episodes = 0
         self.is_cut_short = False
@@ -201,7 +202,7 @@ class Shrinker:
             if self.is_cut_short:
                 return None
             for (index, tree), result in zip(batch, self._results(trials), strict=True):
-                if self.episodes + 2 > BUDGET - RESERVED:
+                if self.episodes + 2 > self._budget - RESERVED:
                     self.is_cut_short = True
                     return None
                 self._count(result)

@@ -36,6 +36,7 @@ NO_SENSORS = """
 # sensors:
 #   imu: {rate: 100}
 #   points: {position: [0, 0, 0.5], rings: 16}
+#   camera: {position: [0.2, 0, 0.4], pitch: 15}
 """
 
 
