@@ -60,7 +60,7 @@ IMPORTABLE = {
 }
 MEMBERS = {
     "world.World": "heights size height_at craters rocks props seed settings parameters site save "
-    "rocks_near central sky from_site",
+    "rocks_near sky from_site",
     "world.sky.SkyTrack": "at",
     "world.sky.Directions": "sun earth",
     "world.props.Prop": "name group pose fixed solid record",

@@ -34,7 +34,7 @@ class Panel(Placement):
     """The area of its cells, in m²."""
     efficiency: Efficiency = 0.28
     """The share of the light on its cells that reaches the battery."""
-    drawn: bool = False
+    visible: bool = False
     """Whether to show it as a square, for a description that has no visual of it."""
 
     @property
@@ -91,7 +91,7 @@ class Power(Part):
     @classmethod
     def prepare(cls, settings: PowerSettings, model: Model, report: Report) -> Model:
         shapes: dict[str, list[Shape]] = {link.name: [] for link in model.links}
-        for panel in (one for one in settings.power.panels.values() if one.drawn):
+        for panel in (one for one in settings.power.panels.values() if one.visible):
             size = THICKNESS, math.sqrt(panel.area), math.sqrt(panel.area)
             box = Shape("box", size, panel.pose, CELL_COLOUR)
             shapes[panel.link or model.links[0].name].append(box)

@@ -10,6 +10,6 @@ power:
   efficiency: 0.3
   base_load: 10
   panels:  # It stands upright and faces left, for a Sun near the horizon.
-    left: {position: [-0.12, 0, 0.48], yaw: 90, area: 0.12, drawn: true}
+    left: {position: [-0.12, 0, 0.48], yaw: 90, area: 0.12, visible: true}
 
 radio: {position: [0.13, -0.18, 0.5]}
