@@ -45,8 +45,10 @@ def interrupt(folder: Path, rng: Random, scale: float, tally: Tally) -> None:
             tally.note(Problem.ENDING, f"{name}: status {status}: {program.output[-800:]}")
         shared_memory |= program.shared_memory
     with Program([*LAUNCH, "agent:=expert"], folder) as program:
-        program.run_until(lambda: "episode 1" in program.output)
-        program.signal(signal.SIGINT, group=True)
+        if program.run_until(lambda: "episode 1" in program.output):
+            program.signal(signal.SIGINT, group=True)
+        else:
+            tally.note(Problem.ENDING, f"the last launch did not start: {program.output[-800:]}")
         program.finish(tally, "the last launch")
     note_leftovers(folder, shared_memory | program.shared_memory, tally, "launches")
 

@@ -46,6 +46,8 @@ def _leave(*_: object) -> None:
 def work(index: int, seed: int, scale: float) -> Tally:
     """One job. It has this process to itself, so any process that is left over is its own."""
     section, title, soak = JOBS[index]
+    # Each job has a domain of its own, away from the user's.
+    os.environ["ROS_DOMAIN_ID"] = str(30 + (os.getppid() + index) % 70)
     tally, started = Tally(section, title), time.monotonic()
     with tempfile.TemporaryDirectory(prefix="soak-") as folder:
         soak(Path(folder), Random(f"{seed} {section} {title}"), scale, tally)
@@ -67,7 +69,6 @@ def main() -> bool:
         parser.error(f"there is no section '{name}'. Choose from: {', '.join(SECTIONS)}.")
     if not 0 < asked.scale <= 1000:
         parser.error("--scale: should be above 0, and at most 1000.")
-    os.environ.setdefault("ROS_DOMAIN_ID", str(30 + os.getpid() % 70))  # away from the user's
 
     chosen = [index for index, job in enumerate(JOBS) if job[0] in (asked.sections or SECTIONS)]
     started = time.monotonic()
