@@ -16,7 +16,7 @@ def test_the_help_lists_every_command_under_a_job_and_imports_no_simulator():
     listed = re.findall(r"^  (\w+)  ", cli("--help").stdout, re.MULTILINE)
     assert sorted(listed) == sorted(typer.main.get_command(app).commands)
     modules = output_of("import sys, moonyard.cli; print(*sys.modules)").split()
-    assert not {"mujoco", "numba", "scipy", "torch", "trimesh"} & set(modules)
+    assert not {"mujoco", "numba", "pydantic", "rich", "scipy", "torch", "trimesh"} & set(modules)
 
 
 def test_generate_writes_a_bundle_for_each_seed(tmp_path):

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from moonyard.config import yamltext
 from moonyard.errors import MoonyardError
 from moonyard.seed import Seed
 
@@ -50,6 +46,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document and 
 
 
 def overrides(assignments: list[str] | None) -> dict[str, Any]:
+    from moonyard.config import yamltext
+
     values = {}
     for assignment in assignments or ():
         key, equals, text = assignment.partition("=")
@@ -85,6 +83,10 @@ def print_json(document: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(*columns, box=None, pad_edge=False)
     for column in table.columns:
         column.overflow = "fold"

@@ -6,10 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from typing import TypeVar
 
-from rich.console import Console
-from rich.markup import escape
-from rich.progress import Progress
-
 Item = TypeVar("Item")
 Meter = Callable[[str, float], None]
 """A progress callback. It takes a description and the fraction of the work that is done."""
@@ -24,6 +20,10 @@ def meter(patience: float = 10.0) -> Iterator[Meter]:
     Without a terminal, it prints a line for each twentieth of the work, at most one every
     `patience` seconds. Slow work also gets one after each MAX_SILENCE seconds.
     """
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
     console = Console(stderr=True)
     start = logged = time.monotonic()
     shown = -1
