@@ -39,6 +39,27 @@ def scenario_text(groups: int, _: ExitStack) -> Job:
     return lambda: Scenario.from_text(text, "text")
 
 
+def listed_rocks(count: int, _: ExitStack) -> Job:
+    rock = {"x": {"uniform": [-9, 9]}, "y": {"uniform": [-9, 9]}, "diameter": 0.3}
+    circles = [{"x": k % 20 - 10, "y": k // 20 - 10, "radius": 0.4} for k in range(count)]
+    return lambda: world(terrain__add__rocks=[rock] * count, terrain__remove__rocks=circles)
+
+
+def links(count: int, stack: ExitStack) -> Job:
+    """A chain of links, each with a collider and a driven joint."""
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    link = """<link name="l{0}"><collision><geometry><box size=".1 .1 .1"/></geometry></collision>
+        <inertial><mass value="1"/><inertia ixx=".01" iyy=".01" izz=".01"/></inertial></link>"""
+    joint = """<joint name="j{0}" type="continuous"><origin xyz=".2 0 0"/><axis xyz="0 0 1"/>
+        <parent link="l{1}"/><child link="l{0}"/></joint>"""
+    count = max(count, 2)
+    parts = [*map(link.format, range(count)), *(joint.format(k, k - 1) for k in range(1, count))]
+    (folder / "chain.urdf").write_text(f'<robot name="chain">{"".join(parts)}</robot>')
+    controls = ", ".join(f"j{k}: {{control: velocity}}" for k in range(1, count))
+    (path := folder / "chain.yaml").write_text(f"model: chain.urdf\njoints: {{{controls}}}")
+    return lambda: (path.touch(), load_robot(path))
+
+
 def world(**overrides: Any) -> moonyard.world.World:
     keys = {key.replace("__", "."): value for key, value in overrides.items()}
     return moonyard.generate("moon_mare", 0, keys)
@@ -113,6 +134,8 @@ def environments(count: int, _: ExitStack) -> Job:
 
 CASES: dict[str, tuple[Callable[[int, ExitStack], Job], int]] = {
     "YAML groups with two distributions, loading": (scenario_text, 20),
+    "links of a robot, loading": (links, 30),
+    "listed rocks and removals, loading and generation": (listed_rocks, 50),
     "terrain samples, generation": (samples, 513**2),
     "craters, generation": (craters, 5000),
     "rocks, generation": (rocks, 2000),

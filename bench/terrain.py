@@ -34,14 +34,12 @@ def cpu_time(job: Callable[[int, int], None], samples: int, seed: int) -> float:
     return time.process_time() - start
 
 
-def command_time() -> float:
-    """Wall-clock seconds for `moonyard generate`, from the interpreter's start to its exit."""
+def command_time(line: str = "generate moon_mare --out world") -> float:
+    """Wall-clock seconds for a `moonyard` command, from the interpreter's start to its exit."""
     with tempfile.TemporaryDirectory() as folder:
         program = [sys.executable, "-c", "from moonyard.cli import main; main()"]
         start = time.perf_counter()
-        subprocess.run(
-            [*program, "generate", "moon_mare", "--out", folder], check=True, capture_output=True
-        )
+        subprocess.run([*program, *line.split()], check=True, capture_output=True, cwd=folder)
         return time.perf_counter() - start
 
 
@@ -59,3 +57,4 @@ def rows() -> Iterator[Row]:
     yield at_most("Time for a sample, 4097² over 1025²", growth, 2)
     yield at_most("Peak memory at 4097², GB", peak, 1)
     yield at_most("moonyard generate, s", np.median([command_time() for _ in range(5)]), 3)
+    yield at_most("moonyard --help, s", np.median([command_time("--help") for _ in range(5)]), 0.5)

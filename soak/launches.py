@@ -21,7 +21,7 @@ if shutil.which("ros2"):
     NAME, LAUNCH = "`ros2 launch`", ["ros2", "launch", "moonyard_bringup", "demo.launch.py"]
 else:
     NAME, LAUNCH = "`./run launch`", [sys.executable, "-P", "-m", "moonyard_ros.launch.standalone"]
-SECONDS = 3600
+NODES, SECONDS = 3, 3600
 MAX_PAUSE = 15.0
 """The most seconds for which a topic may be silent. A reset and a new Gazebo take a few."""
 MAX_AGE = 20.0
@@ -54,7 +54,11 @@ def interrupt(folder: Path, rng: Random, scale: float, tally: Tally) -> None:
 
 
 def _has_nodes(program: Program) -> bool:
-    return len(program.family()) > 1
+    """Ctrl-C gives a traceback while Python starts, and can hang `ros2 launch` while it spawns."""
+    with suppress(psutil.Error):
+        nodes = psutil.Process(program.pid).children()
+        return len(nodes) == NODES and all(sum(one.cpu_times()[:2]) > 0.5 for one in nodes)
+    return False
 
 
 def _strike(program: Program, name: str, rng: Random) -> set[int]:

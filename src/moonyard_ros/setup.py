@@ -1,6 +1,7 @@
 from setuptools import find_packages, setup
 
-NODES = (
+PROGRAMS = (
+    "demo",
     "nav2_goals",
     "obstacles",
     "policy",
@@ -9,7 +10,6 @@ NODES = (
     "viewer",
     "world_generator",
 )
-PROGRAMS = {"demo": "demo.__main__", **{name: f"nodes.{name}" for name in NODES}}
 
 setup(
     name="moonyard_ros",
@@ -21,8 +21,6 @@ setup(
     ],
     extras_require={"test": ["pytest"]},
     entry_points={
-        "console_scripts": [
-            f"{name} = moonyard_ros.{module}:main" for name, module in PROGRAMS.items()
-        ]
+        "console_scripts": [f"{name} = moonyard_ros.executables:{name}" for name in PROGRAMS]
     },
 )

@@ -92,11 +92,10 @@ class Document:
         tree, root = (self.tree.get(section, {}), (section,)) if section else (self.tree, ())
         middle = self._fill(tree, root, lambda at, d: found.setdefault(at, d).quantile(0.5))
         usual = self.validate(model, middle, section)
-        read = {name: value for name, value in usual if name in middle}
         for keys, distribution in found.items():
             note = f" Its {distribution.kind} distribution can draw that: narrow it."
             for extreme in distribution.extremes():
-                candidate_tree = _replaced(middle, read, keys[len(root) :], extreme)
+                candidate_tree = _replaced(middle, usual, keys[len(root) :], extreme)
                 self.validate(model, candidate_tree, section, note)
 
     def distributions(self) -> dict[str, Distribution]:
@@ -157,20 +156,23 @@ class Document:
 def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
     """Return a tree with one value changed.
 
-    Other sections, and other mappings in a list, come from `read`, the validated tree, so that they
-    are validated only once.
+    The other groups of settings come from `read`, the validated tree, so that they are validated
+    only once.
     """
     if not keys:
         return value
     name, rest = keys[0], keys[1:]
     if isinstance(node, list):
-        k = int(name)
-        is_read = isinstance(read, tuple) and len(read) == len(node) and isinstance(read[k], Config)
-        items = read if is_read else node
+        k, items = int(name), read if _is_validated(read) else node
         return [*items[:k], _replaced(node[k], None, rest, value), *items[k + 1 :]]
-    if isinstance(read, dict):
-        return {**read, name: _replaced(node[name], read.get(name), rest, value)}
-    return {**node, name: _replaced(node[name], getattr(read, name, None), rest, value)}
+    known = dict(read) if isinstance(read, dict | Config) else {}
+    others = {key: known[key] for key in node if _is_validated(known.get(key))}
+    return {**node, **others, name: _replaced(node[name], known.get(name), rest, value)}
+
+
+def _is_validated(read: Any) -> bool:
+    """Return whether a value is a group of settings, or a list of them."""
+    return isinstance(read[0] if isinstance(read, tuple) and read else read, Config)
 
 
 def _merge(older: Any, newer: Any) -> Any:

@@ -18,7 +18,10 @@ class TrainingFolder(folders.RunFolder):
     def __init__(self, path: Path, settings: TrainSettings, scenario: Scenario) -> None:
         spec = find_task(settings.env)
         robot = spec.load_robot(settings.robot)
-        digests = {"scenario_digest": scenario.digest(), "robot_digest": robot.digest()}
+        digests: dict[str, str] = {
+            "scenario_digest": scenario.digest(),
+            "robot_digest": robot.digest(),
+        }
         if code := spec.code_digests():
             digests["task_digest"] = storage.digest(code)
         manifest = {**storage.stamp(FORMAT, VERSION), "recipe": settings, **digests}
