@@ -225,9 +225,9 @@ def interfaces():
         # One line for each, since any change to a field gives a type that old programs cannot match.
         yield f"interface {path.stem} = {'; '.join(filter(None, lines))}"
     programs = re.search(
-        r"NODES = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
+        r"PROGRAMS = \((.*?)\)", (ROOT / "src/moonyard_ros/setup.py").read_text(), re.S
     )
-    yield from (f"executable {name}" for name in ["demo", *re.findall(r"\w+", programs[1])])
+    yield from (f"executable {name}" for name in re.findall(r"\w+", programs[1]))
     shortcuts = re.findall(r"^  (\./run [a-z][\w-]*)", (ROOT / "run").read_text(), re.M)
     yield from (f"command {shortcut}" for shortcut in shortcuts)
     yield from (f"launch {path.name}" for path in sorted(ROOT.glob("launch/*.launch.py")))

@@ -92,10 +92,11 @@ class Document:
         tree, root = (self.tree.get(section, {}), (section,)) if section else (self.tree, ())
         middle = self._fill(tree, root, lambda at, d: found.setdefault(at, d).quantile(0.5))
         usual = self.validate(model, middle, section)
+        read = {name: value for name, value in usual if name in middle}
         for keys, distribution in found.items():
             note = f" Its {distribution.kind} distribution can draw that: narrow it."
             for extreme in distribution.extremes():
-                candidate_tree = _replaced(middle, usual, keys[len(root) :], extreme)
+                candidate_tree = _replaced(middle, read, keys[len(root) :], extreme)
                 self.validate(model, candidate_tree, section, note)
 
     def distributions(self) -> dict[str, Distribution]:
@@ -156,23 +157,27 @@ class Document:
 def _replaced(node: Any, read: Any, keys: Keys, value: Any) -> Any:
     """Return a tree with one value changed.
 
-    The other groups of settings come from `read`, the validated tree, so that they are validated
-    only once.
+    Other sections and lists come from `read`, the validated tree, so that they are validated only
+    once. Other groups do not, since their defaults may depend on the value.
     """
     if not keys:
         return value
     name, rest = keys[0], keys[1:]
     if isinstance(node, list):
-        k, items = int(name), read if _is_validated(read) else node
+        k, items = int(name), read if _holds_list(read) else node
         return [*items[:k], _replaced(node[k], None, rest, value), *items[k + 1 :]]
-    known = dict(read) if isinstance(read, dict | Config) else {}
-    others = {key: known[key] for key in node if _is_validated(known.get(key))}
-    return {**node, **others, name: _replaced(node[name], known.get(name), rest, value)}
+    if isinstance(read, dict):
+        return {**read, name: _replaced(node[name], read.get(name), rest, value)}
+    known = dict(read) if isinstance(read, Config) else {}
+    lists = {key: known[key] for key in node if _holds_list(known.get(key))}
+    return {**node, **lists, name: _replaced(node[name], known.get(name), rest, value)}
 
 
-def _is_validated(read: Any) -> bool:
-    """Return whether a value is a group of settings, or a list of them."""
-    return isinstance(read[0] if isinstance(read, tuple) and read else read, Config)
+def _holds_list(read: Any) -> bool:
+    """Return whether a validated value is a list of groups, or a group that has such a list."""
+    if isinstance(read, Config):
+        return any(_holds_list(value) for _, value in read)
+    return isinstance(read, tuple) and bool(read) and isinstance(read[0], Config)
 
 
 def _merge(older: Any, newer: Any) -> Any:
