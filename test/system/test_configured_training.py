@@ -255,12 +255,14 @@ def test_a_policy_gets_the_state_that_it_was_trained_on_while_cameras_record(tmp
 @pytest.mark.parametrize("name", shipped_configs())
 def test_a_shipped_file_builds_a_network_for_its_task(name):
     config = load_hyperparameters(name)
-    env = name.removesuffix("_camera").replace("mlp", "rendezvous")
+    env = name.removesuffix("_camera").removesuffix("_memory").replace("mlp", "rendezvous")
     arguments = TrainSettings(env=env, envs=2, config=config).env_arguments
     with closing(moonyard.make_sb3_env(env, 2, workers=1, **arguments)) as envs:
         encoder = recipe_of(envs, config).learner.policy.pi_features_extractor
     encoder = encoder.encoder if config.network.symmetric else encoder
-    assert len(encoder.grids) == {"mlp": 0, "walk": 0, "navigate_v1": 2}.get(name, 1)
+    assert len(encoder.grids) == {"mlp": 0, "walk": 0, "navigate_v1": 2}.get(
+        name.removesuffix("_memory"), 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -247,7 +247,7 @@ class _Reader:
         for index in np.flatnonzero(np.isin(m.cam_bodyid, self._bodies) & (m.cam_mode == 0)):
             link, pose = self._placed(m.cam_bodyid[index], m.cam_pos[index], m.cam_quat[index])
             width, height = (
-                m.cam_resolution[index] if m.cam_resolution[index, 0] > 1 else (160, 120)
+                m.cam_resolution[index] if m.cam_resolution[index].min() > 1 else (160, 120)
             )
             fov = 2 * math.atan(math.tan(math.radians(m.cam_fovy[index]) / 2) * width / height)
             element = ET.Element("sensor", name=self._name("camera", index), type="camera")

@@ -363,7 +363,7 @@ class PdsRaster(GdalRaster):
         super().__init__(file, dataset)
         try:
             self._samples = self._label.samples(dataset.files, *self.shape)
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, OverflowError):
             raise file.error("path", CUT_SHORT) from None
         if self._samples is not None:
             self.tagged = bool(self._label.gaps)

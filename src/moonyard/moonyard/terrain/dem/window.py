@@ -156,6 +156,8 @@ class Dem(ElevationFile):
         shape = np.array(raster.shape)
         pixel = raster.pixel_size(*shape / 2)
         half = size / 2 / pixel
+        if not np.isfinite(half).all():
+            raise self.error("path", "its middle is not on the body. Correct its projection.")
         if shape.min() < 2:
             raise self.error("path", "is only one pixel wide. Give a larger file.")
         if (2 * half > shape + 1e-6).any():
