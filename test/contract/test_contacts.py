@@ -31,7 +31,7 @@ MARS = {"physics.gravity": 3.71, "air.density": 0.017}
 def block(x, y, sides, height):
     """A world's fixed prop: a box that stands on flat ground."""
     shape = fixtures.extruded([(0, 0, 0, *sides)], 0, height, "plastic")
-    draft = fixtures.made("block", shape, Seed(0), 1000)
+    draft = fixtures.build_asset("block", shape, Seed(0), 1000)
     return Prop.of(draft, "block_0", Pose((x, y, 0)), fixed=True, machined=True)
 
 

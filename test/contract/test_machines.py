@@ -185,7 +185,7 @@ def after_a_step(engine, robot, height, left_only=False):
     """Where a robot is once it has been driven at a ledge for long enough to be on it."""
     world, edge = flat(physics__gravity=3.72, physics__motor_strength=2), 1.1 * robot.radius
     slab = fixtures.extruded([(0, edge + 5, 3.3 * left_only, 10, 6)], -0.5, height, "basalt")
-    draft = fixtures.made("ledge", slab, Seed(0), 1000)
+    draft = fixtures.build_asset("ledge", slab, Seed(0), 1000)
     ledge = Prop.of(draft, "ledge_0", Pose(), fixed=True, machined=True)
     engine.reset(replace(world, props=(ledge,)), [rover(world, robot=robot)])
     for _ in range(round((0.85 if left_only else 3) * robot.radius / 0.05)):

@@ -128,8 +128,9 @@ def test_among_many_props_distant_ones_are_pushed_and_struck_as_among_few(engine
         thrown = replace(thrown, velocity=(6, 0, 0, 0, 0, 0))
         engine.reset(replace(world, props=(pushed, struck, thrown, *others)), [rover(world, -4.5)])
         forward = {"robot": driving(ROVER, 0.5, 0)}
-        struck_x = run(engine, 1.2, forward).props["struck_0"].pose.position[0]
-        ends.append((struck_x, run(engine, 10, forward).props["pushed_0"].pose.position[0]))
+        # The struck crate's speed is compared, since where it then tumbles is chaotic.
+        speed = max(engine.step(forward).props["struck_0"].linear_velocity[0] for _ in range(12))
+        ends.append((speed, run(engine, 10, forward).props["pushed_0"].pose.position[0]))
     assert min(ends[0]) > 0.3
     assert ends[1] == pytest.approx(ends[0], rel=0.05)
 
