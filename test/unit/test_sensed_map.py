@@ -99,7 +99,7 @@ def test_a_rock_in_the_blind_zone_leaves_no_trace_in_the_observation():
         place = 0.0, 0.0
 
         def set_up(self, seed, others):
-            self.world = with_rock(self.world, *self.place, 0.3, 0.15)
+            self.world = self.world_with_props = with_rock(self.world, *self.place, 0.3, 0.15)
             super().set_up(seed, others)
             self.start = self.pose_on_ground(0, 0)
 

@@ -8,16 +8,15 @@ import logging
 from array import array
 from collections import deque
 from contextlib import closing
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from ament_index_python import get_package_share_directory
 from rclpy.qos import DurabilityPolicy
-from rosbags.typesys import get_types_from_msg
 
-from moonyard.datasets.formats.mcap import TYPES, add_topic, open_bag
+from moonyard.datasets.formats.mcap import TYPES, add_topic, open_bag, register_types
 from moonyard.envs.env import MoonyardEnv
 from moonyard_ros.stack.runner import StackRun
 from moonyard_ros.topics.cameras import ImageThread
@@ -39,7 +38,7 @@ def write_bag(
     path: Path, env: MoonyardEnv, seed: int, run: StackRun, settings: TopicSettings
 ) -> None:
     """Write every topic, the privileged ones too, and what the stack sent."""
-    _register_own_types()
+    register_types(Path(get_package_share_directory("moonyard_interfaces")))
     core, connections, received = env.core, dict[str, Any](), deque(run.received)
     core.begin(seed)
     with open_bag(path) as bag, closing(ImageThread("moonyard", logger.warning)) as images:
@@ -75,14 +74,6 @@ def write_bag(
         write_received()
     if tuple(env.now.body.pose.position) != tuple(run.poses[-1].position):
         logger.warning(f"moonyard: the bag of seed {seed} does not repeat its episode exactly.")
-
-
-@cache
-def _register_own_types() -> None:
-    """A bag holds the definitions of its types, so it can be read without moonyard."""
-    for path in Path(get_package_share_directory("moonyard_interfaces"), "msg").glob("*.msg"):
-        name = f"moonyard_interfaces/msg/{path.stem}"
-        TYPES.register(get_types_from_msg(path.read_text(encoding="utf-8"), name))
 
 
 def _converted(value: Any) -> Any:

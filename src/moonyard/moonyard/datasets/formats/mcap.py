@@ -6,6 +6,7 @@ live instance also has keeps the same name and meaning.
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, Final
 
@@ -19,7 +20,7 @@ from rosbags.interfaces import (
     QosTime,
 )
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
-from rosbags.typesys import Stores, get_typestore
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from moonyard.datasets.formats import Progress
 from moonyard.datasets.recording.dataset import Dataset
@@ -73,6 +74,14 @@ def write(folder: Path, dataset: Dataset, recording: RecordJob, progress: Progre
     for episode in progress(dataset):
         with open_bag(folder / episode.split / f"{episode.seed:06d}") as bag:
             _fill(bag, episode, recording)
+
+
+@cache
+def register_types(package: Path) -> None:
+    """Add the messages in a package's share folder to TYPES. A bag then holds their definitions."""
+    for path in package.glob("msg/*.msg"):
+        name = f"{package.name}/msg/{path.stem}"
+        TYPES.register(get_types_from_msg(path.read_text(encoding="utf-8"), name))
 
 
 def open_bag(path: Path) -> Writer:
