@@ -115,22 +115,23 @@ def test_a_rover_pushes_a_crate_unless_it_is_fixed(engine, fixed, tmp_path):
 
 def test_among_many_props_distant_ones_are_pushed_and_struck_as_among_few(engine, tmp_path):
     """Among many, Gazebo holds the first two still until something comes near."""
+    # With little friction, the crates slide and do not tumble, which would be chaotic.
+    smooth = crate(tmp_path)["vary"] | {"material": {"density": 100, "friction": 0.1}}
     few = {
         "pushed": crate(tmp_path),
-        "struck": crate(tmp_path, centre=(0, 9)),
-        "thrown": crate(tmp_path, centre=(-4.5, 9)),
+        "struck": crate(tmp_path, centre=(0, 9), vary=smooth),
+        "thrown": crate(tmp_path, centre=(-4.5, 9), vary=smooth),
     }
     many = few | {"far": crate(tmp_path, centre=(9, -9), radius=5, count=20)}
     ends = []
     for props in few, many:
         world = moonyard.generate("flat", 0, {"props": props, "terrain.size": 32})
         pushed, struck, thrown, *others = world.props
-        thrown = replace(thrown, velocity=(6, 0, 0, 0, 0, 0))
+        thrown = replace(thrown, velocity=(2.5, 0, 0, 0, 0, 0))
         engine.reset(replace(world, props=(pushed, struck, thrown, *others)), [rover(world, -4.5)])
         forward = {"robot": driving(ROVER, 0.5, 0)}
-        # The struck crate's speed is compared, since where it then tumbles is chaotic.
-        speed = max(engine.step(forward).props["struck_0"].linear_velocity[0] for _ in range(12))
-        ends.append((speed, run(engine, 10, forward).props["pushed_0"].pose.position[0]))
+        speed = max(engine.step(forward).props["struck_0"].linear_velocity[0] for _ in range(25))
+        ends.append((speed, run(engine, 7.5, forward).props["pushed_0"].pose.position[0]))
     assert min(ends[0]) > 0.3
     assert ends[1] == pytest.approx(ends[0], rel=0.05)
 
