@@ -93,7 +93,7 @@ class PhysicsServer:
         step: float,
         gravity: float,
         memories: list[Memory],
-        soil: SoilInfo | None,
+        soil: SoilInfo | None = None,
     ) -> None:
         """Load a world into a new server, which is the only reset that replays bit for bit."""
         self._server, self._bodies = None, []
