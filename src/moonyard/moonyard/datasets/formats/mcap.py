@@ -95,8 +95,8 @@ def _fill(bag: Writer, episode: Episode, recording: RecordJob) -> None:
     connections = {}
     settings, _ = recording.core.scenario.resolve(episode.seed)
     sensors = _image_sensors(episode, robot, camera_observer)
-    for step, time in enumerate(episode.times):
-        stamp, taken = _stamp(time), _stamp(episode.capture_times[step])
+    for step, times in enumerate(zip(episode.times, episode.capture_times, strict=True)):
+        stamp, taken = map(_stamp, times)
         messages = (
             *_progress(episode, step, recording.env),
             _transforms(episode, step, robot, sensors, stamp, taken),
