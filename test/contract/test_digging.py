@@ -148,6 +148,13 @@ def test_the_expert_builds_the_berm_where_the_scenario_says():
         gymnasium.make("moonyard/Excavate-v0", **options, overrides=keys).reset(seed=0)
 
 
+def test_given_zones_may_be_wider_than_the_haul_that_they_replace():
+    task = {"dig": [3, 0], "berm": [-3, 0], "dig_radius": 3, "berm_radius": 1}
+    options = {"engine": "mujoco", "scenario": "flat", "overrides": {"task": task, "soil": "lunar"}}
+    with gymnasium.make("moonyard/Excavate-v0", **options) as env:
+        assert env.reset(seed=0)[1]["goal"][:2].tolist() == [-3, 0]
+
+
 def test_digging_replays_exactly_from_a_seed_and_from_a_saved_state():
     with gymnasium.make("moonyard/Excavate-v0", engine="mujoco") as env:
         own, agent, actions = env.unwrapped, moonyard.make_agent("expert", env), []

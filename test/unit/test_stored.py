@@ -176,8 +176,9 @@ def test_runs_of_the_first_release_on_its_presets_and_robots_still_resume():
     """The file holds the digests that release 0.1.0 wrote into its folders."""
     stored = json.loads((V1.parent / "first_release_digests.json").read_text())
     for name, digest in stored["scenarios"].items():
-        scenario = Scenario.load(name, {"air.density": 0} if name == "earth_yard" else {})
-        assert scenario.digest().matches(digest, "0.1.0"), name
+        assert Scenario.load(name).digest().matches(digest, "0.1.0"), name
+    thin_air = Scenario.load("earth_yard", {"air.density": 0.9}).digest()
+    assert not thin_air.matches(stored["scenarios"]["earth_yard"], "0.1.0")
     for name, digest in stored["robots"].items():
         assert load_robot(name).digest().matches(digest, "0.1.0"), name
     uniform = {"soil.patchiness": 0, "soil.soft_craters": 0}

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from moonyard.cli import options, progress
+from moonyard.evaluation.search import BUDGET
 
 Out = Annotated[
     Path, typer.Option(help="A folder for the cases and the report. Repeat the command to resume.")
@@ -31,7 +32,7 @@ def search(
         int, typer.Option(min=1, help="Number of episodes to search, before any shrinking.")
     ] = 200,
     seed: Annotated[int, typer.Option(help="Another seed searches other worlds.")] = 0,
-    budget: Budget = 300,
+    budget: Budget = BUDGET,
     suite: Suite = "validation",
     scenario: options.Scenario = None,
     engine: options.Engine = None,
@@ -55,7 +56,7 @@ def shrink(
     seed: Annotated[list[int], typer.Option(help="A failed episode's seed; may be repeated.")],
     agent: options.Driver = None,
     stack: options.Stack = None,
-    budget: Budget = 300,
+    budget: Budget = BUDGET,
     suite: Suite = "validation",
     scenario: options.Scenario = None,
     engine: options.Engine = None,

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -98,8 +99,8 @@ class EvaluationJob:
         setting = self.env, self.engine, self.suite, (self.agent_factory or self.stack).identity
         code = [*self.core.spec.code_digests(), *[self.renderer] * self._is_redrawn]
         scenario, robot = self.core.scenario.digest(), self.core.robot.digest()
-        earlier = [*setting, scenario.earlier, robot.earlier, *code]
-        return Digest.of([*setting, scenario, robot, *code], earlier)
+        pairs = (scenario, robot), *product(scenario.earlier, robot.earlier)
+        return Digest.of(*([*setting, *pair, *code] for pair in pairs))
 
     @property
     def may_have_changed(self) -> bool:

@@ -15,19 +15,19 @@ DECIMALS = 9
 
 
 class Digest(str):
-    """A digest, together with the one that the first release computed for the same thing."""
+    """A digest, together with those that the first release may have computed for the same thing."""
 
-    earlier = ""
+    earlier: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, tree: Any, earlier_tree: Any) -> "Digest":
+    def of(cls, tree: Any, *earlier_trees: Any) -> "Digest":
         result = cls(digest(tree))
-        result.earlier = digest(earlier_tree)
+        result.earlier = tuple(map(digest, earlier_trees))
         return result
 
     def matches(self, stored: object, release: object) -> bool:
         """Return whether a digest that some release has stored is of the same thing."""
-        return stored == self or (release == FIRST_RELEASE and stored == self.earlier)
+        return stored == self or (release == FIRST_RELEASE and stored in self.earlier)
 
 
 def digest(tree: Any) -> str:

@@ -24,6 +24,8 @@ DEM_SUFFIXES = (".tif", ".tiff", ".dem", ".asc", ".cub", ".lbl", ".img", ".xml",
 """The suffixes of elevation models. Loading one as a scenario gives a hint, not a YAML error."""
 LATER_SOIL_KEYS = {"patchiness", "soft_craters", "sand_cover"}
 """The keys that the presets have gained since the first release, whose runs must still resume."""
+EARTH_AIR = 1.2
+"""The `air.density` that `earth_yard` has gained since then."""
 
 
 def presets() -> list[str]:
@@ -116,11 +118,8 @@ class Scenario:
         code = [source_digest(name) for name, key in named if key.endswith("type")]
         order = list(settings.terrain.layers), list(settings.props)
         sidecar_files = [file_digest(Path(name)) for name in self.dem_sidecar_files()]
-        earlier = dict(drawn)
-        if soil := drawn.get("soil"):
-            earlier["soil"] = {key: soil[key] for key in soil.keys() - LATER_SOIL_KEYS}
-        rest = *order, *code, *sidecar_files
-        return Digest.of([[drawn, ranges], *rest], [[earlier, ranges], *rest])
+        forms = drawn, *_as_first_released(drawn)
+        return Digest.of(*([[one, ranges], *order, *code, *sidecar_files] for one in forms))
 
     def dem_sidecar_files(self) -> list[str]:
         """Return the elevation models' sidecar files, which the scenario does not name itself."""
@@ -150,6 +149,19 @@ class Scenario:
         if settings.difficulty is not None:
             drawn["difficulty"] = settings.difficulty
         return settings, dict(sorted(drawn.items()))
+
+
+def _as_first_released(settings: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Return the forms that some dumped settings may have had in the first release."""
+    earlier = dict(settings)
+    if soil := settings.get("soil"):
+        earlier["soil"] = {key: soil[key] for key in soil.keys() - LATER_SOIL_KEYS}
+    air = dict(settings.get("air", {}))
+    if air.pop("density", None) != EARTH_AIR:
+        return [earlier]
+    # The density may be the preset's, or one that the user wrote.
+    others = {key: value for key, value in earlier.items() if key != "air"}
+    return [earlier, others | ({"air": air} if air else {})]
 
 
 def episode_text(tree: Mapping[str, Any], comment: str) -> str:

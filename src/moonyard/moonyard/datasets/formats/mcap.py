@@ -43,6 +43,7 @@ from moonyard.sensors.cameras import lens
 from moonyard.sensors.ros_messages import MessageBuilder
 from moonyard.sensors.ros_names import command_topics, image_topics
 from moonyard.state import BodyState
+from moonyard.world.camera import Lens
 from moonyard.world.settings import Settings
 
 BAG_VERSION: Final = 8
@@ -196,40 +197,45 @@ def _pictures(
         own_lens = camera_observer.lens(name, settings)
         keys = f"{name}_rgb", f"{name}_depth"
         rgb, depth = (episode.channels[k][step] if k in episode.channels else None for k in keys)
+        if rgb is not None and isinstance(sensor, ColourCamera | MonoCamera | StereoCamera):
+            key, eye = camera_observer.mounts[name]
+            yield from _eye_image(key, sensor, eye, rgb, own_lens, stamp)
+        elif rgb is not None:
+            yield from _image(_sensor(name), "color", rgb, own_lens, header)
         if depth is not None:
             depth = _unclipped(depth, camera_observer.max_range(name))
-        streams = [
-            (_sensor(name), "color", rgb, header, 0.0),
-            (_sensor(name), "depth", depth, header, 0.0),
-        ]
-        if isinstance(sensor, ColourCamera | MonoCamera | StereoCamera):
-            key, eye = camera_observer.mounts[name]
-            shared = ros.header(header.stamp, optical_frame(key, next(iter(sensor.eyes))))
-            streams[0] = key, eye, rgb, shared, max(sensor.eyes.values()) - sensor.eyes[eye]
-        for camera, stream, pixels, own, baseline in streams:
-            if pixels is None:
-                continue
-            image, calibration = image_topics(camera, stream)
-            yield f"/{image}", ros.image(own, pixels)
-            if not isinstance(own_lens, Panorama):  # a panorama has no pinhole calibration
-                yield f"/{calibration}", ros.camera_info(own, own_lens, baseline)
+            yield from _image(_sensor(name), "depth", depth, own_lens, header)
 
 
 def _sensor_pictures(
     episode: Episode, step: int, sensors: ImageSensors, settings: Settings, stamp: int
 ) -> Messages:
     for name, sensor in sensors.items():
-        pixels, eyes = episode.channels[name][step], sensor.eyes
-        # As stereo_image_proc expects, both images of a pair are in the left camera's frame.
-        header = ros.header(ros.time(stamp), optical_frame(name, next(iter(eyes))))
-        for eye, own in zip(eyes, pixels if len(eyes) > 1 else [pixels], strict=True):
-            stream = eye
-            if isinstance(sensor, RgbdCamera):
-                stream, own = "depth", _unclipped(own, sensor.max_range)
-            image, calibration = image_topics(name, stream)
-            yield f"/{image}", ros.image(header, own)
-            baseline = max(eyes.values()) - eyes[eye]
-            yield f"/{calibration}", ros.camera_info(header, lens(sensor, settings), baseline)
+        pixels, eyes, own_lens = episode.channels[name][step], sensor.eyes, lens(sensor, settings)
+        if isinstance(sensor, RgbdCamera):
+            header = ros.header(ros.time(stamp), optical_frame(name))
+            yield from _image(name, "depth", _unclipped(pixels, sensor.max_range), own_lens, header)
+        else:
+            for eye, own in zip(eyes, pixels if len(eyes) > 1 else [pixels], strict=True):
+                yield from _eye_image(name, sensor, eye, own, own_lens, stamp)
+
+
+def _eye_image(
+    name: str, sensor: ImageSensor, eye: str, pixels: np.ndarray, own_lens: Lens, stamp: int
+) -> Messages:
+    """As stereo_image_proc expects, both images of a pair are in the left camera's frame."""
+    eyes = sensor.eyes
+    header = ros.header(ros.time(stamp), optical_frame(name, next(iter(eyes))))
+    return _image(name, eye, pixels, own_lens, header, max(eyes.values()) - eyes[eye])
+
+
+def _image(
+    name: str, stream: str, pixels: np.ndarray, own_lens: Lens, header: Any, baseline: float = 0.0
+) -> Messages:
+    image, calibration = image_topics(name, stream)
+    yield f"/{image}", ros.image(header, pixels)
+    if not isinstance(own_lens, Panorama):  # A panorama has no pinhole calibration.
+        yield f"/{calibration}", ros.camera_info(header, own_lens, baseline)
 
 
 def _unclipped(depth: np.ndarray, max_range: float) -> np.ndarray:

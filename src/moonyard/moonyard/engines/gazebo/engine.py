@@ -21,7 +21,7 @@ from moonyard.soil.ground import Circle
 from moonyard.soil.model import SoilModel
 from moonyard.state import GROUND, ROCK, BodyState, LazyContacts, PropStates, State
 from moonyard.world import World
-from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model
+from moonyard.world.sdf.scene import PROP_LINK, Scene, prop_model, props_have_spheres
 
 RELOAD_GROWTH, GROWTH_PERIOD = 1.04, 16
 """Within an episode, the process is replaced at this growth, checked after this many new servers."""
@@ -47,7 +47,7 @@ class GazeboEngine(Engine):
         self._simulated, self._soil = on_soil(world, bodies)
         links_of_all = (link for body in bodies for link in body.model.links)
         is_grasped = any(shape.precise for link in links_of_all for shape in link.collisions)
-        has_spheres = world.settings.terrain.surface and (is_grasped or not self._soil)
+        has_spheres = props_have_spheres(world, not self._soil, is_grasped)
         self._sleeping = SleepingProps(world, bodies, may_sleep=has_spheres)
         scene = Scene(
             world,

@@ -12,13 +12,13 @@ from moonyard import storage
 from moonyard.errors import MoonyardError
 from moonyard.evaluation.job import EvaluationJob
 from moonyard.evaluation.reports.case_page import case_page
-from moonyard.evaluation.search import cases, features
+from moonyard.evaluation.search import BUDGET, cases, features
 from moonyard.evaluation.search.cases import Case, Parameter
 from moonyard.evaluation.search.folder import CASES, SearchFolder
 from moonyard.evaluation.search.proposals import Point, Proposer
 from moonyard.evaluation.search.runner import other_engine, solvers, trial_pool
 from moonyard.evaluation.search.search import MAX_EPISODES, search
-from moonyard.evaluation.search.shrink import BUDGET, RERUNS, Shrinker
+from moonyard.evaluation.search.shrink import RERUNS, Shrinker
 from moonyard.evaluation.search.trials import (
     BAG,
     CLIP,

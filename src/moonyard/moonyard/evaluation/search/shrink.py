@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from moonyard.evaluation.search import features
+from moonyard.evaluation.search import BUDGET, features
 from moonyard.evaluation.search.features import ABSENT, changed, get
 from moonyard.evaluation.search.folder import SearchFolder
 from moonyard.evaluation.search.trials import DrawnScenario, Tree, Trial, TrialResult
@@ -19,8 +19,6 @@ from moonyard.runtime.workers.executor import WorkerPool
 from moonyard.tasks.ground.hazard_map import HazardMap
 from moonyard.tasks.ground.places import START_CLEARANCE
 
-BUDGET = 300
-"""The most episodes for one case by default, with the expert's."""
 RERUNS = 5
 RESERVED = RERUNS + 2
 """The episodes that are kept for the reruns, the other engine and the pictures."""

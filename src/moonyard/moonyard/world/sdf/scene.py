@@ -34,6 +34,14 @@ def add_pose(parent: ET.Element, pose: Pose) -> None:
     add(parent, "pose", (*pose.position, *pose.orientation), rotation_format="quat_xyzw")
 
 
+def props_have_spheres(world: "World", rigid_ground: bool, is_grasped: bool) -> bool:
+    """Return whether movable props get contact spheres, on which they stand on rigid ground.
+
+    With `is_grasped` they keep them on soil, since fingers can pass through a mesh alone.
+    """
+    return (rigid_ground or is_grasped) and world.settings.terrain.surface
+
+
 class Scene:
     """An SDF tree, and the files that it needs by relative path. Callers may add to both."""
 
@@ -51,12 +59,11 @@ class Scene:
         """Without `rigid_ground`, only rocks and props collide, and the caller adds the soil.
 
         A streamed world has only its middle, unless `regions` gives the parts that collide.
-        With `is_grasped`, props keep their contact spheres on soil, since fingers can pass
-        through a mesh alone. The props that `sleeping` names are static.
+        `is_grasped` says whether a robot has fingers. The props that `sleeping` names are static.
         """
         self.world = world = world.central
         self._has_ground = rigid_ground and world.settings.terrain.surface
-        self._has_spheres = (rigid_ground or is_grasped) and world.settings.terrain.surface
+        self._has_spheres = props_have_spheres(world, rigid_ground, is_grasped)
         regions = regions or [world.region(0, 0)]
         self.files: dict[str, bytes] = {}
         self.root = ET.Element("sdf", version="1.9")

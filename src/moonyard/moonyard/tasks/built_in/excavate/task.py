@@ -12,7 +12,7 @@ from moonyard.assets.geometry.blocks import box
 from moonyard.config import Length
 from moonyard.config.model import refusal
 from moonyard.errors import DrawError
-from moonyard.pose import Pose
+from moonyard.pose import Pose, Vector
 from moonyard.robots import Robot
 from moonyard.robots.parts import Bucket
 from moonyard.seed import Seed
@@ -76,7 +76,7 @@ class ExcavateSettings(TaskSettings):
             raise refusal(
                 "dig" if self.dig else "berm", "needs the other zone too. Give dig and berm."
             )
-        if self.haul <= (least := self.dig_radius + self.berm_radius):
+        if self.haul <= (least := self.dig_radius + self.berm_radius) and not self.dig:
             raise refusal("haul", f"should exceed the sum of the zones' radii, which is {least:g}.")
         if self.min_distance >= self.max_distance:
             raise refusal("min_distance", f"should be below max_distance ({self.max_distance:g}).")
@@ -94,32 +94,14 @@ class Excavate(Task):
 
     def set_up(self, seed: Seed, others: Sequence[Task]) -> None:
         self._stuck_check = StuckCheck(self.robot)
-        world, robot, settings, rng = self.world, self.robot, self.settings, seed.rng()
+        world, robot, settings = self.world, self.robot, self.settings
         radii = settings.dig_radius, settings.berm_radius
         if settings.dig and settings.berm:
-            found = iter([given_layout(world, settings.dig, settings.berm, radii)])
-        else:
-            found = layouts(world, robot, HazardMap.survey(world, robot), radii, settings.haul, rng)
-        for self.layout in islice(found, ATTEMPTS):
-            self.props = self._markers(self.layout, seed.child("markers"))
-            centre = self.layout.dig if settings.dig and world.tiles else (0, 0)
-            self.hazards = HazardMap.survey(self._world_so_far(), robot, centre)
-            if start := self._draw_start(rng):
-                break
-            if settings.dig and world.settings.start:
-                start = Pose()  # The scenario's own start replaces it.
-                break
-        else:
-            if settings.dig:
-                raise DrawError(
-                    f"task.dig: with seed {world.seed}, no safe start lies {settings.min_distance:g} "
-                    f"to {settings.max_distance:g} m from it. Move it, or give a `start`."
-                )
-            raise DrawError(
-                f"seed {world.seed}: there is no level, open ground for both zones within reach of "
-                "a start. Raise terrain.size, thin out terrain.rocks or terrain.craters, or lower "
-                "task.dig_radius."
+            start = self._set_up_given(
+                given_layout(world, settings.dig, settings.berm, radii), seed
             )
+        else:
+            start = self._set_up_drawn(radii, seed)
         dig, berm, _ = self.layout
         self.start, self.goal = self._fixed_start_or(start), np.append(berm, world.height_at(*berm))
         self.marked_zones = {
@@ -129,6 +111,40 @@ class Excavate(Task):
         self._bucket, self._motors = robot.part(Bucket), robot.model.rows(robot.motors)
         self._wheels = {robot.model.joint(name).child for name in robot.drive.sizes}
         self._now = self._before = {"load": 0.0, "volume": 0.0, "energy": 0.0}
+
+    def _set_up_given(self, layout: Layout, seed: Seed) -> Pose:
+        """Mark the scenario's own zones, and return a start."""
+        world, settings = self.world, self.settings
+        self._mark(layout, seed, layout.dig if world.tiles else (0, 0))
+        if start := self._draw_start(seed.rng()):
+            return start
+        if world.settings.start:
+            return Pose()  # The scenario's own start replaces it.
+        raise DrawError(
+            f"task.dig: with seed {world.seed}, no safe start lies {settings.min_distance:g} "
+            f"to {settings.max_distance:g} m from it. Move it, or give a `start`."
+        )
+
+    def _set_up_drawn(self, radii: tuple[float, float], seed: Seed) -> Pose:
+        """Draw and mark the zones, and return a start from which they can be reached."""
+        world, robot, rng = self.world, self.robot, seed.rng()
+        found = layouts(
+            world, robot, HazardMap.survey(world, robot), radii, self.settings.haul, rng
+        )
+        for layout in islice(found, ATTEMPTS):
+            self._mark(layout, seed)
+            if start := self._draw_start(rng):
+                return start
+        raise DrawError(
+            f"seed {world.seed}: there is no level, open ground for both zones within reach of "
+            "a start. Raise terrain.size, thin out terrain.rocks or terrain.craters, or lower "
+            "task.dig_radius."
+        )
+
+    def _mark(self, layout: Layout, seed: Seed, map_centre: Vector = (0, 0)) -> None:
+        """Adopt a layout, place its flags, and map the hazards with them."""
+        self.layout, self.props = layout, self._markers(layout, seed.child("markers"))
+        self.hazards = HazardMap.survey(self._world_so_far(), self.robot, map_centre)
 
     @property
     def haul(self) -> float:
