@@ -1,6 +1,6 @@
 """The expert's and the random agent's successes at every task, on each engine, as Markdown.
 
-`./run python bench/tasks.py --help`. It takes about 45 minutes of one core.
+`./run python bench/tasks.py --help`. It takes about an hour of one core.
 """
 
 import sys
