@@ -13,7 +13,10 @@ from support.processes import descendants, output_of, python, survivors
 from support.scenes import make, trajectory
 
 PROGRAM = """
+import signal
 from support import scenes
+# If the tests run as a shell's background job, they pass on an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 env = scenes.make(engine={engine!r})
 env.reset(seed=0)
 print("running", flush=True)
